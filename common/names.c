@@ -1,0 +1,76 @@
+#include "common/names.h"
+
+#include <stdint.h>
+#include <string.h>
+
+/* Decodes the character at *offset and steps past it. Returns 0 for NUL or a malformed one. */
+static uint32_t next_character(const char *text, size_t size, size_t *offset)
+{
+    static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+    uint32_t code = (unsigned char)text[(*offset)++];
+    if (code < 0x80)
+        return code;
+    if (code < 0xc0 || code >= 0xf8)
+        return 0;
+
+    size_t followers = code < 0xe0 ? 1 : code < 0xf0 ? 2 : 3;
+    code &= 0x3fU >> followers;
+    for (size_t i = 0; i < followers; i++) {
+        if (*offset == size || ((unsigned char)text[*offset] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | ((unsigned char)text[(*offset)++] & 0x3fU);
+    }
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < smallest[followers] || code > 0x10ffff || surrogate ? 0 : code;
+}
+
+bool saveslot_is_text(const char *text, size_t size)
+{
+    for (size_t offset = 0; offset < size;)
+        if (next_character(text, size, &offset) == 0)
+            return false;
+    return true;
+}
+
+const char *saveslot_name_fault(const char *name, size_t size)
+{
+    if (size == 0)
+        return "is empty";
+    if (size > SAVESLOT_NAME_MAX_BYTES)
+        return "is longer than 128 bytes";
+    if (size <= 2 && name[0] == '.' && name[size - 1] == '.')
+        return "is '.' or '..'";
+    for (size_t offset = 0; offset < size;) {
+        bool nul = name[offset] == '\0';
+        uint32_t code = next_character(name, size, &offset);
+        if (code == 0 && !nul)
+            return "is not valid UTF-8";
+        if (code < 0x20 || (code >= 0x7f && code <= 0x9f))
+            return "holds a control character";
+        if (code == '/')
+            return "holds a '/'";
+    }
+    return NULL;
+}
+
+const char *saveslot_path_fault(const char *path, size_t size)
+{
+    if (size > SAVESLOT_PATH_MAX_BYTES)
+        return "is longer than 512 bytes";
+    if (memchr(path, '\\', size))
+        return "holds a '\\' (folders are joined by '/')";
+    for (const char *end = path + size;;) {
+        const char *slash = memchr(path, '/', (size_t)(end - path));
+        size_t part_size = (size_t)((slash ? slash : end) - path);
+        if (part_size == 0 && size > 0)
+            return "starts or ends with '/', or holds '//'";
+        if (part_size > SAVESLOT_NAME_MAX_BYTES)
+            return "has a part longer than 128 bytes";
+        if (part_size > 0 && part_size <= 2 && path[0] == '.' && path[part_size - 1] == '.')
+            return "has a part that is '.' or '..'";
+        const char *fault = saveslot_name_fault(path, part_size);
+        if (fault || !slash)
+            return fault;
+        path = slash + 1;
+    }
+}
