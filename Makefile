@@ -4,9 +4,10 @@ VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+WERROR ?= -Werror
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
-            -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Werror
+            -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $(WERROR)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DSAVESLOT_VERSION='"$(VERSION)"' -I.
 # For example: make BUILD=build/asan SANITIZE=address,undefined
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -U_FORTIFY_SOURCE)
@@ -18,11 +19,19 @@ LINK = $(CC) $(CFLAGS) $(SANITIZER) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
+# What must finish before anything compiles: tests install their packages, and a plain build
+# says what it lacks.
+GOALS := $(or $(MAKECMDGOALS),all)
+SETUP := $(if $(filter test test-packages,$(GOALS)),test-packages, \
+         $(if $(filter all install,$(GOALS)),check-packages))
+
 .PHONY: all clean
+.DELETE_ON_ERROR:
 all:
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(SETUP)
 	@mkdir -p $(@D)
+	$(if $(TIDY),$(TIDY) $< -- $(LANGUAGE) $(INCLUDES) -fno-caret-diagnostics)
 	$(COMPILE) -c $< -o $@
 
 clean:
