@@ -1,0 +1,18 @@
+/* Looks into a server's database, or changes it behind the server's back. */
+#ifndef SAVESLOT_TESTS_SQL_H
+#define SAVESLOT_TESTS_SQL_H
+
+#include "tests/support/server.h"
+
+/*
+ * Runs statements with the schema `saveslot` on the search path. Returns the rows of the last as
+ * `psql -At` prints them, without the final newline.
+ */
+char *sql(const struct server *server, const char *statements);
+long long sql_number(const struct server *server, const char *query);
+
+/* The URL of a new database in the shared PostgreSQL: empty, or a copy that pg_dump made. */
+char *database_create(void);
+char *database_copy(const struct server *server);
+
+#endif

@@ -1,0 +1,7 @@
+/* Tests of the parts that need no server. */
+#include "tests/support/support.h"
+
+int main(int argc, char **argv)
+{
+    return run_tests(argc, argv);
+}
