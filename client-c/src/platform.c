@@ -4,27 +4,31 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <direct.h>
+#include <io.h>
 #include <process.h>
 #include <windows.h>
 typedef HANDLE native_thread;
 typedef SRWLOCK native_mutex;
 typedef CONDITION_VARIABLE native_condition;
 typedef HANDLE native_file;
+typedef struct _stat64 native_facts;
 #else
 #include <fcntl.h>
+#include <libgen.h>
 #include <pthread.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 typedef pthread_t native_thread;
 typedef pthread_mutex_t native_mutex;
 typedef pthread_cond_t native_condition;
 typedef int native_file;
+typedef struct stat native_facts;
 #endif
 
 struct saveslot_thread {
@@ -155,6 +159,53 @@ FILE *saveslot_file_open(const char *path, const char *mode)
     return file;
 }
 
+FILE *saveslot_file_temporary(void)
+{
+    /* tmpfile() writes in the drive's root, which takes an administrator. */
+    wchar_t folder[MAX_PATH + 1], path[MAX_PATH + 1];
+    if (GetTempPathW(MAX_PATH + 1, folder) && GetTempFileNameW(folder, L"sav", 0, path))
+        return _wfopen(path, L"w+bD");
+    errno = EACCES;
+    return NULL;
+}
+
+bool saveslot_file_seek(FILE *file, uint64_t offset)
+{
+    return _fseeki64(file, (int64_t)offset, SEEK_SET) == 0;
+}
+
+static bool describe(FILE *file, native_facts *facts)
+{
+    return _fstat64(_fileno(file), facts) == 0;
+}
+
+bool saveslot_file_flush(FILE *file)
+{
+    return fflush(file) == 0 && _commit(_fileno(file)) == 0;
+}
+
+bool saveslot_file_remove(const char *path)
+{
+    wchar_t *wide = widen(path);
+    bool removed = wide && _wremove(wide) == 0;
+    free(wide);
+    return removed;
+}
+
+bool saveslot_file_replace(const char *from, const char *to)
+{
+    wchar_t *wide_from = widen(from);
+    wchar_t *wide_to = widen(to);
+    bool moved =
+        wide_from && wide_to &&
+        MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH);
+    if (!moved && wide_from && wide_to)
+        errno = GetLastError() == ERROR_FILE_NOT_FOUND ? ENOENT : EACCES;
+    free(wide_from);
+    free(wide_to);
+    return moved;
+}
+
 static const char separators[] = "/\\";
 
 static bool make_folder(const char *path)
@@ -271,6 +322,63 @@ FILE *saveslot_file_open(const char *path, const char *mode)
     return fopen(path, mode);
 }
 
+FILE *saveslot_file_temporary(void)
+{
+    /* /tmp is often held in memory, which is what a temporary file is meant to spare. */
+    const char *folder = getenv("TMPDIR");
+    char *path;
+    if (asprintf(&path, "%s/saveslot-XXXXXX", folder && *folder ? folder : "/var/tmp") < 0)
+        return NULL;
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    free(path);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+    if (!file && descriptor >= 0)
+        close(descriptor);
+    return file;
+}
+
+bool saveslot_file_seek(FILE *file, uint64_t offset)
+{
+    return fseeko(file, (off_t)offset, SEEK_SET) == 0;
+}
+
+static bool describe(FILE *file, native_facts *facts)
+{
+    return fstat(fileno(file), facts) == 0;
+}
+
+bool saveslot_file_flush(FILE *file)
+{
+    return fflush(file) == 0 && fsync(fileno(file)) == 0;
+}
+
+bool saveslot_file_remove(const char *path)
+{
+    return unlink(path) == 0;
+}
+
+static bool flush_folder_of(const char *path)
+{
+    char *copy = strdup(path);
+    int folder = copy ? open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    free(copy);
+    if (folder < 0)
+        return false;
+    bool flushed = fsync(folder) == 0 || errno == EINVAL; /* not every file system can */
+    close(folder);
+    return flushed;
+}
+
+bool saveslot_file_replace(const char *from, const char *to)
+{
+    struct stat old;
+    if (stat(to, &old) == 0)
+        chmod(from, old.st_mode & 0777); /* a file system without permissions refuses */
+    return rename(from, to) == 0 && flush_folder_of(to);
+}
+
 static const char separators[] = "/";
 
 static bool make_folder(const char *path)
@@ -313,6 +421,19 @@ void saveslot_file_unlock(struct saveslot_file_lock *lock)
     if (lock)
         close_locked(lock->file);
     free(lock);
+}
+
+bool saveslot_file_size(FILE *file, uint64_t *size)
+{
+    native_facts facts;
+    if (!describe(file, &facts))
+        return false;
+    if ((facts.st_mode & S_IFMT) != S_IFREG) {
+        errno = (facts.st_mode & S_IFMT) == S_IFDIR ? EISDIR : EINVAL;
+        return false;
+    }
+    *size = (uint64_t)facts.st_size;
+    return true;
 }
 
 bool saveslot_make_folders(const char *path)
