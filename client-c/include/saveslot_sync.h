@@ -1,0 +1,271 @@
+/*
+ * saveslot_sync.h: what a game uses, from C99 or C++. Saves and progress go to a store on this
+ * device, and background threads keep that in step with the server.
+ *
+ *     saveslot_sync *sync;
+ *     saveslot_sync_open(&(saveslot_sync_options){.folder = "saves", .server = url}, &sync);
+ *     saveslot_sync_refresh(sync, 3000);                 // at launch
+ *     saveslot_sync_load(sync, "quick", &save);          // SAVESLOT_NO_SAVE, SAVESLOT_NOT_SYNCED
+ *     saveslot_sync_save(sync, "quick", bytes, size);    // on disk when it returns
+ *     while (saveslot_sync_poll(sync, &event)) { ... }   // once a frame
+ *     saveslot_sync_flush(sync, 3000);                   // when quitting
+ *     saveslot_sync_close(sync);
+ *
+ * The conventions of saveslot.h hold: zero is the default, inputs are copied, and saveslot_free()
+ * releases a result. One thread at a time may use a handle, except that any thread may poll and
+ * get the state. A call marked [frame] never waits for the disk; only one marked [network] waits
+ * for the server.
+ */
+#ifndef SAVESLOT_SYNC_H
+#define SAVESLOT_SYNC_H
+
+#include "saveslot.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct saveslot_sync saveslot_sync;
+
+/* ---- Saves ---- */
+
+typedef struct saveslot_sync_file {
+    const char *path; /* default "save" */
+    const void *data;
+    size_t size;
+} saveslot_sync_file;
+
+typedef struct saveslot_sync_draft {
+    const saveslot_sync_file *files;
+    size_t file_count;
+    const char *label;
+    const char *meta; /* a JSON object */
+    double playtime, progress;
+
+    bool permadeath; /* for a new game; it then holds for the whole run */
+    bool replace;    /* a new game, in place of what the slot holds */
+    bool resolve;    /* a merge of the sides of the slot's conflict, which it settles */
+    bool queued;     /* [frame]: copy it and return; it reaches the disk moments later */
+
+    /* The id of the save that this one continues. Default: the last that was loaded or saved. */
+    int64_t continues;
+} saveslot_sync_draft;
+
+typedef struct saveslot_sync_info {
+    int64_t id; /* names this copy in this store; 0 if it has not been downloaded yet */
+    const char *slot, *label, *meta, *build, *device;
+    const char *saved_at; /* by the server's clock; NULL until it is stored there */
+    const char *rev;      /* NULL while it is stored only here */
+    const char *refusal;  /* why the server has not taken it, or NULL */
+    double playtime, progress;
+    uint64_t size;
+    int32_t format;
+    bool permadeath;
+    bool conflict; /* the slot has sides to choose from */
+    /* Among the sides of a conflict: */
+    bool mine;     /* the one that saveslot_sync_load() gives */
+    bool deleted;  /* this side deleted the slot */
+    bool ancestor; /* where the sides parted; it comes last, if the server still has it */
+} saveslot_sync_info;
+
+typedef struct saveslot_sync_infos {
+    const saveslot_sync_info *items;
+    size_t count;
+} saveslot_sync_infos;
+
+typedef enum saveslot_sync_recovery {
+    SAVESLOT_INTACT,
+    SAVESLOT_FROM_SERVER,  /* the save was damaged, and this is the server's copy */
+    SAVESLOT_FROM_PREVIOUS /* the save was damaged, and this is the one before it */
+} saveslot_sync_recovery;
+
+typedef struct saveslot_sync_loaded {
+    const void *data; /* of the file "save", or of the only file; else NULL */
+    size_t size;
+    const saveslot_sync_file *files; /* sorted by path; a NUL follows each one's bytes */
+    size_t file_count;
+    saveslot_sync_info info; /* `format` is the one it was saved in, before any upgrade */
+    saveslot_sync_recovery recovery;
+} saveslot_sync_loaded;
+
+/* Turns a save of format `from` into one of `from + 1`, with saveslot_sync_set_file(). */
+typedef bool (*saveslot_sync_upgrade)(void *user, int32_t from, saveslot_sync_loaded *save);
+
+/* ---- Opening ---- */
+
+typedef struct saveslot_sync_options {
+    const char *folder; /* required: the store's own folder, made if need be */
+    const char *server; /* NULL keeps everything on this device, until a later run names one */
+    const char *game;   /* default "default" */
+    const char *device, *build; /* shown to the player and the operator beside each save */
+
+    int32_t format;                        /* of the saves that this build writes */
+    const saveslot_sync_upgrade *upgrades; /* [n] upgrades format n; NULL where none is needed */
+    size_t upgrade_count;
+    void *user;
+
+    const void *seal_key; /* 16 bytes or more: saves on this device are encrypted and signed */
+    size_t seal_key_size;
+    bool seal_existing; /* accept a store that was made without a key, and seal it */
+
+    saveslot_policy on_conflict; /* default: keep both */
+    int refresh_interval_ms;     /* default 60 s; negative for only when asked */
+    const char *ca_file;
+    bool allow_plain_http;
+} saveslot_sync_options;
+
+/* Unless memory ran out, *sync is set even on failure, for its problem; close it either way. */
+SAVESLOT_API saveslot_status saveslot_sync_open(const saveslot_sync_options *options,
+                                                saveslot_sync **sync);
+/* Puts what is queued on disk, and does not wait for the server. */
+SAVESLOT_API void saveslot_sync_close(saveslot_sync *sync);
+/* Why the latest call did not succeed. Valid until the next call. */
+SAVESLOT_API const saveslot_problem *saveslot_sync_problem(const saveslot_sync *sync);
+
+/* ---- Slots ---- */
+
+/*
+ * A save continues the one that the game last loaded or saved in that slot. If there is none since
+ * opening, and the slot holds a save, the result is SAVESLOT_CONFLICT unless `replace` is set
+ * (a queued save is kept as a conflict instead). `id` may be NULL, and is 0 for a queued save.
+ */
+SAVESLOT_API saveslot_status saveslot_sync_write(saveslot_sync *sync, const char *slot,
+                                                 const saveslot_sync_draft *draft, int64_t *id);
+/* The short form: one file. */
+SAVESLOT_API saveslot_status saveslot_sync_save(saveslot_sync *sync, const char *slot,
+                                                const void *data, size_t size);
+/* Loads and upgrades. Only if the save is damaged does it ask the server, for a few seconds. */
+SAVESLOT_API saveslot_status saveslot_sync_load(saveslot_sync *sync, const char *slot,
+                                                saveslot_sync_loaded **save);
+/* Any copy, such as a cover or a side of a conflict, without continuing from it. */
+SAVESLOT_API saveslot_status saveslot_sync_peek(saveslot_sync *sync, int64_t id,
+                                                saveslot_sync_loaded **save);
+/* For upgrades: replaces or adds a file, or removes it if `data` is NULL. */
+SAVESLOT_API saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, const char *path,
+                                                    const void *data, size_t size);
+/* By name. Until the state says `refreshed`, the server may have more. */
+SAVESLOT_API saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **slots);
+SAVESLOT_API saveslot_status saveslot_sync_delete(saveslot_sync *sync, const char *slot);
+/* [network] Starts a game in an empty slot from one of the operator's templates. */
+SAVESLOT_API saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,
+                                                 const char *template_name, bool permadeath);
+
+/* The sides of a slot's conflict: none if it has no conflict. */
+SAVESLOT_API saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *slot,
+                                                 saveslot_sync_infos **sides);
+/* Settles it for one side; the others stay in the server's history. Load again afterwards. */
+SAVESLOT_API saveslot_status saveslot_sync_choose(saveslot_sync *sync, int64_t id);
+
+/* ---- Progress: what the server last said, with this device's changes on top ---- */
+
+/* [frame] On disk within a second, or with the next save. Kept to six decimal places. */
+SAVESLOT_API saveslot_status saveslot_sync_update_stat(saveslot_sync *sync, const char *name,
+                                                       const char *scope,
+                                                       saveslot_operation operation, double value);
+/* [frame] A NULL scope gives the total. 0 for a stat with no value. */
+SAVESLOT_API double saveslot_sync_stat(saveslot_sync *sync, const char *name, const char *scope);
+
+/* On disk when it returns. */
+SAVESLOT_API saveslot_status saveslot_sync_unlock(saveslot_sync *sync, const char *achievement);
+/* [frame] */
+SAVESLOT_API bool saveslot_sync_is_unlocked(saveslot_sync *sync, const char *achievement);
+
+typedef enum saveslot_entry_state {
+    SAVESLOT_ENTRY_ABSENT,
+    SAVESLOT_ENTRY_NEW,
+    SAVESLOT_ENTRY_SEEN
+} saveslot_entry_state;
+
+/* [frame] Both. An entry only moves forward, and is queued as a stat is. */
+SAVESLOT_API saveslot_status saveslot_sync_note(saveslot_sync *sync, const char *journal,
+                                                const char *entry, saveslot_entry_state state);
+SAVESLOT_API saveslot_entry_state saveslot_sync_entry(saveslot_sync *sync, const char *journal,
+                                                      const char *entry);
+
+/*
+ * `json` is a value other than an object, such as "true" or "\"fr\""; NULL returns to the default.
+ * A `this_device` value is never sent, and hides the synced one. On disk when it returns.
+ */
+SAVESLOT_API saveslot_status saveslot_sync_set_setting(saveslot_sync *sync, const char *name,
+                                                       const char *json, bool this_device);
+/* [frame] JSON that is valid until the next call, or `fallback` if there is no value. */
+SAVESLOT_API const char *saveslot_sync_setting(saveslot_sync *sync, const char *name,
+                                               const char *fallback);
+
+/* ---- Syncing ---- */
+
+/* [network] Both return early if the server is out of reach, and the work goes on regardless. */
+/* Sends what waits, and fetches what changed. */
+SAVESLOT_API saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms);
+/* SAVESLOT_OK means that nothing is left only on this device. */
+SAVESLOT_API saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms);
+
+typedef enum saveslot_event_type {
+    SAVESLOT_EVENT_SYNCED,         /* the slot's latest save is stored on the server */
+    SAVESLOT_EVENT_CHANGED,        /* another device changed the slot; with no name, the progress */
+    SAVESLOT_EVENT_CONFLICT,       /* the slot's sides are here to choose from */
+    SAVESLOT_EVENT_UNLOCKED,       /* this device earned the achievement */
+    SAVESLOT_EVENT_OFFLINE,        /* syncing is interrupted, and will be retried */
+    SAVESLOT_EVENT_ONLINE,         /* it works, for the first time or again */
+    SAVESLOT_EVENT_SIGN_IN_NEEDED, /* everything waits on this device until then */
+    SAVESLOT_EVENT_REFUSED,        /* a save stays here; a deletion or progress is dropped */
+    SAVESLOT_EVENT_DAMAGED,        /* a save on this device failed its checks */
+    SAVESLOT_EVENT_DISK_ERROR      /* what is queued can't be written yet */
+} saveslot_event_type;
+
+typedef struct saveslot_sync_event {
+    saveslot_event_type type;
+    char name[129];             /* the slot, achievement, stat, journal or setting; or "" */
+    char code[64], detail[512]; /* the reason, as in a saveslot_problem; or "" */
+} saveslot_sync_event;
+
+/* [frame] Takes the next event; false if there is none. */
+SAVESLOT_API bool saveslot_sync_poll(saveslot_sync *sync, saveslot_sync_event *event);
+
+typedef struct saveslot_sync_state {
+    char player_id[64]; /* to show, for support; "" until the first sign-in */
+    char username[320]; /* "" for a guest */
+    bool online, sign_in_needed;
+    bool refreshed; /* the server's list of slots has been seen since opening or signing in */
+    int64_t pending_saves, pending_updates; /* not yet stored on the server */
+    char code[64], detail[512];             /* why the latest sync fell short, or "" */
+    saveslot_traffic traffic;
+} saveslot_sync_state;
+
+/* [frame] */
+SAVESLOT_API void saveslot_sync_get_state(saveslot_sync *sync, saveslot_sync_state *state);
+
+/* ---- Accounts: a device starts as a guest, and each account's data stays apart ---- */
+
+/* What becomes of a guest's saves and progress when the device signs in to an account. */
+typedef enum saveslot_guest_data {
+    SAVESLOT_GUEST_ASK,   /* if there are any, refuse with the code "guest_has_data" */
+    SAVESLOT_GUEST_MERGE, /* they join the account's */
+    SAVESLOT_GUEST_KEEP   /* they stay the guest's, and come back on signing out */
+} saveslot_guest_data;
+
+/*
+ * [network] With a username and password; with those and a recovery code, to set that password;
+ * or with a pairing code. The rest of `credentials` is not read. With none of them, a guest whom
+ * the server no longer knows starts afresh there, and sends what this device holds.
+ */
+SAVESLOT_API saveslot_status saveslot_sync_sign_in(saveslot_sync *sync,
+                                                   const saveslot_credentials *credentials,
+                                                   saveslot_guest_data guest_data);
+/* [network] Gives the guest a username and password. Show the player the recovery codes. */
+SAVESLOT_API saveslot_status saveslot_sync_register(saveslot_sync *sync, const char *username,
+                                                    const char *password,
+                                                    saveslot_account **account);
+/* [network] Works offline too. What is unsent waits for the player's return. */
+SAVESLOT_API saveslot_status saveslot_sync_sign_out(saveslot_sync *sync);
+/*
+ * [network] A blocking client of the caller's own, signed in as the player: for pairing codes,
+ * leaderboards, history, restores and the rest of saveslot.h. Release it with saveslot_close().
+ */
+SAVESLOT_API saveslot_status saveslot_sync_client(saveslot_sync *sync, saveslot_client **client);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
