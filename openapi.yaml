@@ -1,0 +1,1768 @@
+openapi: 3.1.0
+info:
+  title: saveslot
+  version: 0.1.0
+  summary: A self-hosted save server for games
+  license: {name: MIT, identifier: MIT}
+  description: |
+    Sign a player in, then save to and load from named slots. A slot is a line of immutable
+    versions, and a version is a set of files.
+
+    - **Tokens.** Send `Authorization: Bearer TOKEN`. A player's token names the game and the player.
+      An admin token with `Save-Player: ID` acts as that player.
+    - **Errors** are RFC 9457 problems with a stable `code`. Each response names its codes.
+    - **JSON bodies** are read whatever their `Content-Type`, with or without a UTF-8 BOM. `3.0` is 3.
+      An unknown field or query parameter is a 400 that names it.
+    - **Replies** may gain fields, so ignore those that you don't know.
+    - **Times** are RFC 3339 UTC from the database's clock. No device's clock decides anything.
+    - **Lists** take `limit` and `cursor`, and return `next_cursor`, which is null on the last page.
+    - **Browsers** may call from any origin: every path answers a CORS preflight.
+servers:
+  - url: /
+security:
+  - playerToken: []
+  - adminToken: []
+tags:
+  - {name: Service, description: Health checks and this document.}
+  - {name: Players, description: 'Signing in, accounts and devices.'}
+  - name: Slots
+    description: |
+      Saves and their history.
+
+      **Nothing is overwritten by accident.** A write names the `rev` it was based on, as `If-Match`
+      or as `base`. If the slot has moved on, `on_conflict` decides. Writing exactly what the head
+      holds is a 200 with no new version, whatever the base.
+
+      **History** is thinned only after a write. By default a slot keeps:
+
+      1. the head, the version before it, open conflicts, and what is pinned;
+      2. for 30 days, the latest 20 versions that lost a conflict, or were displaced by a delete,
+         `from`, `template`, a change of `build` or `format`, or another device's unrelated write;
+      3. the last version of each of its 30 latest days of play, and 24 latest hours of play;
+      4. the last 10 versions.
+
+      At the quota, 4 gives way and then 3, except for the previous day of play.
+  - name: Uploads
+    description: >-
+      Resumable uploads, by tus 1.0 with creation, expiration and termination. A finished upload is
+      content that a manifest can name by its SHA-256.
+  - {name: Games, description: The operator's document for each game.}
+  - name: Templates
+    description: >-
+      Saves that the operator publishes for new games to start from. Their files are copied into the
+      player's slot, except `shared` ones, which follow the template until the player writes them.
+
+paths:
+  /healthz:
+    get:
+      tags: [Service]
+      operationId: getHealth
+      summary: Check that the process is running
+      security: []
+      responses:
+        '200': {$ref: '#/components/responses/Healthy'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /readyz:
+    get:
+      tags: [Service]
+      operationId: getReadiness
+      summary: Check that the database answers
+      security: []
+      responses:
+        '200': {$ref: '#/components/responses/Healthy'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /openapi.yaml:
+    get:
+      tags: [Service]
+      operationId: getSpecification
+      summary: Get this document
+      security: []
+      responses:
+        '200':
+          description: The API of the running server.
+          content:
+            application/yaml: {}
+        default: {$ref: '#/components/responses/CommonProblem'}
+
+  /v1/sessions:
+    post:
+      tags: [Players]
+      operationId: signIn
+      summary: Sign in
+      description: >-
+        With a `device_key` alone, as a guest or a returning device; with a `username` and
+        `password`; or with a `pairing_code` and a `device_key`. Each sign-in adds a token, which
+        lasts until it has been unused for 90 days.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SignIn'}
+            examples:
+              guest:
+                value: {device_key: 6f1c0b7e52d94a38a1e07c55d3b2f984, device: Deck}
+              password:
+                value: {username: player@example.com, password: correct horse battery}
+              pairing:
+                value: {pairing_code: ABCD-EFGH, device_key: 0d4e8a61c7b3425f9e12a6b08c7d3f45}
+      responses:
+        '201': {$ref: '#/components/responses/SignedIn'}
+        '401':
+          $ref: '#/components/responses/Problem'
+          description: >-
+            `invalid_credentials`, `invalid_pairing_code`, `unknown_device` (under `create: false`),
+            or `device_revoked` (the key was retired).
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`guest_has_data`: the key belongs to a guest with saves. Send `merge`.'
+        '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    get:
+      tags: [Players]
+      operationId: listSessions
+      summary: List the player's devices
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of devices.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SessionList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/sessions/{id}:
+    delete:
+      tags: [Players]
+      operationId: signOut
+      summary: Sign a device out
+      description: Takes effect at once on every server, and retires the device's key.
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+        - name: id
+          in: path
+          required: true
+          description: A session's id, or `current`.
+          schema: {type: string}
+          example: current
+        - name: abandon
+          in: query
+          description: Confirms signing out a guest's last device, which leaves no way back in.
+          schema: {type: boolean, default: false}
+      responses:
+        '204': {description: Signed out.}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`session_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: "`last_device`: this is a guest's only device. Send `abandon=true`."
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/players:
+    post:
+      tags: [Players]
+      operationId: register
+      summary: Register with a username and password
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Registration'}
+            example: {username: player@example.com, password: correct horse battery, device: PC}
+      responses:
+        '201': {$ref: '#/components/responses/SignedIn'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`username_taken`, or `guest_has_data`.'
+        '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/pairing-codes:
+    post:
+      tags: [Players]
+      operationId: createPairingCode
+      summary: Get a code that adds another device
+      description: The code works once, within ten minutes. Case, spaces and dashes are ignored.
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+      responses:
+        '201':
+          description: The code.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PairingCode'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/password-resets:
+    post:
+      tags: [Players]
+      operationId: resetPassword
+      summary: Set a new password with a recovery code
+      description: Spends the code, signs every other device out, and signs this one in.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PasswordReset'}
+            example:
+              username: player@example.com
+              recovery_code: 7KQM-2XHD-9RTB-4WNC
+              password: a new passphrase
+      responses:
+        '201': {$ref: '#/components/responses/SignedIn'}
+        '401':
+          $ref: '#/components/responses/Problem'
+          description: '`invalid_recovery_code`'
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`guest_has_data`'
+        '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/me:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Players]
+      operationId: getProfile
+      summary: Get the player's profile, usage and limits
+      responses:
+        '200': {$ref: '#/components/responses/Profile'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    patch:
+      tags: [Players]
+      operationId: updateProfile
+      summary: Set the display name
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                display_name: {type: [string, 'null']}
+            example: {display_name: Wizard of the North}
+      responses:
+        '200': {$ref: '#/components/responses/Profile'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Players]
+      operationId: eraseAccount
+      summary: Erase the account and all of its data
+      responses:
+        '204': {description: Erased.}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/me/credentials:
+    put:
+      tags: [Players]
+      operationId: setCredentials
+      summary: Give a guest a username and password, or change the password
+      description: A change needs `old_password`, and signs the other devices out.
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Credentials'}
+            example: {username: player@example.com, password: correct horse battery}
+      responses:
+        '200':
+          description: The player, with `recovery_codes` if they were a guest.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [player]
+                properties:
+                  player: {$ref: '#/components/schemas/Player'}
+                  recovery_codes: {$ref: '#/components/schemas/RecoveryCodes'}
+        '403':
+          $ref: '#/components/responses/Problem'
+          description: '`wrong_password`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`username_taken`'
+        '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+
+  /v1/slots:
+    get:
+      tags: [Slots]
+      operationId: listSlots
+      summary: List the player's slots
+      description: By name. All pages share one `ETag`, which changes whenever any slot does.
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - name: deleted
+          in: query
+          description: Adds tombstones. One with an open conflict is always listed.
+          schema: {type: boolean, default: false}
+      responses:
+        '200': {$ref: '#/components/responses/SlotList'}
+        '304': {$ref: '#/components/responses/NotModified'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/slots/{slot}:
+    parameters:
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/SavePlayer'
+    put:
+      tags: [Slots]
+      operationId: putSlot
+      summary: Save one file
+      description: The body becomes the file `save` of a new version.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/CreateOnly'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/ContentEncoding'
+        - $ref: '#/components/parameters/SaveSha256'
+        - $ref: '#/components/parameters/Base'
+        - $ref: '#/components/parameters/OnConflict'
+        - $ref: '#/components/parameters/Resolves'
+        - $ref: '#/components/parameters/Label'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Build'
+        - $ref: '#/components/parameters/Playtime'
+        - $ref: '#/components/parameters/Progress'
+        - $ref: '#/components/parameters/Meta'
+        - $ref: '#/components/parameters/PlayedAt'
+        - $ref: '#/components/parameters/Permadeath'
+        - $ref: '#/components/parameters/AllowDowngrade'
+      requestBody: {$ref: '#/components/requestBodies/Save'}
+      responses:
+        '200': {$ref: '#/components/responses/Written'}
+        '201': {$ref: '#/components/responses/Created'}
+        '202': {$ref: '#/components/responses/KeptAside'}
+        '409': {$ref: '#/components/responses/WriteConflict'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415': {$ref: '#/components/responses/UnsupportedEncoding'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`version_not_found`: in `resolves`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    get:
+      tags: [Slots]
+      operationId: getSlot
+      summary: Load the head
+      description: The bytes of the file `save`, or of the only file.
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Range'
+        - $ref: '#/components/parameters/IfRange'
+        - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/AvailableDictionary'
+      responses:
+        '200': {$ref: '#/components/responses/File'}
+        '206': {$ref: '#/components/responses/FileRange'}
+        '304': {$ref: '#/components/responses/NotModified'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`slot_not_found`: there is no save yet.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`multiple_files`: ask for a file by its path.'
+        '416': {$ref: '#/components/responses/BadRange'}
+        '500': {$ref: '#/components/responses/Damaged'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    head:
+      tags: [Slots]
+      operationId: headSlot
+      summary: Get the headers of a load
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+      responses:
+        '200': {$ref: '#/components/responses/File'}
+        '304': {$ref: '#/components/responses/NotModified'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`slot_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`multiple_files`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Slots]
+      operationId: deleteSlot
+      summary: Delete a slot
+      description: >-
+        Needs a base, and `resolves` for each open conflict. Leaves a tombstone that names the
+        device; a write with `from` undeletes for 30 days. A permadeath slot is purged, by a delete
+        based on any version of its run.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Base'
+        - $ref: '#/components/parameters/Resolves'
+        - $ref: '#/components/parameters/Purge'
+      responses:
+        '204': {$ref: '#/components/responses/Deleted'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`slot_not_found`, or `version_not_found`.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`open_conflicts` (with `conflicts`), or `stale_key`.'
+        '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`key_reused`'
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/slots/{slot}/versions:
+    parameters:
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Slots]
+      operationId: listVersions
+      summary: List a slot's history
+      description: >-
+        Newest first, also for a deleted slot. A permadeath slot shows its player only the head and
+        open conflicts.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/VersionList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`slot_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Slots]
+      operationId: writeVersion
+      summary: Save many files, restore, copy, or start from a template
+      description: One transaction stores all of the files or none.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/CreateOnly'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/ContentEncoding'
+      requestBody: {$ref: '#/components/requestBodies/Manifest'}
+      responses:
+        '200': {$ref: '#/components/responses/Written'}
+        '201': {$ref: '#/components/responses/Created'}
+        '202': {$ref: '#/components/responses/KeptAside'}
+        '403':
+          $ref: '#/components/responses/Problem'
+          description: '`permadeath`: such a slot can be neither restored nor copied.'
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`slot_not_found`, `version_not_found` or `template_not_found`: the source.'
+        '409': {$ref: '#/components/responses/WriteConflict'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415': {$ref: '#/components/responses/UnsupportedEncoding'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/slots/{slot}/versions/{version}:
+    parameters:
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Slots]
+      operationId: getVersion
+      summary: Describe one version
+      responses:
+        '200': {$ref: '#/components/responses/Version'}
+        '403': {$ref: '#/components/responses/HiddenByPermadeath'}
+        '404': {$ref: '#/components/responses/NoSuchVersion'}
+        '410': {$ref: '#/components/responses/Gone'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    patch:
+      tags: [Slots]
+      operationId: pinVersion
+      summary: Pin a version, so that it is never thinned
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [pinned]
+              properties:
+                pinned: {type: boolean}
+            example: {pinned: true}
+      responses:
+        '200': {$ref: '#/components/responses/Version'}
+        '403': {$ref: '#/components/responses/HiddenByPermadeath'}
+        '404': {$ref: '#/components/responses/NoSuchVersion'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`stale_key`'
+        '410': {$ref: '#/components/responses/Gone'}
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`key_reused`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/slots/{slot}/versions/{version}/files/{path}:
+    parameters:
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+      - $ref: '#/components/parameters/Path'
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Slots]
+      operationId: getFile
+      summary: Load one file of a version
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Range'
+        - $ref: '#/components/parameters/IfRange'
+        - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/AvailableDictionary'
+      responses:
+        '200': {$ref: '#/components/responses/File'}
+        '206': {$ref: '#/components/responses/FileRange'}
+        '304': {$ref: '#/components/responses/NotModified'}
+        '403': {$ref: '#/components/responses/HiddenByPermadeath'}
+        '404': {$ref: '#/components/responses/NoSuchFile'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '416': {$ref: '#/components/responses/BadRange'}
+        '500': {$ref: '#/components/responses/Damaged'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/slots/{slot}/versions/{version}/download:
+    parameters:
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+      - $ref: '#/components/parameters/SavePlayer'
+    post:
+      tags: [Slots]
+      operationId: downloadFiles
+      summary: Load many files of a version in one request
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/FileSelection'}
+      responses:
+        '200':
+          description: >-
+            For each file in the order asked, an 8-byte big-endian length and that many bytes: a
+            `dcz` delta, which starts with `5e 2a 4d 18`, or else zstd frames.
+          headers:
+            Save-Rev: {$ref: '#/components/headers/SaveRev'}
+          content:
+            application/octet-stream: {}
+        '403': {$ref: '#/components/responses/HiddenByPermadeath'}
+        '404': {$ref: '#/components/responses/NoSuchFile'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '500': {$ref: '#/components/responses/Damaged'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/templates:
+    get:
+      tags: [Templates]
+      operationId: listTemplates
+      summary: List what a new game can start from
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/TemplateList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+
+  /v1/uploads:
+    options:
+      tags: [Uploads]
+      operationId: describeUploads
+      summary: Ask what the server supports of tus
+      security: []
+      responses:
+        '204':
+          description: The protocol's version and extensions.
+          headers:
+            Tus-Version: {required: true, schema: {type: string, const: 1.0.0}}
+            Tus-Extension: {required: true, schema: {type: string}, example: 'creation,expiration,termination'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Uploads]
+      operationId: createUpload
+      summary: Begin an upload
+      description: It expires after 24 hours. Until it finishes, it counts against `upload_bytes`.
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+        - $ref: '#/components/parameters/TusResumable'
+        - name: Upload-Length
+          in: header
+          required: true
+          description: The number of bytes to be sent.
+          schema: {type: integer, minimum: 0}
+        - name: Upload-Metadata
+          in: header
+          description: >-
+            `sha256` (hex, of the plain bytes) and `encoding` (`identity`, `zstd` or `dcz`), both
+            optional, with their values in base64. Other keys are ignored.
+          schema: {type: string}
+          example: encoding enN0ZA==
+      responses:
+        '201':
+          description: The upload exists. An empty one is already finished.
+          headers:
+            Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
+            Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
+            Location: {required: true, schema: {type: string, pattern: ^/v1/uploads/}}
+            Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
+        '412': {$ref: '#/components/responses/WrongTusVersion'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415': {$ref: '#/components/responses/UnsupportedEncoding'}
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`checksum_mismatch`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/uploads/{id}:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+      - $ref: '#/components/parameters/TusResumable'
+      - {name: id, in: path, required: true, description: From `Location`., schema: {type: string}}
+    head:
+      tags: [Uploads]
+      operationId: getUploadOffset
+      summary: Ask how much has arrived
+      responses:
+        '200':
+          description: Where to continue.
+          headers:
+            Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
+            Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
+            Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
+            Upload-Length: {required: true, schema: {type: integer}}
+            Upload-Metadata: {schema: {type: string}}
+            Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`upload_not_found`'
+        '412': {$ref: '#/components/responses/WrongTusVersion'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    patch:
+      tags: [Uploads]
+      operationId: continueUpload
+      summary: Send more bytes
+      description: A request that is cut keeps the bytes that arrived. The last one verifies them all.
+      parameters:
+        - {name: Upload-Offset, in: header, required: true, schema: {type: integer, minimum: 0}}
+      requestBody:
+        content:
+          application/offset+octet-stream: {}
+      responses:
+        '204':
+          description: Stored.
+          headers:
+            Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
+            Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
+            Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
+            Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`upload_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: "`offset_mismatch`, or `missing_content` when a delta's base is gone."
+        '412': {$ref: '#/components/responses/WrongTusVersion'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415':
+          $ref: '#/components/responses/Problem'
+          description: '`unsupported_media_type`'
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`checksum_mismatch`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Uploads]
+      operationId: cancelUpload
+      summary: Abandon an upload
+      responses:
+        '204':
+          description: Removed.
+          headers:
+            Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`upload_not_found`'
+        '412': {$ref: '#/components/responses/WrongTusVersion'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+
+  /v1/admin/games/{game}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    put:
+      tags: [Games]
+      operationId: putGame
+      summary: Create a game, or replace its document
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Game'}
+      responses:
+        '200': {$ref: '#/components/responses/Game'}
+        '201': {$ref: '#/components/responses/Game'}
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`invalid_game`, with `pointer` at the fault. The old document stays.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    get:
+      tags: [Games]
+      operationId: getGame
+      summary: Get a game's document
+      security: [{adminToken: []}]
+      responses:
+        '200': {$ref: '#/components/responses/Game'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Templates]
+      operationId: listGameTemplates
+      summary: List a game's templates
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/TemplateList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates/{slot}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Slot'
+    put:
+      tags: [Templates]
+      operationId: putTemplate
+      summary: Publish a template of one file
+      description: As for a slot. An update needs a base, or `on_conflict=overwrite`.
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/CreateOnly'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/ContentEncoding'
+        - $ref: '#/components/parameters/SaveSha256'
+        - $ref: '#/components/parameters/Base'
+        - $ref: '#/components/parameters/OnConflict'
+        - $ref: '#/components/parameters/Resolves'
+        - $ref: '#/components/parameters/Label'
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Build'
+        - $ref: '#/components/parameters/Playtime'
+        - $ref: '#/components/parameters/Progress'
+        - $ref: '#/components/parameters/Meta'
+        - $ref: '#/components/parameters/PlayedAt'
+        - $ref: '#/components/parameters/Permadeath'
+        - $ref: '#/components/parameters/AllowDowngrade'
+      requestBody: {$ref: '#/components/requestBodies/Save'}
+      responses:
+        '200': {$ref: '#/components/responses/Written'}
+        '201': {$ref: '#/components/responses/Created'}
+        '202': {$ref: '#/components/responses/KeptAside'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409': {$ref: '#/components/responses/WriteConflict'}
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415': {$ref: '#/components/responses/UnsupportedEncoding'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Templates]
+      operationId: deleteTemplate
+      summary: Withdraw a template
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Base'
+        - $ref: '#/components/parameters/Resolves'
+        - $ref: '#/components/parameters/Purge'
+      responses:
+        '204': {$ref: '#/components/responses/Deleted'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: >-
+            `shared_file_in_use`: a slot links to one of its files. Or `open_conflicts`.
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates/{slot}/versions:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Slot'
+    get:
+      tags: [Templates]
+      operationId: listTemplateVersions
+      summary: List a template's history
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/VersionList'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Templates]
+      operationId: writeTemplateVersion
+      summary: Publish a template of many files
+      description: 'As for a slot. An entry with content and `"shared": true` is a shared file.'
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/CreateOnly'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/ContentEncoding'
+      requestBody: {$ref: '#/components/requestBodies/Manifest'}
+      responses:
+        '200': {$ref: '#/components/responses/Written'}
+        '201': {$ref: '#/components/responses/Created'}
+        '202': {$ref: '#/components/responses/KeptAside'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        '409': {$ref: '#/components/responses/WriteConflict'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/StaleBase'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        '415': {$ref: '#/components/responses/UnsupportedEncoding'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        '428': {$ref: '#/components/responses/BaseRequired'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates/{slot}/versions/{version}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+    get:
+      tags: [Templates]
+      operationId: getTemplateVersion
+      summary: Describe one version of a template
+      security: [{adminToken: []}]
+      responses:
+        '200': {$ref: '#/components/responses/Version'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        '410': {$ref: '#/components/responses/Gone'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates/{slot}/versions/{version}/files/{path}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+      - $ref: '#/components/parameters/Path'
+    get:
+      tags: [Templates]
+      operationId: getTemplateFile
+      summary: Load one file of a template
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/Range'
+        - $ref: '#/components/parameters/IfRange'
+        - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/AvailableDictionary'
+      responses:
+        '200': {$ref: '#/components/responses/File'}
+        '206': {$ref: '#/components/responses/FileRange'}
+        '304': {$ref: '#/components/responses/NotModified'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '416': {$ref: '#/components/responses/BadRange'}
+        '500': {$ref: '#/components/responses/Damaged'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+
+components:
+  securitySchemes:
+    playerToken:
+      type: http
+      scheme: bearer
+      description: The `token` from a sign-in.
+    adminToken:
+      type: http
+      scheme: bearer
+      description: Printed at the server's first start, or given as `SAVESLOT_ADMIN_TOKEN`.
+
+  parameters:
+    Game:
+      name: game
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/GameId'}
+    Slot:
+      name: slot
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/SlotName'}
+    Version:
+      name: version
+      in: path
+      required: true
+      description: A version's number, its `rev`, or `head`.
+      schema: {type: string}
+      example: head
+    Path:
+      name: path
+      in: path
+      required: true
+      description: The rest of the URL's path. Its slashes are not escaped.
+      schema: {$ref: '#/components/schemas/FilePath'}
+    Limit:
+      name: limit
+      in: query
+      description: The most items to return. By default 1,000 slots, or 100 versions.
+      schema: {type: integer, minimum: 1, maximum: 1000}
+    Cursor:
+      name: cursor
+      in: query
+      description: The previous page's `next_cursor`.
+      schema: {type: string}
+    Base: {name: base, in: query, schema: {$ref: '#/components/schemas/Base'}}
+    OnConflict: {name: on_conflict, in: query, schema: {$ref: '#/components/schemas/OnConflict'}}
+    Resolves: {name: resolves, in: query, explode: false, schema: {$ref: '#/components/schemas/Resolves'}}
+    Label: {name: label, in: query, schema: {$ref: '#/components/schemas/Label'}}
+    Format: {name: format, in: query, schema: {$ref: '#/components/schemas/Format'}}
+    Build: {name: build, in: query, schema: {$ref: '#/components/schemas/Build'}}
+    Playtime: {name: playtime, in: query, schema: {$ref: '#/components/schemas/Measure'}}
+    Progress: {name: progress, in: query, schema: {$ref: '#/components/schemas/Measure'}}
+    PlayedAt: {name: played_at, in: query, schema: {$ref: '#/components/schemas/PlayedAt'}}
+    Permadeath: {name: permadeath, in: query, schema: {$ref: '#/components/schemas/Permadeath'}}
+    AllowDowngrade: {name: allow_downgrade, in: query, schema: {$ref: '#/components/schemas/AllowDowngrade'}}
+    Meta:
+      name: meta
+      in: query
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Meta'}
+    Purge:
+      name: purge
+      in: query
+      description: Erases the history too.
+      schema: {type: boolean, default: false}
+    SavePlayer:
+      name: Save-Player
+      in: header
+      description: With an admin token, the id of the player to act as.
+      schema: {type: string, format: uuid}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        A repeat of a write that succeeded gets the first reply, for 30 days. The same key on another
+        request is `key_reused`. A key `STREAM/N` is one of a series sent one at a time: only the
+        latest is kept, a lower N is `stale_key`, and a player's 100 latest streams never expire.
+      schema: {type: string}
+      example: deck-4f1a/17
+    IfMatch:
+      name: If-Match
+      in: header
+      description: >-
+        The `ETag` of the version that this write is based on, or `*`. A `W/` or `-gzip` that a proxy
+        added is ignored. A failed match always rejects, whatever `on_conflict` says.
+      schema: {type: string}
+      example: '"6-51aa07e3"'
+    CreateOnly:
+      name: If-None-Match
+      in: header
+      description: Writes only if the slot doesn't exist.
+      schema: {type: string, const: '*'}
+    IfNoneMatch:
+      name: If-None-Match
+      in: header
+      description: An `ETag` that the caller holds.
+      schema: {type: string}
+    Range:
+      name: Range
+      in: header
+      description: One range of the plain bytes, which is sent uncompressed.
+      schema: {type: string}
+      example: bytes=1048576-
+    IfRange:
+      name: If-Range
+      in: header
+      description: Unless this is the current `ETag`, the whole file is sent.
+      schema: {type: string}
+    AcceptEncoding:
+      name: Accept-Encoding
+      in: header
+      description: '`zstd` (one or more frames), and `dcz` with `Available-Dictionary`.'
+      schema: {type: string}
+      example: dcz, zstd
+    AvailableDictionary:
+      name: Available-Dictionary
+      in: header
+      description: >-
+        The SHA-256 of content that the caller has, in base64 between colons. The reply is a delta
+        against it if the player holds it too, and a delta is smaller.
+      schema: {type: string}
+    ContentEncoding:
+      name: Content-Encoding
+      in: header
+      schema: {$ref: '#/components/schemas/Encoding'}
+    SaveSha256:
+      name: Save-Sha256
+      in: header
+      description: Checked against the plain bytes.
+      schema: {$ref: '#/components/schemas/Sha256'}
+    TusResumable:
+      name: Tus-Resumable
+      in: header
+      required: true
+      schema: {type: string, const: 1.0.0}
+
+  headers:
+    ETag:
+      required: true
+      description: Changes with the version, and with a template that it links to.
+      schema: {type: string, pattern: '^"[^"]+"$'}
+    SaveRev:
+      required: true
+      description: The version's `rev`. Proxies leave this alone, unlike `ETag`.
+      schema: {$ref: '#/components/schemas/Rev'}
+    SaveFormat:
+      required: true
+      schema: {$ref: '#/components/schemas/Format'}
+    SaveSha256:
+      required: true
+      description: Of the whole file's plain bytes.
+      schema: {$ref: '#/components/schemas/Sha256'}
+    FinishedSha256:
+      description: Once the upload is finished, the hash by which a manifest names it.
+      schema: {$ref: '#/components/schemas/Sha256'}
+    AcceptRanges:
+      schema: {type: string, const: bytes}
+    ContentEncoding:
+      schema: {type: string, enum: [zstd, dcz]}
+    ContentRange:
+      required: true
+      schema: {type: string, pattern: '^bytes (\d+-\d+|\*)/\d+$'}
+    RetryAfter:
+      description: Seconds to wait. Sent with every 429 and 503.
+      schema: {type: integer, minimum: 1}
+    WWWAuthenticate:
+      description: Sent with every 401.
+      schema: {type: string}
+    TusResumable:
+      required: true
+      schema: {type: string, const: 1.0.0}
+    UploadOffset:
+      required: true
+      description: The number of bytes that the server holds.
+      schema: {type: integer, minimum: 0}
+    UploadExpires:
+      required: true
+      description: An HTTP date.
+      schema: {type: string, pattern: ' GMT$'}
+
+  requestBodies:
+    Save:
+      description: The save's bytes, which may be none. Any `Content-Type` will do.
+      content:
+        application/octet-stream: {}
+    Manifest:
+      required: true
+      description: >-
+        A manifest, alone or as the part `manifest` beside the parts that it names. Content that the
+        player already holds needs only its `sha256`.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Manifest'}
+          examples:
+            restore:
+              value: {base: 7-9f2c41d0, from: {version: 5}}
+            copy:
+              value: {from: {slot: quick, version: head}, label: Before the boss}
+            settle_a_conflict:
+              value: {base: 7-9f2c41d0, from: {version: 8}, resolves: [8]}
+            new_game:
+              value: {template: island}
+        multipart/form-data:
+          schema:
+            type: object
+            required: [manifest]
+            properties:
+              manifest: {$ref: '#/components/schemas/Manifest'}
+            additionalProperties: {description: A file's bytes.}
+          example:
+            manifest: {base: 6-51aa07e3, files: [{path: world/map.dat, part: f0}]}
+            f0: the bytes of map.dat
+
+  responses:
+    Healthy:
+      description: It does.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {type: string, const: ok}
+    SignedIn:
+      description: Signed in.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/SignedIn'}
+    Profile:
+      description: The player.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Profile'}
+    Game:
+      description: The document, as it was sent. 201 if the game is new.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Game'}
+    SlotList:
+      description: A page of slots.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/SlotList'}
+    VersionList:
+      description: A page of versions. It ends early once it holds 20,000 files.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/VersionList'}
+    TemplateList:
+      description: The head of each template, whose `slot` is its name.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/TemplateList'}
+    Version:
+      description: The version.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Version'}
+    Written:
+      description: The head. It is the old one if the write held nothing new.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Version'}
+    Created:
+      description: The first version of a new slot; or, from a manifest, any new head.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Version'}
+    KeptAside:
+      description: >-
+        Stored, but not as the head: as an open conflict (`conflict` is true), or as history because
+        it lost on `playtime` or `progress`.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/KeptAside'}
+    Deleted:
+      description: Deleted. `Save-Rev` names the tombstone.
+      headers:
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+    File:
+      description: The file's bytes.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+        Save-Format: {$ref: '#/components/headers/SaveFormat'}
+        Save-Sha256: {$ref: '#/components/headers/SaveSha256'}
+        Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
+        Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
+      content:
+        application/octet-stream: {}
+    FileRange:
+      description: The bytes asked for.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+        Save-Format: {$ref: '#/components/headers/SaveFormat'}
+        Save-Sha256: {$ref: '#/components/headers/SaveSha256'}
+        Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
+        Content-Range: {$ref: '#/components/headers/ContentRange'}
+      content:
+        application/octet-stream: {}
+    NotModified:
+      description: The caller's copy is current. A file's reply has the same `Save-` headers as a 200.
+      headers:
+        ETag: {$ref: '#/components/headers/ETag'}
+        Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
+        Save-Rev: {schema: {$ref: '#/components/schemas/Rev'}}
+        Save-Format: {schema: {$ref: '#/components/schemas/Format'}}
+        Save-Sha256: {schema: {$ref: '#/components/schemas/Sha256'}}
+
+    Problem:
+      description: A problem.
+      headers:
+        WWW-Authenticate: {$ref: '#/components/headers/WWWAuthenticate'}
+      content: &problem
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    CommonProblem:
+      description: |
+        Any call may give these.
+
+        - 400 `bad_request` (faulty HTTP), `invalid_json`, `unknown_field`, `invalid_field`,
+          `invalid_name`, `invalid_encoding`, `invalid_multipart`
+        - 401 `unauthorized`: the token is missing, unknown, expired or revoked
+        - 403 `forbidden`, `banned`
+        - 404 `not_found` (no such path), `player_not_found` (in `Save-Player`)
+        - 405 `method_not_allowed`
+        - 413 `too_large`
+        - 415 `unsupported_encoding`
+        - 500 `internal_error`
+        - 503 `unavailable`, `busy`: try again
+        - 507 `storage_full`
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+        WWW-Authenticate: {$ref: '#/components/headers/WWWAuthenticate'}
+        Allow: {description: Sent with a 405., schema: {type: string}}
+      content: *problem
+    RateLimited:
+      description: '`rate_limited`: too many failures or sign-ups from this address.'
+      headers:
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content: *problem
+    HiddenByPermadeath:
+      description: '`permadeath`: the slot shows only its head and open conflicts.'
+      content: *problem
+    NoSuchVersion:
+      description: >-
+        `slot_not_found`, or `version_not_found`. If the caller once had that `rev` from the server,
+        the server has lost it, and the caller should send the save again.
+      content: *problem
+    NoSuchFile:
+      description: '`slot_not_found`, `version_not_found` or `file_not_found`.'
+      content: *problem
+    NoSuchTemplate:
+      description: '`game_not_found`, `template_not_found`, `version_not_found` or `file_not_found`.'
+      content: *problem
+    WriteConflict:
+      description: |
+        - `format_downgrade`: the `format` is below the head's
+        - `missing_content`: send the content that `missing` lists
+        - `too_many_conflicts`: a slot holds 100 at most
+        - `permadeath_fixed`: the flag can't change while the slot lives
+        - `shared_file_in_use`: a template can't drop a file that a slot links to
+        - `stale_key`: a later key of this stream was used
+      content: *problem
+    Gone:
+      description: '`version_gone` (thinned or purged), or `slot_purged` (the base was purged).'
+      content: *problem
+    StaleBase:
+      description: '`stale_base`: the slot has moved on to `head`. Nothing was stored.'
+      content: *problem
+    BaseRequired:
+      description: '`slot_exists`: name a base. The problem carries `head`.'
+      content: *problem
+    OverLimit:
+      description: '`too_large`, `quota_exceeded` or `too_many_slots`. Nothing was removed.'
+      content: *problem
+    UnsupportedEncoding:
+      description: '`unsupported_encoding`'
+      content: *problem
+    Unprocessable:
+      description: >-
+        `checksum_mismatch`, `key_reused`, or `invalid_link` (the template doesn't share that path).
+      content: *problem
+    BadRange:
+      description: '`range_not_satisfiable`'
+      headers:
+        Content-Range: {$ref: '#/components/headers/ContentRange'}
+      content: *problem
+    Damaged:
+      description: '`content_damaged`. `sound_version` names the newest version that is intact.'
+      content: *problem
+    WrongTusVersion:
+      description: '`tus_version`'
+      headers:
+        Tus-Version: {required: true, schema: {type: string, const: 1.0.0}}
+      content: *problem
+
+  schemas:
+    Time: {type: string, format: date-time, pattern: Z$, examples: ['2027-01-02T03:04:05.678Z']}
+    Sha256:
+      type: string
+      pattern: '^[0-9a-fA-F]{64}$'
+      examples: [e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855]
+    NextCursor: {type: [string, 'null']}
+    Problem:
+      type: object
+      required: [type, title, status, code, detail]
+      properties:
+        type: {type: string, const: 'about:blank'}
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string, description: Stable. Branch on this.}
+        detail: {type: string, minLength: 1, description: 'The cause and the way out, for people.'}
+        head:
+          description: The slot's head or tombstone, or null if the slot doesn't exist.
+          oneOf: [{$ref: '#/components/schemas/VersionSummary'}, {type: 'null'}]
+        missing: {type: array, items: {$ref: '#/components/schemas/Sha256'}}
+        conflicts: {type: array, items: {$ref: '#/components/schemas/Rev'}}
+        pointer: {type: string, description: A JSON Pointer into the request.}
+        sound_version: {type: [string, 'null'], description: A `rev`.}
+      examples:
+        - type: about:blank
+          title: Not Found
+          status: 404
+          code: slot_not_found
+          detail: There is no save in the slot "quick" yet.
+
+    GameId:
+      type: string
+      pattern: '^[A-Za-z0-9_-]{1,64}$'
+      description: Case is ignored.
+      examples: [default]
+    DeviceKey:
+      type: string
+      minLength: 32
+      description: A random secret that the device keeps. It signs that device in again.
+    Username:
+      type: string
+      description: An email address will do. Case, Unicode form and outer spaces are ignored.
+    Password: {type: string, description: 8 to 1024 bytes.}
+    Device:
+      type: object
+      properties:
+        game: {$ref: '#/components/schemas/GameId', default: default}
+        device_key: {$ref: '#/components/schemas/DeviceKey'}
+        device: {type: string, description: 'A name to show, of up to 128 bytes.'}
+        merge:
+          type: boolean
+          default: false
+          description: >-
+            If `device_key` belongs to a guest, moves that guest's slots to the account. A name that
+            both have becomes a conflict. The guest's other devices are signed out.
+    SignIn:
+      unevaluatedProperties: false
+      allOf:
+        - {$ref: '#/components/schemas/Device'}
+        - type: object
+          properties:
+            username: {$ref: '#/components/schemas/Username'}
+            password: {$ref: '#/components/schemas/Password'}
+            pairing_code: {type: string}
+            create:
+              type: boolean
+              default: true
+              description: If false, an unknown `device_key` is refused and makes no new guest.
+    Registration:
+      unevaluatedProperties: false
+      allOf:
+        - {$ref: '#/components/schemas/Device'}
+        - type: object
+          required: [username, password]
+          properties:
+            username: {$ref: '#/components/schemas/Username'}
+            password: {$ref: '#/components/schemas/Password'}
+    PasswordReset:
+      unevaluatedProperties: false
+      allOf:
+        - {$ref: '#/components/schemas/Device'}
+        - type: object
+          required: [username, recovery_code, password]
+          properties:
+            username: {$ref: '#/components/schemas/Username'}
+            recovery_code: {type: string}
+            password: {$ref: '#/components/schemas/Password'}
+    Credentials:
+      type: object
+      additionalProperties: false
+      required: [password]
+      properties:
+        username: {$ref: '#/components/schemas/Username'}
+        password: {$ref: '#/components/schemas/Password'}
+        old_password: {type: string}
+    RecoveryCodes:
+      type: array
+      description: Shown only this once. Each resets the password one time.
+      items: {type: string}
+    Player:
+      type: object
+      required: [id, game, username, display_name, guest, created_at]
+      properties:
+        id: {type: string, format: uuid}
+        game: {$ref: '#/components/schemas/GameId'}
+        username: {type: [string, 'null']}
+        display_name: {type: [string, 'null']}
+        guest: {type: boolean, description: The player has no username and password.}
+        created_at: {$ref: '#/components/schemas/Time'}
+    SignedIn:
+      type: object
+      required: [token, session_id, player, created]
+      properties:
+        token: {type: string}
+        session_id: {type: string}
+        player: {$ref: '#/components/schemas/Player'}
+        created: {type: boolean, description: This call made the player.}
+        recovery_codes: {$ref: '#/components/schemas/RecoveryCodes'}
+      examples:
+        - token: an-opaque-secret
+          session_id: 0b0f6d0e-3f0c-4c57-9a53-6f0f1f7a2c11
+          created: true
+          player:
+            id: 5d1e8c7a-92b4-4f0e-8a3d-1c6b7e9f2a40
+            game: default
+            username: null
+            display_name: null
+            guest: true
+            created_at: '2027-01-02T03:04:05.678Z'
+    Profile:
+      allOf:
+        - {$ref: '#/components/schemas/Player'}
+        - type: object
+          required: [usage, limits]
+          properties:
+            usage:
+              type: object
+              required: [stored_bytes, upload_bytes, slots]
+              properties:
+                stored_bytes:
+                  type: integer
+                  minimum: 0
+                  description: 'Content at its first compressed size, plus metadata.'
+                upload_bytes: {type: integer, minimum: 0}
+                slots: {type: integer, minimum: 0}
+            limits: {$ref: '#/components/schemas/Limits'}
+    PairingCode:
+      type: object
+      required: [pairing_code, expires_at]
+      properties:
+        pairing_code: {type: string, pattern: '^[0-9A-Z]{4}-[0-9A-Z]{4}$', examples: [ABCD-EFGH]}
+        expires_at: {$ref: '#/components/schemas/Time'}
+    SessionList:
+      type: object
+      required: [sessions, next_cursor]
+      properties:
+        sessions: {type: array, items: {$ref: '#/components/schemas/Session'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    Session:
+      type: object
+      required: [id, device, current, created_at, last_seen, last_refused]
+      properties:
+        id: {type: string}
+        device: {type: [string, 'null']}
+        current: {type: boolean, description: The device that is asking.}
+        created_at: {$ref: '#/components/schemas/Time'}
+        last_seen: {$ref: '#/components/schemas/Time'}
+        last_refused:
+          type: [object, 'null']
+          description: The last write that this device was refused.
+          required: [at, slot, code, detail]
+          properties:
+            at: {$ref: '#/components/schemas/Time'}
+            slot: {type: [string, 'null']}
+            code: {type: string}
+            detail: {type: string}
+
+    Game:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        limits: {$ref: '#/components/schemas/Limits'}
+        history:
+          type: object
+          additionalProperties: false
+          properties:
+            versions: {type: integer, default: 10, description: The latest versions.}
+            hours: {type: integer, default: 24, description: Hours of play that keep their last.}
+            days: {type: integer, default: 30, description: Days of play that keep their last.}
+            displaced: {type: integer, default: 20, description: Displaced versions that are kept.}
+            displaced_days: {type: integer, default: 30, description: For how long they are.}
+      examples:
+        - {name: Dungeon, limits: {stored_bytes: 104857600}, history: {versions: 25}}
+    Limits:
+      type: object
+      additionalProperties: false
+      properties:
+        file_bytes: {type: integer, default: 268435456, description: One file's plain bytes.}
+        stored_bytes: {type: integer, default: 2147483648, description: A player's quota.}
+        upload_bytes: {type: integer, default: 1073741824, description: Unfinished uploads.}
+        slots: {type: integer, default: 1000, description: A player's live slots.}
+        files: {type: integer, default: 10000, description: Files in a version.}
+        tombstones: {type: integer, default: 1000, description: A player's deleted slots.}
+        token_idle_seconds: {type: integer, default: 7776000}
+        signups_per_hour: {type: integer, default: 120, description: From one address.}
+
+    SlotName:
+      type: string
+      minLength: 1
+      description: >-
+        1 to 128 bytes of UTF-8 with no control character or `/`, and not `.` or `..`. Kept byte for
+        byte, and case matters.
+      examples: [quick]
+    FilePath:
+      type: string
+      minLength: 1
+      description: Up to 512 bytes of slot-like names joined by `/`, with no backslash.
+      examples: [world/map.dat]
+    Rev:
+      type: string
+      description: Opaque. It never repeats, even after the database is restored from a backup.
+      examples: [7-9f2c41d0]
+    VersionName:
+      type: [string, integer]
+      description: A version's number, its `rev`, or `head`.
+    Base:
+      type: [string, integer, 'null']
+      description: >-
+        The version that this write is based on. If that is an open conflict, a write under `keep`,
+        `playtime` or `progress` replaces it as its branch's tip.
+    OnConflict:
+      type: string
+      enum: [reject, keep, overwrite, playtime, progress]
+      default: reject
+      description: |
+        What to do if the slot has moved on from the base.
+
+        - `reject`: store nothing.
+        - `keep`: store it beside the head as a conflict, until a write lists it in `resolves`.
+        - `overwrite`: make it the head.
+        - `playtime`, `progress`: the higher value is the head. A tie or a missing value is `keep`.
+    Resolves:
+      type: array
+      description: The open conflicts that this write settles.
+      items: {$ref: '#/components/schemas/VersionName'}
+    Label: {type: [string, 'null'], description: Up to 512 bytes.}
+    Build: {type: [string, 'null'], description: 'The game''s own version, in up to 128 bytes.'}
+    Format:
+      type: integer
+      minimum: 0
+      maximum: 2147483647
+      default: 0
+      description: >-
+        The game's save-format number. A write below the head's is refused, or is a conflict under
+        `keep`.
+    Measure:
+      type: [number, 'null']
+      minimum: 0
+      maximum: 9007199254740992
+      description: In any unit that the game likes.
+    Meta:
+      type: object
+      additionalProperties: true
+      description: The game's own JSON, of up to 16 KiB. Its numbers come back unchanged.
+    PlayedAt: {type: [string, 'null'], format: date-time, description: For display only.}
+    Permadeath:
+      type: boolean
+      description: >-
+        Fixed when the slot is created. Its player sees only the head and open conflicts, and can
+        neither restore nor copy it.
+    AllowDowngrade: {type: boolean, default: false, description: Lets `format` go down.}
+    Encoding:
+      type: string
+      enum: [identity, zstd, dcz]
+      description: >-
+        `dcz` is RFC 9842's framing of a zstd delta against content that the player holds. It applies
+        to files of up to 16 MiB.
+    Manifest:
+      type: object
+      description: >-
+        Has one of `files`, `from` and `template`. With the last two, fields that aren't given come
+        from the source.
+      additionalProperties: false
+      properties:
+        base: {$ref: '#/components/schemas/Base'}
+        on_conflict: {$ref: '#/components/schemas/OnConflict'}
+        resolves: {$ref: '#/components/schemas/Resolves'}
+        label: {$ref: '#/components/schemas/Label'}
+        format: {$ref: '#/components/schemas/Format'}
+        build: {$ref: '#/components/schemas/Build'}
+        playtime: {$ref: '#/components/schemas/Measure'}
+        progress: {$ref: '#/components/schemas/Measure'}
+        meta: {$ref: '#/components/schemas/Meta'}
+        played_at: {$ref: '#/components/schemas/PlayedAt'}
+        permadeath: {$ref: '#/components/schemas/Permadeath'}
+        allow_downgrade: {$ref: '#/components/schemas/AllowDowngrade'}
+        files:
+          type: array
+          description: No path is repeated, or is a folder of another.
+          minItems: 1
+          items: {$ref: '#/components/schemas/ManifestEntry'}
+        from:
+          type: object
+          description: Restores a version, or copies one from another slot. Crosses the format fence.
+          additionalProperties: false
+          required: [version]
+          properties:
+            slot: {$ref: '#/components/schemas/SlotName'}
+            version: {$ref: '#/components/schemas/VersionName'}
+        template: {$ref: '#/components/schemas/SlotName'}
+    ManifestEntry:
+      type: object
+      additionalProperties: false
+      required: [path]
+      properties:
+        path: {$ref: '#/components/schemas/FilePath'}
+        part: {type: string, description: The multipart part that holds the bytes.}
+        sha256:
+          $ref: '#/components/schemas/Sha256'
+          description: 'With `part`, a checksum. Without, content that the player holds.'
+        encoding: {$ref: '#/components/schemas/Encoding'}
+        shared:
+          type: boolean
+          description: >-
+            In a slot, keeps the link to the template's file. In a template, lets slots link to it.
+    FileSelection:
+      type: object
+      additionalProperties: false
+      required: [files]
+      properties:
+        files:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [path]
+            properties:
+              path: {$ref: '#/components/schemas/FilePath'}
+              dictionary:
+                $ref: '#/components/schemas/Sha256'
+                description: 'Content that the caller has, to base a delta on.'
+      examples:
+        - files: [{path: world/map.dat}, {path: cover.png}]
+    VersionSummary:
+      type: object
+      required: [slot, version, rev, parent, saved_at, played_at, device, label, format, build,
+                 playtime, progress, meta, size, pinned, permadeath, conflict, deleted, ancestor,
+                 template, template_rev]
+      properties:
+        slot: {$ref: '#/components/schemas/SlotName'}
+        version: {type: integer, minimum: 1, description: 'Counts up, also across a delete.'}
+        rev: {$ref: '#/components/schemas/Rev'}
+        parent: {type: [string, 'null'], description: The `rev` that this one followed.}
+        saved_at: {$ref: '#/components/schemas/Time'}
+        played_at: {$ref: '#/components/schemas/PlayedAt'}
+        device: {type: [string, 'null'], description: The device that wrote it.}
+        label: {$ref: '#/components/schemas/Label'}
+        format: {$ref: '#/components/schemas/Format'}
+        build: {$ref: '#/components/schemas/Build'}
+        playtime: {$ref: '#/components/schemas/Measure'}
+        progress: {$ref: '#/components/schemas/Measure'}
+        meta: {$ref: '#/components/schemas/Meta'}
+        size: {type: integer, minimum: 0, description: The plain bytes of all its files.}
+        pinned: {type: boolean}
+        permadeath: {type: boolean}
+        conflict: {type: boolean, description: This is an open conflict.}
+        deleted: {type: boolean, description: This is a tombstone.}
+        ancestor:
+          type: [string, 'null']
+          description: 'For an open conflict, the `rev` that both sides came from, if it is held.'
+        template: {type: [string, 'null'], description: The template that it links to.}
+        template_rev: {type: [string, 'null'], description: That template's current `rev`.}
+    Version:
+      allOf:
+        - {$ref: '#/components/schemas/VersionSummary'}
+        - type: object
+          required: [files]
+          properties:
+            files:
+              type: array
+              description: In the byte order of their paths.
+              items:
+                type: object
+                required: [path, size, sha256]
+                properties:
+                  path: {$ref: '#/components/schemas/FilePath'}
+                  size: {type: integer, minimum: 0}
+                  sha256: {$ref: '#/components/schemas/Sha256'}
+                  shared: {type: boolean, const: true}
+      examples:
+        - slot: quick
+          version: 7
+          rev: 7-9f2c41d0
+          parent: 6-51aa07e3
+          saved_at: '2027-01-02T03:04:05.678Z'
+          played_at: null
+          device: Deck
+          label: Hong Kong, 1860
+          format: 3
+          build: 1.4.2
+          playtime: 5400
+          progress: 42
+          meta: {}
+          size: 0
+          pinned: false
+          permadeath: false
+          conflict: false
+          deleted: false
+          ancestor: null
+          template: null
+          template_rev: null
+          files:
+            - path: save
+              size: 0
+              sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+    KeptAside:
+      allOf:
+        - {$ref: '#/components/schemas/Version'}
+        - type: object
+          required: [head]
+          properties:
+            head: {$ref: '#/components/schemas/VersionSummary'}
+    SlotList:
+      type: object
+      required: [slots, next_cursor]
+      properties:
+        slots:
+          type: array
+          items:
+            allOf:
+              - {$ref: '#/components/schemas/VersionSummary'}
+              - type: object
+                required: [conflicts]
+                properties:
+                  conflicts: {type: integer, minimum: 0, description: How many are open.}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    VersionList:
+      type: object
+      required: [versions, next_cursor]
+      properties:
+        versions: {type: array, items: {$ref: '#/components/schemas/Version'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    TemplateList:
+      type: object
+      required: [templates, next_cursor]
+      properties:
+        templates: {type: array, items: {$ref: '#/components/schemas/Version'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
