@@ -1,0 +1,37 @@
+#include "tests/bench/operations.h"
+
+#include <sodium.h>
+
+void device_key_generate(char key[static 49])
+{
+    unsigned char secret[24];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(key, 2 * sizeof secret + 1, secret, sizeof secret);
+}
+
+void call_start(struct call *call, const char *method_and_path)
+{
+    request_start(&call->request, "%s", method_and_path);
+    request_header(&call->request, "Authorization: Bearer %s", call->player->token);
+}
+
+size_t call_next_save(struct call *call, enum body_encoding encoding)
+{
+    call->body = body_next(call->population->pool, call->population->save_bytes);
+    body_view(&call->body, encoding, &call->view);
+    return call->player->saves % call->population->slots;
+}
+
+void call_saved(struct call *call)
+{
+    call->player->saved = call->body;
+    call->player->saves++;
+}
+
+bool call_loaded(struct call *call, enum body_encoding encoding)
+{
+    if (!call->reply.keep_body)
+        return call->reply.body_size >= call->player->saved.size;
+    body_view(&call->player->saved, encoding, &call->view);
+    return body_found(&call->view, call->reply.body, call->reply.body_size);
+}

@@ -1,0 +1,34 @@
+/* The saveslotd under measurement, with a connection to its database. One runs at a time. It ends
+ * when the benchmark does, and its temporary folder is removed unless that was by a signal. */
+#ifndef BENCH_SERVER_H
+#define BENCH_SERVER_H
+
+#include "tests/bench/bench.h"
+
+#include <libpq-fe.h>
+#include <sys/types.h>
+
+struct server {
+    const struct options *options;
+    pid_t pid;
+    char url[64];
+    char admin_token[64];
+    PGconn *database;
+};
+
+struct server server_start(const struct options *options);
+void server_stop(struct server *server);
+
+/* Runs `saveslotd maintain` to its end. */
+void server_maintain(const struct server *server);
+
+/* The number that a query returns. `parameter` is its $1, or NULL if it has none. */
+double server_query(const struct server *server, const char *sql, const char *parameter);
+
+/* Prints the hardware and the database's settings, and dies unless commits are durable. */
+void server_describe(const struct server *server);
+
+/* A process's peak resident memory so far. */
+double peak_memory_mib(pid_t pid);
+
+#endif

@@ -1,0 +1,281 @@
+/* Requests a second for each operation, on saveslot and on Nakama in turn. */
+#include "tests/bench/operations.h"
+#include "tests/bench/server.h"
+#include "tests/bench/suites.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* The server thins a slot on every 16th write. */
+enum {
+    THINNING_PERIOD = 16
+};
+#define WARM_UP_SECONDS 1.0
+
+struct dataset {
+    size_t save_bytes;
+    size_t slots;
+    bool incompressible;
+};
+
+static const struct dataset text_1k = {KIB, 1, false};
+static const struct dataset text_64k = {64 * KIB, 1, false};
+static const struct dataset text_1m = {MIB, 1, false};
+static const struct dataset noise_1k = {KIB, 1, true};
+static const struct dataset noise_64k = {64 * KIB, 1, true};
+static const struct dataset noise_1m = {MIB, 1, true};
+/* Nakama's list includes each value, so these are tiny. */
+static const struct dataset ten_slots = {32, 10, false};
+static const struct dataset no_saves = {0, 0, false};
+
+/* Neighbouring rows with the same dataset share their players. */
+static const struct row {
+    const char *id;
+    const char *title;
+    enum operation_id operation;
+    const struct dataset *dataset;
+    double goal; /* Times Nakama's rate, or 0 for none */
+} rows[] = {
+    {"save-1k", "save 1 KiB", SAVE, &text_1k, 2},
+    {"load-1k", "load 1 KiB", LOAD, &text_1k, 3},
+    {"keyed-1k", "save 1 KiB, with a key", SAVE_KEYED, &text_1k, 0},
+    {"streamed-1k", "save 1 KiB, with a stream key", SAVE_STREAMED, &text_1k, 0},
+    {"save-64k", "save 64 KiB", SAVE, &text_64k, 6},
+    {"load-64k", "load 64 KiB", LOAD, &text_64k, 6},
+    {"keyed-64k", "save 64 KiB, with a key", SAVE_KEYED, &text_64k, 0},
+    {"save-1m", "save 1 MiB", SAVE, &text_1m, 12},
+    {"load-1m", "load 1 MiB", LOAD, &text_1m, 8},
+    {"keyed-1m", "save 1 MiB, with a key", SAVE_KEYED, &text_1m, 0},
+    {"sign-in-new", "guest sign-in, new", SIGN_IN_NEW, &no_saves, 2},
+    {"sign-in-again", "guest sign-in, returning", SIGN_IN, &no_saves, 2},
+    {"list", "list 10 slots", LIST_SLOTS, &ten_slots, 2},
+    {"noise-save-1k", "save 1 KiB, incompressible", SAVE, &noise_1k, 0},
+    {"noise-load-1k", "load 1 KiB, incompressible", LOAD, &noise_1k, 0},
+    {"noise-save-64k", "save 64 KiB, incompressible", SAVE, &noise_64k, 0},
+    {"noise-load-64k", "load 64 KiB, incompressible", LOAD, &noise_64k, 0},
+    {"noise-save-1m", "save 1 MiB, incompressible", SAVE, &noise_1m, 0},
+    {"noise-load-1m", "load 1 MiB, incompressible", LOAD, &noise_1m, 0},
+};
+
+enum {
+    SAVESLOT,
+    NAKAMA
+};
+
+struct contender {
+    const char *name;
+    const char *url;
+    const struct operation *operations;
+    bool keeps_history;
+    const struct dataset *dataset;
+    struct population population;
+
+    /* Of the current row; the arrays have a value for each pair. */
+    double *per_second;
+    double *p99_ms;
+    size_t errors;
+};
+
+struct contest {
+    const struct options *options;
+    struct server server;
+    struct pool text;
+    struct pool noise;
+    struct contender contenders[2];
+    size_t count;
+};
+
+static struct outcome run(const struct contest *contest, struct contender *contender,
+                          enum operation_id operation, double seconds)
+{
+    struct outcome outcome =
+        drive(&(struct run){contender->url, &contender->operations[operation],
+                            &contender->population, contest->options->connections, seconds});
+    contender->errors += outcome.errors;
+    return outcome;
+}
+
+/* Each player makes `calls` calls, and up to `spread` - 1 more. */
+static void run_for_all(const struct contest *contest, struct contender *contender,
+                        enum operation_id operation, size_t calls, size_t spread)
+{
+    for (size_t i = 0; i < contender->population.count; i++)
+        contender->population.players[i].calls_owed = calls + i % spread;
+    run(contest, contender, operation, 0);
+}
+
+static void populate(const struct contest *contest, struct contender *contender,
+                     const struct dataset *dataset)
+{
+    size_t count = contest->options->players;
+    if (dataset->save_bytes >= MIB)
+        count = (count + 9) / 10;
+    free(contender->population.players);
+    contender->dataset = dataset;
+    contender->population = (struct population){
+        .players = allocate(count, sizeof(struct player)),
+        .count = count,
+        .pool = dataset->incompressible ? &contest->noise : &contest->text,
+        .save_bytes = dataset->save_bytes,
+        .slots = dataset->slots,
+    };
+    for (size_t i = 0; i < count; i++)
+        device_key_generate(contender->population.players[i].device_key);
+    run_for_all(contest, contender, SIGN_IN, 1, 1);
+
+    /* Every history has been thinned once, and the next thinnings fall evenly. */
+    if (contender->keeps_history && dataset->slots == 1)
+        run_for_all(contest, contender, SAVE, THINNING_PERIOD, THINNING_PERIOD);
+    else
+        run_for_all(contest, contender, SAVE, dataset->slots, 1);
+    if (contender->errors > 0)
+        die("%s refused %zu requests while its players were set up", contender->name,
+            contender->errors);
+}
+
+static void run_round(const struct contest *contest, struct contender *contender,
+                      const struct row *row, size_t pair)
+{
+    static const char wal_position[] = "SELECT pg_current_wal_insert_lsn() - '0/0'";
+    double wal_bytes = -server_query(&contest->server, wal_position, NULL);
+    clock_t started = clock();
+    struct outcome outcome =
+        run(contest, contender, row->operation, (double)contest->options->seconds);
+    double own_us = (double)(clock() - started) * 1e6 / CLOCKS_PER_SEC;
+    wal_bytes += server_query(&contest->server, wal_position, NULL);
+
+    contender->per_second[pair] = outcome.per_second;
+    contender->p99_ms[pair] = outcome.p99_ms;
+    double calls = (double)(outcome.successes + outcome.errors);
+    fprintf(stderr,
+            "  %-14s %-8s %7.0f/s  p99 %7.1f ms  a request: %7.0f B of WAL, %4.0f us in the "
+            "generator\n",
+            row->id, contender->name, outcome.per_second, outcome.p99_ms, wal_bytes / calls,
+            own_us / calls);
+}
+
+static void measure(struct contest *contest, const struct row *row)
+{
+    struct contender *end = contest->contenders + contest->count;
+    for (struct contender *contender = contest->contenders; contender < end; contender++) {
+        contender->errors = 0;
+        if (contender->dataset != row->dataset)
+            populate(contest, contender, row->dataset);
+        run(contest, contender, row->operation, WARM_UP_SECONDS);
+    }
+    for (size_t pair = 0; pair < contest->options->pairs; pair++)
+        for (struct contender *contender = contest->contenders; contender < end; contender++)
+            run_round(contest, contender, row, pair);
+
+    /* Every player's last acknowledged save must be there, byte for byte. */
+    if (row->dataset->slots == 1)
+        for (struct contender *contender = contest->contenders; contender < end; contender++)
+            run_for_all(contest, contender, LOAD, 1, 1);
+}
+
+static double median_ratio(const struct contest *contest)
+{
+    size_t pairs = contest->options->pairs;
+    double *ratios = allocate(pairs, sizeof *ratios);
+    for (size_t pair = 0; pair < pairs; pair++)
+        ratios[pair] = contest->contenders[SAVESLOT].per_second[pair] /
+                       contest->contenders[NAKAMA].per_second[pair];
+    double median = percentile(ratios, pairs, 0.5);
+    free(ratios);
+    return median;
+}
+
+static void print_row(FILE *table, const struct contest *contest, const struct row *row)
+{
+    size_t pairs = contest->options->pairs;
+    double ratio = contest->count > NAKAMA ? median_ratio(contest) : 0;
+    fprintf(table, "| %s |", row->title);
+    for (size_t i = 0; i < contest->count; i++) {
+        const struct contender *contender = &contest->contenders[i];
+        fprintf(table, " %.0f | %.1f | %zu |", percentile(contender->per_second, pairs, 0.5),
+                percentile(contender->p99_ms, pairs, 0.5), contender->errors);
+    }
+    if (contest->count <= NAKAMA)
+        fputs("\n", table);
+    else if (row->goal > 0)
+        fprintf(table, " **%.2fx** | %.0fx%s |\n", ratio, row->goal,
+                ratio < row->goal ? ", missed" : "");
+    else
+        fprintf(table, " %.2fx | |\n", ratio);
+}
+
+static void print_report(const struct contest *contest, const char *table_rows)
+{
+    const struct options *options = contest->options;
+    printf("%zu connections, %zu players, %s saves; the median of %zu rounds of %zu s.\n\n",
+           options->connections, options->players, options->saves ? "real" : "generated",
+           options->pairs, options->seconds);
+    printf("| Operation | saveslot, a second | p99, ms | Errors |%s\n|---|--:|--:|--:|%s\n%s\n",
+           options->nakama ? " Nakama, a second | p99, ms | Errors | Ratio | Goal |" : "",
+           options->nakama ? "--:|--:|--:|--:|---|" : "", table_rows);
+    printf("Peak memory: saveslotd %.0f MiB", peak_memory_mib(contest->server.pid));
+    if (options->nakama_pid)
+        printf(", Nakama %.0f MiB", peak_memory_mib((pid_t)options->nakama_pid));
+    puts(".\n");
+}
+
+static bool run_rows(struct contest *contest)
+{
+    /* The table is printed whole, so that progress lines don't land inside it. */
+    char *table_rows;
+    size_t size;
+    FILE *table = open_memstream(&table_rows, &size);
+    if (!table)
+        die("out of memory");
+    bool sound = true;
+    for (const struct row *row = rows; row < rows + COUNT(rows); row++) {
+        if (row_wanted(contest->options, row->id)) {
+            measure(contest, row);
+            print_row(table, contest, row);
+            sound &= contest->contenders[SAVESLOT].errors == 0;
+        }
+    }
+    fclose(table);
+    print_report(contest, table_rows);
+    free(table_rows);
+    return sound;
+}
+
+static bool run_suite(const struct options *options, const struct corpus *corpus)
+{
+    struct contest contest = {
+        .options = options,
+        .text = pool_of_text(corpus),
+        .noise = pool_of_noise(),
+        .server = server_start(options),
+        .contenders[SAVESLOT] = {"saveslot", contest.server.url, saveslot_operations,
+                                 .keeps_history = true},
+        .contenders[NAKAMA] = {"Nakama", options->nakama, nakama_operations,
+                               .keeps_history = false},
+        .count = options->nakama ? 2 : 1,
+    };
+    for (size_t i = 0; i < contest.count; i++) {
+        contest.contenders[i].per_second = allocate(options->pairs, sizeof(double));
+        contest.contenders[i].p99_ms = allocate(options->pairs, sizeof(double));
+    }
+    server_describe(&contest.server);
+    bool sound = run_rows(&contest);
+
+    for (size_t i = 0; i < contest.count; i++) {
+        free(contest.contenders[i].per_second);
+        free(contest.contenders[i].p99_ms);
+        free(contest.contenders[i].population.players);
+    }
+    server_stop(&contest.server);
+    pool_free(&contest.text);
+    pool_free(&contest.noise);
+    return sound;
+}
+
+static const char *row_id(size_t index)
+{
+    return index < COUNT(rows) ? rows[index].id : NULL;
+}
+
+const struct suite throughput_suite = {row_id, run_suite};
