@@ -1339,6 +1339,7 @@ components:
         missing: {type: array, items: {$ref: '#/components/schemas/Sha256'}}
         conflicts: {type: array, items: {$ref: '#/components/schemas/Rev'}}
         pointer: {type: string, description: A JSON Pointer into the request.}
+        retry_after: {type: integer, description: The same as `Retry-After`.}
         sound_version: {type: [string, 'null'], description: A `rev`.}
       examples:
         - type: about:blank

@@ -1,0 +1,7 @@
+/* Tests of the HTTP API, against the real saveslotd and PostgreSQL. */
+#include "tests/support/support.h"
+
+int main(int argc, char **argv)
+{
+    return run_tests_with_server(argc, argv);
+}

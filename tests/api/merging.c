@@ -1,0 +1,152 @@
+/* A guest signs in to an account, and keeps their saves. */
+#include "tests/api/steps.h"
+
+struct pair {
+    const char *username;
+    struct caller account;
+    struct caller guest;
+};
+
+static struct pair account_and_guest(void)
+{
+    struct pair pair = {.username = unique_name(), .guest = new_guest()};
+    pair.account =
+        signed_in(anonymous(shared_server()), sign_up(shared_server(), pair.username, ""));
+    return pair;
+}
+
+static struct reply join(struct pair pair, const char *merge)
+{
+    return sign_in_as(shared_server(), pair.username, PASSWORD,
+                      textf(", 'device_key': '%s', 'merge': %s", pair.guest.device_key, merge));
+}
+
+TEST(a_guest_with_saves_is_not_left_behind_unawares)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.guest, "a", "guest"), 201);
+    const char *key = textf("'device_key': '%s'", pair.guest.device_key);
+    const char *code = field(call(pair.account, "POST /v1/pairing-codes"), "pairing_code");
+    const char *other_name = unique_name();
+
+    expect_problem(join(pair, "false"), 409, "guest_has_data");
+    expect_problem(sign_up(shared_server(), other_name, textf(", %s", key)), 409, "guest_has_data");
+    expect_problem(sign_in(shared_server(), textf("{%s, 'pairing_code': '%s'}", key, code)), 409,
+                   "guest_has_data");
+    expect_text(load(pair.guest, "a"), "guest");
+
+    /* The refusals used up neither the name nor the code. */
+    expect(sign_up(shared_server(), other_name, ""), 201);
+    expect(sign_in(shared_server(), textf("{%s, 'pairing_code': '%s', 'merge': true}", key, code)),
+           201);
+    expect_text(load(pair.account, "a"), "guest");
+}
+
+TEST(a_guest_with_nothing_just_signs_in)
+{
+    struct pair pair = account_and_guest();
+    ck_assert_str_eq(field(join(pair, "false"), "player.id"), pair.account.id);
+}
+
+TEST(merging_moves_slots_with_their_history_and_revs)
+{
+    struct pair pair = account_and_guest();
+    struct caller other_device = pair_device(pair.guest, "Phone");
+    struct bytes large = random_bytes(1, 2 * MIB + 1);
+    expect(put(pair.account, "pc", "same bytes"), 201);
+    struct reply first = expect(put_bytes(pair.guest, "deck", large), 201);
+    struct reply second = advance(pair.guest, "deck", "", "same bytes");
+    const char *old_list = header(call(pair.account, "GET /v1/slots"), "etag");
+
+    struct caller merged = signed_in(pair.guest, join(pair, "true"));
+    ck_assert_str_eq(merged.id, pair.account.id);
+    ck_assert_str_eq(slot_names(merged), "deck,pc");
+    ck_assert_str_ne(header(call(merged, "GET /v1/slots"), "etag"), old_list);
+    expect_body(load_file(merged, "deck", rev(first), "save"), 200, large);
+    expect(put(merged, textf("deck?base=%s", rev(second)), "plays on"), 200);
+    expect_json(call(merged, "GET /v1/me"), 200, "{'usage': {'slots': 2}}");
+    ck_assert_int_gt(stored_bytes(merged), (long long)large.size);
+    expect(call(other_device, "GET /v1/me"), 401);
+    ck_assert_str_eq(
+        field(sign_in(shared_server(), textf("{'device_key': '%s'}", pair.guest.device_key)),
+              "player.id"),
+        pair.account.id);
+}
+
+TEST(a_name_that_both_have_becomes_a_conflict)
+{
+    struct pair pair = account_and_guest();
+    struct reply head = expect(put(pair.account, "a", "account"), 201);
+    expect(put(pair.guest, "a", "guest 1"), 201);
+    advance(pair.guest, "a", "", "guest 2");
+
+    expect(join(pair, "true"), 201);
+    expect_json(call(pair.account, "GET /v1/slots"), 200,
+                textf("{'slots': [{'rev': '%s', 'conflicts': 1}]}", rev(head)));
+    struct reply versions = list_versions(pair.account, "a");
+    ck_assert_str_eq(fields(versions, "versions", "conflict"), "true,false,false");
+    expect_text(load_file(pair.account, "a", field(versions, "versions.0.rev"), "save"), "guest 2");
+    expect_text(load_file(pair.account, "a", field(versions, "versions.1.rev"), "save"), "guest 1");
+    expect_text(load(pair.account, "a"), "account");
+}
+
+TEST(a_deleted_slot_on_one_side_does_not_hide_the_others_save)
+{
+    struct pair pair = account_and_guest();
+    const char *names[] = {"a", "b"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        expect(put(pair.account, names[i], "account"), 201);
+        expect(put(pair.guest, names[i], "guest"), 201);
+    }
+    expect(call(pair.account, "DELETE /v1/slots/a?base=1"), 204);
+    expect(call(pair.guest, "DELETE /v1/slots/b?base=1"), 204);
+
+    expect(join(pair, "true"), 201);
+    ck_assert_str_eq(slot_names(pair.account), "a,b");
+    const char *newest = field(list_versions(pair.account, "a"), "versions.0.rev");
+    expect_text(load_file(pair.account, "a", newest, "save"), "guest");
+    expect_text(load(pair.account, "b"), "account");
+}
+
+TEST(packed_history_survives_a_merge_with_the_same_content_packed_the_other_way)
+{
+    struct pair pair = account_and_guest();
+    struct bytes one = random_text(1, 64 * KIB);
+    struct bytes two = random_edit(2, one, 5);
+    advance(pair.account, "pc", "", one.data);
+    advance(pair.account, "pc", "", two.data);
+    advance(pair.guest, "deck", "", two.data);
+    advance(pair.guest, "deck", "", one.data);
+    server_maintain(shared_server());
+
+    expect(join(pair, "true"), 201);
+    expect(call(pair.account, "DELETE /v1/slots/pc?base=2&purge=true"), 204);
+    server_maintain(shared_server());
+    expect_body(load_file(pair.account, "deck", "1", "save"), 200, two);
+    expect_body(load_file(pair.account, "deck", "2", "save"), 200, one);
+}
+
+TEST(a_wrong_password_merges_nothing)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.guest, "a", "guest"), 201);
+    expect(sign_in_as(shared_server(), pair.username, "not the password",
+                      textf(", 'device_key': '%s', 'merge': true", pair.guest.device_key)),
+           401);
+    expect_text(load(pair.guest, "a"), "guest");
+    ck_assert_str_eq(slot_names(pair.account), "");
+}
+
+TEST(one_account_is_never_merged_into_another)
+{
+    struct pair pair = account_and_guest();
+    const char *name = unique_name();
+    expect(put(pair.guest, "a", "theirs"), 201);
+    expect(call(pair.guest, "PUT /v1/me/credentials",
+                .json = textf("{'username': '%s', 'password': '" PASSWORD "'}", name)),
+           200);
+
+    ck_assert_str_eq(slot_names(signed_in(pair.guest, join(pair, "true"))), "");
+    expect_text(load(signed_in(pair.guest, sign_in_as(shared_server(), name, PASSWORD, "")), "a"),
+                "theirs");
+}

@@ -1,0 +1,170 @@
+/* Content at rest: packing, collection and damage. */
+#include "tests/api/steps.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static size_t bytes_at_rest(struct caller player)
+{
+    return strtoul(sql_about(player,
+                             "SELECT coalesce(sum(length(frame)), 0) FROM"
+                             " (SELECT frame FROM contents WHERE owner_id = $player UNION ALL"
+                             " SELECT frame FROM pieces WHERE owner_id = $player) frames"),
+                   NULL, 10);
+}
+
+/* Version N of a playthrough in which little changes. */
+static struct bytes edition(size_t size, long long version)
+{
+    return random_edit((uint64_t)version, random_bytes(0, size), 5);
+}
+
+static void save_edition(struct caller player, size_t size, long long version)
+{
+    expect(put_bytes(player, "a?on_conflict=overwrite", edition(size, version)),
+           version == 1 ? 201 : 200);
+}
+
+static void expect_editions(struct caller player, size_t size)
+{
+    struct reply list = list_versions(player, "a");
+    for (size_t i = 0; i < json_array_size(json_at(list.json, "versions")); i++) {
+        long long version = field_number(list, textf("versions.%zu.version", i));
+        expect_body(load_file(player, "a", textf("%lld", version), "save"), 200,
+                    edition(size, version));
+    }
+}
+
+static const size_t sizes[] = {100 * KIB, 1500 * KIB};
+
+TEST_EACH(a_packed_history_is_little_more_than_one_copy_and_reads_back, sizes)
+{
+    size_t size = sizes[row];
+    struct caller player = new_guest();
+    for (int version = 1; version <= 6; version++) {
+        save_edition(player, size, version);
+        if (version % 3)
+            continue;
+        long long charged = stored_bytes(player);
+        server_maintain(shared_server());
+        ck_assert_uint_lt(bytes_at_rest(player), size * 11 / 10);
+        ck_assert_int_eq(stored_bytes(player), charged);
+        expect_editions(player, size);
+    }
+
+    const char *line = "GET /v1/slots/a/versions/1/files/save";
+    expect_body(call(player, line, .headers = {"Range: bytes=-100"}), 206,
+                bytes_slice(edition(size, 1), size - 100, 100));
+    struct reply packed = call(player, line, .headers = {"Accept-Encoding: zstd"});
+    ck_assert(
+        bytes_equal(header(packed, "content-encoding") ? zstd_unpack(packed.body) : packed.body,
+                    edition(size, 1)));
+    expect(call(player, "PUT /v1/slots/a?base=6", .headers = {"Content-Encoding: dcz"},
+                .body = delta_between(edition(size, 1), edition(size, 7))),
+           200);
+    expect_editions(player, size);
+}
+
+TEST(a_copy_of_a_packed_version_outlives_its_slot_and_then_all_is_collected)
+{
+    struct caller player = new_guest();
+    save_edition(player, 100 * KIB, 1);
+    save_edition(player, 100 * KIB, 2);
+    server_maintain(shared_server());
+    expect(post(player, "b", "{'from': {'slot': 'a', 'version': 1}}"), 201);
+    expect(call(player, "DELETE /v1/slots/a?base=2&purge=true"), 204);
+    server_maintain(shared_server());
+    expect_body(load(player, "b"), 200, edition(100 * KIB, 1));
+
+    expect(call(player, "DELETE /v1/slots/b?base=1&purge=true"), 204);
+    server_maintain(shared_server());
+    ck_assert_uint_eq(bytes_at_rest(player), 0);
+}
+
+struct bustle {
+    struct caller players[2];
+    const struct server *node;
+    atomic_int writers_left;
+};
+
+/* Two threads write and read through different nodes, and two keep running the jobs. */
+static void write_or_maintain(size_t index, void *context)
+{
+    struct bustle *bustle = context;
+    if (index >= COUNT(bustle->players)) {
+        while (bustle->writers_left)
+            server_maintain(bustle->node);
+        return;
+    }
+    struct caller player = bustle->players[index];
+    size_t size = sizes[index];
+    for (int version = 1; version <= (index ? 12 : 100); version++) {
+        save_edition(version % 2 ? player : via(bustle->node, player), size, version);
+        int previous = version > 1 ? version - 1 : 1;
+        expect_body(load_file(player, "a", textf("%d", previous), "save"), 200,
+                    edition(size, previous));
+    }
+    bustle->writers_left--;
+}
+
+TEST(packing_and_collection_are_safe_beside_writes_reads_and_each_other)
+{
+    const char *game = new_game("{'history': {'versions': 4}}");
+    struct bustle bustle = {
+        {new_guest_of(shared_server(), game), new_guest_of(shared_server(), game)},
+        server_start_node(),
+        2,
+    };
+    race(4, write_or_maintain, &bustle);
+    server_maintain(shared_server());
+    for (size_t i = 0; i < COUNT(bustle.players); i++)
+        expect_editions(bustle.players[i], sizes[i]);
+    audit_storage(shared_server());
+}
+
+static void flip_a_stored_bit(struct caller player, struct bytes content)
+{
+    const char *tables[] = {"contents", "pieces"};
+    for (size_t i = 0; i < COUNT(tables); i++)
+        sql_about(player, textf("UPDATE %s SET frame = set_bit(frame, 800, 1 - get_bit(frame, 800))"
+                                " WHERE owner_id = $player AND sha256 = '\\x%s'",
+                                tables[i], sha256_hex(content)));
+}
+
+TEST_EACH(damage_is_an_error_that_names_the_newest_sound_version, sizes)
+{
+    struct caller player = new_guest();
+    for (int version = 1; version <= 3; version++)
+        save_edition(player, sizes[row], version);
+    flip_a_stored_bit(player, edition(sizes[row], 3));
+    flip_a_stored_bit(player, edition(sizes[row], 2));
+    const char *problem = textf("{'code': 'content_damaged', 'sound_version': '%s'}",
+                                rev(describe(player, "a", "1")));
+
+    expect_json(load(player, "a"), 500, problem);
+    expect_json(call(player, "GET /v1/slots/a", .headers = {"Range: bytes=0-200"}), 500, problem);
+    expect_json(call(player, "GET /v1/slots/a", .headers = {"Accept-Encoding: zstd"}), 500,
+                problem);
+    expect_json(call(player, "POST /v1/slots/a/versions/3/download",
+                     .json = "{'files': [{'path': 'save'}]}"),
+                500, problem);
+    server_maintain(shared_server());
+    expect_body(load_file(player, "a", "1", "save"), 200, edition(sizes[row], 1));
+}
+
+TEST_EACH(sending_a_damaged_save_again_repairs_it, sizes)
+{
+    struct caller player = new_guest();
+    struct bytes save = edition(sizes[row], 1);
+    expect(put_bytes(player, "a", save), 201);
+    flip_a_stored_bit(player, save);
+    expect_problem(load(player, "a"), 500, "content_damaged");
+    expect(put_bytes(player, "a?base=1", save), 200);
+    expect_body(load(player, "a"), 200, save);
+}
+
+FINAL_TEST(all_that_the_tests_stored_adds_up)
+{
+    server_maintain(shared_server());
+    audit_storage(shared_server());
+}
