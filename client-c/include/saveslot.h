@@ -476,6 +476,13 @@ typedef struct saveslot_write {
 
     const saveslot_updates *updates; /* applied with the save, or not at all */
     const char *idempotency_key;
+
+    /*
+     * Optional: runs once every file has been read, before anything is sent. A caller that finds
+     * that the files changed meanwhile returns false, which gives SAVESLOT_CANCELLED.
+     */
+    bool (*confirm)(void *user);
+    void *user;
 } saveslot_write;
 
 /*

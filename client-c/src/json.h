@@ -1,0 +1,40 @@
+/*
+ * JSON whose numbers stay exact. jansson rounds decimals and refuses integers from 2^63, so it is
+ * never shown a number: each is held as a string of a NUL and the digits, and turned back when the
+ * document is written. A real string that starts with a NUL is held with one more. Any thread.
+ */
+#ifndef SAVESLOT_JSON_H
+#define SAVESLOT_JSON_H
+
+#include "saveslot.h"
+
+#include <jansson.h>
+
+/* Accepts any value, and a BOM. NULL if the text is not JSON, or with errno ENOMEM. */
+json_t *saveslot_json_parse(const char *text, size_t size);
+/* Compact text for free(), or NULL. */
+char *saveslot_json_dump(const json_t *json);
+
+/* A member, borrowed; NULL, unset, 0 or false if it is absent or of another type. */
+const char *saveslot_json_text(const json_t *object, const char *key);
+saveslot_number saveslot_json_number(const json_t *object, const char *key);
+int64_t saveslot_json_integer(const json_t *object, const char *key);
+bool saveslot_json_flag(const json_t *object, const char *key);
+
+/*
+ * These build a request. A fault is left on the client, which then refuses to send, so callers
+ * need not check. Unset values (NULL, "", false) are left out. `put` and `append` take `value`,
+ * and return it borrowed, or NULL.
+ */
+json_t *saveslot_put(saveslot_client *client, json_t *object, const char *key, json_t *value);
+json_t *saveslot_append(saveslot_client *client, json_t *array, json_t *value);
+void saveslot_put_text(saveslot_client *client, json_t *object, const char *key, const char *text);
+void saveslot_put_texts(saveslot_client *client, json_t *object, const char *key,
+                        const char *const *texts, size_t count);
+void saveslot_put_number(saveslot_client *client, json_t *object, const char *key,
+                         saveslot_number number);
+void saveslot_put_flag(saveslot_client *client, json_t *object, const char *key, bool flag);
+/* Parses the caller's JSON object, which `name` names in the error. */
+json_t *saveslot_parse_argument(saveslot_client *client, const char *name, const char *text);
+
+#endif

@@ -1,0 +1,160 @@
+/*
+ * The client's bookmark is "SHA256 ENCODING LENGTH ID": what is being sent, and the upload that it
+ * is going to. It outlives a failed call, so that the next one can continue.
+ */
+#include "tus.h"
+
+#include "request.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PIECE_BYTES = 16 << 20
+};
+
+struct upload {
+    saveslot_client *client;
+    const struct saveslot_parcel *parcel;
+    char description[128]; /* the bookmark up to the id */
+    uint64_t offset;
+    bool offset_known, finished;
+};
+
+const char *saveslot_upload_bookmark(const saveslot_client *client)
+{
+    return client->bookmark[0] ? client->bookmark : NULL;
+}
+
+static const char *bookmarked_id(const saveslot_client *client)
+{
+    const char *space = strrchr(client->bookmark, ' ');
+    return space ? space + 1 : NULL;
+}
+
+static struct saveslot_request new_request(saveslot_client *client, const char *method)
+{
+    struct saveslot_request request = {.client = client, .method = method};
+    const char *id = bookmarked_id(client);
+    saveslot_add_path(&request, id ? "/v1/uploads/" : "/v1/uploads", id);
+    saveslot_add_header(&request, "Tus-Resumable", "1.0.0");
+    return request;
+}
+
+/* An upload that nobody will finish would hold part of the player's allowance for a day. */
+static void abandon(saveslot_client *client)
+{
+    struct saveslot_request request = new_request(client, "DELETE");
+    if (saveslot_exchange_nothing(&request) != SAVESLOT_CANCELLED)
+        saveslot_clear_problem(client);
+    client->bookmark[0] = '\0';
+}
+
+static void add_metadata(struct saveslot_request *request, const struct saveslot_parcel *parcel)
+{
+    enum {
+        BASE64 = sodium_base64_VARIANT_ORIGINAL
+    };
+    char sha256[96], encoding[16], metadata[160];
+    sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)parcel->sha256,
+                      strlen(parcel->sha256), BASE64);
+    sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)parcel->encoding,
+                      strlen(parcel->encoding), BASE64);
+    snprintf(metadata, sizeof metadata, "sha256 %s,encoding %s", sha256, encoding);
+    saveslot_add_header(request, "Upload-Metadata", metadata);
+}
+
+static void create(struct upload *upload)
+{
+    saveslot_client *client = upload->client;
+    struct saveslot_request request = new_request(client, "POST");
+    saveslot_add_header(&request, "Upload-Length",
+                        saveslot_number_from_integer((int64_t)upload->parcel->span.size).text);
+    saveslot_add_header(&request, "Content-Length", "0");
+    add_metadata(&request, upload->parcel);
+    if (saveslot_send(&request)) {
+        /* Only the id is taken, so that the token goes nowhere but to the server's address. */
+        const char *location = saveslot_header(client, "Location");
+        const char *slash = location ? strrchr(location, '/') : NULL;
+        if (request.http_status == 201 && slash && slash[1] && !strchr(slash, ' '))
+            snprintf(client->bookmark, sizeof client->bookmark, "%s%s", upload->description,
+                     slash + 1);
+        else
+            saveslot_foreign_reply(client, request.http_status);
+        upload->offset = 0;
+        upload->offset_known = true;
+    }
+    saveslot_request_free(&request);
+}
+
+/* Asks where the upload stands, or sends its next piece. */
+static void step(struct upload *upload)
+{
+    saveslot_client *client = upload->client;
+    const struct saveslot_span *whole = &upload->parcel->span;
+    bool sending = upload->offset_known;
+    struct saveslot_request request = new_request(client, sending ? "PATCH" : "HEAD");
+    if (sending) {
+        uint64_t size = whole->size - upload->offset;
+        size = size < PIECE_BYTES ? size : PIECE_BYTES;
+        size = size < client->body_limit_bytes ? size : client->body_limit_bytes;
+        request.span = (struct saveslot_span){whole->spool, whole->offset + upload->offset, size};
+        saveslot_add_header(&request, "Content-Type", "application/offset+octet-stream");
+        saveslot_add_header(&request, "Upload-Offset",
+                            saveslot_number_from_integer((int64_t)upload->offset).text);
+    }
+    upload->offset_known = false;
+    if (saveslot_send(&request)) {
+        const char *text = saveslot_header(client, "Upload-Offset");
+        uint64_t offset = text ? strtoull(text, NULL, 10) : UINT64_MAX;
+        upload->finished = offset == whole->size && saveslot_header(client, "Save-Sha256");
+        upload->offset_known = true;
+        if (offset > whole->size || (sending && offset <= upload->offset && !upload->finished))
+            saveslot_foreign_reply(client, request.http_status);
+        else
+            upload->offset = offset;
+    } else if (saveslot_lower_body_limit(client, request.span.size)) {
+        upload->offset_known = true;
+    }
+    saveslot_request_free(&request);
+}
+
+/* A reply to HEAD has no body to name its problem; creating the upload again will. */
+static bool is_lost(const saveslot_client *client)
+{
+    int status = client->problem.http_status;
+    return saveslot_problem_is(client, "upload_not_found") ||
+           (client->problem.status == SAVESLOT_BAD_REPLY && status >= 400 && status < 500);
+}
+
+bool saveslot_tus_upload(saveslot_client *client, const struct saveslot_parcel *parcel)
+{
+    struct upload upload = {.client = client, .parcel = parcel};
+    int size = snprintf(upload.description, sizeof upload.description, "%s %s %" PRIu64 " ",
+                        parcel->sha256, parcel->encoding, parcel->span.size);
+    if (bookmarked_id(client) && strncmp(client->bookmark, upload.description, (size_t)size) != 0)
+        abandon(client);
+
+    struct saveslot_patience patience = {.begun = true};
+    uint64_t meter_start = client->meter.done, offset_at_failure = 0;
+    for (int restarts = 0, mismatches = 0; !upload.finished || !saveslot_ok(client);) {
+        client->meter.done = meter_start + upload.offset;
+        if (saveslot_ok(client)) {
+            (bookmarked_id(client) ? step : create)(&upload);
+        } else if (is_lost(client) && restarts++ < 2) {
+            client->bookmark[0] = '\0';
+            saveslot_clear_problem(client);
+        } else if (saveslot_problem_is(client, "offset_mismatch") && mismatches++ < 100) {
+            saveslot_clear_problem(client); /* a cut piece was still being stored */
+        } else if (saveslot_wait_to_resume(client, &patience, upload.offset > offset_at_failure)) {
+            offset_at_failure = upload.offset;
+        } else {
+            break;
+        }
+    }
+    if (upload.finished || client->problem.status == SAVESLOT_REFUSED)
+        client->bookmark[0] = '\0';
+    client->meter.done = meter_start + upload.offset;
+    return saveslot_ok(client);
+}
