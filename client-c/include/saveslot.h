@@ -56,7 +56,14 @@ typedef enum saveslot_status {
     /* Faults on this side. */
     SAVESLOT_INVALID,    /* an argument is wrong */
     SAVESLOT_FILE_ERROR, /* a local file could not be read or written */
-    SAVESLOT_NO_MEMORY
+    SAVESLOT_NO_MEMORY,
+
+    /* From saveslot_sync.h only. */
+    SAVESLOT_NOT_SYNCED,   /* nothing is here, and whether the server has a save is not yet known */
+    SAVESLOT_TIMED_OUT,    /* the work goes on in the background */
+    SAVESLOT_DAMAGED,      /* what is on this device fails its checks, and no copy is in reach */
+    SAVESLOT_INCOMPATIBLE, /* a newer format, or the store of another game or seal key */
+    SAVESLOT_IN_USE        /* another copy of the game has the store open */
 } saveslot_status;
 
 /* A static name such as "no_save". */
@@ -142,7 +149,10 @@ typedef struct saveslot_problem {
     const char *json;                    /* the server's whole problem, or NULL */
 } saveslot_problem;
 
-/* Why the latest call did not succeed. Never NULL; valid until the next call on the client. */
+/*
+ * Why the latest call did not succeed. Never NULL. It is valid until the next call on the client,
+ * to which its `head` may be an argument.
+ */
 SAVESLOT_API const saveslot_problem *saveslot_last_problem(const saveslot_client *client);
 
 /* Totals since the client was opened. Bytes are those of bodies, as they crossed the network. */
@@ -411,6 +421,11 @@ typedef struct saveslot_versions {
 /* With the `etag` of an earlier list, SAVESLOT_UNCHANGED if nothing has changed since. */
 SAVESLOT_API saveslot_status saveslot_list_slots(saveslot_client *client, bool with_deleted,
                                                  const char *etag, saveslot_versions **slots);
+/*
+ * After saveslot_list_slots(), even if unchanged: a tag that changes with the player's progress or
+ * settings. NULL if the server sent none. Owned by the client.
+ */
+SAVESLOT_API const char *saveslot_progress_tag(const saveslot_client *client);
 /* Newest first. */
 SAVESLOT_API saveslot_status saveslot_list_versions(saveslot_client *client, const char *slot,
                                                     saveslot_versions **versions);

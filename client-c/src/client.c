@@ -22,6 +22,11 @@ const char *saveslot_status_name(saveslot_status status)
         [SAVESLOT_INVALID] = "invalid",
         [SAVESLOT_FILE_ERROR] = "file_error",
         [SAVESLOT_NO_MEMORY] = "no_memory",
+        [SAVESLOT_NOT_SYNCED] = "not_synced",
+        [SAVESLOT_TIMED_OUT] = "timed_out",
+        [SAVESLOT_DAMAGED] = "damaged",
+        [SAVESLOT_INCOMPATIBLE] = "incompatible",
+        [SAVESLOT_IN_USE] = "in_use",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown";
 }
@@ -36,6 +41,9 @@ void saveslot_clear_problem(saveslot_client *client)
 
 void saveslot_begin(saveslot_client *client, void *out)
 {
+    saveslot_free(client->earlier_storage);
+    client->earlier_storage = client->problem_storage;
+    client->problem_storage = NULL;
     saveslot_clear_problem(client);
     client->meter = (struct saveslot_meter){.phase = SAVESLOT_WAITING};
     if (out)
@@ -154,6 +162,7 @@ void saveslot_close(saveslot_client *client)
     if (!client)
         return;
     saveslot_clear_problem(client);
+    saveslot_free(client->earlier_storage);
     forget_token(client);
     curl_easy_cleanup(client->curl);
     curl_multi_cleanup(client->connections);

@@ -30,6 +30,7 @@ struct saveslot_client {
     saveslot_traffic traffic;
     uint64_t body_limit_bytes; /* the most that a proxy is thought to let through */
     char bookmark[256];        /* the unfinished upload, or "" */
+    char progress_tag[128];
 
     saveslot_progress_callback on_progress;
     void *user;
@@ -42,9 +43,11 @@ struct saveslot_client {
     char detail[1024];
     json_t *problem_json;  /* the server's problem, which `problem` points into; or NULL */
     void *problem_storage; /* the result that owns it */
+    void *earlier_storage; /* the last call's, which this call's arguments may point into */
 };
 
-/* Starts a public call: forgets the last problem, and sets the pointer at `out`, if any, to NULL. */
+/* Starts a public call: forgets the last problem, and sets the pointer at `out`, if any, to NULL.
+ */
 void saveslot_begin(saveslot_client *client, void *out);
 void saveslot_clear_problem(saveslot_client *client);
 

@@ -117,7 +117,8 @@ bool saveslot_base_load(const saveslot_content *content, struct saveslot_base *b
     if (!file)
         return false;
     uint64_t size = 0;
-    bool fits = saveslot_file_size(file, &size) && size > 0 && size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
+    bool fits =
+        saveslot_file_size(file, &size) && size > 0 && size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
     void *bytes = fits ? malloc((size_t)size) : NULL;
     if (bytes && fread(bytes, (size_t)size, 1, file) == 1)
         *base = (struct saveslot_base){bytes, (size_t)size, bytes};

@@ -30,7 +30,7 @@ struct job {
     saveslot_download *downloads;
     size_t count;
     char tag[SAVESLOT_KEY_BYTES]; /* makes the names of partial files unique */
-    bool no_deltas;               /* one failed, so the caller's previous bytes are not to be trusted */
+    bool no_deltas; /* one failed, so the caller's previous bytes are not to be trusted */
     ZSTD_DCtx *decompressor;
 
     size_t next; /* the first file that is not yet verified */

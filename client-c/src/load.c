@@ -61,7 +61,8 @@ saveslot_status saveslot_load(saveslot_client *client, const char *slot, saveslo
     if (saveslot_send(&load.request) && !load.begun)
         begin(&load);
 
-    saveslot_loaded *loaded = saveslot_ok(client) ? saveslot_result_new(sizeof *loaded, NULL) : NULL;
+    saveslot_loaded *loaded =
+        saveslot_ok(client) ? saveslot_result_new(sizeof *loaded, NULL) : NULL;
     if (loaded) {
         loaded->rev = keep_header(client, loaded, "Save-Rev");
         loaded->sha256 = keep_header(client, loaded, "Save-Sha256");

@@ -46,13 +46,15 @@ json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *wri
     saveslot_put_text(client, manifest, "build", write->build);
     saveslot_put_text(client, manifest, "played_at", write->played_at);
     if (write->format != 0)
-        saveslot_put_number(client, manifest, "format", saveslot_number_from_integer(write->format));
+        saveslot_put_number(client, manifest, "format",
+                            saveslot_number_from_integer(write->format));
     saveslot_put_number(client, manifest, "playtime", write->playtime);
     saveslot_put_number(client, manifest, "progress", write->progress);
     saveslot_put_flag(client, manifest, "permadeath", write->permadeath);
     saveslot_put_flag(client, manifest, "allow_downgrade", write->allow_downgrade);
     if (write->meta)
-        saveslot_put(client, manifest, "meta", saveslot_parse_argument(client, "meta", write->meta));
+        saveslot_put(client, manifest, "meta",
+                     saveslot_parse_argument(client, "meta", write->meta));
     if (write->updates)
         saveslot_put(client, manifest, "updates", saveslot_updates_json(client, write->updates));
     return manifest;

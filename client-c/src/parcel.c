@@ -77,10 +77,10 @@ static bool pack_delta(struct saveslot_parcels *parcels, struct saveslot_parcel 
         saveslot_base_hash(previous, &base, base_sha256);
         saveslot_hash_to_binary(base_sha256, binary);
         parcel->unsent = strcmp(base_sha256, parcel->sha256) != 0;
-        packed = !parcel->unsent || (saveslot_delta_encode(base.bytes, base.size, binary, plain, size,
-                                                           LEVEL, &delta, &delta_size) ==
-                                         SAVESLOT_DELTA_OK &&
-                                     pays(delta_size, size));
+        packed = !parcel->unsent ||
+                 (saveslot_delta_encode(base.bytes, base.size, binary, plain, size, LEVEL, &delta,
+                                        &delta_size) == SAVESLOT_DELTA_OK &&
+                  pays(delta_size, size));
     }
     if (packed && parcel->unsent) {
         parcel->encoding = "dcz";
@@ -97,7 +97,8 @@ static void pack_plain(struct saveslot_parcels *parcels, struct saveslot_parcel 
 {
     /* Given too little room to pay, zstd gives up, as it does when it has no memory. */
     char *packed = size > 0 ? malloc(size) : NULL;
-    size_t packed_size = packed ? ZSTD_compress2(parcels->compressor, packed, size, plain, size) : 0;
+    size_t packed_size =
+        packed ? ZSTD_compress2(parcels->compressor, packed, size, plain, size) : 0;
     ZSTD_CCtx_reset(parcels->compressor, ZSTD_reset_session_only);
     bool smaller = packed && !ZSTD_isError(packed_size) && pays(packed_size, size);
     parcel->encoding = smaller ? "zstd" : "identity";

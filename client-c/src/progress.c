@@ -50,9 +50,9 @@ void saveslot_applied_read(void *result, const json_t *json, saveslot_applied *a
         saveslot_result_array(result, json_array_size(rows), sizeof *stats, &applied->stat_count);
     for (size_t i = 0; i < applied->stat_count; i++) {
         const json_t *row = json_array_get(rows, i);
-        stats[i] = (saveslot_stat){saveslot_result_text(result, row, "name"),
-                                   saveslot_json_text(row, "scope"),
-                                   saveslot_json_number(row, "value")};
+        stats[i] =
+            (saveslot_stat){saveslot_result_text(result, row, "name"),
+                            saveslot_json_text(row, "scope"), saveslot_json_number(row, "value")};
     }
     rows = json_object_get(json, "discovered");
     saveslot_journal_entry *entries = saveslot_result_array(

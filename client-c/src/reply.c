@@ -121,7 +121,9 @@ void saveslot_judge_failure(struct saveslot_request *request)
 
     curl_off_t seconds = 0;
     curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &seconds);
-    client->problem.retry_after_seconds = seconds < 0 ? 0 : seconds > INT_MAX ? INT_MAX : (int)seconds;
+    client->problem.retry_after_seconds = seconds < 0         ? 0
+                                          : seconds > INT_MAX ? INT_MAX
+                                                              : (int)seconds;
     client->problem.http_status = status;
 }
 

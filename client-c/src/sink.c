@@ -9,7 +9,8 @@
 static void damaged(struct saveslot_sink *sink)
 {
     saveslot_fail(sink->client, SAVESLOT_BAD_REPLY,
-                  "'%s' did not arrive as it was saved, so it was not used. Try again.", sink->name);
+                  "'%s' did not arrive as it was saved, so it was not used. Try again.",
+                  sink->name);
 }
 
 void saveslot_sink_start(struct saveslot_sink *sink)

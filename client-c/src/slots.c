@@ -33,7 +33,17 @@ saveslot_status saveslot_list_slots(saveslot_client *client, bool with_deleted, 
     struct saveslot_request request = {.client = client, .method = "GET"};
     saveslot_add_slots(&request);
     saveslot_add_query(&request, "deleted", with_deleted ? "true" : NULL);
-    return list(&request, client->templates_of ? "templates" : "slots", etag, slots);
+    saveslot_status status =
+        list(&request, client->templates_of ? "templates" : "slots", etag, slots);
+    bool answered = status == SAVESLOT_OK || status == SAVESLOT_UNCHANGED;
+    const char *tag = answered ? saveslot_header(client, "Save-Progress") : NULL;
+    snprintf(client->progress_tag, sizeof client->progress_tag, "%s", tag ? tag : "");
+    return status;
+}
+
+const char *saveslot_progress_tag(const saveslot_client *client)
+{
+    return client->progress_tag[0] ? client->progress_tag : NULL;
 }
 
 saveslot_status saveslot_list_versions(saveslot_client *client, const char *slot,

@@ -125,8 +125,9 @@ static bool configure(struct transfer *transfer, const char *url)
            !curl_easy_setopt(curl, CURLOPT_USERAGENT, "saveslot") &&
            (request->receive || !curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "")) &&
            (!client->loopback || !curl_easy_setopt(curl, CURLOPT_PROXY, "")) &&
-           (!client->ca_file || (!curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file) &&
-                                 curl_easy_setopt(curl, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+           (!client->ca_file ||
+            (!curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file) &&
+             curl_easy_setopt(curl, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
 }
 
 static CURLcode run(saveslot_client *client)

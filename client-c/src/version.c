@@ -21,9 +21,10 @@ static void read_files(void *result, const json_t *list, saveslot_version *versi
             .size = (uint64_t)size,
             .shared = saveslot_json_flag(json, "shared"),
         };
-        saveslot_result_expect(result, size >= 0 && saveslot_is_hash(files[i].sha256) &&
-                                           !saveslot_path_fault(files[i].path, strlen(files[i].path)) &&
-                                           (i == 0 || strcmp(files[i - 1].path, files[i].path) < 0));
+        saveslot_result_expect(result,
+                               size >= 0 && saveslot_is_hash(files[i].sha256) &&
+                                   !saveslot_path_fault(files[i].path, strlen(files[i].path)) &&
+                                   (i == 0 || strcmp(files[i - 1].path, files[i].path) < 0));
     }
     version->files = files;
 }

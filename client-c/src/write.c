@@ -118,7 +118,8 @@ static json_t *missing_hashes(const saveslot_client *client)
     size_t i;
     json_t *hash, *set = json_object();
     json_array_foreach (json_object_get(client->problem_json, "missing"), i, hash) {
-        if (json_is_string(hash) && json_object_set_new(set, json_string_value(hash), json_null())) {
+        if (json_is_string(hash) &&
+            json_object_set_new(set, json_string_value(hash), json_null())) {
             json_decref(set);
             return NULL;
         }
@@ -185,13 +186,14 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
     struct attempt attempt = {
         .client = client,
         .slot = slot,
-        .key = write->idempotency_key && *write->idempotency_key ? write->idempotency_key : made_key,
+        .key =
+            write->idempotency_key && *write->idempotency_key ? write->idempotency_key : made_key,
         .manifest = saveslot_manifest_new(client, write),
         .parcels = {.client = client},
         .parts_limit_bytes = UINT64_MAX,
     };
-    if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) && write->confirm &&
-        !write->confirm(write->user))
+    if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&
+        write->confirm && !write->confirm(write->user))
         saveslot_fail(client, SAVESLOT_CANCELLED, "The write was not confirmed.");
 
     for (bool again = saveslot_ok(client); again; again = !attempt.reply && recover(&attempt))
