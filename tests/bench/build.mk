@@ -1,14 +1,15 @@
 # The benchmark. See docs/performance.md, or make bench ARGS=--help.
 
-BENCH_LIBRARIES := libsodium libpq
 BENCH_OBJECTS := $(call objects,$(wildcard tests/bench/*.c))
 
-$(BENCH_OBJECTS): INCLUDES = $(shell pkg-config --cflags $(BENCH_LIBRARIES))
+$(BENCH_OBJECTS): TEST_LIBRARIES := libpq
+$(BENCH_OBJECTS): INCLUDES += $(CLIENT_INCLUDES)
 
-$(BUILD)/bench: $(BENCH_OBJECTS)
-	$(LINK) $^ $(shell pkg-config --libs $(BENCH_LIBRARIES)) -o $@
+$(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/libsaveslot.a
+	$(LINK) $^ $(CLIENT_LIBS) $(shell pkg-config --libs libpq) -o $@
 
 .PHONY: bench
-bench: run-packages
+bench:
+	@scripts/packages.sh install build run bench
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/bench $(BUILD)/saveslotd
 	@$(BUILD)/bench --saveslotd $(BUILD)/saveslotd $(ARGS)

@@ -35,6 +35,14 @@ void corpus_add_file(struct corpus_save *save, struct corpus_file file)
     save->files[save->count++] = file;
 }
 
+const struct corpus_file *corpus_find_file(const struct corpus_save *save, const char *path)
+{
+    for (size_t i = 0; save && i < save->count; i++)
+        if (strcmp(save->files[i].path, path) == 0)
+            return &save->files[i];
+    return NULL;
+}
+
 static int by_name(const FTSENT **left, const FTSENT **right)
 {
     return strverscmp((*left)->fts_name, (*right)->fts_name);

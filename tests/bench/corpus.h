@@ -34,6 +34,9 @@ struct corpus corpus_generate(void);
 
 void corpus_free(struct corpus *corpus);
 
+/* NULL if there is none, or if `save` is NULL. */
+const struct corpus_file *corpus_find_file(const struct corpus_save *save, const char *path);
+
 /* Each appends an empty item to its parent, and takes the strings and bytes. */
 struct corpus_sequence *corpus_add_sequence(struct corpus *corpus, char *name);
 struct corpus_save *corpus_add_save(struct corpus_sequence *sequence);

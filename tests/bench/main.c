@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct suite *const suites[] = {&throughput_suite};
+/* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
+static const struct suite *const suites[] = {&sequences_suite, &throughput_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",

@@ -1,0 +1,35 @@
+# shellcheck shell=sh
+# Sourced from the repository's root. Sets podman up to work with no image registry, by making
+# stand-ins for the Debian and PostgreSQL images from Debian's packages. They are kept for next time.
+
+if [ "$(id -u)" != 0 ]; then
+    echo "With no Docker engine this test uses podman, as root: run it with sudo." >&2
+    exit 1
+fi
+scripts/packages.sh install podman
+
+# The OCI image format has no health checks.
+export CONTAINERS_CONF="$PWD/tests/docker/containers.conf" BUILDAH_FORMAT=docker
+
+# Usage: debian_stand_in SUITE. Prints the image's name.
+debian_stand_in() {
+    image=localhost/saveslot-stand-in-debian:$1
+    if ! podman image exists "$image"; then
+        echo "Making $image" >&2
+        archive=$(mktemp --suffix=.tar)
+        # The image reaches its packages the way this machine does.
+        mmdebstrap --quiet --variant=minbase \
+            --aptopt="$(apt-config dump | grep -iE '^Acquire::(https?::Proxy|Check-)' || echo '#')" \
+            "$1" "$archive" http://deb.debian.org/debian >&2 &&
+            podman import --quiet "$archive" "$image" >&2
+        rm "$archive"
+    fi
+    podman image exists "$image" && echo "$image"
+}
+
+# Usage: postgres_stand_in BASE_IMAGE. Prints the image's name.
+postgres_stand_in() {
+    podman build --quiet --network host --build-arg BASE_IMAGE="$1" \
+        --tag localhost/saveslot-stand-in-postgres tests/docker/postgres >&2 &&
+        echo localhost/saveslot-stand-in-postgres
+}
