@@ -1,5 +1,12 @@
-# Outside make test, since it builds images and needs Docker, or root for podman.
+# These are outside make test: they take minutes, and need Docker or root. See docs/deployment.md.
 
-.PHONY: test-docker
+SUITE ?= bookworm
+FRESH_USERS ?= root player
+
+.PHONY: test-docker test-fresh
+
 test-docker:
 	@tests/docker/compose-test.sh
+
+test-fresh:
+	@tests/docker/fresh-test.sh $(SUITE) '$(FRESH_USERS)' $(FRESH_GOAL)

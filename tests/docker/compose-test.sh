@@ -4,6 +4,7 @@
 set -eu
 cd "$(dirname "$0")/../.."
 scripts/packages.sh install docker
+. tests/docker/check.sh
 
 if docker info >/dev/null 2>&1; then
     engine=docker
@@ -19,7 +20,6 @@ fi
 
 work=$(mktemp -d)
 project=saveslot-test-$$
-passed=0
 unset POSTGRES_PASSWORD SAVESLOT_ADMIN_TOKEN
 export PUBLISH=127.0.0.1:
 
@@ -36,18 +36,9 @@ clean_up() {
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM
 
-# Usage: check PROMISE COMMAND...
-check() {
-    promise=$1
-    shift
-    if ! "$@"; then
-        tail -n 40 "$work/log"
-        [ -z "${server:-}" ] || $engine logs --tail 20 "$server"
-        printf 'FAILED: %s\n%d passed, 1 failed\n' "$promise" "$passed"
-        exit 1
-    fi
-    echo "ok: $promise"
-    passed=$((passed + 1))
+show_logs() {
+    tail -n 40 "$work/log"
+    [ -z "${server:-}" ] || $engine logs --tail 20 "$server"
 }
 
 containers() {
@@ -141,4 +132,4 @@ check "it stops cleanly" stops_cleanly
 check "the containers are destroyed" is_destroyed
 check "new containers become healthy" comes_up_healthy
 check "the save loads, byte for byte" loads
-echo "$passed passed, 0 failed"
+report
