@@ -63,7 +63,14 @@ enum saveslot_delta_status saveslot_delta_decode(const void *base, size_t base_s
     if (!saveslot_delta_base(delta, delta_size))
         return SAVESLOT_DELTA_DAMAGED;
     const unsigned char *frame = (const unsigned char *)delta + SAVESLOT_DELTA_HEADER_BYTES;
-    size_t frame_size = delta_size - SAVESLOT_DELTA_HEADER_BYTES;
+    return saveslot_delta_apply(base, base_size, frame, delta_size - SAVESLOT_DELTA_HEADER_BYTES,
+                                max_size, plain, plain_size);
+}
+
+enum saveslot_delta_status saveslot_delta_apply(const void *base, size_t base_size,
+                                                const void *frame, size_t frame_size,
+                                                size_t max_size, void **plain, size_t *plain_size)
+{
     if (ZSTD_findFrameCompressedSize(frame, frame_size) != frame_size)
         return SAVESLOT_DELTA_DAMAGED;
 

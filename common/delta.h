@@ -36,4 +36,9 @@ enum saveslot_delta_status saveslot_delta_decode(const void *base, size_t base_s
                                                  const void *delta, size_t delta_size,
                                                  size_t max_size, void **plain, size_t *plain_size);
 
+/* The same, for the zstd frame alone, without the header. */
+enum saveslot_delta_status saveslot_delta_apply(const void *base, size_t base_size,
+                                                const void *frame, size_t frame_size,
+                                                size_t max_size, void **plain, size_t *plain_size);
+
 #endif
