@@ -1,0 +1,200 @@
+-- Content and its counts. A row lives while a version names it (refs) or a delta or an upload
+-- needs it (holds), and goes in the transaction that takes the last of those away.
+
+CREATE FUNCTION piece_bytes() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 1048576';
+
+-- The size of each file. p_sizes has those of the content that came with the write; the owner must
+-- already hold the rest.
+CREATE FUNCTION content_sizes(p_owner uuid, p_hashes bytea[], p_sizes bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_sizes bigint[];
+    v_missing text[];
+BEGIN
+    SELECT array_agg(size ORDER BY n),
+           array_agg(DISTINCT encode(hash, 'hex')) FILTER (WHERE size IS NULL AND hash IS NOT NULL)
+    INTO v_sizes, v_missing
+    FROM (SELECT n, hash, coalesce(f.size, (
+              SELECT c.size FROM contents c
+              WHERE c.owner_id = p_owner AND c.sha256 = f.hash AND c.charge IS NOT NULL)) AS size
+          FROM unnest(p_hashes, p_sizes) WITH ORDINALITY f (hash, size, n) OFFSET 0) files;
+    IF v_missing IS NOT NULL THEN
+        PERFORM refuse_missing(v_missing);
+    END IF;
+    RETURN v_sizes;
+END $$;
+
+CREATE FUNCTION refuse_missing(p_hashes text[]) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('missing_content',
+                  'The server doesn''t hold the content listed in "missing". Send those files whole.',
+                  json_build_object('missing', p_hashes))
+$$;
+
+-- Counts a new version's files, storing those that came with it. A file that came with it has its
+-- size in p_sizes and, the first time that its hash appears, its frame. Returns the bytes to charge.
+CREATE FUNCTION content_adopt(p_owner uuid, p_hashes bytea[], p_sizes bigint[], p_frames bytea[])
+RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_total bigint := 0;
+    v_charge bigint;
+    v_named bytea[];
+BEGIN
+    FOR i IN 1 .. cardinality(p_hashes) LOOP
+        IF p_frames[i] IS NOT NULL THEN
+            INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
+            VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 1, 0, p_frames[i])
+            ON CONFLICT (owner_id, sha256) DO UPDATE SET refs = c.refs + 1
+            RETURNING v_total + CASE WHEN refs = 1 THEN charge ELSE 0 END INTO v_total;
+        ELSIF p_sizes[i] IS NULL THEN
+            v_named := array_append(v_named, p_hashes[i]);
+        END IF;
+    END LOOP;
+    IF v_named IS NULL THEN
+        RETURN v_total;
+    END IF;
+
+    WITH counted AS (
+        UPDATE contents SET refs = refs + 1 WHERE owner_id = p_owner AND sha256 = ANY (v_named)
+        RETURNING refs, charge)
+    SELECT coalesce(sum(charge) FILTER (WHERE refs = 1), 0) INTO v_charge FROM counted;
+    PERFORM upload_drop(p_owner, id) FROM uploads
+    WHERE owner_id = p_owner AND finished AND sha256 = ANY (v_named);
+    RETURN v_total + v_charge;
+END $$;
+
+-- Groups hashes by how often each appears, so that one statement can serve a whole group.
+CREATE FUNCTION hashes_by_count(p_hashes bytea[]) RETURNS TABLE (times integer, hashes bytea[])
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT times, array_agg(hash)
+    FROM (SELECT hash, count(*)::integer AS times FROM unnest(p_hashes) hash
+          WHERE hash IS NOT NULL GROUP BY hash) counted
+    GROUP BY times
+$$;
+
+-- Deletes those of p_hashes that have exactly p_refs refs and no hold. Returns their charge.
+CREATE FUNCTION content_collect(p_owner uuid, p_hashes bytea[], p_refs integer,
+                                OUT charges bigint, OUT deleted integer)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_long bytea[];
+    v_bases bytea[];
+BEGIN
+    WITH gone AS (
+        DELETE FROM contents
+        WHERE owner_id = p_owner AND sha256 = ANY (p_hashes) AND refs = p_refs AND holds = 0
+        RETURNING sha256, size, charge, base)
+    SELECT coalesce(sum(charge), 0), count(*), array_agg(sha256) FILTER (WHERE size > piece_bytes()),
+           array_agg(base) FILTER (WHERE base IS NOT NULL)
+    INTO charges, deleted, v_long, v_bases FROM gone;
+    IF v_long IS NOT NULL THEN
+        DELETE FROM pieces WHERE owner_id = p_owner AND sha256 = ANY (v_long);
+    END IF;
+    IF v_bases IS NOT NULL THEN
+        PERFORM content_unhold(p_owner, v_bases);
+    END IF;
+END $$;
+
+-- Takes away one hold for each time that a hash appears.
+CREATE FUNCTION content_unhold(p_owner uuid, p_hashes bytea[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_group record;
+BEGIN
+    FOR v_group IN SELECT * FROM hashes_by_count(p_hashes) LOOP
+        UPDATE contents SET holds = holds - v_group.times
+        WHERE owner_id = p_owner AND sha256 = ANY (v_group.hashes);
+        PERFORM content_collect(p_owner, v_group.hashes, 0);
+    END LOOP;
+END $$;
+
+-- Takes away one ref for each time that a hash appears. Returns the bytes no longer charged.
+CREATE FUNCTION content_release(p_owner uuid, p_hashes bytea[]) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_group record;
+    v_collected record;
+    v_freed bigint := 0;
+BEGIN
+    FOR v_group IN SELECT * FROM hashes_by_count(p_hashes) LOOP
+        -- Most content loses its only ref: deleting it outright spares rewriting the row first.
+        v_collected := content_collect(p_owner, v_group.hashes, v_group.times);
+        v_freed := v_freed + v_collected.charges;
+        CONTINUE WHEN v_collected.deleted = cardinality(v_group.hashes);
+
+        WITH counted AS (
+            UPDATE contents SET refs = refs - v_group.times
+            WHERE owner_id = p_owner AND sha256 = ANY (v_group.hashes) RETURNING refs, charge)
+        SELECT v_freed + coalesce(sum(charge) FILTER (WHERE refs = 0), 0) INTO v_freed FROM counted;
+        PERFORM content_collect(p_owner, v_group.hashes, 0);
+    END LOOP;
+    RETURN v_freed;
+END $$;
+
+-- Gives p_to its own copy of whole content, with no refs yet.
+CREATE FUNCTION content_copy(p_from uuid, p_to uuid, p_hashes bytea[]) RETURNS void
+LANGUAGE sql AS $$
+    WITH copied AS (
+        INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
+        SELECT p_to, sha256, size, charge, 0, 0, frame FROM contents
+        WHERE owner_id = p_from AND sha256 = ANY (p_hashes)
+        ON CONFLICT (owner_id, sha256) DO UPDATE SET charge = excluded.charge WHERE c.charge IS NULL
+        RETURNING sha256)
+    INSERT INTO pieces
+    SELECT p_to, sha256, number, frame FROM pieces
+    WHERE owner_id = p_from AND sha256 = ANY (ARRAY(SELECT sha256 FROM copied))
+    ON CONFLICT DO NOTHING
+$$;
+
+-- The frames that rebuild pieces p_first to p_last of some content, in order, from one snapshot.
+-- For a delta those are all of its base's frames, and then the delta. No rows: it is gone.
+CREATE FUNCTION content_frames(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer)
+RETURNS TABLE (role text, frame bytea)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_base bytea;
+BEGIN
+    SELECT base INTO v_base FROM contents
+    WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NOT NULL;
+    IF NOT FOUND THEN
+        RETURN;
+    ELSIF v_base IS NOT NULL THEN
+        RETURN QUERY SELECT 'base', f.frame FROM content_frames(p_owner, v_base, 0, 2147483647) f;
+    END IF;
+    RETURN QUERY SELECT CASE WHEN v_base IS NULL THEN 'whole' ELSE 'delta' END, c.frame FROM contents c
+                 WHERE owner_id = p_owner AND sha256 = p_sha256 AND c.frame IS NOT NULL;
+    IF NOT FOUND THEN
+        RETURN QUERY SELECT 'whole', p.frame FROM pieces p
+                     WHERE owner_id = p_owner AND sha256 = p_sha256
+                       AND number BETWEEN p_first AND p_last ORDER BY number;
+    END IF;
+END $$;
+
+-- Content that the caller may use as a delta's base: their own, or a template's. Null if neither.
+CREATE FUNCTION dictionary_find(p_credential credential, p_sha256 bytea, OUT problem text,
+                                OUT owner_id uuid, OUT sha256 bytea, OUT size bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+BEGIN
+    v_me := authenticate(p_credential);
+    SELECT c.owner_id, c.sha256, c.size INTO owner_id, sha256, size FROM contents c
+    WHERE c.owner_id = v_me.owner_id AND c.sha256 = p_sha256 AND c.charge IS NOT NULL;
+    IF NOT FOUND THEN
+        SELECT c.owner_id, c.sha256, c.size INTO owner_id, sha256, size FROM contents c
+        WHERE c.owner_id = (SELECT vault_id FROM game_of(v_me.owner_id)) AND c.sha256 = p_sha256
+          AND c.refs > 0;
+    END IF;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+END $$;
+
+-- The refusal for a delta whose base can't be read.
+CREATE FUNCTION dictionary_refuse(p_sha256 bytea) RETURNS reply
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM refuse_missing(ARRAY[encode(p_sha256, 'hex')]);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;

@@ -1,0 +1,102 @@
+-- Where a version's bytes are. The server then reads them with content_frames().
+
+CREATE FUNCTION refuse_no_file(p_path text) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('file_not_found', format('This version has no file "%s".', p_path))
+$$;
+
+-- One file; with no path, the file `save` or the only file. With p_with_frame, whole content of
+-- one piece comes along, which makes a small load a single call.
+CREATE FUNCTION file_locate(p_credential credential, p_slot text, p_ref text, p_path text,
+                            p_with_frame boolean, OUT problem text, OUT rev text, OUT format integer,
+                            OUT template_rev text, OUT owner_id uuid, OUT sha256 bytea,
+                            OUT size bigint, OUT charge bigint, OUT inline_frame bytea)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_version versions;
+    v_index integer;
+    v_template_owner uuid;
+BEGIN
+    v_version := version_find(authenticate(p_credential), p_slot, p_ref);
+    v_index := array_position(v_version.paths, coalesce(p_path, 'save'));
+    IF v_index IS NULL THEN
+        IF p_path IS NOT NULL THEN
+            PERFORM refuse_no_file(p_path);
+        ELSIF cardinality(v_version.paths) > 1 THEN
+            PERFORM refuse('multiple_files', 'This save has several files and none is named '
+                '"save". Get each from /v1/slots/{slot}/versions/head/files/{path}.');
+        END IF;
+        v_index := 1;
+    END IF;
+    IF v_version.template IS NOT NULL THEN
+        SELECT l.template_rev, CASE WHEN v_version.shared[v_index] THEN l.owner_id END, l.hashes
+        INTO template_rev, v_template_owner, v_version.hashes FROM links_follow(v_version) l;
+    END IF;
+
+    SELECT v_version.rev, v_version.format, c.owner_id, c.sha256, c.size, c.charge,
+           CASE WHEN p_with_frame AND c.base IS NULL THEN c.frame END
+    INTO rev, format, owner_id, sha256, size, charge, inline_frame FROM contents c
+    WHERE c.owner_id = coalesce(v_template_owner, v_version.owner_id)
+      AND c.sha256 = v_version.hashes[v_index];
+    IF NOT FOUND THEN
+        PERFORM refuse_moved();
+    END IF;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+END $$;
+
+CREATE FUNCTION refuse_moved() RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('unavailable', 'The save changed while it was being read. Try again.')
+$$;
+
+-- Several files of one version, in the order asked for.
+CREATE FUNCTION files_locate(p_credential credential, p_slot text, p_ref text, p_paths text[])
+RETURNS TABLE (problem text, rev text, owner_id uuid, sha256 bytea, size bigint, charge bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_version versions;
+    v_template_owner uuid;
+    v_indexes jsonb;
+    v_hashes bytea[];
+    v_shared boolean[];
+    v_path text;
+    v_index integer;
+BEGIN
+    v_version := version_find(authenticate(p_credential), p_slot, p_ref);
+    PERFORM refuse_no_file(path)
+    FROM (SELECT unnest(p_paths) EXCEPT SELECT unnest(v_version.paths)) f (path);
+    SELECT jsonb_object_agg(path, n), v_version.rev, v_version.hashes, v_version.shared
+    INTO v_indexes, rev, v_hashes, v_shared FROM unnest(v_version.paths) WITH ORDINALITY f (path, n);
+    IF v_version.template IS NOT NULL THEN
+        SELECT l.owner_id, l.hashes INTO v_template_owner, v_hashes FROM links_follow(v_version) l;
+    END IF;
+
+    FOREACH v_path IN ARRAY p_paths LOOP
+        v_index := v_indexes -> v_path;
+        SELECT c.owner_id, c.sha256, c.size, c.charge INTO owner_id, sha256, size, charge
+        FROM contents c
+        WHERE c.owner_id = coalesce(CASE WHEN v_shared[v_index] THEN v_template_owner END,
+                                    v_version.owner_id) AND c.sha256 = v_hashes[v_index];
+        IF NOT FOUND THEN
+            PERFORM refuse_moved();
+        END IF;
+        RETURN NEXT;
+    END LOOP;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+    RETURN NEXT;
+END $$;
+
+-- The content of every version that the caller could load instead of a damaged one, newest first.
+CREATE FUNCTION fallback_contents(p_credential credential, p_slot text)
+RETURNS TABLE (rev text, owner_id uuid, sha256 bytea, size bigint)
+LANGUAGE sql AS $$
+    SELECT v.rev, v.owner_id, f.hash, f.size
+    FROM authenticate(p_credential) me
+    JOIN slots s ON s.owner_id = me.owner_id AND s.name = p_slot
+    JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name,
+    unnest(v.hashes, v.sizes) f (hash, size)
+    WHERE f.hash IS NOT NULL AND NOT is_hidden(v, s.head, me)
+    ORDER BY v.version DESC
+$$;

@@ -1,0 +1,62 @@
+-- Things that end with time. Each function does one short transaction's worth, and returns whether
+-- there may be more. Two servers may pick the same row: the vault's lock and a second look settle it.
+
+CREATE FUNCTION expire_upload() RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_upload uploads;
+BEGIN
+    SELECT * INTO v_upload FROM uploads WHERE expires_at < now() ORDER BY expires_at LIMIT 1;
+    PERFORM lock_vault(v_upload.owner_id);
+    PERFORM upload_drop(owner_id, id) FROM uploads
+    WHERE owner_id = v_upload.owner_id AND id = v_upload.id AND expires_at < now();
+    RETURN v_upload.id IS NOT NULL;
+END $$;
+
+CREATE FUNCTION undelete_has_lapsed(p_slot slots) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT p_slot.needs_expiry AND p_slot.conflicts = 0 AND p_slot.deleted_at
+           < now() - (game_of(p_slot.owner_id)).history_displaced_days * interval '1 day'
+$$;
+
+-- A deleted slot's history goes when it can no longer be undeleted. Pins and the tombstone stay.
+CREATE FUNCTION expire_deleted_slot() RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_slot slots;
+BEGIN
+    SELECT * INTO v_slot FROM slots s
+    WHERE needs_expiry AND undelete_has_lapsed(s)
+      AND deleted_at < now() - (SELECT min(history_displaced_days) FROM games) * interval '1 day'
+    ORDER BY deleted_at LIMIT 1;
+    IF NOT FOUND THEN
+        RETURN false;
+    END IF;
+    PERFORM lock_vault(v_slot.owner_id);
+    UPDATE slots s SET needs_expiry = false
+    WHERE owner_id = v_slot.owner_id AND name = v_slot.name AND undelete_has_lapsed(s)
+    RETURNING * INTO v_slot;
+    IF FOUND THEN
+        PERFORM versions_remove(v_slot.owner_id, v_slot.name, ARRAY(
+            SELECT version FROM versions WHERE owner_id = v_slot.owner_id AND slot = v_slot.name
+            AND version <> v_slot.head AND NOT pinned));
+    END IF;
+    RETURN true;
+END $$;
+
+-- These rows belong to no count, so no vault is locked; locked rows wait for the next round.
+CREATE FUNCTION expire_short_lived() RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = on AS $$
+BEGIN
+    DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM idempotency_keys WHERE expires_at < now()
+        ORDER BY expires_at LIMIT 1000 FOR UPDATE SKIP LOCKED));
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+    DELETE FROM pairing_codes WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM pairing_codes WHERE expires_at < now() FOR UPDATE SKIP LOCKED));
+    DELETE FROM throttles WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM throttles WHERE full_at < now() FOR UPDATE SKIP LOCKED));
+    RETURN false;
+END $$;

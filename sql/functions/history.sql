@@ -1,0 +1,100 @@
+-- Which versions are kept, and removing the rest.
+
+-- Why each of a slot's versions is kept. The higher the rule, the sooner it gives way:
+--   1  the head, the one before it, pins, open conflicts and their ancestors
+--   2  recently displaced or defeated, or the last of the previous day of play
+--   3  the last of a recent day or hour of play
+--   4  one of the last few
+--   5  for no reason
+CREATE FUNCTION history_rules(p_slot slots, p_game games)
+RETURNS TABLE (version integer, saved_at timestamptz, rule integer)
+LANGUAGE sql STABLE AS $$
+    WITH kept AS MATERIALIZED (
+        SELECT version, rev, saved_at, deleted, pinned, conflict, side, ancestor, shielded_at,
+               date_bin('1 day', saved_at, 'epoch') AS day, date_bin('1 hour', saved_at, 'epoch') AS hour
+        FROM versions WHERE owner_id = p_slot.owner_id AND slot = p_slot.name),
+    picked AS MATERIALIZED (
+        SELECT ARRAY(SELECT ancestor FROM kept WHERE conflict) AS ancestors,
+               ARRAY(SELECT version FROM kept
+                     WHERE shielded_at > now() - p_game.history_displaced_days * interval '1 day'
+                     ORDER BY shielded_at DESC, version DESC
+                     LIMIT p_game.history_displaced) AS shielded,
+               ARRAY(SELECT DISTINCT ON (day) version FROM kept WHERE NOT deleted
+                     ORDER BY day DESC, side, version DESC LIMIT p_game.history_days) AS days,
+               ARRAY(SELECT DISTINCT ON (hour) version FROM kept WHERE NOT deleted
+                     ORDER BY hour DESC, side, version DESC LIMIT p_game.history_hours) AS hours,
+               ARRAY(SELECT version FROM kept WHERE NOT deleted
+                     ORDER BY version DESC LIMIT p_game.history_versions) AS latest)
+    SELECT version, saved_at, CASE
+        WHEN version IN (p_slot.head, p_slot.previous) OR pinned OR conflict
+             OR rev = ANY (ancestors) THEN 1
+        WHEN version = ANY (shielded) OR version = days[2] THEN 2
+        WHEN version = ANY (days) OR version = ANY (hours) THEN 3
+        WHEN version = ANY (latest) THEN 4
+        ELSE 5 END
+    FROM kept, picked
+$$;
+
+-- Returns the bytes that the owner still uses.
+CREATE FUNCTION versions_remove(p_owner uuid, p_slot text, p_versions integer[]) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_freed bigint;
+    v_hashes bytea[];
+    v_used bigint;
+BEGIN
+    WITH gone AS (
+        DELETE FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions)
+        RETURNING version, rev, row_bytes, hashes),
+    retired AS (
+        INSERT INTO retired_revs
+        SELECT p_owner, p_slot, max(version), array_agg(rev) FROM gone HAVING count(*) > 0)
+    SELECT (SELECT coalesce(sum(row_bytes), 0) FROM gone),
+           ARRAY(SELECT hash FROM (SELECT DISTINCT version, unnest(hashes) AS hash FROM gone) named)
+    INTO v_freed, v_hashes;
+    v_freed := v_freed + content_release(p_owner, v_hashes);
+    UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner
+    RETURNING used_bytes INTO v_used;
+    RETURN v_used;
+END $$;
+
+CREATE FUNCTION history_thin(p_owner uuid, p_name text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_game games := game_of(p_owner);
+    v_slot slots;
+BEGIN
+    UPDATE slots SET unthinned = 0 WHERE owner_id = p_owner AND name = p_name RETURNING * INTO v_slot;
+    PERFORM versions_remove(p_owner, p_name,
+                            ARRAY(SELECT version FROM history_rules(v_slot, v_game) WHERE rule = 5));
+END $$;
+
+CREATE FUNCTION refuse_quota(p_quota bigint) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('quota_exceeded', format('This would pass the player''s quota of %s bytes. '
+        'Delete a slot with ?purge=true, unpin versions, or settle conflicts.', p_quota))
+$$;
+
+-- Removes history until the owner is within the quota, and returns whether that was reached. The
+-- slot being written gives up its spare versions first, which nearly always suffices.
+CREATE FUNCTION history_make_room(p_owner uuid, p_written text, p_game games) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_used bigint := (SELECT used_bytes FROM vaults WHERE id = p_owner);
+    v_everywhere boolean;
+    v_spare record;
+BEGIN
+    FOREACH v_everywhere IN ARRAY '{false,true}'::boolean[] LOOP
+        EXIT WHEN v_used <= p_game.limits_stored_bytes;
+        FOR v_spare IN
+            SELECT s.name, r.version FROM slots s, history_rules(s, p_game) r
+            WHERE s.owner_id = p_owner AND (v_everywhere OR s.name = p_written)
+              AND r.rule >= CASE WHEN v_everywhere THEN 3 ELSE 4 END
+            ORDER BY r.rule DESC, r.saved_at, r.version
+        LOOP
+            v_used := versions_remove(p_owner, v_spare.name, ARRAY[v_spare.version]);
+            EXIT WHEN v_used <= p_game.limits_stored_bytes;
+        END LOOP;
+    END LOOP;
+    RETURN v_used <= p_game.limits_stored_bytes;
+END $$;

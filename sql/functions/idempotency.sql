@@ -1,0 +1,63 @@
+-- Idempotency keys. A write calls key_replay() before anything else, and key_remember() last;
+-- both do nothing for a null key.
+
+CREATE FUNCTION key_parts(p_key text, OUT is_stream boolean, OUT name text, OUT serial bigint)
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    v_tail text := split_part(p_key, '/', -1);
+BEGIN
+    is_stream := v_tail <> p_key AND v_tail ~ '^[0-9]{1,18}$';
+    name := CASE WHEN is_stream THEN left(p_key, -length(v_tail) - 1) ELSE p_key END;
+    serial := CASE WHEN is_stream THEN v_tail::bigint END;
+END $$;
+
+-- p_request is the decoded request, in any form that two equal requests share.
+CREATE FUNCTION fingerprint(p_request text) RETURNS bytea
+LANGUAGE sql STABLE AS $$ SELECT sha256(convert_to(p_request, 'UTF8')) $$;
+
+-- The first reply to this request, or a reply with a null status if the key is new.
+CREATE FUNCTION key_replay(p_owner uuid, p_key text, p_fingerprint bytea) RETURNS reply
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    v_key record := key_parts(p_key);
+    v_seen idempotency_keys;
+BEGIN
+    SELECT * INTO v_seen FROM idempotency_keys
+    WHERE owner_id = p_owner AND is_stream = v_key.is_stream AND name = v_key.name;
+    IF NOT FOUND OR v_key.serial > v_seen.serial THEN
+        RETURN answer(NULL);
+    ELSIF v_key.serial < v_seen.serial THEN
+        PERFORM refuse('stale_key', format('The Idempotency-Key''s stream has reached %s, so this '
+            'request is from its past and was not applied again.', v_seen.serial));
+    ELSIF v_seen.fingerprint <> p_fingerprint THEN
+        PERFORM refuse('key_reused', 'This Idempotency-Key came with a different request before. '
+            'Use a new key for each write.');
+    END IF;
+    RETURN answer(v_seen.status, v_seen.body, v_seen.rev);
+END $$;
+
+CREATE FUNCTION key_remember(p_owner uuid, p_key text, p_fingerprint bytea, p_reply reply)
+RETURNS void
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    v_key record := key_parts(p_key);
+BEGIN
+    IF v_key.is_stream THEN
+        UPDATE idempotency_keys
+        SET serial = v_key.serial, used_at = now(), fingerprint = p_fingerprint,
+            status = p_reply.status, body = p_reply.body, rev = p_reply.tag
+        WHERE owner_id = p_owner AND is_stream AND name = v_key.name;
+        IF FOUND THEN
+            RETURN;
+        END IF;
+        -- Streams expire only here: the 100 latest never do.
+        DELETE FROM idempotency_keys
+        WHERE owner_id = p_owner AND is_stream AND used_at < now() - interval '30 days'
+          AND name = ANY (ARRAY(SELECT name FROM idempotency_keys WHERE owner_id = p_owner AND is_stream
+                                ORDER BY used_at DESC OFFSET 99));
+    END IF;
+    INSERT INTO idempotency_keys
+    VALUES (p_owner, v_key.is_stream, v_key.name, v_key.serial, now(),
+            CASE WHEN NOT v_key.is_stream THEN now() + interval '30 days' END,
+            p_fingerprint, p_reply.status, p_reply.body, p_reply.tag);
+END $$;

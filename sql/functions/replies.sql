@@ -1,0 +1,42 @@
+-- Replies and refusals.
+--
+-- Any function may refuse(). The one that the handler called catches SQLSTATE SS000, which undoes
+-- all that the request did, and returns the problem as a value: nothing reaches PostgreSQL's log.
+
+-- p_more is a JSON object of further members for the problem.
+CREATE FUNCTION refuse(p_code text, p_detail text, p_more json DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_problem text := '{"code":"' || p_code || '","detail":' || to_json(p_detail) || '}';
+BEGIN
+    RAISE SQLSTATE 'SS000' USING MESSAGE = coalesce(json_join(v_problem, p_more::text), v_problem);
+END $$;
+
+CREATE FUNCTION refused(p_problem text) RETURNS reply
+LANGUAGE sql IMMUTABLE AS $$ SELECT ROW(p_problem, NULL, NULL, NULL)::reply $$;
+
+CREATE FUNCTION answer(p_status integer, p_body text DEFAULT NULL, p_tag text DEFAULT NULL)
+RETURNS reply
+LANGUAGE sql IMMUTABLE AS $$ SELECT ROW(NULL, p_status, p_body, p_tag)::reply $$;
+
+-- The members of two non-empty JSON objects, as one. Unlike jsonb's ||, it changes no number.
+CREATE FUNCTION json_join(p_first text, p_second text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$ SELECT left(p_first, -1) || ',' || substr(p_second, 2) $$;
+
+-- One page of a list, from its items' JSON.
+CREATE FUNCTION page_json(p_name text, p_items text[], p_next_cursor text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"' || p_name || '":[' || coalesce(array_to_string(p_items, ','), '')
+        || '],"next_cursor":' || coalesce(to_json(p_next_cursor)::text, 'null') || '}'
+$$;
+
+-- A cursor is the last item's key in hex, so that it needs no escaping in a URL.
+CREATE FUNCTION cursor_after(p_key text) RETURNS text
+LANGUAGE sql STABLE AS $$ SELECT encode(convert_to(p_key, 'UTF8'), 'hex') $$;
+
+-- The server's connections are in UTC.
+CREATE FUNCTION rfc3339(p_time timestamptz) RETURNS text
+LANGUAGE sql STABLE AS $$ SELECT to_char(p_time, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') $$;
+
+CREATE FUNCTION server_ready() RETURNS reply
+LANGUAGE sql AS $$ SELECT answer(200, '{"status":"ok"}') $$;

@@ -1,0 +1,126 @@
+-- Devices and their tokens.
+
+-- Orders the sign-ins that bring one device key. It comes before any vault's lock.
+CREATE FUNCTION lock_device_key(p_key_hash bytea) RETURNS void
+LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(hashtextextended(encode(p_key_hash, 'hex'), 0)) $$;
+
+-- Issues a token for a session, and returns a sign-in's reply, to which C adds the token itself.
+CREATE FUNCTION session_admit(p_game games, p_session sessions, p_device device, p_created boolean)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_player players;
+    v_name text := coalesce(p_device.name, p_session.device);
+BEGIN
+    SELECT * INTO v_player FROM players WHERE id = p_session.player_id;
+    IF v_player.banned THEN
+        PERFORM refuse('banned', 'This player is banned. Only the game''s operator can lift that.');
+    END IF;
+    UPDATE sessions SET sign_ins = sign_ins + 1, device = v_name, revoked = false
+    WHERE player_id = v_player.id AND id = p_session.id;
+    INSERT INTO tokens
+    SELECT v_player.id, p_device.token_hash, p_session.id, v_name, now(), renew_at, expires_at
+    FROM token_term(p_game);
+
+    -- A device keeps its 64 most recently used tokens; the rest go in batches.
+    IF p_session.sign_ins % 32 = 31 THEN
+        DELETE FROM tokens WHERE player_id = v_player.id AND secret_hash = ANY (ARRAY(
+            SELECT secret_hash FROM tokens WHERE player_id = v_player.id AND session_id = p_session.id
+            ORDER BY last_seen DESC OFFSET 64));
+    END IF;
+    RETURN answer(201, '{"session_id":"' || p_session.id || '","player":' || player_json(v_player)
+                       || ',"created":' || p_created || '}', v_player.id::text);
+END $$;
+
+-- A player has at most 100 sessions. To make room, revoked ones go first, then those with no key.
+CREATE FUNCTION session_create(p_game text, p_player uuid, p_key_hash bytea) RETURNS sessions
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_session sessions;
+    v_spare uuid;
+BEGIN
+    FOR v_spare IN SELECT id FROM sessions WHERE player_id = p_player
+                   ORDER BY revoked, key_hash IS NULL, created_at DESC OFFSET 99 LOOP
+        PERFORM session_remove(p_player, v_spare);
+    END LOOP;
+    INSERT INTO sessions (player_id, game, key_hash) VALUES (p_player, p_game, p_key_hash)
+    RETURNING * INTO v_session;
+    RETURN v_session;
+END $$;
+
+CREATE FUNCTION session_remove(p_player uuid, p_session uuid) RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM tokens WHERE player_id = p_player AND session_id = p_session;
+    DELETE FROM sessions WHERE player_id = p_player AND id = p_session;
+$$;
+
+-- Signs devices out and retires their keys. A pairing code that one of them made dies with it.
+CREATE FUNCTION sessions_revoke(p_player uuid, p_sessions uuid[]) RETURNS void
+LANGUAGE sql AS $$
+    DELETE FROM tokens WHERE player_id = p_player AND session_id = ANY (p_sessions);
+    UPDATE sessions SET revoked = true WHERE player_id = p_player AND id = ANY (p_sessions);
+    DELETE FROM pairing_codes WHERE player_id = p_player;
+$$;
+
+CREATE FUNCTION sessions_revoke_others(p_player uuid, p_kept uuid) RETURNS void
+LANGUAGE sql AS $$
+    SELECT sessions_revoke(p_player, ARRAY(
+        SELECT id FROM sessions WHERE player_id = p_player AND id IS DISTINCT FROM p_kept))
+$$;
+
+-- The devices that can still reach the account, by their key or by a token.
+CREATE FUNCTION live_sessions(p_player uuid)
+RETURNS TABLE (id uuid, device text, created_at timestamptz, last_seen timestamptz, last_refused json)
+LANGUAGE sql STABLE AS $$
+    SELECT s.id, s.device, s.created_at, t.last_seen, s.last_refused
+    FROM sessions s
+    JOIN (SELECT session_id, max(last_seen) AS last_seen, max(expires_at) AS expires_at
+          FROM tokens WHERE player_id = p_player GROUP BY session_id) t ON t.session_id = s.id
+    WHERE s.player_id = p_player AND (s.key_hash IS NOT NULL OR t.expires_at > now())
+$$;
+
+CREATE FUNCTION session_list(p_credential credential, p_limit integer, p_after text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_items text[];
+    v_keys text[];
+BEGIN
+    v_me := authenticate(p_credential);
+    SELECT array_agg(to_json(shown)::text ORDER BY key), array_agg(key ORDER BY key)
+    INTO v_items, v_keys
+    FROM live_sessions(v_me.owner_id) s,
+         LATERAL (SELECT (rfc3339(s.created_at) || s.id) COLLATE "C" AS key) ordered,
+         LATERAL (SELECT s.id, s.device, s.id IS NOT DISTINCT FROM v_me.session_id AS current,
+                         rfc3339(s.created_at) AS created_at, rfc3339(s.last_seen) AS last_seen,
+                         s.last_refused) shown
+    WHERE key > coalesce(p_after, '');
+    RETURN answer(200, page_json('sessions', v_items[:p_limit],
+        CASE WHEN cardinality(v_keys) > p_limit THEN cursor_after(v_keys[p_limit]) END));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+CREATE FUNCTION session_delete(p_credential credential, p_session text, p_abandon boolean)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_session uuid;
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    SELECT id INTO v_session FROM live_sessions(v_me.owner_id)
+    WHERE id::text = CASE p_session WHEN 'current' THEN v_me.session_id::text ELSE lower(p_session) END;
+    IF NOT FOUND THEN
+        PERFORM refuse('session_not_found', 'No such session. GET /v1/sessions lists them.');
+    END IF;
+    IF NOT p_abandon AND (SELECT username IS NULL FROM players WHERE id = v_me.owner_id)
+       AND NOT EXISTS (SELECT FROM live_sessions(v_me.owner_id) WHERE id <> v_session) THEN
+        PERFORM refuse('last_device', 'This is a guest''s last device: signing it out would lose '
+            'the saves. Set a username and password first, or repeat with ?abandon=true.');
+    END IF;
+    PERFORM sessions_revoke(v_me.owner_id, ARRAY[v_session]);
+    RETURN answer(204);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;

@@ -1,0 +1,187 @@
+-- Listing, creating and deleting slots.
+
+CREATE FUNCTION list_changed(p_owner uuid) RETURNS void
+LANGUAGE sql AS $$ UPDATE vaults SET list_tag = random_tag() WHERE id = p_owner $$;
+
+-- A tombstone with an open conflict still holds a save, so it counts as live.
+CREATE FUNCTION is_live(p_slot slots) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT p_slot.deleted_at IS NULL OR p_slot.conflicts > 0 $$;
+
+CREATE FUNCTION live_slot_count(p_owner uuid) RETURNS bigint
+LANGUAGE sql STABLE AS $$ SELECT count(*) FROM slots s WHERE owner_id = p_owner AND is_live(s) $$;
+
+-- The content that an owner's heads name.
+CREATE FUNCTION head_hashes(p_owner uuid) RETURNS SETOF bytea
+LANGUAGE sql STABLE AS $$
+    SELECT unnest((SELECT hashes FROM versions
+                   WHERE owner_id = p_owner AND slot = s.name AND version = s.head))
+    FROM slots s WHERE owner_id = p_owner
+$$;
+
+-- A page of 'slots' (heads with their conflict counts) or of 'templates' (heads with their files).
+CREATE FUNCTION heads_page(p_kind text, p_owner uuid, p_with_deleted boolean, p_limit integer,
+                           p_after text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_items text[];
+    v_names text[];
+BEGIN
+    SELECT array_agg(item), array_agg(name) INTO v_items, v_names
+    FROM (SELECT s.name, (
+              SELECT CASE p_kind WHEN 'templates' THEN version_json(v, true)
+                     ELSE json_join(version_json(v, false), '{"conflicts":' || s.conflicts || '}') END
+              FROM versions v WHERE owner_id = p_owner AND slot = s.name AND version = s.head) AS item
+          FROM slots s
+          WHERE owner_id = p_owner AND name > coalesce(p_after, '')
+            AND (p_with_deleted OR deleted_at IS NULL OR is_live(s) AND p_kind = 'slots')
+          ORDER BY name LIMIT p_limit + 1) page;
+    RETURN page_json(p_kind, v_items[:p_limit],
+                     CASE WHEN cardinality(v_names) > p_limit THEN cursor_after(v_names[p_limit]) END);
+END $$;
+
+-- The tag is read before the list, so a write in between can only make the next call refetch.
+CREATE FUNCTION slot_list(p_credential credential, p_with_deleted boolean, p_limit integer,
+                          p_after text, p_known_tags text[]) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_tag text;
+BEGIN
+    v_me := authenticate(p_credential);
+    SELECT to_hex(v.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer) # (
+        SELECT list_tag FROM vaults WHERE id = (SELECT vault_id FROM games WHERE id = v.game)))
+    INTO v_tag FROM vaults v WHERE id = v_me.owner_id;
+    IF ARRAY[v_tag, '*'] && p_known_tags THEN
+        RETURN answer(304, NULL, v_tag);
+    END IF;
+    RETURN answer(200, heads_page('slots', v_me.owner_id, p_with_deleted, p_limit, p_after), v_tag);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- Makes room for one more live slot, and returns its row, whose head the caller is about to write.
+CREATE FUNCTION slot_open(p_owner uuid, p_name text) RETURNS slots
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_limit integer := (game_of(p_owner)).limits_slots;
+    v_slot slots;
+BEGIN
+    IF live_slot_count(p_owner) >= v_limit THEN
+        PERFORM refuse('too_many_slots',
+                       format('A player may have %s slots. Delete one first.', v_limit));
+    END IF;
+    INSERT INTO slots AS s (owner_id, name, head, last_version, purged_through)
+    SELECT p_owner, p_name, 0, version_floor, version_floor FROM vaults WHERE id = p_owner
+    ON CONFLICT (owner_id, name) DO UPDATE SET written_at = now()
+    RETURNING * INTO v_slot;
+    RETURN v_slot;
+END $$;
+
+-- Forgets the oldest tombstones past the game's limit, with all their history.
+CREATE FUNCTION tombstones_bound(p_owner uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_slot slots;
+BEGIN
+    FOR v_slot IN SELECT * FROM slots s WHERE owner_id = p_owner AND NOT is_live(s)
+                  ORDER BY deleted_at DESC OFFSET (game_of(p_owner)).limits_tombstones LOOP
+        PERFORM versions_remove(p_owner, v_slot.name, ARRAY(
+            SELECT version FROM versions WHERE owner_id = p_owner AND slot = v_slot.name));
+        DELETE FROM retired_revs WHERE owner_id = p_owner AND slot = v_slot.name;
+        DELETE FROM slots WHERE owner_id = p_owner AND name = v_slot.name;
+        UPDATE vaults SET version_floor = greatest(version_floor, v_slot.last_version)
+        WHERE id = p_owner;
+    END LOOP;
+END $$;
+
+-- Makes a tombstone the head. It is charged for, but never refused: a delete must always work.
+CREATE FUNCTION tombstone_write(p_me caller, p_slot slots, p_head versions) RETURNS versions
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_tombstone versions;
+BEGIN
+    INSERT INTO versions (owner_id, slot, version, rev, parent, saved_at, session_id, device, format,
+                          meta, paths, hashes, sizes, deleted, permadeath, pinned, conflict, side,
+                          row_bytes)
+    VALUES (p_me.owner_id, p_slot.name, p_slot.last_version + 1, new_rev(p_slot.last_version + 1),
+            p_head.rev, now(), p_me.session_id, p_me.device, 0, '{}', '{}', '{}', '{}', true,
+            p_head.permadeath, false, false, false, 0)
+    RETURNING * INTO v_tombstone;
+    PERFORM version_shield(p_head);
+    UPDATE slots SET head = v_tombstone.version, last_version = v_tombstone.version,
+                     previous = p_head.version, deleted_at = now(), needs_expiry = true
+    WHERE owner_id = p_me.owner_id AND name = p_slot.name;
+    RETURN v_tombstone;
+END $$;
+
+-- Returns the tombstone's rev.
+CREATE FUNCTION slot_bury(p_me caller, p_name text, p_expected precondition, p_purge boolean)
+RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_slot slots;
+    v_head versions := version_lookup(p_me.owner_id, p_name, NULL);
+    v_is_repeat boolean := v_head.deleted AND (v_head.parent = ANY (p_expected.bases)
+                           OR split_part(v_head.parent, '-', 1) = ANY (p_expected.bases));
+    v_is_death boolean;
+BEGIN
+    SELECT * INTO v_slot FROM slots WHERE owner_id = p_me.owner_id AND name = p_name;
+    IF NOT FOUND OR NOT (is_live(v_slot) OR p_purge OR v_is_repeat IS TRUE
+                         OR is_named(v_head, p_expected.bases)) THEN
+        PERFORM refuse_no_slot(p_name);
+    END IF;
+    v_is_death := v_head.permadeath AND NOT v_head.deleted AND is_of_run(v_slot, v_head, p_expected);
+    IF NOT (v_is_death OR v_is_repeat IS TRUE OR is_current(v_head, p_expected)) THEN
+        PERFORM refuse_purged_base(v_slot, p_expected);
+        PERFORM refuse_stale(v_head, p_expected);
+    END IF;
+    IF NOT v_is_death THEN
+        PERFORM conflicts_close(v_slot, p_expected.resolves);
+        PERFORM conflicts_refuse_open(v_slot);
+    END IF;
+
+    IF NOT v_head.deleted THEN
+        PERFORM links_protect(v_head, NULL) WHERE v_head.shared IS NOT NULL;
+        v_head := tombstone_write(p_me, v_slot, v_head);
+    END IF;
+    IF p_purge OR v_is_death THEN
+        -- A death leaves alone an ordinary game that the slot held before the run.
+        PERFORM versions_remove(p_me.owner_id, p_name, ARRAY(
+            SELECT version FROM versions WHERE owner_id = p_me.owner_id AND slot = p_name
+            AND version <> v_head.version AND (p_purge OR permadeath OR conflict)));
+        UPDATE slots SET purged_through = last_version, conflicts = 0
+        WHERE owner_id = p_me.owner_id AND name = p_name;
+    END IF;
+    PERFORM tombstones_bound(p_me.owner_id);
+    PERFORM list_changed(p_me.owner_id);
+    RETURN v_head.rev;
+END $$;
+
+-- Whether the base is any version of the permadeath run that the slot holds now.
+CREATE FUNCTION is_of_run(p_slot slots, p_head versions, p_expected precondition) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT is_current(p_head, p_expected) OR EXISTS (
+        SELECT FROM unnest(p_expected.bases) base
+        WHERE ref_number(base) > p_slot.purged_through
+          AND coalesce((version_lookup(p_slot.owner_id, p_slot.name, base)).permadeath,
+                       retired_rev(p_slot.owner_id, p_slot.name, base) IS NOT NULL))
+$$;
+
+CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,
+                            p_expected precondition, p_purge boolean) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_fingerprint bytea := fingerprint(ROW('delete', p_slot, p_expected, p_purge)::text);
+    v_reply reply;
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
+    IF v_reply.status IS NULL THEN
+        v_reply := answer(204, NULL, slot_bury(v_me, p_slot, p_expected, p_purge));
+        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    END IF;
+    RETURN v_reply;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN write_refused(v_me, p_slot, SQLERRM);
+END $$;

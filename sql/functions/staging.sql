@@ -1,0 +1,73 @@
+-- Large content goes in ahead of the write that names it, a transaction at a time, under a lease.
+-- The server has checked the token already (write_admit).
+
+-- Takes or renews a lease. If the server dies, the lease runs out and its content is collected.
+CREATE FUNCTION lease_renew(p_owner uuid, p_lease uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM lock_vault(p_owner);
+    INSERT INTO uploads AS u (owner_id, id, expires_at)
+    SELECT id, p_lease, now() + interval '10 minutes' FROM vaults WHERE id = p_owner
+    ON CONFLICT (owner_id, id) DO UPDATE SET expires_at = greatest(u.expires_at, excluded.expires_at);
+    IF NOT FOUND THEN
+        PERFORM refuse_token();
+    END IF;
+END $$;
+
+-- Holds content under a lease. Content of one piece comes with its frame; for longer content,
+-- `is_complete` says whether the owner has it already, and piece_stage() brings it if not.
+CREATE FUNCTION content_stage(p_owner uuid, p_lease uuid, p_hashes bytea[], p_sizes bigint[],
+                              p_frames bytea[], OUT problem text, OUT is_complete boolean)
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM lease_renew(p_owner, p_lease);
+    FOR i IN 1 .. cardinality(p_hashes) LOOP
+        INSERT INTO upload_holds VALUES (p_owner, p_lease, p_hashes[i]) ON CONFLICT DO NOTHING;
+        INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
+        VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 0, 1, p_frames[i])
+        ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer
+        RETURNING charge IS NOT NULL INTO is_complete;
+    END LOOP;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+END $$;
+
+-- Two requests may stage the same content at once: their pieces hold the same bytes.
+CREATE FUNCTION piece_stage(p_owner uuid, p_lease uuid, p_sha256 bytea, p_number integer,
+                            p_frame bytea) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_pieces integer;
+BEGIN
+    PERFORM lease_renew(p_owner, p_lease);
+    SELECT (size + piece_bytes() - 1) / piece_bytes() INTO v_pieces FROM contents
+    WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NULL;
+    IF FOUND THEN
+        INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame) ON CONFLICT DO NOTHING;
+    END IF;
+    IF p_number = v_pieces - 1 THEN
+        UPDATE contents SET charge = (
+            SELECT sum(length(frame)) FROM pieces WHERE owner_id = p_owner AND sha256 = p_sha256
+            HAVING count(*) = v_pieces)
+        WHERE owner_id = p_owner AND sha256 = p_sha256;
+    END IF;
+    RETURN answer(204);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- Ends a lease or a tus upload. Its content goes too, unless something else needs it.
+CREATE FUNCTION upload_drop(p_owner uuid, p_upload uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_held bytea[];
+BEGIN
+    PERFORM lock_vault(p_owner);
+    WITH held AS (
+        DELETE FROM upload_holds WHERE owner_id = p_owner AND upload_id = p_upload RETURNING sha256)
+    SELECT array_agg(sha256) INTO v_held FROM held;
+    PERFORM content_unhold(p_owner, v_held);
+    WITH gone AS (DELETE FROM uploads WHERE owner_id = p_owner AND id = p_upload RETURNING charge)
+    UPDATE vaults SET uploaded_bytes = uploaded_bytes - charge FROM gone
+    WHERE id = p_owner AND charge > 0;
+END $$;

@@ -1,0 +1,199 @@
+-- Naming, finding and showing versions. A ref is a version's number, its rev, or 'head'.
+
+CREATE FUNCTION random_tag() RETURNS bigint
+LANGUAGE sql AS $$ SELECT (random() * 4503599627370496)::bigint $$;
+
+-- The random part keeps a rev from repeating after the database is restored from a backup.
+CREATE FUNCTION new_rev(p_version integer) RETURNS text
+LANGUAGE sql AS $$ SELECT p_version::text || '-' || lpad(to_hex(random_tag() & 4294967295), 8, '0') $$;
+
+-- Null for 'head', and 0 for what can't be a version.
+CREATE FUNCTION ref_number(p_ref text) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN CASE WHEN p_ref ~ '^[0-9]{1,9}(-|$)' THEN split_part(p_ref, '-', 1)::integer
+                WHEN p_ref <> 'head' THEN 0 END;
+END $$;
+
+CREATE FUNCTION is_named(p_version versions, p_refs text[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(ARRAY[p_version.rev, p_version.version::text] && p_refs, false)
+$$;
+
+-- Null for no such version. A null ref is the head, which may be a tombstone.
+CREATE FUNCTION version_lookup(p_owner uuid, p_slot text, p_ref text) RETURNS versions
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_found versions;
+BEGIN
+    IF p_ref IS NULL OR p_ref = 'head' THEN
+        SELECT * INTO v_found FROM versions WHERE owner_id = p_owner AND slot = p_slot
+        AND version = (SELECT head FROM slots WHERE owner_id = p_owner AND name = p_slot);
+    ELSE
+        SELECT * INTO v_found FROM versions WHERE owner_id = p_owner AND slot = p_slot
+        AND version = ref_number(p_ref) AND p_ref IN (rev, version::text);
+    END IF;
+    RETURN v_found;
+END $$;
+
+-- The rev of a version that was removed; null if this server never had it.
+CREATE FUNCTION retired_rev(p_owner uuid, p_slot text, p_ref text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT rev FROM retired_revs, unnest(revs) rev
+    WHERE owner_id = p_owner AND slot = p_slot AND last_version >= ref_number(p_ref)
+      AND p_ref IN (rev, split_part(rev, '-', 1))
+    ORDER BY last_version LIMIT 1
+$$;
+
+CREATE FUNCTION refuse_no_slot(p_slot text) RETURNS void
+LANGUAGE sql AS $$ SELECT refuse('slot_not_found', format('There is no save in slot "%s".', p_slot)) $$;
+
+-- A permadeath run shows its player only the head and the open conflicts.
+CREATE FUNCTION is_hidden(p_version versions, p_head integer, p_me caller) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_version.permadeath AND p_version.version <> p_head AND NOT p_version.conflict
+           AND NOT p_me.is_operator
+$$;
+
+-- A version that the caller may read, or a refusal that says why there is none.
+CREATE FUNCTION version_find(p_me caller, p_slot text, p_ref text) RETURNS versions
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_found versions := version_lookup(p_me.owner_id, p_slot, p_ref);
+    v_head integer;
+BEGIN
+    IF NOT v_found.deleted AND (p_ref IS NULL OR NOT v_found.permadeath) THEN
+        RETURN v_found;
+    END IF;
+
+    SELECT head INTO v_head FROM slots WHERE owner_id = p_me.owner_id AND name = p_slot;
+    IF NOT FOUND OR ref_number(p_ref) IS NULL AND v_found.deleted THEN
+        PERFORM refuse_no_slot(p_slot);
+    ELSIF v_found.deleted OR retired_rev(p_me.owner_id, p_slot, p_ref) IS NOT NULL THEN
+        PERFORM refuse('version_gone', format('Version %s of slot "%s" is no longer kept. The '
+            'slot''s list of versions shows those that are.', p_ref, p_slot));
+    ELSIF v_found.rev IS NULL THEN
+        PERFORM refuse('version_not_found', format('The server has never had version %s of slot '
+            '"%s". If this device has it, send it again.', p_ref, p_slot));
+    ELSIF is_hidden(v_found, v_head, p_me) THEN
+        PERFORM refuse('permadeath', 'A permadeath slot shows only its head and open conflicts.');
+    END IF;
+    RETURN v_found;
+END $$;
+
+-- With p_with_files, it lists the files. Links show the template's files as they are now.
+CREATE FUNCTION version_json(p_version versions, p_with_files boolean) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_template_rev text;
+    v_paths text[] := p_version.paths;
+    v_hashes bytea[] := p_version.hashes;
+    v_sizes bigint[] := p_version.sizes;
+    v_size bigint := 0;
+    v_files text[];
+    v_fields text;
+BEGIN
+    IF p_version.template IS NOT NULL THEN
+        SELECT template_rev, hashes, sizes INTO v_template_rev, v_hashes, v_sizes
+        FROM links_follow(p_version);
+    END IF;
+    FOR i IN 1 .. cardinality(v_paths) LOOP
+        v_size := v_size + v_sizes[i];
+        CONTINUE WHEN NOT p_with_files;
+        v_files[i] := '{"path":' || to_json(v_paths[i]) || ',"size":' || v_sizes[i]
+            || ',"sha256":"' || encode(v_hashes[i], 'hex')
+            || CASE WHEN p_version.shared[i] THEN '","shared":true}' ELSE '"}' END;
+    END LOOP;
+    v_fields := row_to_json(ROW(
+        p_version.slot, p_version.version, p_version.rev, p_version.parent,
+        rfc3339(p_version.saved_at), p_version.device, p_version.label, p_version.format,
+        p_version.build, p_version.playtime, p_version.progress, rfc3339(p_version.played_at),
+        p_version.meta, v_size, p_version.pinned, p_version.permadeath, p_version.conflict,
+        p_version.deleted,
+        CASE WHEN p_version.conflict AND NOT p_version.permadeath THEN p_version.ancestor END,
+        p_version.template, v_template_rev)::version_view);
+    RETURN coalesce(json_join(v_fields, '{"files":[' || array_to_string(v_files, ',') || ']}'),
+                    v_fields);
+END $$;
+
+-- The member "head" of a problem, or of a write that went beside the head.
+CREATE FUNCTION head_member(p_head versions) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"head":' || CASE WHEN p_head.rev IS NULL THEN 'null'
+                              ELSE version_json(p_head, false) END || '}'
+$$;
+
+CREATE FUNCTION version_get(p_credential credential, p_slot text, p_ref text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_version versions;
+BEGIN
+    v_version := version_find(authenticate(p_credential), p_slot, p_ref);
+    RETURN answer(200, version_json(v_version, true), v_version.rev);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- Newest first. A page ends early once it lists 20,000 files.
+CREATE FUNCTION version_list(p_credential credential, p_slot text, p_limit integer, p_after text)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_head integer;
+    v_version versions;
+    v_items text[] := '{}';
+    v_files integer := 0;
+    v_last text;
+BEGIN
+    v_me := authenticate(p_credential);
+    SELECT head INTO v_head FROM slots WHERE owner_id = v_me.owner_id AND name = p_slot;
+    IF NOT FOUND THEN
+        PERFORM refuse_no_slot(p_slot);
+    END IF;
+    FOR v_version IN
+        SELECT * FROM versions v
+        WHERE owner_id = v_me.owner_id AND slot = p_slot AND NOT deleted
+          AND version < coalesce(ref_number(p_after), 2147483647)
+          AND NOT is_hidden(v, (SELECT head FROM slots
+                                WHERE owner_id = v_me.owner_id AND name = p_slot), v_me)
+        ORDER BY version DESC
+    LOOP
+        IF cardinality(v_items) = p_limit OR v_files >= 20000 THEN
+            RETURN answer(200, page_json('versions', v_items, cursor_after(v_last)));
+        END IF;
+        v_items := array_append(v_items, version_json(v_version, true));
+        v_files := v_files + cardinality(v_version.paths);
+        v_last := v_version.version;
+    END LOOP;
+    RETURN answer(200, page_json('versions', v_items, NULL));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+CREATE FUNCTION version_pin(p_credential credential, p_key text, p_slot text, p_ref text,
+                            p_pinned boolean) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_fingerprint bytea := fingerprint(ROW('pin', p_slot, p_ref, p_pinned)::text);
+    v_version versions;
+    v_reply reply;
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
+    IF v_reply.status IS NULL THEN
+        v_version := version_find(v_me, p_slot, p_ref);
+        UPDATE versions SET pinned = p_pinned
+        WHERE owner_id = v_me.owner_id AND slot = p_slot AND version = v_version.version;
+        UPDATE slots SET needs_expiry = true
+        WHERE owner_id = v_me.owner_id AND name = p_slot AND deleted_at IS NOT NULL;
+        PERFORM list_changed(v_me.owner_id);
+        v_version.pinned := p_pinned;
+        v_reply := answer(200, version_json(v_version, true), v_version.rev);
+        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    END IF;
+    RETURN v_reply;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN write_refused(v_me, p_slot, SQLERRM);
+END $$;

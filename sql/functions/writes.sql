@@ -1,0 +1,243 @@
+-- The one write path: a PUT, a manifest, a restore, a copy and a template all come through here.
+-- p_sizes and p_frames are the content that came with the write; see content_adopt().
+
+CREATE FUNCTION refuse_large_file(p_limit bigint) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('too_large', format('A file may be up to %s bytes in this game.', p_limit))
+$$;
+
+-- The version that `from` names. From a tombstone, that is what it deleted.
+CREATE FUNCTION source_find(p_me caller, p_draft draft, p_head versions) RETURNS versions
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_slot text := coalesce(p_draft.from_slot, p_draft.slot);
+    v_source versions := version_lookup(p_me.owner_id, v_slot, p_draft.from_version);
+BEGIN
+    v_source := version_find(p_me, v_slot, CASE WHEN v_source.deleted THEN v_source.parent
+                                                ELSE p_draft.from_version END);
+    -- Within a run, `from` only chooses between the head and the open conflicts.
+    IF (v_source.permadeath OR p_head.permadeath AND NOT p_head.deleted) AND NOT p_me.is_operator
+       AND NOT (v_slot = p_draft.slot AND (v_source.conflict OR v_source.rev = p_head.rev)) THEN
+        PERFORM refuse('permadeath', 'A permadeath slot can''t be restored or copied.');
+    END IF;
+    RETURN v_source;
+END $$;
+
+-- The version that a draft describes, not yet numbered or placed.
+CREATE FUNCTION version_draft(p_me caller, p_draft draft, p_head versions, p_sizes bigint[])
+RETURNS versions
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_source versions;
+BEGIN
+    IF p_draft.paths IS NULL THEN
+        v_source := CASE WHEN p_draft.template IS NULL THEN source_find(p_me, p_draft, p_head)
+                         ELSE template_instance(p_me.owner_id, p_draft.template) END;
+    END IF;
+    RETURN ROW(
+        p_me.owner_id, p_draft.slot, NULL, NULL, p_head.rev, now(), p_me.session_id, p_me.device,
+        coalesce(p_draft.label, v_source.label),
+        coalesce(p_draft.format, v_source.format, 0),
+        coalesce(p_draft.build, v_source.build),
+        coalesce(p_draft.playtime, v_source.playtime),
+        coalesce(p_draft.progress, v_source.progress),
+        coalesce(p_draft.played_at::timestamptz, v_source.played_at),
+        coalesce(p_draft.meta::json, v_source.meta, '{}'),
+        coalesce(p_draft.paths, v_source.paths),
+        coalesce(p_draft.hashes, v_source.hashes),
+        coalesce(v_source.sizes, p_sizes),
+        coalesce(p_draft.shared, v_source.shared),
+        v_source.template,
+        false, -- deleted
+        CASE WHEN NOT p_head.deleted THEN p_head.permadeath
+             ELSE coalesce(p_draft.permadeath, false) END,
+        false, false, false, NULL, NULL, 0)::versions;
+END $$;
+
+-- Whether two versions hold the same files and fields.
+CREATE FUNCTION holds_the_same(p_one versions, p_other versions) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN NOT p_one.deleted
+       AND (p_one.hashes, p_one.paths, p_one.shared, p_one.template, p_one.label, p_one.format,
+            p_one.build, p_one.playtime, p_one.progress, p_one.played_at, p_one.meta::jsonb)
+           IS NOT DISTINCT FROM
+           (p_other.hashes, p_other.paths, p_other.shared, p_other.template, p_other.label,
+            p_other.format, p_other.build, p_other.playtime, p_other.progress, p_other.played_at,
+            p_other.meta::jsonb);
+END $$;
+
+-- Numbers a version and stores it, with its content, within the game's limits.
+CREATE FUNCTION version_store(p_next versions, p_sizes bigint[], p_frames bytea[],
+                              p_settles_conflict boolean) RETURNS versions
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_content_bytes bigint;
+    v_unthinned integer;
+    v_is_within_limits boolean;
+BEGIN
+    IF array_position(p_next.sizes, NULL) IS NOT NULL THEN
+        p_next.sizes := content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
+    END IF;
+    v_content_bytes := content_adopt(p_next.owner_id, p_next.hashes, p_sizes, p_frames);
+    UPDATE slots
+    SET last_version = last_version + 1, unthinned = unthinned + 1, written_at = now(),
+        needs_packing = true,
+        head = CASE WHEN p_next.side THEN head ELSE last_version + 1 END,
+        previous = CASE WHEN p_next.side OR deleted_at IS NOT NULL THEN previous ELSE head END,
+        deleted_at = CASE WHEN p_next.side THEN deleted_at END,
+        needs_expiry = p_next.side AND deleted_at IS NOT NULL
+    WHERE owner_id = p_next.owner_id AND name = p_next.slot
+    RETURNING last_version, new_rev(last_version), unthinned, pg_column_size(p_next)
+    INTO p_next.version, p_next.rev, v_unthinned, p_next.row_bytes;
+    INSERT INTO versions VALUES (p_next.*);
+
+    UPDATE vaults v
+    SET used_bytes = used_bytes + v_content_bytes + p_next.row_bytes, list_tag = random_tag()
+    WHERE id = p_next.owner_id
+    RETURNING (SELECT v.used_bytes <= limits_stored_bytes AND cardinality(p_next.paths) <= limits_files
+                      AND limits_file_bytes >= ALL (p_next.sizes) FROM games WHERE id = v.game)
+    INTO v_is_within_limits;
+
+    -- Thinning in batches spreads its cost over many writes.
+    IF v_unthinned >= 16 THEN
+        PERFORM history_thin(p_next.owner_id, p_next.slot);
+    END IF;
+    -- A merge can leave a player over the quota, with conflicts that must still be settled.
+    IF v_is_within_limits IS NOT TRUE THEN
+        PERFORM limits_enforce(p_next, p_settles_conflict AND v_content_bytes = 0);
+    END IF;
+    RETURN p_next;
+END $$;
+
+CREATE FUNCTION limits_enforce(p_next versions, p_may_exceed_quota boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_game games := game_of(p_next.owner_id);
+BEGIN
+    IF v_game.limits_file_bytes < ANY (p_next.sizes) THEN
+        PERFORM refuse_large_file(v_game.limits_file_bytes);
+    ELSIF cardinality(p_next.paths) > v_game.limits_files THEN
+        PERFORM refuse('too_large', format('A version may have up to %s files in this game, and '
+            'this one has %s.', v_game.limits_files, cardinality(p_next.paths)));
+    ELSIF NOT history_make_room(p_next.owner_id, p_next.slot, v_game) AND NOT p_may_exceed_quota THEN
+        PERFORM refuse_quota(v_game.limits_stored_bytes);
+    END IF;
+END $$;
+
+-- Everything but the plain next save: new slots, restores, links, stale bases and conflicts.
+CREATE FUNCTION write_general(p_draft draft, p_expected precondition, p_head versions,
+                              p_next versions, p_sizes bigint[], p_frames bytea[]) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_slot slots;
+    v_is_current boolean := is_current(p_head, p_expected);
+    v_base text := CASE WHEN v_is_current THEN p_head.rev ELSE p_expected.bases[1] END;
+    v_place text;
+    v_settles boolean := false;
+    v_twin versions;
+BEGIN
+    SELECT * INTO v_slot FROM slots WHERE owner_id = p_next.owner_id AND name = p_next.slot;
+    IF NOT FOUND THEN
+        SELECT id, p_next.slot, version_floor INTO v_slot.owner_id, v_slot.name, v_slot.purged_through
+        FROM vaults WHERE id = p_next.owner_id;
+    END IF;
+    PERFORM refuse_purged_base(v_slot, p_expected) WHERE NOT v_is_current;
+    IF p_draft.permadeath <> p_next.permadeath THEN
+        PERFORM refuse('permadeath_fixed', format('Slot "%s" was created with permadeath=%s, which '
+            'can''t change. Use another slot.', p_next.slot, p_next.permadeath::text));
+    END IF;
+    IF p_draft.shared IS NOT NULL THEN
+        p_next.template := links_check(p_next, version_lookup(p_next.owner_id, p_next.slot, v_base),
+                                       p_head);
+    END IF;
+    IF holds_the_same(p_head, p_next) THEN
+        PERFORM conflicts_close(v_slot, p_expected.resolves);
+        RETURN answer(200, version_json(p_head, true), p_head.rev);
+    END IF;
+
+    v_place := write_place(p_draft, p_expected, p_head, p_next);
+    IF v_place = 'conflict' THEN
+        -- A repeated request must not open a second conflict.
+        SELECT * INTO v_twin FROM versions v
+        WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND conflict
+          AND holds_the_same(v, p_next);
+        IF FOUND THEN
+            RETURN answer(202, json_join(version_json(v_twin, true), head_member(p_head)), v_twin.rev);
+        END IF;
+    END IF;
+
+    IF v_slot.head IS NULL OR NOT is_live(v_slot) THEN
+        v_slot := slot_open(p_next.owner_id, p_next.slot);
+    END IF;
+    IF v_place <> 'head' OR NOT v_is_current AND (v_base IS NOT NULL OR NOT p_head.deleted) THEN
+        p_next := version_branch(p_next, p_head, v_base, v_place, p_draft.on_conflict);
+    END IF;
+    IF v_place = 'head' THEN
+        v_settles := coalesce(conflicts_close(v_slot, p_expected.resolves), false);
+        PERFORM links_protect(p_head, p_next) WHERE p_head.shared IS NOT NULL;
+        PERFORM version_shield(p_head)
+        WHERE v_settles OR p_draft.paths IS NULL OR p_next.format <> p_head.format
+           OR p_next.build IS DISTINCT FROM p_head.build;
+    END IF;
+
+    p_next := version_store(p_next, p_sizes, p_frames, v_settles);
+    IF conflicts_recount(p_next.owner_id, p_next.slot) > greatest(v_slot.conflicts, 100) THEN
+        PERFORM refuse('too_many_conflicts', 'A slot may have 100 open conflicts. Settle some first.');
+    END IF;
+    IF v_place <> 'head' THEN
+        RETURN answer(202, json_join(version_json(p_next, true), head_member(p_head)), p_next.rev);
+    END IF;
+    RETURN answer(CASE WHEN p_draft.is_put AND NOT p_head.deleted THEN 200 ELSE 201 END,
+                  version_json(p_next, true), p_next.rev);
+END $$;
+
+CREATE FUNCTION write_apply(p_me caller, p_draft draft, p_expected precondition, p_sizes bigint[],
+                            p_frames bytea[]) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_head versions := version_lookup(p_me.owner_id, p_draft.slot, NULL);
+    v_next versions := version_draft(p_me, p_draft, v_head, p_sizes);
+BEGIN
+    -- Nearly every write is new content on top of the head, which no other rule touches.
+    IF v_head.rev = ANY (p_expected.bases) AND NOT v_head.deleted AND v_head.hashes <> p_draft.hashes
+       AND v_head.format = v_next.format AND v_head.build IS NOT DISTINCT FROM v_next.build
+       AND coalesce(p_draft.permadeath = v_head.permadeath, true)
+       AND v_head.shared IS NULL AND p_draft.shared IS NULL AND p_expected.resolves IS NULL THEN
+        v_next := version_store(v_next, p_sizes, p_frames, false);
+        RETURN answer(CASE WHEN p_draft.is_put THEN 200 ELSE 201 END, version_json(v_next, true),
+                      v_next.rev);
+    END IF;
+    RETURN write_general(p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
+END $$;
+
+-- Spelling, spacing and key order in `meta` don't make it another request.
+CREATE FUNCTION write_fingerprint(p_draft draft, p_expected precondition) RETURNS bytea
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    p_draft.meta := p_draft.meta::jsonb;
+    RETURN fingerprint(ROW(p_draft, p_expected)::text);
+END $$;
+
+CREATE FUNCTION slot_write(p_credential credential, p_key text, p_draft draft,
+                           p_expected precondition, p_sizes bigint[], p_frames bytea[]) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_fingerprint bytea;
+    v_reply reply;
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    IF p_key IS NULL THEN
+        RETURN write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
+    END IF;
+    v_fingerprint := write_fingerprint(p_draft, p_expected);
+    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
+    IF v_reply.status IS NULL THEN
+        v_reply := write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
+        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    END IF;
+    RETURN v_reply;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN write_refused(v_me, p_draft.slot, SQLERRM);
+END $$;

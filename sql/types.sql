@@ -1,0 +1,89 @@
+-- What the server's C and the functions pass to each other. C sends a composite as a binary
+-- record, so the order and the types of its fields are part of the call.
+
+-- A request's token. A player's token gives player_id itself. With an operator's key, the request
+-- names a player to act as, or the game whose templates it is about.
+CREATE TYPE credential AS (
+    player_id uuid,
+    secret_hash bytea,
+    is_key boolean,
+    game text,
+    age_ms integer -- since the request started, which is when a token's expiry is judged
+);
+
+-- Who a credential turned out to be.
+CREATE TYPE caller AS (owner_id uuid, session_id uuid, device text, is_operator boolean);
+
+-- Every function that a handler calls has `problem` as its first column: null, or why it refused.
+-- `tag` names what the reply is about: its ETag, or for a sign-in the player.
+CREATE TYPE reply AS (problem text, status integer, body text, tag text);
+
+-- The device that is signing in.
+CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean);
+
+-- What a write says about the version that it replaces.
+CREATE TYPE precondition AS (
+    bases text[], -- any of these will do; '*' is any live head
+    is_strict boolean, -- it came as a conditional header, so on_conflict can't excuse it
+    resolves text[]
+);
+
+-- A write as decoded: what an idempotency key's fingerprint covers.
+CREATE TYPE draft AS (
+    slot text,
+    is_put boolean,
+    on_conflict text,
+    permadeath boolean,
+    allow_downgrade boolean,
+    label text,
+    format integer,
+    build text,
+    playtime double precision,
+    progress double precision,
+    played_at text,
+    meta text,
+    from_slot text,
+    from_version text,
+    template text,
+    paths text[],
+    hashes bytea[],
+    shared boolean[]
+);
+
+-- A tus upload, as its replies' headers show it.
+CREATE TYPE upload_state AS (
+    problem text,
+    owner_id uuid,
+    id uuid,
+    length bigint,
+    received bigint,
+    finished boolean,
+    encoding text,
+    sha256 bytea,
+    expires text -- as an HTTP date
+);
+
+-- A version as the API shows it, but for its files.
+CREATE TYPE version_view AS (
+    slot text,
+    version integer,
+    rev text,
+    parent text,
+    saved_at text,
+    device text,
+    label text,
+    format integer,
+    build text,
+    playtime double precision,
+    progress double precision,
+    played_at text,
+    meta json,
+    size bigint,
+    pinned boolean,
+    permadeath boolean,
+    conflict boolean,
+    deleted boolean,
+    ancestor text,
+    template text,
+    template_rev text
+);
