@@ -1,0 +1,84 @@
+/* What happens around every handler. Runs on a worker. */
+#include "server/api/api.h"
+#include "server/api/bodies.h"
+#include "server/api/worker.h"
+
+#include <string.h>
+
+static void free_worker(struct worker *worker)
+{
+    if (!worker)
+        return;
+    db_free(worker->db);
+    codec_free(worker->codec);
+    free(worker);
+}
+
+static struct worker *create_worker(const void *context)
+{
+    struct worker *worker = calloc(1, sizeof *worker);
+    if (!worker)
+        return NULL;
+    worker->settings = context;
+    worker->db = db_create(worker->settings->database_url);
+    worker->codec = codec_create();
+    if (worker->db && worker->codec)
+        return worker;
+    free_worker(worker);
+    return NULL;
+}
+
+/* SQL notes its own refusals of a write on the session; this adds those made before it ran. */
+static void note_refusal(struct request *request, struct worker *worker)
+{
+    if (!request->problem || worker->was_refused_in_sql || request->route->body == BODY_SMALL ||
+        worker->caller.is_null || request_problem_status(request) == 503)
+        return;
+    tidy_up(worker, "refusal_note",
+            DB_ROW(worker->caller, db_text(request_parameter(request, "slot")),
+                   db_text(request->problem)));
+}
+
+static void run(struct request *request, struct worker *worker,
+                void (*step)(struct request *, struct worker *))
+{
+    worker->was_refused_in_sql = false;
+    worker->caller = request->route->access == ACCESS_OPEN
+                         ? db_null(DB_RECORD)
+                         : credential_read(request, &worker->credential);
+    if (request_ok(request))
+        step(request, worker);
+    note_refusal(request, worker);
+    db_forget(worker->db);
+}
+
+static void set_body_limit(struct request *request, struct worker *worker)
+{
+    struct allowance allowance = allowance_fetch(request, worker);
+    bool is_put = strcmp(request->method, "PUT") == 0;
+    uint64_t content_bytes = is_put ? allowance.file_bytes : allowance.write_bytes;
+    /* Compression can make a file a little larger, and a manifest comes on top. */
+    if (!is_put)
+        request->body_limit = content_bytes + content_bytes / 128 + 2 * MAX_JSON_BYTES;
+    else if (request_header(request, "Content-Encoding"))
+        request->body_limit = content_bytes + content_bytes / 128 + 1024;
+    else
+        request->body_limit = content_bytes;
+    request_check_size(request, request->declared_bytes);
+}
+
+static void admit(struct request *request, struct worker *worker)
+{
+    run(request, worker, set_body_limit);
+}
+
+static void handle(struct request *request, struct worker *worker)
+{
+    run(request, worker, request->route->handler);
+}
+
+struct http_application api_application(const struct api_settings *settings)
+{
+    return (struct http_application){api_routes,  api_route_count, settings, create_worker,
+                                     free_worker, admit,           handle};
+}

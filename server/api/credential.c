@@ -1,0 +1,40 @@
+#include "server/api/credential.h"
+
+#include "server/api/inputs.h"
+#include "server/api/secrets.h"
+#include "server/base/clock.h"
+#include "server/base/text.h"
+
+#include <string.h>
+
+struct db_value credential_read(struct request *request, struct credential *storage)
+{
+    const char *header = request_header(request, "Authorization");
+    if (!header || strncasecmp(header, "Bearer ", 7) != 0) {
+        request_fail(request, "unauthorized",
+                     "Send the header Authorization: Bearer TOKEN. POST /v1/sessions gives one.");
+        return db_null(DB_RECORD);
+    }
+    const char *token = header + 7 + strspn(header + 7, " ");
+    const char *secret = token_split(token, storage->player_id);
+    storage->secret_hash = secret_hash(secret ? secret : token);
+
+    bool is_admin_route = request->route->access == ACCESS_ADMIN;
+    const char *acts_as = is_admin_route ? NULL : request_header(request, "Save-Player");
+    unsigned char named[UUID_BYTES];
+    if (acts_as && !text_from_hex(acts_as, strlen(acts_as), named, UUID_BYTES))
+        request_fail(request, "bad_request", "Save-Player must be a player's id.");
+    else if (acts_as && secret && memcmp(named, storage->player_id, UUID_BYTES) != 0)
+        request_fail(request, "forbidden", "Only an operator may act as another player.");
+    else if (acts_as)
+        memcpy(storage->player_id, named, UUID_BYTES);
+
+    const char *game = request_parameter(request, "game");
+    int64_t age_ms = clock_ms() - request->started_ms;
+    storage->fields[0] = db_uuid(secret || acts_as ? storage->player_id : NULL);
+    storage->fields[1] = db_bytes(&storage->secret_hash, sizeof storage->secret_hash);
+    storage->fields[2] = db_bool(!secret);
+    storage->fields[3] = db_text(game ? game_id(request, game) : NULL);
+    storage->fields[4] = db_int4(age_ms < INT32_MAX ? (int32_t)age_ms : INT32_MAX);
+    return request_ok(request) ? db_record(storage->fields, 5) : db_null(DB_RECORD);
+}

@@ -1,0 +1,256 @@
+#include "server/api/fields.h"
+
+#include "server/base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+/* Each value costs jansson up to 240 bytes, however short it is. */
+enum {
+    MAX_JSON_VALUES = 300000
+};
+
+/* An integer too large for jansson would fail the whole document; as a real it is only inexact. */
+static const size_t parsing = JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
+static const char json_space[] = " \t\r\n";
+
+struct fields fields_of_query(struct request *request)
+{
+    return (struct fields){request, request->query, .place = "", .is_query = true};
+}
+
+struct fields fields_within(struct request *request, json_t *object, const char *place,
+                            const char *known)
+{
+    if (object && !json_is_object(object)) {
+        request_fail(request, "invalid_field", "\"%.*s\" must be a JSON object.",
+                     (int)strlen(place) - 1, place);
+        object = NULL;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach (object, name, value)
+        if (known && !text_lists(known, name))
+            request_fail(request, "unknown_field",
+                         "Unknown field \"%s%.100s\". The fields here are: %s.", place, name,
+                         *known ? known : "none");
+    return (struct fields){request, object, .place = place};
+}
+
+static json_t *parse_object(struct request *request, const char *text, size_t size,
+                            const char *what)
+{
+    size_t values = 0;
+    for (size_t i = 0; i < size; i++)
+        values += text[i] == ',' || text[i] == '{' || text[i] == '[';
+    if (values > MAX_JSON_VALUES) {
+        request_fail(request, "too_large", "%s has more than %d values.", what, MAX_JSON_VALUES);
+        return NULL;
+    }
+
+    json_error_t error;
+    json_t *object = json_loadb(text, size, parsing, &error);
+    if (!object)
+        request_fail(request, "invalid_json", "%s is not valid JSON at line %d, column %d: %s.",
+                     what, error.line, error.column, error.text);
+    else if (request_own_json(request, object) && !json_is_object(object))
+        request_fail(request, "invalid_json", "%s must be a JSON object.", what);
+    return request_ok(request) ? object : NULL;
+}
+
+struct fields fields_of_json(struct request *request, const char *text, size_t size,
+                             const char *known)
+{
+    text = request_ok(request) ? text_after_bom(text, &size) : "";
+    bool is_blank = !request_ok(request) || strspn(text, json_space) == size;
+    json_t *object = is_blank ? NULL : parse_object(request, text, size, "The body");
+    struct fields fields = fields_within(request, object, "", known);
+    fields.text = is_blank ? NULL : text;
+    return fields;
+}
+
+void field_fail(const struct fields *fields, const char *name, const char *fault)
+{
+    request_fail(fields->request, "invalid_field", "\"%s%s\" %s.", fields->place, name, fault);
+}
+
+void field_require(const struct fields *fields, const char *name)
+{
+    if (!field_value(fields, name))
+        field_fail(fields, name, "is required");
+}
+
+json_t *field_value(const struct fields *fields, const char *name)
+{
+    json_t *value = json_object_get(fields->object, name);
+    return json_is_null(value) ? NULL : value;
+}
+
+const char *field_text(const struct fields *fields, const char *name, size_t max_bytes)
+{
+    const json_t *value = field_value(fields, name);
+    if (!value || (json_is_string(value) && json_string_length(value) <= max_bytes))
+        return json_string_value(value);
+    char fault[64];
+    snprintf(fault, sizeof fault, "must be a string of at most %zu bytes", max_bytes);
+    field_fail(fields, name, fault);
+    return NULL;
+}
+
+char *field_trimmed(const struct fields *fields, const char *name, size_t max_bytes)
+{
+    const char *text = field_text(fields, name, max_bytes);
+    char *copy = text ? request_copy(fields->request, text, strlen(text)) : NULL;
+    return copy ? text_trim(copy) : NULL;
+}
+
+const char *field_choice(const struct fields *fields, const char *name, const char *choices)
+{
+    char *word = field_trimmed(fields, name, 64);
+    for (char *c = word; c && *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    if (!word || text_lists(choices, word))
+        return word;
+    request_fail(fields->request, "invalid_field", "\"%s%s\" must be one of: %s.", fields->place,
+                 name, choices);
+    return NULL;
+}
+
+const char *field_time(const struct fields *fields, const char *name)
+{
+    char *text = field_trimmed(fields, name, 64);
+    if (!text)
+        return NULL;
+    /* In a query, an offset's unescaped + arrives as a space. */
+    for (size_t i = 0; text[i]; i++)
+        text[i] = (char)(text[i] != ' ' ? toupper((unsigned char)text[i]) : i == 10 ? 'T' : '+');
+
+    struct tm parts = {0};
+    const char *rest = strspn(text, "0123456789") == 4 ? strptime(text, "%FT%T", &parts) : NULL;
+    if (rest && *rest == '.')
+        rest += 1 + strspn(rest + 1, "0123456789");
+    rest = rest ? strptime(rest, "%z", &parts) : NULL;
+    int day = parts.tm_mday;
+    parts.tm_sec = 0;
+    if (rest && !*rest && parts.tm_year > 1 - 1900 && parts.tm_year < 9999 - 1900 &&
+        timegm(&parts) != -1 && parts.tm_mday == day)
+        return text;
+    field_fail(fields, name, "must be an RFC 3339 time, such as 2027-01-02T15:04:05Z");
+    return NULL;
+}
+
+/* Parses the value at *text, which is known to be valid, and steps to the token after it. */
+static json_t *step_over(const char **text, const char *end, size_t *length)
+{
+    json_error_t error;
+    *text += 1 + strspn(*text + 1, json_space);
+    json_t *value =
+        json_loadb(*text, (size_t)(end - *text), parsing | JSON_DISABLE_EOF_CHECK, &error);
+    *length = value ? (size_t)error.position : 0;
+    return value;
+}
+
+static const char *member_text(const char *text, const char *name, size_t *length)
+{
+    const char *end = text + strlen(text);
+    for (text += strspn(text, json_space); *text == '{' || *text == ',';) {
+        json_t *key = step_over(&text, end, length);
+        bool is_wanted = json_is_string(key) && strcmp(json_string_value(key), name) == 0;
+        json_decref(key);
+        text += *length + strspn(text + *length, json_space);
+        if (*text != ':')
+            break;
+        json_decref(step_over(&text, end, length));
+        if (is_wanted && *length > 0)
+            return text;
+        text += *length + strspn(text + *length, json_space);
+    }
+    return NULL;
+}
+
+const char *field_json(const struct fields *fields, const char *name, size_t max_bytes)
+{
+    struct request *request = fields->request;
+    const json_t *value = field_value(fields, name);
+    if (!value)
+        return NULL;
+    size_t length = json_string_length(value);
+    const char *text = json_string_value(value);
+    if (fields->is_query)
+        value = parse_object(request, text, length, name);
+    else
+        text = member_text(fields->text, name, &length);
+
+    if (!json_is_object(value))
+        field_fail(fields, name, "must be a JSON object");
+    else if (length > max_bytes)
+        request_fail(request, "too_large", "\"%s\" may be up to %zu bytes.", name, max_bytes);
+    else
+        return text ? request_copy(request, text, length) : request_own(request, NULL, NULL);
+    return NULL;
+}
+
+struct db_value field_bool(const struct fields *fields, const char *name)
+{
+    const json_t *value = field_value(fields, name);
+    const char *word = fields->is_query ? field_choice(fields, name, "true false 1 0") : NULL;
+    if (word || json_is_boolean(value))
+        return db_bool(word ? text_lists("true 1", word) : json_is_true(value));
+    if (value)
+        field_fail(fields, name, "must be true or false");
+    return db_null(DB_BOOL);
+}
+
+bool field_flag(const struct fields *fields, const char *name, bool standard)
+{
+    struct db_value flag = field_bool(fields, name);
+    return flag.is_null ? standard : flag.number;
+}
+
+static double read_number(const struct fields *fields, const char *name, double min, double max,
+                          bool is_whole)
+{
+    const json_t *value = field_value(fields, name);
+    if (!value)
+        return NAN;
+    json_t *parsed = fields->is_query ? json_loads(json_string_value(value), parsing, NULL) : NULL;
+    if (parsed)
+        value = parsed;
+    double number = json_is_number(value) ? json_number_value(value) : NAN;
+    json_decref(parsed);
+    if (number >= min && number <= max && (!is_whole || number == floor(number)))
+        return number;
+    request_fail(fields->request, "invalid_field", "\"%s%s\" must be a %snumber from %.0f to %.0f.",
+                 fields->place, name, is_whole ? "whole " : "", min, max);
+    return NAN;
+}
+
+struct db_value field_int4(const struct fields *fields, const char *name, int32_t min, int32_t max)
+{
+    double number = read_number(fields, name, min, max, true);
+    return isnan(number) ? db_null(DB_INT4) : db_int4((int32_t)number);
+}
+
+struct db_value field_float8(const struct fields *fields, const char *name, double min, double max)
+{
+    return db_float8(read_number(fields, name, min, max, false));
+}
+
+json_t *field_list(const struct fields *fields, const char *name, size_t max_count)
+{
+    json_t *list = field_value(fields, name);
+    if (list && fields->is_query) {
+        char *rest = field_trimmed(fields, name, SIZE_MAX);
+        list = request_own_json(fields->request, json_array());
+        while (rest && *rest)
+            json_array_append_new(list, json_string(text_trim(strsep(&rest, ","))));
+    }
+    if (list && !json_is_array(list))
+        field_fail(fields, name, "must be an array");
+    else if (json_array_size(list) > max_count)
+        request_fail(fields->request, "too_large", "\"%s\" may have up to %zu items.", name,
+                     max_count);
+    return request_ok(fields->request) ? list : NULL;
+}

@@ -1,0 +1,136 @@
+/* Downloading one file. */
+#include "server/api/delivery.h"
+#include "server/api/handlers.h"
+#include "server/api/inputs.h"
+#include "server/http/headers.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+#include <string.h>
+
+struct download {
+    struct content content;
+    char rev[24];
+    char tag[48];
+    uint64_t format;
+};
+
+static struct download download_of_row(const struct db *db)
+{
+    struct download download = {content_of_row(db),
+                                .format = (uint64_t)db_get_number(db, "format")};
+    const char *template_rev = db_get_text(db, "template_rev");
+    snprintf(download.rev, sizeof download.rev, "%s", db_get_text(db, "rev"));
+    snprintf(download.tag, sizeof download.tag, "%s%s%s", download.rev, template_rev ? "." : "",
+             template_rev ? template_rev : "");
+    return download;
+}
+
+static void describe(struct request *request, const struct download *download)
+{
+    reply_etag(request, download->tag);
+    reply_header(request, "Save-Rev", download->rev);
+    reply_number(request, "Save-Format", download->format);
+    reply_header(request, "Save-Sha256", sha256_to_hex(&download->content.hash).text);
+    reply_header(request, "Accept-Ranges", "bytes");
+    reply_header(request, "Vary", "Accept-Encoding, Available-Dictionary");
+    if (request->reply.status != 304)
+        reply_header(request, "Content-Type", "application/octet-stream");
+}
+
+static bool header_names(struct request *request, const char *name, const char *tag)
+{
+    const char *value = request_header(request, name);
+    struct tags tags;
+    return value && header_tags(value, &tags) && tags_include(&tags, tag);
+}
+
+/* Narrows the reading to the request's Range, if it has one that applies. */
+static bool apply_range(struct request *request, const char *tag, struct reading *reading)
+{
+    const char *range = request_header(request, "Range");
+    uint64_t total = reading->content.size;
+    if (!range || (request_header(request, "If-Range") && !header_names(request, "If-Range", tag)))
+        return false;
+    enum range_status status = header_range(range, total, &reading->offset, &reading->size);
+    if (status == RANGE_UNSATISFIABLE) {
+        char value[32];
+        snprintf(value, sizeof value, "bytes */%" PRIu64, total);
+        reply_header(request, "Content-Range", value);
+        request_fail(request, "range_not_satisfiable", "The file has only %" PRIu64 " bytes.",
+                     total);
+    }
+    return status == RANGE_OK;
+}
+
+static bool offered_dictionary(struct request *request, struct sha256 *hash)
+{
+    const char *value = request_header(request, "Available-Dictionary");
+    size_t size;
+    return value && header_accepts(request_header(request, "Accept-Encoding"), "dcz") &&
+           sodium_base642bin(hash->bytes, sizeof hash->bytes, value, strlen(value), ":", &size,
+                             NULL, sodium_base64_VARIANT_ORIGINAL) == 0 &&
+           size == sizeof hash->bytes;
+}
+
+static void send_content(struct request *request, struct worker *worker,
+                         const struct download *download)
+{
+    struct spool *body = &request->reply.body;
+    struct reading reading = reading_of(download->content, body, NULL);
+    bool is_range = apply_range(request, download->tag, &reading);
+    if (download->content.size > QUICK_BODY_BYTES)
+        request_in_lane(request, LANE_BULK);
+
+    struct sha256 dictionary;
+    const char *encoding = NULL;
+    if (!is_range && offered_dictionary(request, &dictionary) &&
+        delivery_as_delta(request, worker, &download->content, &dictionary)) {
+        encoding = "dcz";
+    } else if (request_ok(request)) {
+        if (!is_range && header_accepts(request_header(request, "Accept-Encoding"), "zstd")) {
+            encoding = "zstd";
+            reading = reading_of(download->content, NULL, body);
+        }
+        size_t size;
+        const void *frame = db_get_bytes(worker->db, "inline_frame", &size);
+        delivery_check(request, worker, &download->content,
+                       frame ? content_read_frame(worker->codec, reading, frame, size)
+                             : content_read(worker->db, worker->codec, reading));
+    }
+    if (!request_ok(request))
+        return;
+
+    request->reply.status = is_range ? 206 : 200;
+    if (encoding)
+        reply_header(request, "Content-Encoding", encoding);
+    if (is_range) {
+        char value[80];
+        snprintf(value, sizeof value, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, reading.offset,
+                 reading.offset + reading.size - 1, download->content.size);
+        reply_header(request, "Content-Range", value);
+    }
+}
+
+void file_get(struct request *request, struct worker *worker)
+{
+    bool is_head = strcmp(request->method, "HEAD") == 0;
+    bool surely_sends = !is_head && !request_header(request, "If-None-Match") &&
+                        !request_header(request, "Available-Dictionary");
+    if (!call(request, worker, "file_locate",
+              DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
+                     db_text(file_path(request, request_parameter(request, "path"))),
+                     db_bool(surely_sends))))
+        return;
+
+    struct download download = download_of_row(worker->db);
+    bool is_unchanged = header_names(request, "If-None-Match", download.tag);
+    if (is_unchanged || is_head) {
+        request->reply.status = is_unchanged ? 304 : 200;
+        request->reply.withheld_size = download.content.size;
+    } else {
+        send_content(request, worker, &download);
+    }
+    if (request_ok(request))
+        describe(request, &download);
+}

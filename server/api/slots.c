@@ -1,0 +1,49 @@
+/* Listing slots, versions and templates; pinning and deleting. */
+#include "server/api/bodies.h"
+#include "server/api/handlers.h"
+#include "server/api/inputs.h"
+
+void slots_list(struct request *request, struct worker *worker)
+{
+    struct fields query = fields_of_query(request);
+    struct page page = page_of_query(request, 1000);
+    answer(request, worker, "slot_list",
+           DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
+                  page.after, tags_header(request, "If-None-Match")));
+}
+
+void slot_delete(struct request *request, struct worker *worker)
+{
+    struct fields query = fields_of_query(request);
+    answer(request, worker, "slot_delete",
+           DB_ROW(worker->caller, idempotency_key(request), slot_parameter(request),
+                  precondition(&query), db_bool(field_flag(&query, "purge", false))));
+}
+
+void versions_list(struct request *request, struct worker *worker)
+{
+    struct page page = page_of_query(request, 100);
+    answer(request, worker, "version_list",
+           DB_ROW(worker->caller, slot_parameter(request), page.limit, page.after));
+}
+
+void version_get(struct request *request, struct worker *worker)
+{
+    answer(request, worker, "version_get",
+           DB_ROW(worker->caller, slot_parameter(request), version_parameter(request)));
+}
+
+void version_update(struct request *request, struct worker *worker)
+{
+    struct fields body = fields_of_body(request, worker, "pinned");
+    field_require(&body, "pinned");
+    answer(request, worker, "version_pin",
+           DB_ROW(worker->caller, idempotency_key(request), slot_parameter(request),
+                  version_parameter(request), field_bool(&body, "pinned")));
+}
+
+void templates_list(struct request *request, struct worker *worker)
+{
+    struct page page = page_of_query(request, 100);
+    answer(request, worker, "template_list", DB_ROW(worker->caller, page.limit, page.after));
+}

@@ -1,0 +1,95 @@
+#include "server/api/worker.h"
+
+#include <string.h>
+
+static void fail_database(struct request *request, const struct db *db, enum db_status status)
+{
+    if (status == DB_UNAVAILABLE)
+        request_fail(request, "unavailable",
+                     "The database is not answering. Try again; with its base or its "
+                     "Idempotency-Key, a write is safe to repeat.");
+    else if (status == DB_FULL)
+        request_fail(request, "storage_full", "The server's disk is full. Nothing was stored.");
+    else if (status == DB_BAD_VALUE)
+        request_fail(request, "invalid_field", "A value can't be stored: %s.", db_error(db));
+    else if (status == DB_BUG)
+        request_fail(request, "internal_error", "The server failed, and has logged why.");
+}
+
+static bool take_refusal(struct request *request, struct worker *worker)
+{
+    const char *problem = db_get_text(worker->db, "problem");
+    if (problem) {
+        request_refuse(request, problem);
+        worker->was_refused_in_sql = true;
+    }
+    return request_ok(request);
+}
+
+bool call(struct request *request, struct worker *worker, const char *function,
+          struct db_value arguments)
+{
+    if (!request_ok(request))
+        return false;
+    fail_database(request, worker->db, db_call(worker->db, function, arguments));
+    return take_refusal(request, worker);
+}
+
+struct row_filter {
+    struct request *request;
+    struct worker *worker;
+    void (*on_row)(struct db *db, void *context);
+    void *context;
+};
+
+static void filter_row(struct db *db, void *context)
+{
+    const struct row_filter *filter = context;
+    if (take_refusal(filter->request, filter->worker))
+        filter->on_row(db, filter->context);
+}
+
+bool call_each(struct request *request, struct worker *worker, const char *function,
+               struct db_value arguments, void (*on_row)(struct db *db, void *context),
+               void *context)
+{
+    struct row_filter filter = {request, worker, on_row, context};
+    if (request_ok(request))
+        fail_database(request, worker->db,
+                      db_each(worker->db, function, arguments, filter_row, &filter));
+    return request_ok(request);
+}
+
+bool answer(struct request *request, struct worker *worker, const char *function,
+            struct db_value arguments)
+{
+    if (!call(request, worker, function, arguments))
+        return false;
+    const char *body = db_get_text(worker->db, "body");
+    const char *etag = db_get_text(worker->db, "tag");
+    request->reply.status = (unsigned)db_get_number(worker->db, "status");
+    if (body)
+        reply_with(request, request->reply.status, "application/json", body);
+    if (etag)
+        reply_etag(request, etag);
+    /* A proxy may rewrite an ETag, so whatever is about one slot also names the rev itself. */
+    if (etag && request_parameter(request, "slot"))
+        reply_header(request, "Save-Rev", etag);
+    return true;
+}
+
+void tidy_up(struct worker *worker, const char *function, struct db_value arguments)
+{
+    enum db_status logged = db_call(worker->db, function, arguments);
+    (void)logged;
+}
+
+struct db_value sender(struct request *request, const struct worker *worker)
+{
+    if (!worker->settings->rate_limit)
+        return db_text(NULL);
+    char name[INET6_ADDRSTRLEN];
+    address_of_sender(request->peer, request_header(request, "X-Forwarded-For"),
+                      worker->settings->trusted_proxies, name);
+    return db_text(request_copy(request, name, strlen(name)));
+}

@@ -1,0 +1,40 @@
+/* What a handler has to work with, and how it calls SQL. */
+#ifndef SERVER_API_WORKER_H
+#define SERVER_API_WORKER_H
+
+#include "server/api/api.h"
+#include "server/api/credential.h"
+#include "server/content/codec.h"
+#include "server/db/db.h"
+#include "server/http/request.h"
+
+struct worker {
+    const struct api_settings *settings;
+    struct db *db;
+    struct codec *codec;
+    struct credential credential;
+    /* The current request's credential, as the first argument of an SQL function. */
+    struct db_value caller;
+    bool was_refused_in_sql;
+};
+
+/*
+ * Calls an SQL function, unless the request already has a problem. Its refusal, or the database's
+ * failure, becomes the request's problem. Returns request_ok().
+ */
+bool call(struct request *request, struct worker *worker, const char *function,
+          struct db_value arguments);
+/* The same for many rows. `on_row` doesn't see a row that is a refusal. */
+bool call_each(struct request *request, struct worker *worker, const char *function,
+               struct db_value arguments, void (*on_row)(struct db *db, void *context),
+               void *context);
+/* Calls a function that returns a `reply`, and answers with that. Returns request_ok(). */
+bool answer(struct request *request, struct worker *worker, const char *function,
+            struct db_value arguments);
+/* Calls a function whatever the request's state, when its failure would change no answer. */
+void tidy_up(struct worker *worker, const char *function, struct db_value arguments);
+
+/* The sender's address, for SQL's rate limits: null when they are off. */
+struct db_value sender(struct request *request, const struct worker *worker);
+
+#endif

@@ -1,0 +1,19 @@
+#include "server/base/embedded.h"
+
+#include <stddef.h>
+
+#ifndef EMBEDDED_DIR
+#define EMBEDDED_DIR "build/embedded"
+#endif
+
+#define EMBED(name, path)                                                              \
+    __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name ":\n" \
+            ".incbin \"" path "\"\n.byte 0\n.popsection")
+
+EMBED(embedded_openapi, "openapi.yaml");
+EMBED(embedded_functions, EMBEDDED_DIR "/functions.sql");
+
+extern const char embedded_migration_1[];
+EMBED(embedded_migration_1, "sql/migrations/001_first_schema.sql");
+
+const char *const embedded_migrations[] = {embedded_migration_1, NULL};

@@ -1,0 +1,10 @@
+/* Files compiled into the server, each ending in a NUL. */
+#ifndef SERVER_BASE_EMBEDDED_H
+#define SERVER_BASE_EMBEDDED_H
+
+extern const char embedded_openapi[];
+extern const char embedded_functions[];
+/* In order, then NULL. */
+extern const char *const embedded_migrations[];
+
+#endif

@@ -1,0 +1,148 @@
+#include "server/base/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    EACH_IN_MEMORY_BYTES = (1 << 20) + (64 << 10),
+    ALL_IN_MEMORY_BYTES = 96 << 20,
+    ALWAYS_IN_MEMORY_BYTES = 16 << 10,
+};
+
+static const char *directory;
+static atomic_size_t in_memory_bytes;
+
+static int open_unlinked(void)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/saveslot-XXXXXX", directory) >= (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
+}
+
+int spool_use_directory(const char *path)
+{
+    directory = path;
+    int file = open_unlinked();
+    return file < 0 ? errno : close(file);
+}
+
+static void write_at(struct spool *spool, uint64_t offset, const char *bytes, size_t size)
+{
+    while (size > 0 && !spool->error) {
+        ssize_t written = pwrite(spool->file, bytes, size, (off_t)offset);
+        if (written < 0) {
+            spool->error = errno;
+            return;
+        }
+        bytes += written;
+        offset += (uint64_t)written;
+        size -= (size_t)written;
+    }
+}
+
+static void free_memory(struct spool *spool)
+{
+    in_memory_bytes -= spool->memory.capacity;
+    buffer_free(&spool->memory);
+}
+
+void spool_expect(struct spool *spool, uint64_t size)
+{
+    struct buffer *memory = &spool->memory;
+    if (spool->on_disk || spool->error || size <= memory->capacity - memory->size)
+        return;
+
+    uint64_t total = spool->size + size;
+    if (total <= ALWAYS_IN_MEMORY_BYTES ||
+        (total <= EACH_IN_MEMORY_BYTES && in_memory_bytes < ALL_IN_MEMORY_BYTES)) {
+        size_t capacity = memory->capacity;
+        if (!buffer_reserve(memory, (size_t)size))
+            spool->error = ENOMEM;
+        in_memory_bytes += memory->capacity - capacity;
+        return;
+    }
+    spool->file = open_unlinked();
+    spool->on_disk = spool->file >= 0;
+    spool->error = spool->on_disk ? 0 : errno;
+    write_at(spool, 0, memory->bytes, memory->size);
+    free_memory(spool);
+}
+
+void spool_append(struct spool *spool, const void *bytes, size_t size)
+{
+    spool_expect(spool, size);
+    if (spool->error || size == 0)
+        return;
+    if (spool->on_disk)
+        write_at(spool, spool->size, bytes, size);
+    else
+        buffer_append(&spool->memory, bytes, size);
+    spool->size += size;
+}
+
+void spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size)
+{
+    if (spool->on_disk)
+        write_at(spool, offset, bytes, size);
+    else if (!spool->error)
+        memcpy(spool->memory.bytes + offset, bytes, size);
+}
+
+void spool_free(struct spool *spool)
+{
+    free_memory(spool);
+    if (spool->on_disk)
+        close(spool->file);
+    *spool = (struct spool){0};
+}
+
+struct span spool_span(struct spool *spool)
+{
+    return (struct span){spool, 0, spool->size};
+}
+
+const char *span_view(struct span span, uint64_t offset, size_t max_size, struct buffer *scratch,
+                      size_t *size)
+{
+    struct spool *spool = span.spool;
+    *size = span.size - offset < max_size ? (size_t)(span.size - offset) : max_size;
+    if (spool->error)
+        return NULL;
+    if (*size == 0)
+        return "";
+    if (!spool->on_disk)
+        return spool->memory.bytes + span.offset + offset;
+
+    char *bytes = buffer_reserve(scratch, *size);
+    if (!bytes)
+        spool->error = ENOMEM;
+    else if (pread(spool->file, bytes, *size, (off_t)(span.offset + offset)) != (ssize_t)*size)
+        spool->error = EIO;
+    return spool->error ? NULL : bytes;
+}
+
+void span_copy(struct span span, struct spool *destination)
+{
+    struct buffer scratch = {0};
+    size_t size;
+    for (uint64_t offset = 0; offset < span.size && !destination->error; offset += size) {
+        const char *bytes = span_view(span, offset, 256 << 10, &scratch, &size);
+        if (bytes)
+            spool_append(destination, bytes, size);
+        else
+            destination->error = span.spool->error;
+    }
+    buffer_free(&scratch);
+}

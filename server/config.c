@@ -1,0 +1,209 @@
+#include "server/config.h"
+
+#include "server/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool read_text(const char *text, void *value)
+{
+    return (*(char **)value = strdup(text)) != NULL;
+}
+
+static bool read_endpoint(const char *text, void *value)
+{
+    return endpoint_parse(text, value);
+}
+
+static bool read_networks(const char *text, void *value)
+{
+    return networks_parse(text, value);
+}
+
+static bool read_switch(const char *text, void *value)
+{
+    *(bool *)value = strcasecmp(text, "on") == 0;
+    return *(bool *)value || strcasecmp(text, "off") == 0;
+}
+
+static bool read_workers(const char *text, void *value)
+{
+    uint64_t count;
+    bool is_valid = text_to_count(text, &count) && count >= 1 && count <= 256;
+    *(unsigned *)value = (unsigned)count;
+    return is_valid;
+}
+
+#define AT(member) offsetof(struct config, member)
+
+static const struct setting {
+    const char *flag;
+    const char *form;
+    const char *standard;
+    bool (*read)(const char *text, void *value);
+    size_t offset;
+    bool is_secret;
+    const char *help;
+} settings[] = {
+    {"listen", "HOST:PORT", "127.0.0.1:8080", read_endpoint, AT(listen), false,
+     "Where to serve. Port 0 picks a free one."},
+    {"data", "DIR", NULL, read_text, AT(data), false,
+     "The private PostgreSQL's folder (~/.local/share/saveslot; /var/lib/saveslot for root)."},
+    {"database", "URL", NULL, read_text, AT(database), true,
+     "Your own PostgreSQL 15 or later, instead of the private one."},
+    {"admin-token", "TOKEN", NULL, read_text, AT(admin_token), true,
+     "The operator's token. Without it, the first start draws one and prints it."},
+    {"rate-limit", "on|off", "on", read_switch, AT(rate_limit), false,
+     "Limits failed sign-ins, pairing guesses and sign-ups, by address."},
+    {"trusted-proxy", "CIDR,...", NULL, read_networks, AT(trusted_proxies), false,
+     "The proxies whose X-Forwarded-For is believed."},
+    {"spool", "DIR", NULL, read_text, AT(spool), false,
+     "A folder on disk for large bodies in transit (--data; /var/tmp with --database)."},
+    {"workers", "1..256", "4", read_workers, AT(workers), false,
+     "Threads for small requests, each with a database connection."},
+};
+enum {
+    SETTING_COUNT = sizeof settings / sizeof *settings
+};
+
+static const char *from_environment(const struct setting *setting, const char *suffix)
+{
+    char name[64];
+    snprintf(name, sizeof name, "SAVESLOT_%s%s", setting->flag, suffix);
+    for (char *c = name; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool read_secret_file(const struct setting *setting, const char *path, char *text,
+                             size_t size)
+{
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(text, 1, size - 1, file) : 0;
+    if (length == 0)
+        fprintf(stderr, "saveslotd: cannot read --%s from %s: %s\n", setting->flag, path,
+                file ? "it is empty" : strerror(errno));
+    if (file)
+        fclose(file);
+    const char *start = text_after_bom(text, &length);
+    memmove(text, start, length);
+    text[length] = '\0';
+    return length > 0;
+}
+
+/* A flag wins over the environment. An empty variable counts as unset. */
+static bool apply(struct config *config, const struct setting *setting, const char *given)
+{
+    char text[PATH_MAX] = "";
+    const char *path = setting->is_secret ? from_environment(setting, "_FILE") : NULL;
+    if (!given)
+        given = from_environment(setting, "");
+    if (!given && !path)
+        given = setting->standard;
+    if (!given && !path)
+        return true;
+    if (given)
+        snprintf(text, sizeof text, "%s", given);
+    else if (!read_secret_file(setting, path, text, sizeof text))
+        return false;
+
+    const char *value = text_trim(text);
+    if (*value && setting->read(value, (char *)config + setting->offset))
+        return true;
+    fprintf(stderr, "saveslotd: --%s takes %s, not \"%s\"\n", setting->flag, setting->form, value);
+    return false;
+}
+
+static bool read_arguments(struct config *config, int count, char **arguments, const char **given)
+{
+    for (int i = 1; i < count; i++) {
+        const char *word = arguments[i];
+        if (word[0] != '-' && !config->command) {
+            config->command = word;
+            continue;
+        }
+        if (text_lists("--help -h --version", word)) {
+            config->command = strcmp(word, "--version") == 0 ? "version" : "help";
+            return true;
+        }
+        size_t length = strcspn(word, "=");
+        size_t index = 0;
+        while (index < SETTING_COUNT &&
+               (length != strlen(settings[index].flag) + 2 || strncmp(word, "--", 2) != 0 ||
+                strncmp(word + 2, settings[index].flag, length - 2) != 0))
+            index++;
+        if (index == SETTING_COUNT) {
+            fprintf(stderr, "saveslotd: unknown option %.*s; see --help\n", (int)length, word);
+            return false;
+        }
+        given[index] = word[length] ? word + length + 1 : arguments[++i];
+        if (!given[index]) {
+            fprintf(stderr, "saveslotd: %s needs a value: %s\n", word, settings[index].form);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Outside the checkout, so that no cleaning of it can delete saves. */
+static char *standard_data_folder(void)
+{
+    const char *share = getenv("XDG_DATA_HOME");
+    const char *home = getenv("HOME");
+    const struct passwd *account = home ? NULL : getpwuid(geteuid());
+    char *path = NULL;
+    if (geteuid() == 0)
+        return strdup("/var/lib/saveslot");
+    if (share && *share == '/')
+        return asprintf(&path, "%s/saveslot", share) < 0 ? NULL : path;
+    if (!home && account)
+        home = account->pw_dir;
+    return !home || asprintf(&path, "%s/.local/share/saveslot", home) < 0 ? NULL : path;
+}
+
+bool config_read(struct config *config, int count, char **arguments)
+{
+    *config = (struct config){0};
+    const char *given[SETTING_COUNT] = {0};
+    if (!read_arguments(config, count, arguments, given))
+        return false;
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (!apply(config, &settings[i], given[i]))
+            return false;
+
+    if (config->data && config->database) {
+        fprintf(stderr,
+                "saveslotd: give --data or --database, not both (the environment counts)\n");
+        return false;
+    }
+    if (!config->database && !config->data && !(config->data = standard_data_folder())) {
+        fprintf(stderr, "saveslotd: this user has no home folder; give --data DIR\n");
+        return false;
+    }
+    return config->spool || read_text(config->data ? config->data : "/var/tmp", &config->spool);
+}
+
+void config_free(struct config *config)
+{
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        if (settings[i].read == read_text)
+            free(*(char **)(void *)((char *)config + settings[i].offset));
+}
+
+void config_describe(FILE *output)
+{
+    for (const struct setting *setting = settings; setting < settings + SETTING_COUNT; setting++) {
+        fprintf(output, "  --%s %s", setting->flag, setting->form);
+        if (setting->standard)
+            fprintf(output, " (default %s)", setting->standard);
+        fprintf(output, "%s\n      %s\n", setting->is_secret ? " (secret)" : "", setting->help);
+    }
+    fprintf(output, "\nEach option is also a variable, such as SAVESLOT_RATE_LIMIT. A secret can "
+                    "come from\na file, such as SAVESLOT_ADMIN_TOKEN_FILE names.\n");
+}

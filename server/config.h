@@ -1,0 +1,28 @@
+/* The server's settings, from flags and the environment. Read once, then shared by all threads. */
+#ifndef SERVER_CONFIG_H
+#define SERVER_CONFIG_H
+
+#include "server/http/address.h"
+#include "server/http/endpoint.h"
+
+#include <stdio.h>
+
+/* Its strings are on the heap; one that wasn't given, and has no default, is NULL. */
+struct config {
+    const char *command; /* borrowed from the arguments */
+    struct endpoint listen;
+    char *data;
+    char *database;
+    char *spool;
+    char *admin_token;
+    bool rate_limit;
+    struct networks trusted_proxies;
+    unsigned workers;
+};
+
+/* Returns false after telling standard error what is wrong. Free the config either way. */
+bool config_read(struct config *config, int count, char **arguments);
+void config_free(struct config *config);
+void config_describe(FILE *output);
+
+#endif

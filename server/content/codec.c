@@ -1,0 +1,100 @@
+#include "server/content/codec.h"
+
+#include <stdlib.h>
+#include <zstd.h>
+
+enum {
+    LEVEL = 1,
+    OUTPUT_BYTES = ZSTD_COMPRESSBOUND(PIECE_BYTES)
+};
+
+struct codec {
+    ZSTD_CCtx *compressor;
+    ZSTD_DCtx *decompressor;
+    char output[OUTPUT_BYTES];
+};
+
+struct codec *codec_create(void)
+{
+    struct codec *codec = calloc(1, sizeof *codec);
+    if (!codec)
+        return NULL;
+    codec->compressor = ZSTD_createCCtx();
+    codec->decompressor = ZSTD_createDCtx();
+    if (!codec->compressor || !codec->decompressor) {
+        codec_free(codec);
+        return NULL;
+    }
+    ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_compressionLevel, LEVEL);
+    ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_checksumFlag, 1);
+    return codec;
+}
+
+void codec_free(struct codec *codec)
+{
+    if (!codec)
+        return;
+    ZSTD_freeCCtx(codec->compressor);
+    ZSTD_freeDCtx(codec->decompressor);
+    free(codec);
+}
+
+const char *codec_pack(struct codec *codec, const void *piece, size_t size, size_t *frame_size)
+{
+    *frame_size = ZSTD_compress2(codec->compressor, codec->output, OUTPUT_BYTES, piece, size);
+    return ZSTD_isError(*frame_size) ? NULL : codec->output;
+}
+
+const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_size, size_t *size)
+{
+    *size = ZSTD_decompressDCtx(codec->decompressor, codec->output, PIECE_BYTES, frame, frame_size);
+    return ZSTD_isError(*size) ? NULL : codec->output;
+}
+
+/* Feeds one window of input. *unfinished is zero when it ended exactly on a frame's end. */
+static enum codec_status expand_window(struct codec *codec, ZSTD_DCtx *stream, ZSTD_inBuffer input,
+                                       uint64_t max_size, struct spool *plain, size_t *unfinished)
+{
+    ZSTD_outBuffer output;
+    do {
+        output = (ZSTD_outBuffer){codec->output, PIECE_BYTES, 0};
+        *unfinished = ZSTD_decompressStream(stream, &output, &input);
+        if (ZSTD_isError(*unfinished))
+            return CODEC_MALFORMED;
+        if (output.pos > max_size - plain->size)
+            return CODEC_TOO_LARGE;
+        spool_append(plain, codec->output, output.pos);
+        if (plain->error)
+            return CODEC_SPOOL_FAILED;
+    } while (input.pos < input.size || (*unfinished && output.pos == output.size));
+    return CODEC_OK;
+}
+
+enum codec_status codec_expand(struct codec *codec, struct span frames, uint64_t max_size,
+                               struct spool *plain)
+{
+    /* A stream keeps the window that the sender chose, so it isn't kept for the next request. */
+    ZSTD_DCtx *stream = ZSTD_createDCtx();
+    if (!stream)
+        return CODEC_SPOOL_FAILED;
+    ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax, 25);
+
+    enum codec_status status = CODEC_OK;
+    struct buffer scratch = {0};
+    size_t unfinished = 1;
+    ZSTD_inBuffer input = {0};
+    for (uint64_t offset = 0; status == CODEC_OK && offset < frames.size; offset += input.size) {
+        input.src = span_view(frames, offset, PIECE_BYTES, &scratch, &input.size);
+        unsigned long long declared =
+            input.src && offset == 0 ? ZSTD_getFrameContentSize(input.src, input.size) : 0;
+        if (!input.src)
+            status = CODEC_SPOOL_FAILED;
+        else if (declared > max_size && declared < ZSTD_CONTENTSIZE_ERROR)
+            status = CODEC_TOO_LARGE;
+        else
+            status = expand_window(codec, stream, input, max_size, plain, &unfinished);
+    }
+    buffer_free(&scratch);
+    ZSTD_freeDCtx(stream);
+    return status == CODEC_OK && unfinished ? CODEC_MALFORMED : status;
+}

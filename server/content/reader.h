@@ -1,0 +1,46 @@
+/* Reading stored content, whole or packed, and checking every frame. Runs on a worker or a job. */
+#ifndef SERVER_CONTENT_READER_H
+#define SERVER_CONTENT_READER_H
+
+#include "server/content/codec.h"
+#include "server/content/sha256.h"
+#include "server/db/db.h"
+
+struct content {
+    unsigned char owner[UUID_BYTES];
+    struct sha256 hash;
+    uint64_t size;
+    uint64_t frames_size; /* as whole zstd frames; 0 if the row didn't say */
+};
+
+enum read_status {
+    READ_OK,
+    READ_GONE, /* it was collected after it was located */
+    READ_DAMAGED,
+    READ_FAILED, /* the database, the spool or memory failed; it may work later */
+};
+
+/* What to read, and where to append it. With neither spool, the content is only checked. */
+struct reading {
+    struct content content;
+    struct spool *plain;  /* gets the bytes from `offset`, `size` of them */
+    struct spool *frames; /* gets the whole content as zstd frames */
+    uint64_t offset;
+    uint64_t size;
+};
+
+/* The content in the columns owner_id, sha256, size and charge of the database's current row. */
+struct content content_of_row(const struct db *db);
+
+/* A reading of all of some content. */
+struct reading reading_of(struct content content, struct spool *plain, struct spool *frames);
+
+enum read_status content_read(struct db *db, struct codec *codec, struct reading reading);
+/* The same, for content of one piece whose frame is already at hand. */
+enum read_status content_read_frame(struct codec *codec, struct reading reading, const void *frame,
+                                    size_t frame_size);
+/* Appends all of some content to a buffer; for content that is small enough for a delta. */
+enum read_status content_load(struct db *db, struct codec *codec, struct content content,
+                              struct buffer *plain);
+
+#endif

@@ -1,0 +1,148 @@
+/*
+ * The tables are in the schema `saveslot`. The functions are in a schema named for their hash, so
+ * that servers of different builds can share a database while they are being upgraded. Every new
+ * connection checks both, which also covers a database that was restored under a running server.
+ */
+#include "server/db/connect.h"
+
+#include "server/base/embedded.h"
+#include "server/base/log.h"
+
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/*
+ * A plan is made once and kept, perhaps while the tables are still empty, so the planner is told
+ * to use the indexes that every statement was written for. A commit must reach the disk.
+ */
+static const char session_settings[] =
+    "SET client_min_messages = error; SET TimeZone = 'UTC'; SET DateStyle = 'ISO';"
+    "SET extra_float_digits = 1; SET default_transaction_isolation = 'read committed';"
+    "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;"
+    "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
+    "SELECT set_config('synchronous_commit', 'on', false)"
+    " WHERE current_setting('synchronous_commit') = 'off'";
+
+static const char drop_unused_functions[] =
+    "DO $$ DECLARE name text; BEGIN"
+    " FOR name IN SELECT nspname FROM pg_namespace WHERE nspname LIKE 'saveslot\\_code\\_%'"
+    "  EXCEPT SELECT application_name FROM pg_stat_activity WHERE datname = current_database()"
+    " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', name); END LOOP; END $$";
+
+/* Runs statements; with `number`, also reads the last one's first value. */
+__attribute__((format(printf, 3, 4))) static bool run(PGconn *connection, long *number,
+                                                      const char *format, ...)
+{
+    char *statements;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&statements, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return false;
+
+    PGresult *result = PQexec(connection, statements);
+    ExecStatusType status = PQresultStatus(result);
+    bool succeeded = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
+    if (!succeeded)
+        log_line("cannot prepare the database: %s", PQerrorMessage(connection));
+    else if (number)
+        *number = strtol(PQgetvalue(result, 0, 0), NULL, 10);
+    PQclear(result);
+    free(statements);
+    return succeeded;
+}
+
+static bool migrate(PGconn *connection)
+{
+    long known = 0;
+    while (embedded_migrations[known])
+        known++;
+
+    long applied;
+    if (!run(connection, &applied,
+             "CREATE SCHEMA IF NOT EXISTS saveslot; SET search_path = saveslot;"
+             "CREATE TABLE IF NOT EXISTS schema_version (version integer PRIMARY KEY);"
+             "SELECT coalesce(max(version), 0) FROM schema_version"))
+        return false;
+    if (applied > known) {
+        log_line("the database has schema version %ld, which is newer than this server's %ld: "
+                 "upgrade saveslotd",
+                 applied, known);
+        return false;
+    }
+    for (; applied < known; applied++)
+        if (!run(connection, NULL, "%s; INSERT INTO schema_version VALUES (%ld)",
+                 embedded_migrations[applied], applied + 1))
+            return false;
+    return true;
+}
+
+static bool install_functions(PGconn *connection)
+{
+    unsigned char hash[crypto_generichash_BYTES_MIN];
+    char build[2 * sizeof hash + 1];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)embedded_functions,
+                       strlen(embedded_functions), NULL, 0);
+    sodium_bin2hex(build, sizeof build, hash, sizeof hash);
+
+    long installed;
+    if (!run(
+            connection, &installed,
+            "SET application_name = saveslot_code_%s; SET search_path = saveslot_code_%s, saveslot;"
+            "SELECT count(*) FROM pg_namespace WHERE nspname = 'saveslot_code_%s'",
+            build, build, build))
+        return false;
+    /* Bodies are checked on first use instead, so the files may refer to each other freely. */
+    return installed || run(connection, NULL,
+                            "%s; CREATE SCHEMA saveslot_code_%s;"
+                            "SET LOCAL check_function_bodies = off; %s",
+                            drop_unused_functions, build, embedded_functions);
+}
+
+static bool is_suitable(PGconn *connection)
+{
+    const char *encoding = PQparameterStatus(connection, "server_encoding");
+    if (PQstatus(connection) != CONNECTION_OK)
+        log_line("cannot connect to the database: %s", PQerrorMessage(connection));
+    else if (PQserverVersion(connection) < 150000)
+        log_line("saveslot needs PostgreSQL 15 or later, and this is %d",
+                 PQserverVersion(connection) / 10000);
+    else if (!encoding || strcmp(encoding, "UTF8") != 0)
+        log_line("the database's encoding must be UTF8: create it with ENCODING 'UTF8'");
+    else
+        return true;
+    return false;
+}
+
+PGconn *db_connect(const char *url)
+{
+    /* libpq's own complaint about a malformed URL would quote it, password and all. */
+    PQconninfoOption *parsed = PQconninfoParse(url, NULL);
+    if (!parsed) {
+        log_line("the database URL is malformed: write postgresql://USER:PASSWORD@HOST/NAME, "
+                 "with special characters percent-encoded");
+        return NULL;
+    }
+    PQconninfoFree(parsed);
+
+    /* The URL overrides what comes before it. */
+    const char *const keys[] = {"connect_timeout",
+                                "keepalives_idle",
+                                "target_session_attrs",
+                                "tcp_user_timeout",
+                                "dbname",
+                                "client_encoding",
+                                NULL};
+    const char *const values[] = {"3", "10", "read-write", "10000", url, "UTF8", NULL};
+    PGconn *connection = PQconnectdbParams(keys, values, 1);
+    if (is_suitable(connection) && run(connection, NULL, "%s", session_settings) &&
+        run(connection, NULL, "BEGIN; SELECT pg_advisory_xact_lock(hashtext('saveslot'), 0)") &&
+        migrate(connection) && install_functions(connection) && run(connection, NULL, "COMMIT"))
+        return connection;
+    PQfinish(connection);
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* Finding and running PostgreSQL's own programs on a private cluster. For db/ only. Main thread. */
+#ifndef SERVER_DB_PROGRAMS_H
+#define SERVER_DB_PROGRAMS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+/*
+ * How a program sees the cluster's folder: through a descriptor that it inherits. So the folder
+ * may have any path, even one that the account PostgreSQL runs as can't walk.
+ */
+#define PROGRAMS_CLUSTER_PATH "/proc/self/fd/3"
+
+struct programs {
+    int data_folder; /* borrowed */
+    char directory[PATH_MAX];
+};
+
+/* Finds the version that made the folder's cluster, or else the newest. Logs a failure. */
+bool programs_find(struct programs *programs, int data_folder);
+
+/*
+ * Starts a program on the cluster in `folder`, as that folder's owner, with `input` to read and
+ * postgres.log to write. It is told to stop if this process dies. Returns its id, or -1.
+ */
+pid_t programs_start(const struct programs *programs, const char *folder,
+                     const char *const arguments[], const char *input);
+/* The same, waiting for it to succeed. */
+bool programs_run(const struct programs *programs, const char *folder,
+                  const char *const arguments[], const char *input);
+
+#endif

@@ -1,0 +1,28 @@
+/* A request on its way through the HTTP layer. For http/ only. */
+#ifndef SERVER_HTTP_EXCHANGE_H
+#define SERVER_HTTP_EXCHANGE_H
+
+#include "server/http/request.h"
+
+#include <microhttpd.h>
+
+/* libmicrohttpd's calls for these look alike, so the exchange keeps track. */
+enum phase {
+    PHASE_HEADERS,
+    PHASE_ADMISSION, /* a worker is checking the token before a large body is read */
+    PHASE_BODY,
+    PHASE_HANDLER,
+};
+
+struct exchange {
+    struct request request;
+    struct MHD_Connection *connection; /* NULL once the sender has gone */
+    enum phase phase;
+    uint64_t discarded_bytes;
+    struct exchange *next; /* in a lane's queue, or among the finished */
+};
+
+/* Makes the reply, or the recorded problem, into a response and queues it. On the event loop. */
+enum MHD_Result exchange_respond(struct exchange *exchange, bool closes);
+
+#endif

@@ -1,0 +1,27 @@
+/* libmicrohttpd's callbacks: they read a request, and pass it to a lane. For http/ only. */
+#ifndef SERVER_HTTP_RECEIVER_H
+#define SERVER_HTTP_RECEIVER_H
+
+#include "server/http/lanes.h"
+
+/* Belongs to the event loop. It is each callback's first argument. */
+struct receiver {
+    const struct http_application *application;
+    struct lanes *lanes;
+    size_t open_exchanges;
+    size_t with_workers;
+    bool is_draining; /* replies close their connections */
+    bool is_stopping; /* nothing more goes to a worker */
+};
+
+void *receiver_begin(void *context, const char *target, struct MHD_Connection *connection);
+enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *bytes, size_t *size, void **state);
+void receiver_end(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason);
+
+/* Resumes the exchanges that workers have finished with. MHD_run() must follow. */
+void receiver_collect(struct receiver *receiver);
+
+#endif

@@ -1,0 +1,228 @@
+#include "server/http/request.h"
+
+#include "common/names.h"
+#include "server/base/log.h"
+#include "server/http/problem.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+struct owned {
+    struct owned *next;
+    void *thing;
+    void (*release)(void *);
+};
+
+/* The one problem that can be recorded without allocating. */
+static char out_of_memory[] =
+    "{\"code\":\"busy\",\"detail\":\"The server is short of memory. Try again shortly.\"}";
+
+void request_clear(struct request *request)
+{
+    for (struct owned *owned = request->owned, *next; owned; owned = next) {
+        next = owned->next;
+        owned->release(owned->thing);
+        free(owned);
+    }
+    buffer_free(&request->headers);
+    spool_free(&request->body);
+    buffer_free(&request->reply.headers);
+    spool_free(&request->reply.body);
+}
+
+const char *request_header(struct request *request, const char *name)
+{
+    const char *found = NULL;
+    for (size_t offset = 0; offset < request->headers.size;) {
+        const char *key = request->headers.bytes + offset;
+        const char *value = key + strlen(key) + 1;
+        offset = (size_t)(value - request->headers.bytes) + strlen(value) + 1;
+        if (strcasecmp(key, name) == 0)
+            found = found ? request_format(request, "%s, %s", found, value) : value;
+    }
+    return found;
+}
+
+const char *request_parameter(const struct request *request, const char *name)
+{
+    size_t length = strlen(name);
+    const char *brace = request->route->pattern;
+    for (size_t i = 0; (brace = strchr(brace, '{')); i++) {
+        brace++;
+        if (strncmp(brace, name, length) == 0 && brace[length] == '}')
+            return request->parameters[i];
+    }
+    return NULL;
+}
+
+bool request_ok(const struct request *request)
+{
+    return !request->problem && !request->is_moving;
+}
+
+unsigned request_problem_status(const struct request *request)
+{
+    char code[64];
+    if (!request->problem)
+        return 0;
+    return problem_status(sscanf(request->problem, "{\"code\":\"%63[a-z_]", code) == 1 ? code : "");
+}
+
+void request_refuse(struct request *request, const char *problem)
+{
+    char *copy = request_ok(request) ? request_copy(request, problem, strlen(problem)) : NULL;
+    if (copy)
+        request->problem = copy;
+}
+
+void request_fail(struct request *request, const char *code, const char *format, ...)
+{
+    if (!request_ok(request))
+        return;
+    char detail[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    /* What it quotes may not be UTF-8, or may have been cut in mid-character. */
+    if (!saveslot_is_text(detail, strlen(detail)))
+        for (char *c = detail; *c; c++)
+            if ((unsigned char)*c >= 0x80)
+                *c = '?';
+
+    json_t *problem = json_pack("{ssss}", "code", code, "detail", detail);
+    char *text = json_dumps(problem, JSON_COMPACT);
+    request_refuse(request, text ? text : out_of_memory);
+    free(text);
+    json_decref(problem);
+}
+
+void request_fail_system(struct request *request, int error)
+{
+    if (!request_ok(request))
+        return;
+    log_line("cannot hold a request's bytes: %s", strerror(error));
+    if (error == ENOSPC || error == EDQUOT)
+        request_fail(request, "storage_full", "The server's disk is full. Nothing was stored.");
+    else
+        request_fail(request, "busy", "The server is short of resources. Try again shortly.");
+}
+
+void request_check_size(struct request *request, uint64_t size)
+{
+    if (size > request->body_limit)
+        request_fail(request, "too_large",
+                     "The body passes this call's limit of %" PRIu64 " bytes.",
+                     request->body_limit);
+}
+
+bool request_in_lane(struct request *request, enum lane lane)
+{
+    if (request_ok(request) && request->lane != lane) {
+        request->lane = lane;
+        request->is_moving = true;
+    }
+    return request_ok(request);
+}
+
+void *request_own(struct request *request, void *thing, void (*release)(void *))
+{
+    struct owned *owned = thing ? malloc(sizeof *owned) : NULL;
+    if (owned) {
+        *owned = (struct owned){request->owned, thing, release};
+        request->owned = owned;
+        return thing;
+    }
+    if (thing)
+        release(thing);
+    if (!request->problem)
+        request->problem = out_of_memory;
+    return NULL;
+}
+
+void *request_allocate(struct request *request, size_t count, size_t size)
+{
+    return request_own(request, calloc(count ? count : 1, size), free);
+}
+
+char *request_copy(struct request *request, const void *text, size_t size)
+{
+    char *copy = request_own(request, malloc(size + 1), free);
+    if (copy) {
+        memcpy(copy, text, size);
+        copy[size] = '\0';
+    }
+    return copy;
+}
+
+char *request_format(struct request *request, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return request_own(request, length < 0 ? NULL : text, free);
+}
+
+static void release_json(void *value)
+{
+    json_decref(value);
+}
+
+json_t *request_own_json(struct request *request, json_t *value)
+{
+    return request_own(request, value, release_json);
+}
+
+static void release_spool(void *spool)
+{
+    spool_free(spool);
+    free(spool);
+}
+
+struct spool *request_spool(struct request *request)
+{
+    return request_own(request, calloc(1, sizeof(struct spool)), release_spool);
+}
+
+char *request_read(struct request *request, struct span span)
+{
+    struct buffer scratch = {0};
+    size_t size;
+    const char *bytes = span_view(span, 0, SIZE_MAX, &scratch, &size);
+    char *copy = bytes ? request_copy(request, bytes, size) : NULL;
+    if (!bytes)
+        request_fail_system(request, span.spool->error);
+    buffer_free(&scratch);
+    return copy;
+}
+
+void reply_header(struct request *request, const char *name, const char *value)
+{
+    buffer_append(&request->reply.headers, name, strlen(name) + 1);
+    buffer_append(&request->reply.headers, value, strlen(value) + 1);
+}
+
+void reply_etag(struct request *request, const char *tag)
+{
+    char quoted[80];
+    snprintf(quoted, sizeof quoted, "\"%s\"", tag);
+    reply_header(request, "ETag", quoted);
+}
+
+void reply_number(struct request *request, const char *name, uint64_t number)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, number);
+    reply_header(request, name, digits);
+}
+
+void reply_with(struct request *request, unsigned status, const char *type, const char *body)
+{
+    request->reply.status = status;
+    reply_header(request, "Content-Type", type);
+    spool_append(&request->reply.body, body, strlen(body));
+}

@@ -1,0 +1,91 @@
+/*
+ * One request and its reply. It belongs to the event loop, except while a worker runs its handler.
+ *
+ * The first problem that is recorded becomes the reply, and later ones are dropped. So a handler
+ * reads all its inputs, and then asks once whether it may go on.
+ */
+#ifndef SERVER_HTTP_REQUEST_H
+#define SERVER_HTTP_REQUEST_H
+
+#include "server/base/spool.h"
+#include "server/http/route.h"
+
+#include <jansson.h>
+#include <netinet/in.h>
+
+enum {
+    MAX_PARAMETERS = 4
+};
+
+struct reply {
+    unsigned status;
+    struct buffer headers; /* name, NUL, value, NUL, and so on */
+    struct spool body;
+    uint64_t withheld_size; /* for HEAD and 304: the length of the body that isn't sent */
+};
+
+struct request {
+    const char *method;
+    char *target; /* as it was sent */
+    const struct route *route;
+    const char *parameters[MAX_PARAMETERS]; /* decoded, in the pattern's order */
+    json_t *query;                          /* an object of strings; NULL if there is no query */
+    struct buffer headers;                  /* laid out as a reply's are */
+    struct in6_addr peer;
+    int64_t started_ms;
+    struct spool body;
+    uint64_t declared_bytes; /* its Content-Length; 0 for a chunked body */
+    uint64_t body_limit;
+    enum lane lane;
+    bool is_moving;
+    char *problem; /* a JSON object that starts {"code":" and has a `detail` */
+    struct reply reply;
+    struct owned *owned;
+};
+
+/* Frees all that the request holds, but not the struct itself. */
+void request_clear(struct request *request);
+
+/* The value without outer spaces, or NULL. Repeated headers are joined by commas. */
+const char *request_header(struct request *request, const char *name);
+/* The segment that {name} matched, as UTF-8; NULL if the route has no such parameter. */
+const char *request_parameter(const struct request *request, const char *name);
+
+/* Whether the handler should go on: there is no problem, and the request isn't moving. */
+bool request_ok(const struct request *request);
+/* The status of the recorded problem; 0 if there is none. */
+unsigned request_problem_status(const struct request *request);
+/* Records a problem. `code` is in problem.c; the detail names the cause and the way out. */
+void request_fail(struct request *request, const char *code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Records a problem that is already JSON, and copies it. */
+void request_refuse(struct request *request, const char *problem);
+/* Records the failure of a spool, or of an allocation for ENOMEM. */
+void request_fail_system(struct request *request, int error);
+/* Records a problem if a body of this size would pass the request's limit. */
+void request_check_size(struct request *request, uint64_t size);
+/* Off `lane`, ends this run of the handler, which then runs afresh there. Returns request_ok(). */
+bool request_in_lane(struct request *request, enum lane lane);
+
+/*
+ * Memory that lasts as long as the request. Each returns NULL, and records the problem, if there
+ * is none; request_own() takes `thing` either way, and counts a NULL one as that failure.
+ */
+void *request_own(struct request *request, void *thing, void (*release)(void *));
+void *request_allocate(struct request *request, size_t count, size_t size);
+char *request_copy(struct request *request, const void *text, size_t size);
+char *request_format(struct request *request, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+json_t *request_own_json(struct request *request, json_t *value);
+struct spool *request_spool(struct request *request);
+/* A copy of a span's bytes, with a NUL after them. */
+char *request_read(struct request *request, struct span span);
+
+/* A header stays on the reply even if a problem follows. The value is copied. */
+void reply_header(struct request *request, const char *name, const char *value);
+void reply_etag(struct request *request, const char *tag);
+void reply_number(struct request *request, const char *name, uint64_t number);
+/* Copies the body. */
+void reply_with(struct request *request, unsigned status, const char *type, const char *body);
+
+#endif

@@ -1,0 +1,109 @@
+/* From a request's reply to libmicrohttpd's response. Runs on the event loop. */
+#include "server/http/exchange.h"
+
+#include <string.h>
+
+static const char *const common_headers[][2] = {
+    {"Cache-Control", "no-store"},
+    {"X-Content-Type-Options", "nosniff"},
+};
+
+/* Any origin may call: a token is never a cookie, so a page can use only one that it holds. */
+static const char *const cors_headers[][2] = {
+    {"Access-Control-Allow-Origin", "*"},
+    {"Access-Control-Expose-Headers", "*"},
+};
+
+static const char *const preflight_headers[][2] = {
+    {"Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, PATCH, DELETE"},
+    {"Access-Control-Max-Age", "86400"},
+};
+
+#define ADD_HEADERS(request, table) add_headers(request, table, sizeof(table) / sizeof *(table))
+
+static void add_headers(struct request *request, const char *const table[][2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        reply_header(request, table[i][0], table[i][1]);
+}
+
+/* The problem's own members are spliced in as text, so that numbers in them stay exact. */
+static void reply_with_problem(struct request *request)
+{
+    json_t *problem = json_loads(request->problem, JSON_DECODE_INT_AS_REAL, NULL);
+    double wait_seconds = json_number_value(json_object_get(problem, "retry_after"));
+    unsigned status = request_problem_status(request);
+    json_decref(problem);
+
+    char opening[128];
+    snprintf(opening, sizeof opening, "{\"type\":\"about:blank\",\"title\":\"%s\",\"status\":%u,",
+             MHD_get_reason_phrase_for(status), status);
+    spool_free(&request->reply.body);
+    request->reply.withheld_size = 0;
+    reply_with(request, status, "application/problem+json", opening);
+    spool_append(&request->reply.body, request->problem + 1, strlen(request->problem + 1));
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        reply_number(request, "Retry-After", wait_seconds > 1 ? (uint64_t)wait_seconds : 1);
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        reply_header(request, "WWW-Authenticate", "Bearer");
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): libmicrohttpd's callback type
+static ssize_t read_nothing(void *context, uint64_t offset, char *bytes, size_t size)
+{
+    (void)context, (void)offset, (void)bytes, (void)size;
+    return MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+/* A body in memory stays the request's, which outlives the sending. A file becomes the response's.
+ */
+static struct MHD_Response *response_of(struct reply *reply)
+{
+    struct spool *body = &reply->body;
+    if (reply->withheld_size > 0)
+        return MHD_create_response_from_callback(reply->withheld_size, 1, read_nothing, NULL, NULL);
+    if (!body->on_disk)
+        return MHD_create_response_from_buffer(body->memory.size, body->memory.bytes,
+                                               MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = MHD_create_response_from_fd64(body->size, body->file);
+    body->on_disk = response == NULL;
+    return response;
+}
+
+enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
+{
+    struct request *request = &exchange->request;
+    struct reply *reply = &request->reply;
+    spool_free(&request->body);
+    if (!request->problem && reply->body.error) {
+        buffer_free(&reply->headers);
+        request_fail_system(request, reply->body.error);
+    }
+    if (request->problem)
+        reply_with_problem(request);
+
+    ADD_HEADERS(request, common_headers);
+    if (request_header(request, "Origin"))
+        ADD_HEADERS(request, cors_headers);
+    const char *asked = request_header(request, "Access-Control-Request-Headers");
+    if (request_header(request, "Access-Control-Request-Method"))
+        ADD_HEADERS(request, preflight_headers);
+    if (asked)
+        reply_header(request, "Access-Control-Allow-Headers", asked);
+    if (closes)
+        reply_header(request, "Connection", "close");
+
+    struct MHD_Response *response =
+        reply->headers.failed || reply->body.error ? NULL : response_of(reply);
+    if (!response)
+        return MHD_NO;
+    for (size_t offset = 0; offset < reply->headers.size;) {
+        const char *name = reply->headers.bytes + offset;
+        const char *value = name + strlen(name) + 1;
+        MHD_add_response_header(response, name, value);
+        offset = (size_t)(value - reply->headers.bytes) + strlen(value) + 1;
+    }
+    enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
+    MHD_destroy_response(response);
+    return queued;
+}

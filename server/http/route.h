@@ -1,0 +1,44 @@
+/* What the API tells the HTTP layer about a route. */
+#ifndef SERVER_HTTP_ROUTE_H
+#define SERVER_HTTP_ROUTE_H
+
+#include <stddef.h>
+
+struct request;
+struct worker; /* the API's own state for a thread */
+
+/* Each lane has its own workers and queue, so that slow work never delays a small save. */
+enum lane {
+    LANE_QUICK,
+    LANE_PASSWORD,
+    LANE_BULK,
+    LANE_COUNT
+};
+
+enum access {
+    ACCESS_OPEN,
+    ACCESS_PLAYER,
+    ACCESS_ADMIN
+};
+
+enum body_kind {
+    BODY_SMALL,     /* at most SMALL_BODY_BYTES */
+    BODY_LARGE,     /* past QUICK_BODY_BYTES, the API admits it before it is read */
+    BODY_RESUMABLE, /* the same, and if the connection is cut, the handler gets what arrived */
+};
+
+enum {
+    SMALL_BODY_BYTES = 512 << 10,
+    QUICK_BODY_BYTES = 1 << 20
+};
+
+struct route {
+    const char *method;
+    const char *pattern; /* {name} matches a segment, and a final {path} all that are left */
+    enum access access;
+    void (*handler)(struct request *request, struct worker *worker);
+    const char *query; /* the parameters that it takes, separated by spaces */
+    enum body_kind body;
+};
+
+#endif

@@ -1,0 +1,28 @@
+/* The HTTP server: one event loop thread, which owns every socket, and the lanes' workers. */
+#ifndef SERVER_HTTP_SERVER_H
+#define SERVER_HTTP_SERVER_H
+
+#include "server/http/route.h"
+
+/* What the server serves. The last two run on a worker, with that worker's own state. */
+struct http_application {
+    const struct route *routes;
+    size_t route_count;
+    const void *context;
+    struct worker *(*create_worker)(const void *context);
+    void (*free_worker)(struct worker *worker);
+    /* Before a large body is read: sets the request's body_limit, or records a problem. */
+    void (*admit)(struct request *request, struct worker *worker);
+    /* Runs the route's handler. */
+    void (*handle)(struct request *request, struct worker *worker);
+};
+
+struct http_server;
+
+/* Takes a listening socket, and borrows the application. Returns NULL after logging why. */
+struct http_server *http_start(int listener, const struct http_application *application,
+                               unsigned workers);
+/* Stops accepting, gives open requests a few seconds to end, and frees everything. */
+void http_stop(struct http_server *server);
+
+#endif

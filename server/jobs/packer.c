@@ -1,0 +1,149 @@
+#include "server/jobs/packer.h"
+
+#include "common/delta.h"
+#include "common/names.h"
+#include "server/base/log.h"
+#include "server/content/reader.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    PACKING_LEVEL = 9
+};
+
+/* One row of pack_plan(). */
+struct step {
+    struct content content;
+    struct content base;
+    uint64_t worth_bytes;
+};
+
+struct packer {
+    struct db *db;
+    struct codec *codec;
+    const atomic_bool *stopping;
+    unsigned char owner[UUID_BYTES];
+    char slot[SAVESLOT_NAME_MAX_BYTES + 1];
+    struct buffer plan;
+    struct buffer base; /* the bytes of the last step's base, which the next often shares */
+    struct sha256 base_hash;
+};
+
+static void take_step(struct db *db, void *context)
+{
+    struct packer *packer = context;
+    struct step step = {.content = content_of_row(db),
+                        .worth_bytes = (uint64_t)db_get_number(db, "worth_bytes")};
+    memcpy(step.content.owner, packer->owner, UUID_BYTES);
+    step.base = step.content;
+    step.base.size = (uint64_t)db_get_number(db, "base_size");
+    db_copy(db, "base", &step.base.hash, sizeof step.base.hash);
+    buffer_append(&packer->plan, &step, sizeof step);
+}
+
+static enum read_status load_base(struct packer *packer, const struct content *base)
+{
+    if (packer->base.bytes && sha256_equal(&packer->base_hash, &base->hash))
+        return READ_OK;
+    buffer_free(&packer->base);
+    packer->base_hash = base->hash;
+    enum read_status status = content_load(packer->db, packer->codec, *base, &packer->base);
+    if (status != READ_OK)
+        buffer_free(&packer->base);
+    return status;
+}
+
+/* The whole copy is about to go, so the delta must be seen to rebuild it, hash and all. */
+static bool rebuilds(const struct buffer *base, const void *delta, size_t delta_size,
+                     const struct content *content)
+{
+    void *plain;
+    size_t size;
+    if (saveslot_delta_decode(base->bytes, base->size, delta, delta_size, (size_t)content->size,
+                              &plain, &size) != SAVESLOT_DELTA_OK)
+        return false;
+    struct sha256 hash = sha256_of(plain, size);
+    free(plain);
+    return sha256_equal(&hash, &content->hash);
+}
+
+static bool store_delta(struct packer *packer, const struct step *step, const struct buffer *plain)
+{
+    void *delta;
+    size_t size;
+    if (saveslot_delta_encode(packer->base.bytes, packer->base.size, step->base.hash.bytes,
+                              plain->bytes, plain->size, PACKING_LEVEL, &delta,
+                              &size) != SAVESLOT_DELTA_OK)
+        return false;
+
+    size_t frame_size = size - SAVESLOT_DELTA_HEADER_BYTES;
+    bool pays =
+        frame_size < step->worth_bytes && rebuilds(&packer->base, delta, size, &step->content);
+    const char *frame = pays ? (const char *)delta + SAVESLOT_DELTA_HEADER_BYTES : NULL;
+    enum db_status status = db_call(
+        packer->db, "pack_store",
+        DB_ROW(db_uuid(packer->owner), db_bytes(&step->content.hash, sizeof(struct sha256)),
+               db_bytes(&step->base.hash, sizeof(struct sha256)), db_bytes(frame, frame_size)));
+    free(delta);
+    return status == DB_OK;
+}
+
+/* Content that has gone since the plan, or is damaged, is left as it is. */
+static bool pack_step(struct packer *packer, const struct step *step)
+{
+    struct buffer plain = {0};
+    enum read_status status = load_base(packer, &step->base);
+    if (status == READ_OK)
+        status = content_load(packer->db, packer->codec, step->content, &plain);
+    if (status == READ_DAMAGED)
+        log_line("content %s or its base is damaged, and was not packed",
+                 sha256_to_hex(&step->content.hash).text);
+    bool succeeded = status == READ_OK ? store_delta(packer, step, &plain) : status != READ_FAILED;
+    buffer_free(&plain);
+    return succeeded;
+}
+
+static bool pack_slot(struct packer *packer, int32_t last_version)
+{
+    struct db_value owner = db_uuid(packer->owner);
+    struct db_value slot = db_text(packer->slot);
+    bool succeeded = db_call(packer->db, "pack_thin", DB_ROW(owner, slot)) == DB_OK &&
+                     db_each(packer->db, "pack_plan",
+                             DB_ROW(owner, slot, db_int4(SAVESLOT_DELTA_MAX_FILE_BYTES)), take_step,
+                             packer) == DB_OK &&
+                     !packer->plan.failed;
+
+    const struct step *steps = (const void *)packer->plan.bytes;
+    for (size_t i = 0; succeeded && !*packer->stopping && i < packer->plan.size / sizeof *steps;
+         i++)
+        succeeded = pack_step(packer, &steps[i]);
+    buffer_free(&packer->plan);
+    buffer_free(&packer->base);
+    if (!succeeded || *packer->stopping)
+        return succeeded;
+    return db_call(packer->db, "pack_finish", DB_ROW(owner, slot, db_int4(last_version))) == DB_OK;
+}
+
+bool packer_run(struct db *db, struct codec *codec, int idle_seconds, const atomic_bool *stopping)
+{
+    if (db_call(db, "time_ago", DB_ROW(db_int4(idle_seconds))) != DB_OK)
+        return false;
+    char idle_since[64];
+    snprintf(idle_since, sizeof idle_since, "%s", db_get_text(db, "time_ago"));
+
+    struct packer packer = {.db = db, .codec = codec, .stopping = stopping};
+    while (!*stopping) {
+        if (db_call(db, "pack_claim",
+                    DB_ROW(db_text(idle_since), db_uuid(packer.owner), db_text(packer.slot))) !=
+            DB_OK)
+            return false;
+        if (!db_copy(db, "owner_id", packer.owner, UUID_BYTES))
+            break;
+        snprintf(packer.slot, sizeof packer.slot, "%s", db_get_text(db, "name"));
+        if (!pack_slot(&packer, (int32_t)db_get_number(db, "last_version")))
+            return false;
+    }
+    return true;
+}
