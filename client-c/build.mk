@@ -10,7 +10,7 @@ CLI_OBJECTS := $(call objects,$(wildcard client-c/cli/*.c))
 
 $(BUILD)/obj/client-c/%.o: INCLUDES = $(CLIENT_INCLUDES)
 
-all: $(BUILD)/libsaveslot.a $(BUILD)/libsaveslot.so $(if $(CLI_OBJECTS),$(BUILD)/saveslot)
+all: $(BUILD)/libsaveslot.a $(BUILD)/libsaveslot.so $(BUILD)/saveslot
 
 $(BUILD)/libsaveslot.a: $(CLIENT_OBJECTS)
 	rm -f $@

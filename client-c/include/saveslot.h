@@ -98,7 +98,8 @@ typedef enum saveslot_phase {
 
 /*
  * Runs on the calling thread, about ten times a second or more, with bytes so far and in all (0
- * if unknown). Returning false ends the call with SAVESLOT_CANCELLED. It must not use the client.
+ * if unknown). Returning false ends the call with SAVESLOT_CANCELLED. Of the client, it
+ * may only read the traffic and the bookmark.
  */
 typedef bool (*saveslot_progress_callback)(void *user, saveslot_phase phase, uint64_t done,
                                            uint64_t total);

@@ -47,6 +47,7 @@ void saveslot_set_address(saveslot_client *client, const char *address, bool all
     if (!code)
         code = curl_url_get(url, CURLUPART_URL, &server, CURLU_NO_DEFAULT_PORT);
     bool plain = !code && strncmp(server, "http://", 7) == 0;
+    bool exposed = plain && !client->loopback && !allow_plain_http;
 
     if (code == CURLUE_OUT_OF_MEMORY)
         saveslot_no_memory(client);
@@ -57,11 +58,13 @@ void saveslot_set_address(saveslot_client *client, const char *address, bool all
              has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT))
         saveslot_fail(client, SAVESLOT_INVALID,
                       "A server's address is https://HOST, with a port and a path at most.");
-    else if (plain && !client->loopback && !allow_plain_http)
+    else if (exposed)
         saveslot_fail(client, SAVESLOT_INVALID,
                       "Plain HTTP to %s would show passwords and saves to the network. Use "
                       "https://, or allow plain HTTP.",
                       server);
+    if (exposed)
+        client->problem.code = "plain_http";
 
     if (server && saveslot_ok(client)) {
         for (size_t size = strlen(server); server[size - 1] == '/';)

@@ -1,0 +1,182 @@
+/* The `saveslot` tool: the table of its commands, and the help that is made from it. */
+#include "commands.h"
+#include "memory.h"
+#include "meter.h"
+#include "options.h"
+#include "output.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FIELDS "label format build playtime progress meta "
+
+static const struct command {
+    const char *name;  /* a row with no function is a heading */
+    const char *usage; /* [optional] words, and any number for "..." */
+    command_function *run;
+    enum access access;
+    const char *options;
+    const char *summary;
+} commands[] = {
+    {.name = "Saves"},
+    {"put", "SLOT PATH", run_put, ACCESS_PLAYER,
+     FIELDS "permadeath allow-downgrade base on-conflict resolves updates exclude force key",
+     "Save a file, a folder, or - for standard input"},
+    {"get", "SLOT [PATH]", run_get, ACCESS_PLAYER, "version file force",
+     "Load into a file, a folder, or standard output"},
+    {"ls", "[SLOT]", run_ls, ACCESS_PLAYER, "deleted version", "List the slots, or a slot's files"},
+    {"history", "SLOT", run_history, ACCESS_PLAYER, "", "List a slot's versions and conflicts"},
+    {"restore", "SLOT [VERSION]", run_restore, ACCESS_PLAYER, "label",
+     "Make an old version the head, or undelete"},
+    {"resolve", "SLOT VERSION", run_resolve, ACCESS_PLAYER, "",
+     "Settle all conflicts in favour of one version"},
+    {"copy", "SLOT NEW-SLOT", run_copy, ACCESS_PLAYER, "version label force", "Copy a save"},
+    {"new", "SLOT TEMPLATE", run_new, ACCESS_PLAYER, "label permadeath force",
+     "Start a save from a template"},
+    {"templates", "", run_templates, ACCESS_PLAYER, "", "List the game's templates"},
+    {"pin", "SLOT [VERSION]", run_pin, ACCESS_PLAYER, "", "Keep a version for good"},
+    {"unpin", "SLOT [VERSION]", run_unpin, ACCESS_PLAYER, "", "Let a version be thinned again"},
+    {"rm", "SLOT", run_rm, ACCESS_PLAYER, "force purge yes", "Delete a slot"},
+
+    {.name = "Account"},
+    {"login", "[USERNAME]", run_login, ACCESS_OPEN, "code device merge",
+     "Sign in: as a guest, by password or by code"},
+    {"register", "USERNAME", run_register, ACCESS_OPEN, "device",
+     "Make an account; a guest keeps their saves"},
+    {"recover", "USERNAME", run_recover, ACCESS_OPEN, "device merge",
+     "Set a new password with a recovery code"},
+    {"passwd", "", run_passwd, ACCESS_PLAYER, "", "Change the password"},
+    {"pair", "", run_pair, ACCESS_PLAYER, "", "Get a code that signs another device in"},
+    {"devices", "", run_devices, ACCESS_PLAYER, "", "List the devices that are signed in"},
+    {"logout", "[DEVICE-ID]", run_logout, ACCESS_PLAYER, "abandon",
+     "Sign this device, or another, out"},
+    {"whoami", "", run_whoami, ACCESS_PLAYER, "", "Show the player and the storage used"},
+    {"name", "NAME", run_name, ACCESS_PLAYER, "", "Set the name that leaderboards show"},
+    {"erase", "", run_erase, ACCESS_PLAYER, "yes", "Erase the account and all its data"},
+
+    {.name = "Progress"},
+    {"progress", "[FILE]", run_progress, ACCESS_PLAYER, "add set max min unlock journal key",
+     "Update stats, achievements and journals"},
+    {"stats", "", run_stats, ACCESS_PLAYER, "", "List the stats"},
+    {"achievements", "", run_achievements, ACCESS_PLAYER, "", "List the achievements"},
+    {"journals", "", run_journals, ACCESS_PLAYER, "", "List the journals' entries"},
+    {"settings", "[NAME=VALUE...]", run_settings, ACCESS_PLAYER, "", "Show or change settings"},
+    {"leaderboard", "BOARD", run_leaderboard, ACCESS_PLAYER, "around-me period limit",
+     "Show a leaderboard"},
+
+    {.name = "Operators (with SAVESLOT_ADMIN_TOKEN)"},
+    {"admin game apply", "FILE", run_game_apply, ACCESS_ADMIN, "",
+     "Create or update --game from its document"},
+    {"admin game get", "", run_game_get, ACCESS_ADMIN, "", "Print the game's document"},
+    {"admin template put", "NAME PATH", run_put, ACCESS_TEMPLATES,
+     FIELDS "shared exclude allow-downgrade", "Publish or update a template"},
+    {"admin template get", "NAME [PATH]", run_get, ACCESS_TEMPLATES, "version file force",
+     "Load a template"},
+    {"admin template ls", "[NAME]", run_ls, ACCESS_TEMPLATES, "version",
+     "List the templates, or one's files"},
+    {"admin template history", "NAME", run_history, ACCESS_TEMPLATES, "",
+     "List a template's versions"},
+    {"admin template restore", "NAME [VERSION]", run_restore, ACCESS_TEMPLATES, "",
+     "Go back to an old version"},
+    {"admin template rm", "NAME", run_rm, ACCESS_TEMPLATES, "", "Delete a template"},
+    {"admin call", "METHOD PATH [FILE]", run_call, ACCESS_ADMIN, "key",
+     "Call any route, with a JSON body"},
+};
+
+static const struct command *const commands_end = commands + sizeof commands / sizeof *commands;
+
+/* How many of the words spell the start of the command's name; *whole if they spell all of it. */
+static size_t words_in_common(const struct command *command, char **words, bool *whole)
+{
+    const char *rest = command->name;
+    size_t count = 0;
+    for (; *rest && words[count]; count++) {
+        size_t size = strcspn(rest, " ");
+        if (strlen(words[count]) != size || strncmp(rest, words[count], size) != 0)
+            break;
+        rest += size + (rest[size] == ' ');
+    }
+    *whole = !*rest;
+    return command->run ? count : 0;
+}
+
+/* Lists the commands that start with the first `depth` words. */
+static void print_overview(char **words, size_t depth)
+{
+    puts("Usage: saveslot COMMAND [OPTIONS]\nKeeps game saves on a saveslot server.");
+    if (depth > 0)
+        putchar('\n');
+    for (const struct command *command = commands; command < commands_end; command++) {
+        if (!command->run && depth == 0)
+            printf("\n%s:\n", command->name);
+        else if (command->run && words_in_common(command, words, &(bool){0}) >= depth)
+            printf("  %-39s%s\n", textf("%s %s", command->name, command->usage), command->summary);
+    }
+    puts("\nOptions of every command:");
+    options_print_help(NULL);
+    puts(
+        "\n'saveslot COMMAND --help' lists a command's own options.\n"
+        "Exit codes: 0 done, 1 failed, 2 bad usage, 3 no such save, 4 conflict, 5 sign-in needed,\n"
+        "6 worth trying again, 130 interrupted.");
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: saveslot %s [OPTIONS] %s\n%s.\n\n", command->name, command->usage,
+           command->summary);
+    options_print_help(command->options);
+    options_print_help(NULL);
+}
+
+static void check_words(const struct command *command, char **words)
+{
+    size_t given = 0, least = 0, most = 0;
+    while (words[given])
+        given++;
+    for (const char *at = command->usage; *at; at += strcspn(at, " "), at += *at == ' ') {
+        least += *at != '[';
+        most++;
+    }
+    if (given < least || (given > most && !strstr(command->usage, "...")))
+        fail(EXIT_USAGE, "usage", "Usage: saveslot %s %s", command->name, command->usage);
+}
+
+static int dispatch(char **words)
+{
+    bool help = option(OPTION_HELP) || (words[0] && strcmp(words[0], "help") == 0 && ++words);
+    size_t depth = 0;
+    for (const struct command *command = commands; command < commands_end; command++) {
+        bool whole;
+        size_t count = words_in_common(command, words, &whole);
+        depth = count > depth ? count : depth;
+        if (!whole || !command->run)
+            continue;
+        if (help) {
+            print_help(command);
+            return EXIT_DONE;
+        }
+        options_check(command->name, command->options);
+        check_words(command, words + count);
+        command->run(session_open(command->access), words + count);
+        return EXIT_DONE;
+    }
+    if (words[depth])
+        fail(EXIT_USAGE, "usage", "There is no command '%s'. See 'saveslot --help'.", words[depth]);
+    print_overview(words, depth);
+    return help ? EXIT_DONE : EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    meter_catch_interrupts();
+    int exit_code = EXIT_DONE;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        puts("saveslot " SAVESLOT_VERSION);
+    else
+        exit_code = dispatch(options_parse(argc, argv));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail_file("write", "standard output");
+    return exit_code;
+}

@@ -1,0 +1,45 @@
+#include "memory.h"
+
+#include "client-c/src/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Keeps them reachable, so that a leak checker reports only the library's leaks. */
+static struct saveslot_buffer kept;
+
+void *keep(const void *allocation)
+{
+    if (!allocation || !saveslot_buffer_add(&kept, &allocation, sizeof allocation)) {
+        fputs("saveslot: Out of memory.\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    return (void *)allocation;
+}
+
+void *new_array(size_t count, size_t item_size)
+{
+    return keep(calloc(count + 1, item_size));
+}
+
+char *textf(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(size < 0 ? NULL : text);
+}
+
+char *trimmed(const char *text)
+{
+    static const char space[] = " \t\r\n";
+    text += strspn(text, space);
+    size_t size = strlen(text);
+    while (size > 0 && strchr(space, text[size - 1]))
+        size--;
+    return keep(strndup(text, size));
+}

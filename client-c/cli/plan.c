@@ -1,0 +1,155 @@
+#include "plan.h"
+
+#include "memory.h"
+#include "output.h"
+#include "scan.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <string.h>
+
+struct planner {
+    struct session *session;
+    const struct tracking *tracking;
+    struct place place;
+    struct plan plan;
+
+    /* Steps that remove, by inode: on a disk that ignores case, a file has many names. */
+    json_t *leaving;
+};
+
+const char *place_path(struct place place, const saveslot_file *file)
+{
+    return place.name ? place.name : file->path;
+}
+
+static const char *identity(const struct stat *status)
+{
+    return textf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+}
+
+static bool is_leaving(const struct planner *planner, const struct stat *status)
+{
+    return json_object_size(planner->leaving) > 0 &&
+           json_object_get(planner->leaving, identity(status));
+}
+
+/* Follows no link. Returns the path of the first thing that is no folder, or the whole; or NULL. */
+static const char *look(const struct planner *planner, const char *path, struct stat *status,
+                        bool *whole)
+{
+    char *disk_path = textf("%s/%s", planner->place.root, path);
+    for (char *slash = disk_path + strlen(planner->place.root);; *slash = '/') {
+        slash = strchr(slash + 1, '/');
+        *whole = !slash;
+        if (slash)
+            *slash = '\0';
+        if (lstat(disk_path, status) != 0) {
+            if (errno != ENOENT)
+                fail_file("read", disk_path);
+            return NULL;
+        }
+        if (!slash || !S_ISDIR(status->st_mode))
+            return disk_path;
+    }
+}
+
+static bool had(const struct planner *planner, const saveslot_version *version,
+                const struct step *step)
+{
+    const saveslot_file *file = planner->place.name && version && version->file_count == 1
+                                    ? version->files
+                                    : file_of(version, step->path);
+    return file && strcmp(file->sha256, step->sha256) == 0;
+}
+
+static void examine(struct planner *planner, struct step *step, const char *disk_path)
+{
+    saveslot_content content = {.file = disk_path};
+    saveslot_hash(planner->session->client, &content, step->sha256);
+    session_check(planner->session);
+    step->exists = true;
+    step->unsaved = !had(planner, planner->tracking->held, step) &&
+                    !had(planner, planner->tracking->incoming, step);
+}
+
+static void plan_removals(struct planner *planner, const saveslot_version *old,
+                          const saveslot_version *skip, const saveslot_version *version)
+{
+    for (size_t i = 0; old && !planner->place.name && i < old->file_count; i++) {
+        struct step step = {.path = old->files[i].path};
+        bool whole;
+        if (file_of(version, step.path) || file_of(skip, step.path))
+            continue;
+        const char *disk_path = look(planner, step.path, &step.status, &whole);
+        if (!disk_path || !whole || !S_ISREG(step.status.st_mode))
+            continue;
+        examine(planner, &step, disk_path);
+        if (json_object_set_new(planner->leaving, identity(&step.status), json_null()) != 0)
+            keep(NULL);
+        planner->plan.steps[planner->plan.count++] = step;
+    }
+}
+
+static bool will_be_empty(const struct planner *planner, const char *folder)
+{
+    struct scan scan = scan_tree(folder);
+    for (size_t i = 0; i < scan.count; i++)
+        if (!is_leaving(planner, &scan.files[i].status))
+            return false;
+    return true;
+}
+
+static void plan_file(struct planner *planner, const saveslot_file *file)
+{
+    struct step step = {.path = place_path(planner->place, file), .file = file};
+    bool whole;
+    const char *found = look(planner, step.path, &step.status, &whole);
+    if (found && !is_leaving(planner, &step.status)) {
+        if (whole && S_ISREG(step.status.st_mode))
+            examine(planner, &step, found);
+        else if (!S_ISDIR(step.status.st_mode) || !will_be_empty(planner, found))
+            fail(EXIT_FAILED, "in_the_way", "'%s' is a %s in the way of '%s'. Nothing was changed.",
+                 found,
+                 S_ISLNK(step.status.st_mode)   ? "link"
+                 : S_ISDIR(step.status.st_mode) ? "folder"
+                                                : "file",
+                 file->path);
+    }
+    /* An empty file, named as the destination, is a place to put the save. */
+    step.unsaved &= !planner->place.name || step.status.st_size > 0;
+    if (strcmp(step.sha256, file->sha256) != 0)
+        planner->plan.steps[planner->plan.count++] = step;
+}
+
+/* A server that was restored from a backup may have lost what this path holds. */
+static bool server_lost_held(struct planner *planner, const saveslot_version *version)
+{
+    const saveslot_version *held = planner->tracking->held;
+    if (!held || strcmp(held->rev, version->rev) == 0 ||
+        (version->parent && strcmp(held->rev, version->parent) == 0))
+        return false;
+    struct session *session = planner->session;
+    ATTEMPT(session, saveslot_get_version(session->client, version->slot, held->rev, NULL));
+    if (saveslot_last_problem(session->client)->status != SAVESLOT_REFUSED)
+        session_check(session);
+    return session_met(session, "version_not_found");
+}
+
+struct plan plan_get(struct session *session, const struct tracking *tracking,
+                     const saveslot_version *version, struct place place)
+{
+    struct planner planner = {session, tracking, place, .leaving = keep(json_object())};
+    size_t most = version->file_count + (tracking->held ? tracking->held->file_count : 0) +
+                  (tracking->incoming ? tracking->incoming->file_count : 0);
+    planner.plan.steps = new_array(most, sizeof *planner.plan.steps);
+    plan_removals(&planner, tracking->held, NULL, version);
+    plan_removals(&planner, tracking->incoming, tracking->held, version);
+    for (size_t i = 0; i < version->file_count; i++)
+        plan_file(&planner, &version->files[i]);
+
+    if (planner.plan.count > 0 && server_lost_held(&planner, version))
+        for (size_t i = 0; i < planner.plan.count; i++)
+            planner.plan.steps[i].unsaved = planner.plan.steps[i].exists;
+    return planner.plan;
+}
