@@ -16,7 +16,7 @@
 #define FOLDER_TEMPLATE "/var/tmp/saveslot-bench-XXXXXX"
 
 static char folder[sizeof FOLDER_TEMPLATE];
-static pid_t running_pid;
+static volatile pid_t running_pid;
 
 /* `command` is NULL to serve. */
 static pid_t spawn(const struct server *server, const char *command, int output)
@@ -45,6 +45,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 {
     (void)status, (void)type, (void)walk;
     return remove(path);
+}
+
+/* With the server gone the next request fails, and that ends the benchmark through clean_up. */
+static void interrupt(int signal_number)
+{
+    if (running_pid == 0)
+        _exit(128 + signal_number);
+    kill(running_pid, SIGTERM);
 }
 
 static void clean_up(void)
@@ -83,6 +91,9 @@ struct server server_start(const struct options *options)
     if (!mkdtemp(folder) || pipe(output) != 0)
         die("%s: %s", folder, strerror(errno));
     atexit(clean_up);
+    struct sigaction action = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
     running_pid = server.pid = spawn(&server, NULL, output[1]);
     close(output[1]);
     read_address(&server, output[0]);

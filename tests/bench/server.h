@@ -1,5 +1,5 @@
-/* The saveslotd under measurement, with a connection to its database. One runs at a time. It ends
- * when the benchmark does, and its temporary folder is removed unless that was by a signal. */
+/* The saveslotd under measurement, with a connection to its database. One runs at a time. It is
+ * stopped, and its temporary folder removed, even if the benchmark fails or is interrupted. */
 #ifndef BENCH_SERVER_H
 #define BENCH_SERVER_H
 

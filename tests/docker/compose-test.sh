@@ -106,7 +106,7 @@ saves() {
 }
 
 stops_cleanly() {
-    $engine stop "$server" >/dev/null &&
+    $engine stop "$server" >>"$work/log" 2>&1 &&
         [ "$($engine inspect --format '{{.State.ExitCode}}' "$server")" = 0 ]
 }
 

@@ -64,7 +64,7 @@ ctrl_c_stops_everything() {
     lines=$(wc -l <"$log")
     kill -INT -- "-$job"
     wait "$job" || true
-    ! pgrep --runstates D,R,S 'saveslotd|postgres' &&
+    ! pgrep --runstates D,R,S saveslotd && ! pgrep --runstates D,R,S postgres &&
         ! tail -n "+$((lines + 1))" "$log" | grep -iE 'error|fatal|\*\*\*'
 }
 
