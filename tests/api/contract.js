@@ -36,7 +36,7 @@ function resolve(node) {
   const { $ref, ...own } = node;
   const target = $ref?.split("/").slice(1).reduce((parent, key) => parent[key], document);
   const entries = Object.entries(own).map(([key, value]) => [key, resolve(value)]);
-  return { ...resolve(target ?? {}), ...Object.fromEntries(entries) };
+  return { ...resolve(target), ...Object.fromEntries(entries) };
 }
 
 /** A copy of a schema that refuses fields it doesn't describe. The published one may grow. */

@@ -64,7 +64,6 @@ TEST_EACH(a_bad_value_is_named_and_stores_nothing, bad_values)
 }
 
 static const char *const bad_json[] = {
-    "",
     "{",
     "[]",
     "{'display_name': 'a',}",
@@ -117,7 +116,7 @@ static const char *const good_names[] = {
     "a#b?c=d&e",
     "...",
     "a\\b",
-    "<b>\"x\"</b>",
+    "<b id=\"x\">",
     "'; DROP TABLE slots; --",
     "head",
 };

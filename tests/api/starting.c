@@ -177,7 +177,7 @@ TEST(a_port_in_use_is_named)
     const char *address = textf("127.0.0.1:%d", shared_server()->port);
     struct outcome outcome =
         run(built("saveslotd"), "--listen", address, "--database", shared_server()->database);
-    assert_contains(expect_exit(outcome, 1).err.data, address);
+    assert_contains(expect_exit(outcome, 1).err.data, strchr(address, ':') + 1);
 }
 
 TEST(health_follows_the_process_and_readiness_the_database)

@@ -11,7 +11,7 @@
 #include <time.h>
 
 enum {
-    TEST_TIMEOUT_SECONDS = 180,
+    TEST_TIMEOUT_SECONDS = 90,
     MESSAGE_MAX_BYTES = 3000, /* Check aborts on much longer ones */
 };
 
