@@ -627,6 +627,8 @@ paths:
           headers:
             Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
             Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
+            Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
+            Upload-Length: {$ref: '#/components/headers/UploadLength'}
             Location: {required: true, schema: {type: string, pattern: ^/v1/uploads/}}
             Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
         '412': {$ref: '#/components/responses/WrongTusVersion'}
@@ -652,8 +654,7 @@ paths:
             Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
             Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
             Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
-            Upload-Length: {required: true, schema: {type: integer}}
-            Upload-Metadata: {schema: {type: string}}
+            Upload-Length: {$ref: '#/components/headers/UploadLength'}
             Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
         '404':
           $ref: '#/components/responses/Problem'
@@ -674,6 +675,7 @@ paths:
         '204':
           description: Stored.
           headers:
+            Upload-Length: {$ref: '#/components/headers/UploadLength'}
             Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
             Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
             Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
@@ -1080,6 +1082,9 @@ components:
       required: true
       description: The number of bytes that the server holds.
       schema: {type: integer, minimum: 0}
+    UploadLength:
+      required: true
+      schema: {type: integer, minimum: 0}
     UploadExpires:
       required: true
       description: An HTTP date.
@@ -1197,6 +1202,7 @@ components:
     Deleted:
       description: Deleted. `Save-Rev` names the tombstone.
       headers:
+        ETag: {$ref: '#/components/headers/ETag'}
         Save-Rev: {$ref: '#/components/headers/SaveRev'}
     File:
       description: The file's bytes.

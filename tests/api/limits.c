@@ -145,6 +145,12 @@ TEST(a_version_holds_10000_files_and_no_more)
     struct reply saved = expect(post_many(player, "a", 10000), 201);
     ck_assert_uint_eq(json_array_size(json_at(saved.json, "files")), 10000);
     expect_text(load_file(player, "a", "head", "region/r.9999.mca"), "chunk 9999");
+
+    expect(post(player, "a", "{'base': 1, 'from': {'version': 1}, 'label': 'two'}"), 201);
+    expect(post(player, "a", "{'base': 2, 'from': {'version': 1}, 'label': 'three'}"), 201);
+    struct reply page = list_versions(player, "a");
+    ck_assert_str_eq(fields(page, "versions", "version"), "3,2");
+    ck_assert(json_is_string(json_at(page.json, "next_cursor")));
     expect(call(player, "DELETE /v1/me"), 204);
 
     expect_problem(post_many(guest_under("{'limits': {'files': 2}}"), "a", 3), 413, "too_large");

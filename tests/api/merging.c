@@ -150,3 +150,32 @@ TEST(one_account_is_never_merged_into_another)
     expect_text(load(signed_in(pair.guest, sign_in_as(shared_server(), name, PASSWORD, "")), "a"),
                 "theirs");
 }
+
+TEST(a_merge_may_pass_the_quota_rather_than_lose_a_save_and_can_still_be_settled)
+{
+    const char *game = new_game("{'limits': {'stored_bytes': 15000}}");
+    const char *in_game = textf(", 'game': '%s'", game);
+    const char *name = unique_name();
+    struct caller guest = new_guest_of(shared_server(), game);
+    struct caller account = signed_in(guest, sign_up(shared_server(), name, in_game));
+    expect(put_bytes(account, "a", random_bytes(1, 10000)), 201);
+    expect(put_bytes(guest, "a", random_bytes(2, 10000)), 201);
+
+    expect(sign_in_as(shared_server(), name, PASSWORD,
+                      textf("%s, 'device_key': '%s', 'merge': true", in_game, guest.device_key)),
+           201);
+    expect(post(account, "a", "{'base': 1, 'from': {'version': 2}, 'resolves': [2]}"), 201);
+    expect_body(load(account, "a"), 200, random_bytes(2, 10000));
+}
+
+TEST(a_merge_is_no_way_back_into_a_permadeath_run)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a", "ordinary"), 201);
+    advance(pair.guest, "a", "&permadeath=true", "before the trap");
+    advance(pair.guest, "a", "", "nearly dead");
+    expect(join(pair, "true"), 201);
+    ck_assert_str_eq(history(pair.account, "a"), "3,1");
+    expect_problem(post(pair.account, "a", "{'base': 1, 'from': {'version': 2}}"), 403,
+                   "permadeath");
+}

@@ -138,3 +138,14 @@ TEST(an_ipv6_network_counts_as_one_address)
     expect(try_pairing(from(server, "2001:db8:0:1::2")), 429);
     expect(try_pairing(from(server, "2001:db8:0:2::1")), 401);
 }
+
+TEST(one_address_cannot_try_a_password_on_every_username)
+{
+    struct caller stranger = from(behind_a_proxy(), "192.0.2.11");
+    int allowed = 0;
+    while (allowed < 120 && try_password(stranger, unique_name(), PASSWORD).status == 401)
+        allowed++;
+    /* The allowance refills while it is being used. */
+    ck_assert_int_ge(allowed, 100);
+    ck_assert_int_lt(allowed, 110);
+}

@@ -132,3 +132,42 @@ TEST(a_template_is_listed_and_keeps_its_own_history)
     expect_problem(publish("no-such-game", "island", "{'from': {'version': 1}}", NULL), 404,
                    "game_not_found");
 }
+
+TEST(an_edit_of_a_shared_file_may_be_a_delta_on_it)
+{
+    struct caller player = islander();
+    struct bytes shared = random_text(1, 20 * KIB);
+    struct bytes edited = random_edit(2, shared, 3);
+    expect(publish_island(player.game, shared.data, "hero 1"), 201);
+    expect(call(player, "PUT /v1/slots/a?base=1&format=2", .body = delta_between(shared, edited),
+                .headers = {"Content-Encoding: dcz"}),
+           200);
+    expect(publish_island(player.game, "map 3", "hero 1"), 201);
+    expect_body(load(player, "a"), 200, edited);
+}
+
+struct link_race {
+    struct caller player;
+    struct reply replies[2];
+};
+
+static void link_or_withdraw(size_t index, void *context)
+{
+    struct link_race *both = context;
+    both->replies[index] = index ? operate(both->player, "DELETE", "/island?base=head")
+                                 : post(both->player, "a", "{'template': 'island'}");
+}
+
+TEST(a_new_link_and_a_withdrawal_never_both_succeed)
+{
+    const char *game = new_game("{}");
+    for (int round = 0; round < 15; round++) {
+        struct link_race both = {.player = new_guest_of(shared_server(), game)};
+        expect(publish_island(game, unique_name(), "hero"), 201);
+        race(2, link_or_withdraw, &both);
+        bool linked = both.replies[0].status == 201;
+        expect(both.replies[0], linked ? 201 : 404);
+        expect(both.replies[1], linked ? 409 : 204);
+        expect(call(both.player, "DELETE /v1/me"), 204);
+    }
+}

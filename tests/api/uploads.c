@@ -153,3 +153,12 @@ TEST(uploads_are_no_way_around_the_file_limit_or_the_quota)
     expect_problem(upload_send(player, upload_begin(player, 3000, NULL), 0, random_bytes(2, 3000)),
                    413, "quota_exceeded");
 }
+
+TEST(a_player_has_at_most_1000_uploads)
+{
+    struct caller player = new_guest();
+    for (int i = 0; i < 1000; i++)
+        upload_begin(player, 1, NULL);
+    expect(begin(player, "1"), 413);
+    expect(call(player, "DELETE /v1/me"), 204);
+}
