@@ -18,7 +18,7 @@ if [ "$(id -un)" != "$user" ] || ! command -v git >/dev/null; then
     exec su --login "$user" -c "/given/fresh-machine.sh $user '$goal'"
 fi
 
-git -c advice.detachedHead=false clone --quiet /given/saveslot.bundle ~/saveslot
+git -c advice.detachedHead=false -c init.defaultBranch=main clone --quiet /given/saveslot.bundle ~/saveslot
 cd ~/saveslot
 log=~/log
 # The network is the host's, where the default port may be taken.
