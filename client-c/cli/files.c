@@ -81,6 +81,13 @@ char *read_text(const char *path)
     return text;
 }
 
+bool is_stream(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)));
+}
+
 const char *folder_of(const char *path)
 {
     return dirname(textf("%s", path));

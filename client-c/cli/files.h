@@ -16,6 +16,8 @@ char *read_text_if_any(const char *path);
 /* Atomically and durably, readable by the user alone. Makes the folders above it. */
 void write_private(const char *path, const char *text);
 
+/* "-", a pipe or a device. */
+bool is_stream(const char *path);
 const char *folder_of(const char *path);
 /* Creates a folder and its parents, with the permissions that the umask allows. */
 void make_folders(const char *path);

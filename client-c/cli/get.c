@@ -292,7 +292,7 @@ static void get_to_place(struct job *job, const char *path)
             size_text(saveslot_get_traffic(job->session->client).received_bytes));
 }
 
-static void get_to_standard_output(struct job *job)
+static void get_to_stream(struct job *job, const char *path)
 {
     const saveslot_version *version = job->version;
     const char *name = option(OPTION_FILE);
@@ -312,8 +312,9 @@ static void get_to_standard_output(struct job *job)
 
     MUST(job->session, saveslot_download_files(job->session->client, version, &download, 1));
     int verified = open(download.to_file, O_RDONLY | O_CLOEXEC);
-    if (verified < 0 || !copy_stream(verified, STDOUT_FILENO))
-        fail_file("write", "standard output");
+    int stream = strcmp(path, "-") == 0 ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC);
+    if (verified < 0 || stream < 0 || !copy_stream(verified, stream))
+        fail_file("write", path);
     close(verified);
     if (lone && !option(OPTION_VERSION)) {
         struct tracking tracking = tracking_open(job->session, version->slot, NULL);
@@ -323,7 +324,8 @@ static void get_to_standard_output(struct job *job)
 
 void run_get(struct session *session, char **words)
 {
-    bool to_stream = !words[1] || strcmp(words[1], "-") == 0;
+    const char *path = words[1] ? words[1] : "-";
+    bool to_stream = is_stream(path);
     if (to_stream && option(OPTION_JSON))
         fail(EXIT_USAGE, "usage", "The save and --json cannot share standard output. Name a PATH.");
     if (!to_stream && option(OPTION_FILE))
@@ -333,7 +335,7 @@ void run_get(struct session *session, char **words)
     struct job job = {.session = session};
     job.version = fetch_version(session, words[0], option(OPTION_VERSION));
     if (to_stream)
-        get_to_standard_output(&job);
+        get_to_stream(&job, path);
     else
-        get_to_place(&job, words[1]);
+        get_to_place(&job, path);
 }

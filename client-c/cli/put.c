@@ -3,6 +3,7 @@
  * save has changed from QUIET_MS before then until after the reading.
  */
 #include "client-c/src/platform.h"
+#include "client-c/src/version.h"
 #include "commands.h"
 #include "describe.h"
 #include "files.h"
@@ -26,8 +27,9 @@ enum {
 };
 
 struct source {
-    const char *root; /* NULL for standard input */
+    const char *root; /* NULL for a stream */
     struct scan scan;
+    const saveslot_upload *uploads; /* one for each of the scan's files */
 };
 
 static saveslot_policy chosen_policy(const struct session *session)
@@ -77,13 +79,14 @@ static saveslot_write chosen_fields(const struct session *session, const saveslo
     return write;
 }
 
-static struct scan scan_standard_input(void)
+static struct scan scan_stream(const char *path)
 {
+    int stream = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     struct scanned_file *file = new_array(1, sizeof *file);
     *file = (struct scanned_file){.disk_path = scratch_file(), .path = ""};
     int copy = open(file->disk_path, O_WRONLY | O_CLOEXEC);
-    if (copy < 0 || !copy_stream(STDIN_FILENO, copy) || fstat(copy, &file->status) != 0)
-        fail_file("copy", "standard input");
+    if (stream < 0 || copy < 0 || !copy_stream(stream, copy) || fstat(copy, &file->status) != 0)
+        fail_file("read", path);
     close(copy);
     return (struct scan){.files = file, .count = 1};
 }
@@ -154,7 +157,7 @@ static const saveslot_version *write_settled(struct session *session, const char
         saveslot_upload *uploads = new_array(source->scan.count, sizeof *uploads);
         for (size_t i = 0; i < source->scan.count; i++)
             uploads[i] = upload_of(session, tracking, &source->scan.files[i]);
-        write.files = uploads;
+        write.files = source->uploads = uploads;
         write.file_count = source->scan.count;
 
         saveslot_version *version = NULL;
@@ -203,18 +206,41 @@ static void report(const struct session *session, const saveslot_version *versio
         say_applied(version->applied);
 }
 
+/* The reply shows a shared file as the template now has it, which may be newer than the one here.
+ */
+static void remember(const struct tracking *tracking, const saveslot_version *version,
+                     const struct source *source)
+{
+    const char **sources = new_array(version->file_count, sizeof *sources);
+    json_t *held = NULL;
+    for (size_t i = 0; i < version->file_count && i < source->scan.count; i++) {
+        const saveslot_file *here = file_of(tracking->base, version->files[i].path);
+        sources[i] = source->scan.files[i].disk_path;
+        if (source->uploads[i].content.file || !here)
+            continue;
+        if (!held)
+            held = keep(saveslot_json_parse(version->json, strlen(version->json)));
+        json_t *entry = json_array_get(json_object_get(held, "files"), i);
+        if (json_object_set_new(entry, "sha256", json_string(here->sha256)) != 0)
+            keep(NULL);
+    }
+    if (held)
+        version = keep(saveslot_version_parse(keep(saveslot_json_dump(held))));
+    tracking_note_held(tracking, version, sources);
+}
+
 void run_put(struct session *session, char **words)
 {
     const char *slot = words[0];
     struct source source = {0};
-    if (strcmp(words[1], "-") != 0) {
+    if (is_stream(words[1])) {
+        source.scan = scan_stream(words[1]);
+    } else {
         char *root = realpath(words[1], NULL);
         if (!root)
             fail_file("read", words[1]);
         source.root = keep(root);
     }
-    if (!source.root)
-        source.scan = scan_standard_input();
     struct tracking tracking = tracking_open(session, slot, source.root);
     if (tracking.incoming)
         fail(EXIT_FAILED, "unfinished_get",
@@ -231,9 +257,6 @@ void run_put(struct session *session, char **words)
     if (!version)
         session_fail(session);
 
-    const char **sources = new_array(version->file_count, sizeof *sources);
-    for (size_t i = 0; i < version->file_count && version->file_count == source.scan.count; i++)
-        sources[i] = source.scan.files[i].disk_path;
-    tracking_note_held(&tracking, version, sources);
+    remember(&tracking, version, &source);
     report(session, version, tracking.base);
 }

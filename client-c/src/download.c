@@ -30,7 +30,7 @@ struct job {
     saveslot_download *downloads;
     size_t count;
     char tag[SAVESLOT_KEY_BYTES]; /* makes the names of partial files unique */
-    bool no_deltas; /* one failed, so the caller's previous bytes are not to be trusted */
+    bool no_deltas;               /* one has failed */
     ZSTD_DCtx *decompressor;
 
     size_t next; /* the first file that is not yet verified */
@@ -288,6 +288,7 @@ static void fetch(struct job *job)
             restart_file(job);
         }
         saveslot_wait_to_resume(client, &patience, client->meter.done > most_done);
+        job->no_deltas |= patience.failures > 2; /* a delta cannot be resumed, but a file can */
         most_done = client->meter.done > most_done ? client->meter.done : most_done;
     }
     close_file(job);

@@ -241,7 +241,7 @@ bool saveslot_parcels_pack(struct saveslot_parcels *parcels, const saveslot_uplo
             saveslot_put(client, known, parcel->sha256, json_integer((json_int_t)i));
     }
     json_decref(known);
-    return saveslot_ok(client);
+    return saveslot_tick(client);
 }
 
 void saveslot_parcels_free(struct saveslot_parcels *parcels)

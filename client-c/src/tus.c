@@ -11,14 +11,15 @@
 #include <string.h>
 
 enum {
-    PIECE_BYTES = 16 << 20
+    MOST_PIECE_BYTES = 16 << 20,
+    LEAST_PIECE_BYTES = 32 << 10,
 };
 
 struct upload {
     saveslot_client *client;
     const struct saveslot_parcel *parcel;
     char description[128]; /* the bookmark up to the id */
-    uint64_t offset;
+    uint64_t offset, piece_bytes;
     bool offset_known, finished;
 };
 
@@ -97,7 +98,7 @@ static void step(struct upload *upload)
     struct saveslot_request request = new_request(client, sending ? "PATCH" : "HEAD");
     if (sending) {
         uint64_t size = whole->size - upload->offset;
-        size = size < PIECE_BYTES ? size : PIECE_BYTES;
+        size = size < upload->piece_bytes ? size : upload->piece_bytes;
         size = size < client->body_limit_bytes ? size : client->body_limit_bytes;
         request.span = (struct saveslot_span){whole->spool, whole->offset + upload->offset, size};
         saveslot_add_header(&request, "Content-Type", "application/offset+octet-stream");
@@ -114,8 +115,14 @@ static void step(struct upload *upload)
             saveslot_foreign_reply(client, request.http_status);
         else
             upload->offset = offset;
+        if (sending && upload->piece_bytes < MOST_PIECE_BYTES)
+            upload->piece_bytes += upload->piece_bytes / 4;
     } else if (saveslot_lower_body_limit(client, request.span.size)) {
         upload->offset_known = true;
+    } else if (request.connected && client->problem.status == SAVESLOT_OFFLINE && sending) {
+        /* A proxy that buffers requests drops all of a cut piece, so pieces must fit the link. */
+        uint64_t half = request.span.size / 2;
+        upload->piece_bytes = half > LEAST_PIECE_BYTES ? half : LEAST_PIECE_BYTES;
     }
     saveslot_request_free(&request);
 }
@@ -130,7 +137,7 @@ static bool is_lost(const saveslot_client *client)
 
 bool saveslot_tus_upload(saveslot_client *client, const struct saveslot_parcel *parcel)
 {
-    struct upload upload = {.client = client, .parcel = parcel};
+    struct upload upload = {.client = client, .parcel = parcel, .piece_bytes = MOST_PIECE_BYTES};
     int size = snprintf(upload.description, sizeof upload.description, "%s %s %" PRIu64 " ",
                         parcel->sha256, parcel->encoding, parcel->span.size);
     if (bookmarked_id(client) && strncmp(client->bookmark, upload.description, (size_t)size) != 0)

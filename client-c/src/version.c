@@ -86,7 +86,10 @@ static saveslot_version *version_new(json_t *json)
 saveslot_status saveslot_version_deliver(saveslot_client *client, json_t *reply,
                                          saveslot_version **out)
 {
-    return saveslot_deliver(client, version_new(reply), out);
+    saveslot_version *version = version_new(reply);
+    if (version)
+        saveslot_result_expect(version, version->file_count > 0 || version->deleted);
+    return saveslot_deliver(client, version, out);
 }
 
 saveslot_version *saveslot_version_parse(const char *json)

@@ -127,14 +127,17 @@ static json_t *missing_hashes(const saveslot_client *client)
     return set;
 }
 
-/* Believes the server about what it holds. False if that leaves nothing new to try. */
+/*
+ * Believes the server about what it holds. If it could not use what was sent, a delta's base is the
+ * likely cause, and where one is gone others are too. False if there is nothing new to try.
+ */
 static bool supply_missing(struct attempt *attempt)
 {
     saveslot_client *client = attempt->client;
     struct saveslot_parcels *parcels = &attempt->parcels;
-    bool blames_deltas = !saveslot_problem_is(client, "missing_content");
     json_t *missing = missing_hashes(client);
-    bool helped = attempt->asking && !blames_deltas && json_object_size(missing) > 0;
+    bool answered = attempt->asking && json_object_size(missing) > 0;
+    bool helped = answered || saveslot_problem_is(client, "checksum_mismatch");
     if (helped)
         saveslot_clear_problem(client);
 
@@ -143,11 +146,9 @@ static bool supply_missing(struct attempt *attempt)
         bool lacked = json_object_get(missing, parcel->sha256) != NULL;
         if (parcel->carrier != parcel || !saveslot_has_bytes(&parcel->upload->content))
             continue;
-        if (attempt->asking && helped && !lacked)
+        if (answered && !lacked)
             parcel->unsent = false;
-        bool bad_delta = parcel->unsent && parcel->base_sha256[0] && !attempt->asking &&
-                         (blames_deltas || lacked || json_object_get(missing, parcel->base_sha256));
-        if (bad_delta || (lacked && !parcel->unsent)) {
+        if (parcel->unsent ? parcel->base_sha256[0] && !attempt->asking : lacked) {
             saveslot_clear_problem(client);
             saveslot_parcel_pack_whole(parcels, parcel);
             helped = true;

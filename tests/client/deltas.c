@@ -1,0 +1,100 @@
+/* Only what changed crosses the network, and a wrong guess about that costs only bytes. */
+#include "tests/client/steps.h"
+
+static const size_t sizes[] = {8 * KIB, 600 * KIB, 5 * MIB};
+
+TEST_EACH(a_small_change_costs_few_bytes_both_ways, sizes)
+{
+    saveslot_client *client = guest_client();
+    struct bytes old = random_bytes(1, sizes[row]);
+    struct bytes new = bytes_join(bytes_of("shifted"), random_edit(2, old, 5));
+    saveslot_upload file = {.content = content_of(new), .previous = content_of(old)};
+    const char *base = save(client, "a", NULL, old)->rev;
+    traffic_since(client);
+
+    const saveslot_version *version =
+        write_slot(client, "a", .files = &file, .file_count = 1, .base = base);
+    ck_assert_uint_lt(traffic_since(client).sent_bytes, 1500);
+    download_all(client, version, &file.previous);
+    ck_assert_uint_lt(traffic_since(client).received_bytes, 1500);
+    ck_assert(bytes_equal(load(client, "a"), new));
+}
+
+TEST(unchanged_renamed_and_repeated_files_are_not_sent)
+{
+    saveslot_client *client = guest_client();
+    struct bytes kept = random_bytes(1, 50 * KIB), added = random_bytes(2, 50 * KIB);
+    const char *base = save(client, "a", NULL, kept)->rev;
+    saveslot_upload files[] = {
+        {.path = "moved", .content = content_of(kept)},
+        {.path = "new", .content = content_of(added)},
+        {.path = "save", .content = content_of(added), .previous.sha256 = sha256_hex(kept)},
+    };
+    traffic_since(client);
+    const saveslot_version *version =
+        write_slot(client, "a", .files = files, .file_count = 3, .base = base);
+    ck_assert_uint_lt(traffic_since(client).sent_bytes, 51 * KIB);
+    ck_assert_str_eq(version->files[0].sha256, sha256_hex(kept));
+    download_all(client, version, NULL);
+}
+
+/* Small files go beside the manifest, and large ones through tus. */
+static const size_t fallback_sizes[] = {20 * KIB, 600 * KIB};
+
+TEST_EACH(what_the_server_turns_out_to_lack_is_sent_whole, fallback_sizes)
+{
+    saveslot_client *client = open_client(.server = nginx_start(""), .token = new_guest().token);
+    struct bytes same = random_bytes(1, fallback_sizes[row]);
+    saveslot_upload files[7] = {{.content = content_of(same), .previous = content_of(same)}};
+    for (size_t i = 1; i < COUNT(files); i++) {
+        struct bytes old = random_bytes(10 + i, same.size);
+        files[i] = (saveslot_upload){
+            .path = textf("%zu", i),
+            .content = content_of(bytes_join(old, random_bytes(20 + i, old.size))),
+            .previous = content_of(old)};
+    }
+    download_all(client, write_slot(client, "a", .files = files, .file_count = COUNT(files)), NULL);
+}
+
+TEST(a_damaged_copy_of_the_previous_save_spoils_nothing)
+{
+    saveslot_client *client = guest_client();
+    struct bytes old = random_bytes(1, 100 * KIB), new = random_edit(2, old, 3);
+    const char *base = save(client, "a", NULL, old)->rev;
+    saveslot_upload file = {.content = content_of(new),
+                            .previous = content_of(random_edit(3, new, 20))};
+    file.previous.sha256 = sha256_hex(old);
+    const saveslot_version *version =
+        write_slot(client, "a", .files = &file, .file_count = 1, .base = base);
+    ck_assert_str_eq(version->files[0].sha256, sha256_hex(new));
+    download_all(client, version, &file.previous);
+}
+
+TEST(an_unrelated_incompressible_save_goes_as_it_is)
+{
+    saveslot_client *client = guest_client();
+    struct bytes old = random_bytes(1, MIB);
+    const char *base = save(client, "a", NULL, old)->rev;
+    saveslot_upload file = {.content = content_of(random_bytes(2, MIB)),
+                            .previous = content_of(old)};
+    traffic_since(client);
+    write_slot(client, "a", .files = &file, .file_count = 1, .base = base);
+    saveslot_traffic traffic = traffic_since(client);
+    ck_assert(traffic.requests == 1 && traffic.sent_bytes < MIB + 512);
+}
+
+TEST(ten_thousand_files_take_a_few_requests_even_behind_nginx)
+{
+    enum {
+        FILES = 10000
+    };
+    saveslot_client *client = open_client(.server = nginx_start(""), .token = new_guest().token);
+    saveslot_upload *files = (void *)bytes_new(FILES * sizeof *files).data;
+    for (size_t i = 0; i < FILES; i++)
+        files[i] = (saveslot_upload){.path = textf("region %zu/#%zu", i / 100, i),
+                                     .content = content_of(bytes_of(textf("chunk %zu", i)))};
+    const saveslot_version *version = write_slot(client, "a", .files = files, .file_count = FILES);
+    ck_assert_uint_eq(version->file_count, FILES);
+    download_all(client, version, NULL);
+    ck_assert_uint_le(traffic_since(client).requests, 3);
+}
