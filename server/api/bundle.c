@@ -65,7 +65,7 @@ static void append_file(struct request *request, struct worker *worker, const st
                     delivery_as_delta(request, worker, &file->content, &file->dictionary);
     if (!is_delta && request_ok(request))
         delivery_check(
-            request, worker, &file->content,
+            request, worker,
             content_read(worker->db, worker->codec, reading_of(file->content, NULL, body)));
     length = htobe64(body->size - start - sizeof length);
     spool_overwrite(body, start, &length, sizeof length);

@@ -2,7 +2,6 @@
 
 #include "common/delta.h"
 #include "server/api/inputs.h"
-#include "server/base/log.h"
 
 #include <string.h>
 
@@ -45,10 +44,8 @@ static const char *newest_sound_version(struct request *request, struct worker *
     return found;
 }
 
-static void report_damage(struct request *request, struct worker *worker,
-                          const struct content *content)
+static void report_damage(struct request *request, struct worker *worker)
 {
-    log_line("stored content %s is damaged", sha256_to_hex(&content->hash).text);
     const char *rev = newest_sound_version(request, worker);
     const char *problem =
         rev ? request_format(
@@ -62,13 +59,12 @@ static void report_damage(struct request *request, struct worker *worker,
         request_refuse(request, problem);
 }
 
-void delivery_check(struct request *request, struct worker *worker, const struct content *content,
-                    enum read_status status)
+void delivery_check(struct request *request, struct worker *worker, enum read_status status)
 {
     if (request->reply.body.error)
         request_fail_system(request, request->reply.body.error);
     else if (status == READ_DAMAGED && request_in_lane(request, LANE_BULK))
-        report_damage(request, worker, content);
+        report_damage(request, worker);
     else if (status == READ_GONE)
         request_fail(request, "unavailable",
                      "The save changed while it was being read. Try again.");
@@ -85,13 +81,12 @@ bool delivery_as_delta(struct request *request, struct worker *worker,
     size_t size = 0;
     if (content->size <= SAVESLOT_DELTA_MAX_FILE_BYTES &&
         dictionary_load(request, worker, dictionary, false, &base))
-        delivery_check(request, worker, content,
-                       content_load(worker->db, worker->codec, *content, &plain));
+        delivery_check(request, worker, content_load(worker->db, worker->codec, *content, &plain));
     bool pays =
         plain.bytes && request_ok(request) &&
         saveslot_delta_encode(base.bytes, base.size, dictionary->bytes, plain.bytes, plain.size,
                               DELTA_LEVEL, &delta, &size) == SAVESLOT_DELTA_OK &&
-        size < content->frames_size;
+        size < content->frames_size / 8 * 7;
     if (pays)
         spool_append(&request->reply.body, delta, size);
     free(delta);

@@ -5,12 +5,11 @@
 #include "server/api/bodies.h"
 
 /* Records why a read failed. For damage, the problem names the slot's newest sound version. */
-void delivery_check(struct request *request, struct worker *worker, const struct content *content,
-                    enum read_status status);
+void delivery_check(struct request *request, struct worker *worker, enum read_status status);
 
 /*
  * Appends the content to the body as a delta against `dictionary`, if the caller holds that and
- * the delta is smaller than the content's zstd frames. Returns whether it did.
+ * the delta is clearly smaller than the content's zstd frames. Returns whether it did.
  */
 bool delivery_as_delta(struct request *request, struct worker *worker,
                        const struct content *content, const struct sha256 *dictionary);

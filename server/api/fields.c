@@ -65,6 +65,8 @@ struct fields fields_of_json(struct request *request, const char *text, size_t s
 {
     text = request_ok(request) ? text_after_bom(text, &size) : "";
     bool is_blank = !request_ok(request) || strspn(text, json_space) == size;
+    if (is_blank && (!known || *known))
+        request_fail(request, "invalid_json", "The body is empty. Send a JSON object.");
     json_t *object = is_blank ? NULL : parse_object(request, text, size, "The body");
     struct fields fields = fields_within(request, object, "", known);
     fields.text = is_blank ? NULL : text;
@@ -186,7 +188,7 @@ const char *field_json(const struct fields *fields, const char *name, size_t max
     if (!json_is_object(value))
         field_fail(fields, name, "must be a JSON object");
     else if (length > max_bytes)
-        request_fail(request, "too_large", "\"%s\" may be up to %zu bytes.", name, max_bytes);
+        request_fail(request, "invalid_field", "\"%s\" may be up to %zu bytes.", name, max_bytes);
     else
         return text ? request_copy(request, text, length) : request_own(request, NULL, NULL);
     return NULL;

@@ -19,7 +19,7 @@ struct fields {
 struct fields fields_of_query(struct request *request);
 /*
  * Parses an object, which may have only the `known` fields (a list separated by spaces; NULL lets
- * any pass). Borrows the text. Blank text is an empty object.
+ * any pass). Borrows the text. Blank text will do only if no field is known.
  */
 struct fields fields_of_json(struct request *request, const char *text, size_t size,
                              const char *known);

@@ -94,9 +94,8 @@ static void send_content(struct request *request, struct worker *worker,
         }
         size_t size;
         const void *frame = db_get_bytes(worker->db, "inline_frame", &size);
-        delivery_check(request, worker, &download->content,
-                       frame ? content_read_frame(worker->codec, reading, frame, size)
-                             : content_read(worker->db, worker->codec, reading));
+        if (!frame || content_read_frame(worker->codec, reading, frame, size) != READ_OK)
+            delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
     }
     if (!request_ok(request))
         return;

@@ -10,7 +10,5 @@ void game_get(struct request *request, struct worker *worker)
 void game_put(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, NULL);
-    if (!body.object)
-        request_fail(request, "invalid_json", "The body is empty. Send the game's JSON document.");
     answer(request, worker, "game_put", DB_ROW(worker->caller, db_text(body.text)));
 }

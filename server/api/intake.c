@@ -70,6 +70,17 @@ static const char *pack_piece(struct intake *intake, struct span plain, uint64_t
     return frame;
 }
 
+/* Whether a long file that was just staged was there already, and still reads back. */
+static bool is_held(struct intake *intake, const struct file *file)
+{
+    struct worker *worker = intake->worker;
+    struct content content = {.hash = file->hash, .size = file->size};
+    memcpy(content.owner, intake->allowance.owner, UUID_BYTES);
+    if (!db_get_number(worker->db, "is_complete"))
+        return false;
+    return content_read(worker->db, worker->codec, reading_of(content, NULL, NULL)) != READ_DAMAGED;
+}
+
 static void store(struct intake *intake, struct file *file, struct span plain)
 {
     struct buffer scratch = {0};
@@ -82,7 +93,7 @@ static void store(struct intake *intake, struct file *file, struct span plain)
             memcpy(file->frame, frame, file->frame_size);
         else
             request_fail_system(intake->request, ENOMEM);
-    } else if (stage(intake, file, 1) && !db_get_number(intake->worker->db, "is_complete")) {
+    } else if (stage(intake, file, 1) && !is_held(intake, file)) {
         for (int32_t number = 0;
              request_ok(intake->request) && (uint64_t)number * PIECE_BYTES < plain.size; number++) {
             const char *frame =

@@ -45,7 +45,7 @@ void credentials_set(struct request *request, struct worker *worker)
         field_require(&body, "username");
         codes = recovery_codes_draw(request);
     } else if (old_hash && !old_password) {
-        field_fail(&body, "old_password", "is required to change a password");
+        request_fail(request, "wrong_password", "Changing a password needs \"old_password\".");
     } else if (old_hash && !password_matches(old_password, old_hash)) {
         request_fail(request, "wrong_password", "\"old_password\" is not the present password.");
     }

@@ -1,6 +1,7 @@
 #include "server/content/reader.h"
 
 #include "common/delta.h"
+#include "server/base/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -116,16 +117,21 @@ static enum read_status read_rows(struct db *db, struct reader reader)
     uint64_t first = reading->offset / PIECE_BYTES;
     uint64_t last = (reading->offset + reading->size - (reading->size > 0)) / PIECE_BYTES;
     reader.position = first * PIECE_BYTES;
-    enum db_status called =
-        db_each(db, "content_frames",
-                DB_ROW(db_uuid(reading->content.owner),
-                       db_bytes(&reading->content.hash, sizeof reading->content.hash),
-                       db_int4((int32_t)first), db_int4((int32_t)last)),
-                take_row, &reader);
+    struct db_value owner = db_uuid(reading->content.owner);
+    struct db_value hash = db_bytes(&reading->content.hash, sizeof reading->content.hash);
+    enum db_status called = db_each(
+        db, "content_frames", DB_ROW(owner, hash, db_int4((int32_t)first), db_int4((int32_t)last)),
+        take_row, &reader);
     buffer_free(&reader.base);
     if (called != DB_OK)
         return READ_FAILED;
-    return reader.has_rows ? conclude(&reader) : READ_GONE;
+    enum read_status status = reader.has_rows ? conclude(&reader) : READ_GONE;
+    if (status != READ_DAMAGED)
+        return status;
+    log_line("stored content %s is damaged", sha256_to_hex(&reading->content.hash).text);
+    enum db_status marked = db_call(db, "content_mark_damaged", DB_ROW(owner, hash));
+    (void)marked; /* it is damaged either way */
+    return READ_DAMAGED;
 }
 
 struct content content_of_row(const struct db *db)

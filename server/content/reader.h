@@ -35,8 +35,10 @@ struct content content_of_row(const struct db *db);
 /* A reading of all of some content. */
 struct reading reading_of(struct content content, struct spool *plain, struct spool *frames);
 
+/* Damage is logged, and marked in the database so that a client that has the file sends it again.
+ */
 enum read_status content_read(struct db *db, struct codec *codec, struct reading reading);
-/* The same, for content of one piece whose frame is already at hand. */
+/* For content of one piece whose frame is already at hand. */
 enum read_status content_read_frame(struct codec *codec, struct reading reading, const void *frame,
                                     size_t frame_size);
 /* Appends all of some content to a buffer; for content that is small enough for a delta. */

@@ -46,7 +46,7 @@ static int open_socket(const char *host, const char *port, const char *verb,
     }
     int descriptor = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (descriptor < 0 || !attach(descriptor, found)) {
-        log_line("cannot %s %s port %s: %s; --listen chooses another address", verb, host, port,
+        log_line("cannot %s %s:%s: %s; --listen chooses another address", verb, host, port,
                  strerror(errno));
         close(descriptor);
         descriptor = -1;

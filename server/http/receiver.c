@@ -6,6 +6,7 @@
 #include "server/http/router.h"
 
 #include <string.h>
+#include <sys/epoll.h>
 
 /* A refused body is read and dropped up to this size, since a reset could lose the answer. */
 enum {
@@ -52,14 +53,15 @@ static bool read_framing(struct request *request)
 {
     const char *length = request_header(request, "Content-Length");
     const char *coding = request_header(request, "Transfer-Encoding");
-    const char *authorization = request_header(request, "Authorization");
     if (coding && (length || strcasecmp(coding, "chunked") != 0))
         request_fail(request, "bad_request",
                      "Send either Content-Length or Transfer-Encoding: chunked, and only once.");
     else if (length && !text_to_count(length, &request->declared_bytes))
         request_fail(request, "bad_request", "Content-Length must be one number.");
-    else if (authorization && strstr(authorization, ", "))
-        request_fail(request, "bad_request", "Send one Authorization header.");
+    static const char *const single[] = {"Authorization", "If-Match", "Idempotency-Key"};
+    for (size_t i = 0; i < sizeof single / sizeof *single; i++)
+        if (request_header_count(request, single[i]) > 1)
+            request_fail(request, "bad_request", "Send only one %s header.", single[i]);
     return request_ok(request);
 }
 
@@ -76,17 +78,43 @@ static enum MHD_Result submit(struct receiver *receiver, struct exchange *exchan
     return MHD_YES;
 }
 
+/*
+ * libmicrohttpd 0.9.75 misses a hang-up that arrives together with data, until its idle timeout.
+ * A cut upload must be stored before its sender asks how far it got, so we watch for that too.
+ */
+static void watch_for_hangup(const struct receiver *receiver, const struct exchange *exchange,
+                             int operation)
+{
+    const struct route *route = exchange->request.route;
+    if (!exchange->connection || !route || route->body != BODY_RESUMABLE)
+        return;
+    int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+                     ->connect_fd;
+    epoll_ctl(receiver->hangups, operation, socket,
+              &(struct epoll_event){EPOLLRDHUP, {.fd = socket}});
+}
+
+void receiver_notice_hangups(const struct receiver *receiver)
+{
+    /* This discards nothing that has arrived. It only makes libmicrohttpd look again. */
+    struct epoll_event events[64];
+    for (int i = epoll_wait(receiver->hangups, events, 64, 0); i > 0; i--)
+        shutdown(events[i - 1].data.fd, SHUT_RD);
+}
+
 /* An answer before the body closes the connection, so only a costly body gets one. */
-static enum MHD_Result await_body(struct exchange *exchange)
+static enum MHD_Result await_body(const struct receiver *receiver, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     uint64_t declared = request->declared_bytes;
     exchange->phase = PHASE_BODY;
     request_check_size(request, declared);
+    if (!request_ok(request) &&
+        (declared > MAX_DISCARDED_BYTES || request_header(request, "Expect")))
+        return exchange_respond(exchange, true);
     if (request_ok(request))
         spool_expect(&request->body, declared);
-    else if (declared > MAX_DISCARDED_BYTES || request_header(request, "Expect"))
-        return exchange_respond(exchange, true);
+    watch_for_hangup(receiver, exchange, EPOLL_CTL_ADD);
     return MHD_YES;
 }
 
@@ -112,7 +140,7 @@ static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *
         (request->declared_bytes > QUICK_BODY_BYTES ||
          request_header(request, "Transfer-Encoding")))
         return submit(receiver, exchange, PHASE_ADMISSION);
-    return await_body(exchange);
+    return await_body(receiver, exchange);
 }
 
 static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, size_t size)
@@ -150,12 +178,14 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
     if (exchange->phase == PHASE_HEADERS)
         return take_headers(receiver, exchange, method);
     if (exchange->phase == PHASE_ADMISSION)
-        return await_body(exchange);
+        return await_body(receiver, exchange);
     if (*size > 0) {
         size_t taken = *size;
         *size = 0;
         return take_body(exchange, bytes, taken);
     }
+    if (exchange->phase == PHASE_BODY)
+        watch_for_hangup(receiver, exchange, EPOLL_CTL_DEL);
     if (exchange->phase == PHASE_BODY && exchange->request.route && request_ok(&exchange->request))
         return hand_over(receiver, exchange);
     return exchange_respond(exchange, receiver->is_draining);

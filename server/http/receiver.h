@@ -8,6 +8,7 @@
 struct receiver {
     const struct http_application *application;
     struct lanes *lanes;
+    int hangups; /* an epoll descriptor, readable while receiver_notice_hangups() has work */
     size_t open_exchanges;
     size_t with_workers;
     bool is_draining; /* replies close their connections */
@@ -23,5 +24,6 @@ void receiver_end(void *context, struct MHD_Connection *connection, void **state
 
 /* Resumes the exchanges that workers have finished with. MHD_run() must follow. */
 void receiver_collect(struct receiver *receiver);
+void receiver_notice_hangups(const struct receiver *receiver);
 
 #endif

@@ -32,17 +32,30 @@ void request_clear(struct request *request)
     spool_free(&request->reply.body);
 }
 
+bool header_next(const struct buffer *headers, struct header *header)
+{
+    const char *next = header->value ? header->value + strlen(header->value) + 1 : headers->bytes;
+    if (!next || next == headers->bytes + headers->size)
+        return false;
+    *header = (struct header){next, next + strlen(next) + 1};
+    return true;
+}
+
 const char *request_header(struct request *request, const char *name)
 {
     const char *found = NULL;
-    for (size_t offset = 0; offset < request->headers.size;) {
-        const char *key = request->headers.bytes + offset;
-        const char *value = key + strlen(key) + 1;
-        offset = (size_t)(value - request->headers.bytes) + strlen(value) + 1;
-        if (strcasecmp(key, name) == 0)
-            found = found ? request_format(request, "%s, %s", found, value) : value;
-    }
+    for (struct header header = {0}; header_next(&request->headers, &header);)
+        if (strcasecmp(header.name, name) == 0)
+            found = found ? request_format(request, "%s, %s", found, header.value) : header.value;
     return found;
+}
+
+size_t request_header_count(const struct request *request, const char *name)
+{
+    size_t count = 0;
+    for (struct header header = {0}; header_next(&request->headers, &header);)
+        count += strcasecmp(header.name, name) == 0;
+    return count;
 }
 
 const char *request_parameter(const struct request *request, const char *name)

@@ -46,8 +46,16 @@ struct request {
 /* Frees all that the request holds, but not the struct itself. */
 void request_clear(struct request *request);
 
+struct header {
+    const char *name;
+    const char *value;
+};
+/* Steps through a request's or a reply's headers, starting from a zeroed one. */
+bool header_next(const struct buffer *headers, struct header *header);
+
 /* The value without outer spaces, or NULL. Repeated headers are joined by commas. */
 const char *request_header(struct request *request, const char *name);
+size_t request_header_count(const struct request *request, const char *name);
 /* The segment that {name} matched, as UTF-8; NULL if the route has no such parameter. */
 const char *request_parameter(const struct request *request, const char *name);
 

@@ -97,12 +97,8 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
         reply->headers.failed || reply->body.error ? NULL : response_of(reply);
     if (!response)
         return MHD_NO;
-    for (size_t offset = 0; offset < reply->headers.size;) {
-        const char *name = reply->headers.bytes + offset;
-        const char *value = name + strlen(name) + 1;
-        MHD_add_response_header(response, name, value);
-        offset = (size_t)(value - reply->headers.bytes) + strlen(value) + 1;
-    }
+    for (struct header header = {0}; header_next(&reply->headers, &header);)
+        MHD_add_response_header(response, header.name, header.value);
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);
     MHD_destroy_response(response);
     return queued;

@@ -12,7 +12,8 @@ struct segment {
 };
 
 /* Returns NULL after recording a problem, under `code` if the result isn't text. */
-static char *decode(struct request *request, struct segment raw, bool is_query, const char *code)
+static char *decode(struct request *request, struct segment raw, bool is_query, const char *code,
+                    const char *what)
 {
     char *text = request_copy(request, raw.start, raw.length);
     size_t size = 0;
@@ -31,8 +32,7 @@ static char *decode(struct request *request, struct segment raw, bool is_query, 
         text[size++] = (char)byte;
     }
     if (text && !saveslot_is_text(text, size)) {
-        request_fail(request, code, "\"%.*s\" in the URL holds a NUL or is not valid UTF-8.",
-                     (int)raw.length, raw.start);
+        request_fail(request, code, "In the URL, %.100s holds a NUL or is not valid UTF-8.", what);
         return NULL;
     }
     if (text)
@@ -66,12 +66,14 @@ static void add_to_query(struct request *request, struct segment pair)
     const char *equals = memchr(pair.start, '=', pair.length);
     size_t name_length = equals ? (size_t)(equals - pair.start) : pair.length;
     size_t skipped = name_length + (equals != NULL);
-    const char *name =
-        decode(request, (struct segment){pair.start, name_length}, true, "unknown_field");
+    const char *name = decode(request, (struct segment){pair.start, name_length}, true,
+                              "unknown_field", "a parameter's name");
+    if (!name)
+        return;
     const char *value =
         decode(request, (struct segment){pair.start + skipped, pair.length - skipped}, true,
-               "invalid_field");
-    if (!name || !value)
+               "invalid_field", name);
+    if (!value)
         return;
 
     const char *known = request->route->query;
@@ -140,7 +142,7 @@ void router_match(struct request *request, const struct route *routes, size_t ro
         return;
     }
     for (size_t i = 0; i < MAX_PARAMETERS && found[i].start; i++)
-        request->parameters[i] = decode(request, found[i], false, "invalid_name");
+        request->parameters[i] = decode(request, found[i], false, "invalid_name", "a name");
     if (path.start[path.length] == '?')
         read_query(request, path.start + path.length + 1);
 }

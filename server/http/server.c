@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -36,13 +37,16 @@ static void turn(struct http_server *server, int max_wait_ms)
         wait_ms = (unsigned)max_wait_ms;
     struct pollfd watched[] = {
         {server->wake, POLLIN, 0},
+        {server->receiver.hangups, POLLIN, 0},
         {MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    poll(watched, 2, (int)wait_ms);
+    poll(watched, 3, (int)wait_ms);
     if (watched[0].revents) {
         eventfd_read(server->wake, &(eventfd_t){0});
         receiver_collect(&server->receiver);
     }
+    if (watched[1].revents)
+        receiver_notice_hangups(&server->receiver);
     MHD_run(server->daemon);
 }
 
@@ -80,6 +84,7 @@ static void free_server(struct http_server *server)
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
     lanes_stop(server->receiver.lanes);
+    close(server->receiver.hangups);
     close(server->wake);
     free(server);
 }
@@ -92,6 +97,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
         return NULL;
     struct receiver *receiver = &server->receiver;
     server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    receiver->hangups = epoll_create1(EPOLL_CLOEXEC);
     receiver->application = application;
     receiver->lanes = lanes_start(application, workers, server->wake);
     // clang-format off
@@ -106,7 +112,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
         MHD_OPTION_END);
     // clang-format on
-    if (server->wake >= 0 && receiver->lanes && server->daemon &&
+    if (server->wake >= 0 && receiver->hangups >= 0 && receiver->lanes && server->daemon &&
         pthread_create(&server->thread, NULL, run_loop, server) == 0)
         return server;
     log_line("cannot start the HTTP server: out of memory, threads or file descriptors");

@@ -2,7 +2,6 @@
 
 #include "common/delta.h"
 #include "common/names.h"
-#include "server/base/log.h"
 #include "server/content/reader.h"
 
 #include <stdio.h>
@@ -97,9 +96,6 @@ static bool pack_step(struct packer *packer, const struct step *step)
     enum read_status status = load_base(packer, &step->base);
     if (status == READ_OK)
         status = content_load(packer->db, packer->codec, step->content, &plain);
-    if (status == READ_DAMAGED)
-        log_line("content %s or its base is damaged, and was not packed",
-                 sha256_to_hex(&step->content.hash).text);
     bool succeeded = status == READ_OK ? store_delta(packer, step, &plain) : status != READ_FAILED;
     buffer_free(&plain);
     return succeeded;

@@ -20,6 +20,7 @@ DECLARE
     v_key operator_keys;
 BEGIN
     IF NOT p_credential.is_key THEN
+        p_credential.game := NULL;
         PERFORM authenticate(p_credential);
         PERFORM refuse('forbidden', 'This call needs an admin token, not a player''s.');
     END IF;
@@ -63,13 +64,13 @@ DECLARE
     v_me caller;
     v_stale boolean;
 BEGIN
-    SELECT player_id, session_id, device, p_credential.is_key, renew_at < now()
+    SELECT player_id, session_id, device, false, renew_at < now()
     INTO v_me.owner_id, v_me.session_id, v_me.device, v_me.is_operator, v_stale
     FROM tokens
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash;
 
-    IF v_stale OR v_me.is_operator IS NOT FALSE THEN
-        IF p_credential.is_key THEN
+    IF v_stale IS NOT FALSE OR p_credential.is_key OR p_credential.game IS NOT NULL THEN
+        IF p_credential.is_key OR p_credential.game IS NOT NULL THEN
             RETURN operator_as_owner(p_credential);
         END IF;
         UPDATE tokens

@@ -16,7 +16,8 @@ BEGIN
     INTO v_sizes, v_missing
     FROM (SELECT n, hash, coalesce(f.size, (
               SELECT c.size FROM contents c
-              WHERE c.owner_id = p_owner AND c.sha256 = f.hash AND c.charge IS NOT NULL)) AS size
+              WHERE c.owner_id = p_owner AND c.sha256 = f.hash AND c.charge IS NOT NULL
+                AND NOT c.damaged)) AS size
           FROM unnest(p_hashes, p_sizes) WITH ORDINALITY f (hash, size, n) OFFSET 0) files;
     IF v_missing IS NOT NULL THEN
         PERFORM refuse_missing(v_missing);
@@ -31,6 +32,29 @@ LANGUAGE sql AS $$
                   json_build_object('missing', p_hashes))
 $$;
 
+-- Stored content was sent again, so it needn't stay damaged or packed. p_frame is its one piece,
+-- or null if its pieces have just been staged.
+CREATE FUNCTION content_refresh(p_owner uuid, p_sha256 bytea, p_frame bytea) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_base bytea;
+BEGIN
+    SELECT base INTO v_base FROM contents
+    WHERE owner_id = p_owner AND sha256 = p_sha256 AND (damaged OR frame IS DISTINCT FROM p_frame);
+    IF FOUND THEN
+        UPDATE contents SET frame = p_frame, base = NULL, damaged = false
+        WHERE owner_id = p_owner AND sha256 = p_sha256;
+        PERFORM content_unhold(p_owner, ARRAY[v_base]);
+    END IF;
+END $$;
+
+-- A client that has the file will now be asked for it, instead of naming it by its hash.
+CREATE FUNCTION content_mark_damaged(p_owner uuid, p_sha256 bytea) RETURNS void
+LANGUAGE sql AS $$
+    SELECT lock_vault(p_owner);
+    UPDATE contents SET damaged = true WHERE owner_id = p_owner AND sha256 = p_sha256;
+$$;
+
 -- Counts a new version's files, storing those that came with it. A file that came with it has its
 -- size in p_sizes and, the first time that its hash appears, its frame. Returns the bytes to charge.
 CREATE FUNCTION content_adopt(p_owner uuid, p_hashes bytea[], p_sizes bigint[], p_frames bytea[])
@@ -39,6 +63,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_total bigint := 0;
     v_charge bigint;
+    v_was_held boolean;
     v_named bytea[];
 BEGIN
     FOR i IN 1 .. cardinality(p_hashes) LOOP
@@ -46,7 +71,11 @@ BEGIN
             INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
             VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 1, 0, p_frames[i])
             ON CONFLICT (owner_id, sha256) DO UPDATE SET refs = c.refs + 1
-            RETURNING v_total + CASE WHEN refs = 1 THEN charge ELSE 0 END INTO v_total;
+            RETURNING v_total + CASE WHEN refs = 1 THEN charge ELSE 0 END, refs + holds > 1
+            INTO v_total, v_was_held;
+            IF v_was_held THEN
+                PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]);
+            END IF;
         ELSIF p_sizes[i] IS NULL THEN
             v_named := array_append(v_named, p_hashes[i]);
         END IF;

@@ -26,7 +26,8 @@ BEGIN
         INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
         VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 0, 1, p_frames[i])
         ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer
-        RETURNING charge IS NOT NULL INTO is_complete;
+        RETURNING charge IS NOT NULL AND NOT damaged INTO is_complete;
+        PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]) WHERE p_frames[i] IS NOT NULL;
     END LOOP;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
@@ -38,18 +39,23 @@ CREATE FUNCTION piece_stage(p_owner uuid, p_lease uuid, p_sha256 bytea, p_number
 LANGUAGE plpgsql AS $$
 DECLARE
     v_pieces integer;
+    v_charge bigint;
 BEGIN
     PERFORM lease_renew(p_owner, p_lease);
     SELECT (size + piece_bytes() - 1) / piece_bytes() INTO v_pieces FROM contents
-    WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NULL;
+    WHERE owner_id = p_owner AND sha256 = p_sha256 AND (charge IS NULL OR damaged);
     IF FOUND THEN
-        INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame) ON CONFLICT DO NOTHING;
+        INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame)
+        ON CONFLICT (owner_id, sha256, number) DO UPDATE SET frame = excluded.frame;
     END IF;
     IF p_number = v_pieces - 1 THEN
-        UPDATE contents SET charge = (
-            SELECT sum(length(frame)) FROM pieces WHERE owner_id = p_owner AND sha256 = p_sha256
-            HAVING count(*) = v_pieces)
+        SELECT sum(length(frame)) INTO v_charge FROM pieces
+        WHERE owner_id = p_owner AND sha256 = p_sha256 HAVING count(*) = v_pieces;
+    END IF;
+    IF v_charge IS NOT NULL THEN
+        UPDATE contents SET charge = coalesce(charge, v_charge)
         WHERE owner_id = p_owner AND sha256 = p_sha256;
+        PERFORM content_refresh(p_owner, p_sha256, NULL);
     END IF;
     RETURN answer(204);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

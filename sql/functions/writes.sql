@@ -152,6 +152,9 @@ BEGIN
                                        p_head);
     END IF;
     IF holds_the_same(p_head, p_next) THEN
+        PERFORM content_refresh(p_next.owner_id, hash, frame)
+        FROM unnest(p_next.hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
+        PERFORM content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
         PERFORM conflicts_close(v_slot, p_expected.resolves);
         RETURN answer(200, version_json(p_head, true), p_head.rev);
     END IF;

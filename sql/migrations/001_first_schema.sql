@@ -178,6 +178,7 @@ CREATE TABLE contents (
     refs integer NOT NULL, -- the versions that name it: it counts in the quota while there are any
     holds integer NOT NULL, -- the deltas and uploads that need it
     packable boolean NOT NULL DEFAULT true, -- false once a delta was tried and didn't pay
+    damaged boolean NOT NULL DEFAULT false, -- a read failed; it counts as missing until sent again
     base bytea,
     frame bytea,
     PRIMARY KEY (owner_id, sha256)
