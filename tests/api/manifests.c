@@ -158,7 +158,8 @@ TEST_EACH(every_ordinary_multipart_is_read_and_a_cut_or_doubled_one_refused, bod
 {
     struct caller player = new_guest();
     const char *type = textf("Content-Type: multipart/form-data; %s", bodies[row].parameters);
-    expect(call(player, "POST /v1/slots/a/versions", .json = bodies[row].body, .headers = {type}),
+    expect(call(player, "POST /v1/slots/a/versions",
+                .text = text_replace(bodies[row].body, "'", "\""), .headers = {type}),
            bodies[row].status);
     if (bodies[row].status == 201)
         expect_text(load(player, "a"), "save");

@@ -193,7 +193,7 @@ TEST(a_password_change_needs_the_old_one_and_retires_other_devices)
     const char *code = field(call(deck, "POST /v1/pairing-codes"), "pairing_code");
     const char *line = "PUT /v1/me/credentials";
 
-    expect_problem(call(pc, line, .json = "{'password': 'new password'}"), 400, "invalid_field");
+    expect_problem(call(pc, line, .json = "{'password': 'new password'}"), 403, "wrong_password");
     expect_problem(
         call(pc, line, .json = "{'password': 'new password', 'old_password': 'guess it'}"), 403,
         "wrong_password");

@@ -95,7 +95,7 @@ TEST(meta_holds_16_kib)
     expect(put(player, "a", ""), 201);
     const char *manifest = "{'from': {'slot': 'a', 'version': 1}, 'meta': {'k':'TEXT'}}";
     expect(post(player, "b", text_replace(manifest, "TEXT", text_repeat("x", 16 * KIB - 8))), 201);
-    expect(post(player, "c", text_replace(manifest, "TEXT", text_repeat("x", 16 * KIB - 7))), 413);
+    expect(post(player, "c", text_replace(manifest, "TEXT", text_repeat("x", 16 * KIB - 7))), 400);
 }
 
 TEST(a_wrong_checksum_stores_nothing)

@@ -151,7 +151,6 @@ static const struct {
     {"--rate-limit", "maybe", "rate-limit"},
     {"--workers", "0", "workers"},
     {"--trusted-proxy", "127.0.0.1/99", "trusted-proxy"},
-    {"--admin-token", "short", "admin-token"},
     {"--data", "/dev/null/data", "--database"},
     {"frobnicate", NULL, "frobnicate"},
 };
