@@ -21,6 +21,11 @@ static bool configure(ZSTD_CCtx *context, size_t base_size, size_t plain_size, i
     int window_log = 10;
     while (((size_t)1 << window_log) < base_size + plain_size)
         window_log++;
+#if ZSTD_VERSION_NUMBER >= 10507
+    /* zstd 1.5.7 splits blocks before it looks for matches, which makes a small delta 14 times
+     * larger. */
+    ZSTD_CCtx_setParameter(context, ZSTD_c_experimentalParam20 /* blockSplitterLevel */, 1);
+#endif
     bool large = base_size > (256 << 10);
     return !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level)) &&
            !ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1)) &&

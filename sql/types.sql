@@ -8,11 +8,14 @@ CREATE TYPE credential AS (
     secret_hash bytea,
     is_key boolean,
     game text,
-    age_ms integer -- since the request started, which is when a token's expiry is judged
+    age_ms integer, -- since the request started, which is when a token's expiry is judged
+    -- With a key, the route and the path, for the audit log.
+    action text,
+    target text
 );
 
 -- Who a credential turned out to be.
-CREATE TYPE caller AS (owner_id uuid, session_id uuid, device text, is_operator boolean);
+CREATE TYPE caller AS (owner_id uuid, game text, session_id uuid, device text, is_operator boolean);
 
 -- Every function that a handler calls has `problem` as its first column: null, or why it refused.
 -- `tag` names what the reply is about: its ETag, or for a sign-in the player.
@@ -48,6 +51,18 @@ CREATE TYPE draft AS (
     paths text[],
     hashes bytea[],
     shared boolean[]
+);
+
+-- A call's progress. Each group of arrays has one element for each item, and is null without any.
+CREATE TYPE updates AS (
+    stat_names text[],
+    stat_scopes text[], -- empty for none
+    stat_operations text[],
+    stat_operands text[], -- numbers, as they were written
+    unlocks text[],
+    journal_names text[],
+    journal_entries text[],
+    journal_states text[]
 );
 
 -- A tus upload, as its replies' headers show it.
@@ -86,4 +101,13 @@ CREATE TYPE version_view AS (
     ancestor text,
     template text,
     template_rev text
+);
+
+-- The place just before a leaderboard's page: how many rows precede it, and the last of them.
+CREATE TYPE board_place AS (
+    rank bigint,
+    is_estimated boolean,
+    sort_key numeric,
+    reached_at timestamptz,
+    player_id uuid
 );

@@ -1,5 +1,6 @@
 #include "server/api/accounts.h"
 
+#include "server/api/lines.h"
 #include "server/api/secrets.h"
 
 #include <errno.h>
@@ -14,53 +15,10 @@ enum {
     RECOVERY_CODE_GROUPS = 4, /* 80 bits, so a quick hash is enough */
 };
 
-static bool is_space(utf8proc_int32_t character)
-{
-    return utf8proc_category(character) == UTF8PROC_CATEGORY_ZS || character == 0xfeff ||
-           (character >= '\t' && character <= '\r');
-}
-
-/* Copies valid UTF-8 without its outer spaces. NULL if it has a control character inside. */
-static char *trim_line(struct request *request, const char *text)
-{
-    const char *start = NULL;
-    const char *end = text;
-    const char *control = NULL;
-    for (const char *next = text; *next;) {
-        utf8proc_int32_t character;
-        const char *here = next;
-        next += utf8proc_iterate((const utf8proc_uint8_t *)here, -1, &character);
-        if (!is_space(character)) {
-            start = start ? start : here;
-            end = next;
-        }
-        if (start && !control && utf8proc_category(character) == UTF8PROC_CATEGORY_CC)
-            control = here;
-    }
-    if (control && control < end)
-        return NULL;
-    return request_copy(request, start ? start : text, start ? (size_t)(end - start) : 0);
-}
-
-const char *field_line(const struct fields *fields, const char *name, size_t max_bytes)
-{
-    const char *text = field_text(fields, name, max_bytes);
-    const char *line = text ? trim_line(fields->request, text) : NULL;
-    if (text && !line)
-        field_fail(fields, name, "must not hold a control character");
-    return line && *line ? line : NULL;
-}
-
 struct username field_username(const struct fields *fields)
 {
-    struct request *request = fields->request;
-    struct username username = {field_line(fields, "username", MAX_USERNAME_BYTES), NULL};
-    const char *folded =
-        username.shown
-            ? request_own(request, utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)username.shown),
-                          free)
-            : NULL;
-    username.key = folded ? trim_line(request, folded) : NULL;
+    const char *shown = field_line(fields, "username", MAX_USERNAME_BYTES);
+    struct username username = {shown, name_key(fields->request, shown)};
     if (field_value(fields, "username") && (!username.key || !*username.key))
         field_fail(fields, "username", "must not be blank");
     return username;

@@ -9,8 +9,6 @@ struct username {
     const char *key;   /* also without case or Unicode form */
 };
 
-/* A line of text for people to read, without outer spaces. NULL if it is absent or blank. */
-const char *field_line(const struct fields *fields, const char *name, size_t max_bytes);
 /* Both are NULL if the field `username` is absent. */
 struct username field_username(const struct fields *fields);
 /* In one Unicode form, since keyboards differ. NULL if it is absent. */

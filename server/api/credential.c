@@ -20,13 +20,17 @@ struct db_value credential_read(struct request *request, struct credential *stor
     storage->secret_hash = secret_hash(secret ? secret : token);
 
     bool is_admin_route = request->route->access == ACCESS_ADMIN;
-    const char *acts_as = is_admin_route ? NULL : request_header(request, "Save-Player");
+    const char *acts_as = is_admin_route ? request_parameter(request, "player")
+                                         : request_header(request, "Save-Player");
     unsigned char named[UUID_BYTES];
     if (acts_as && !text_from_hex(acts_as, strlen(acts_as), named, UUID_BYTES))
-        request_fail(request, "bad_request", "Save-Player must be a player's id.");
-    else if (acts_as && secret && memcmp(named, storage->player_id, UUID_BYTES) != 0)
+        request_fail(request, is_admin_route ? "player_not_found" : "bad_request",
+                     "%s must be a player's id.",
+                     is_admin_route ? "The path's player" : "Save-Player");
+    else if (acts_as && !is_admin_route && secret &&
+             memcmp(named, storage->player_id, UUID_BYTES) != 0)
         request_fail(request, "forbidden", "Only an operator may act as another player.");
-    else if (acts_as)
+    else if (acts_as && !secret)
         memcpy(storage->player_id, named, UUID_BYTES);
 
     const char *game = request_parameter(request, "game");
@@ -36,5 +40,9 @@ struct db_value credential_read(struct request *request, struct credential *stor
     storage->fields[2] = db_bool(!secret);
     storage->fields[3] = db_text(game ? game_id(request, game) : NULL);
     storage->fields[4] = db_int4(age_ms < INT32_MAX ? (int32_t)age_ms : INT32_MAX);
-    return request_ok(request) ? db_record(storage->fields, 5) : db_null(DB_RECORD);
+    storage->fields[5] = db_text(
+        secret ? NULL : request_format(request, "%s %s", request->method, request->route->pattern));
+    storage->fields[6] = db_text(
+        secret ? NULL : request_copy(request, request->target, strcspn(request->target, "?")));
+    return request_ok(request) ? db_record(storage->fields, 7) : db_null(DB_RECORD);
 }

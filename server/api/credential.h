@@ -9,7 +9,7 @@
 struct credential {
     unsigned char player_id[UUID_BYTES];
     struct sha256 secret_hash;
-    struct db_value fields[5];
+    struct db_value fields[7];
 };
 
 /* Returns SQL's `credential`, which points into `storage`; or records a problem and returns null.

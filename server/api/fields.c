@@ -75,7 +75,19 @@ struct fields fields_of_json(struct request *request, const char *text, size_t s
 
 void field_fail(const struct fields *fields, const char *name, const char *fault)
 {
-    request_fail(fields->request, "invalid_field", "\"%s%s\" %s.", fields->place, name, fault);
+    struct request *request = fields->request;
+    if (!fields->pointer) {
+        request_fail(request, "invalid_field", "\"%s%s\" %s.", fields->place, name, fault);
+    } else if (request_ok(request)) {
+        json_t *detail =
+            json_sprintf("\"%s%s\" %s. Nothing was applied.", fields->place, name, fault);
+        json_t *problem = json_pack("{sssoss}", "code", "invalid_update", "detail", detail,
+                                    "pointer", fields->pointer);
+        const char *text = request_own(request, json_dumps(problem, JSON_COMPACT), free);
+        if (text)
+            request_refuse(request, text);
+        json_decref(problem);
+    }
 }
 
 void field_require(const struct fields *fields, const char *name)
@@ -115,8 +127,9 @@ const char *field_choice(const struct fields *fields, const char *name, const ch
         *c = (char)tolower((unsigned char)*c);
     if (!word || text_lists(choices, word))
         return word;
-    request_fail(fields->request, "invalid_field", "\"%s%s\" must be one of: %s.", fields->place,
-                 name, choices);
+    char fault[128];
+    snprintf(fault, sizeof fault, "must be one of: %s", choices);
+    field_fail(fields, name, fault);
     return NULL;
 }
 
@@ -192,6 +205,16 @@ const char *field_json(const struct fields *fields, const char *name, size_t max
     else
         return text ? request_copy(request, text, length) : request_own(request, NULL, NULL);
     return NULL;
+}
+
+const char *field_exact_number(const struct fields *fields, const char *name)
+{
+    const json_t *value = field_value(fields, name);
+    size_t length;
+    const char *text = json_is_number(value) ? member_text(fields->text, name, &length) : NULL;
+    if (value && !text)
+        field_fail(fields, name, "must be a number");
+    return text ? request_copy(fields->request, text, length) : NULL;
 }
 
 struct db_value field_bool(const struct fields *fields, const char *name)

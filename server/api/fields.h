@@ -10,10 +10,11 @@
 
 struct fields {
     struct request *request;
-    json_t *object;    /* NULL has no fields */
-    const char *text;  /* the JSON that it was parsed from, for a whole body */
-    const char *place; /* what comes before a field's name in a message, such as "files[2]." */
-    bool is_query;     /* every value is a string */
+    json_t *object;      /* NULL has no fields */
+    const char *text;    /* the JSON that it was parsed from, for a whole body */
+    const char *place;   /* what comes before a field's name in a message, such as "files[2]." */
+    const char *pointer; /* for an item of progress: its faults are refusals of that item */
+    bool is_query;       /* every value is a string */
 };
 
 struct fields fields_of_query(struct request *request);
@@ -43,6 +44,8 @@ const char *field_choice(const struct fields *fields, const char *name, const ch
 const char *field_time(const struct fields *fields, const char *name);
 /* A JSON object as it was written, because jansson would round its numbers. */
 const char *field_json(const struct fields *fields, const char *name, size_t max_bytes);
+/* Likewise a number, of a whole body. */
+const char *field_exact_number(const struct fields *fields, const char *name);
 struct db_value field_bool(const struct fields *fields, const char *name);
 struct db_value field_int4(const struct fields *fields, const char *name, int32_t min, int32_t max);
 struct db_value field_float8(const struct fields *fields, const char *name, double min, double max);

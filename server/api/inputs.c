@@ -47,6 +47,17 @@ const char *file_path(struct request *request, const char *path)
     return path;
 }
 
+struct db_value uuid_value(struct request *request, const char *text)
+{
+    unsigned char *uuid = text ? request_allocate(request, 1, UUID_BYTES) : NULL;
+    return db_uuid(uuid && text_from_hex(text, strlen(text), uuid, UUID_BYTES) ? uuid : NULL);
+}
+
+struct db_value id_parameter(struct request *request)
+{
+    return uuid_value(request, request_parameter(request, "id"));
+}
+
 struct db_value slot_parameter(struct request *request)
 {
     return db_text(slot_name(request, request_parameter(request, "slot")));

@@ -5,12 +5,22 @@
 #include "server/api/fields.h"
 #include "server/content/sha256.h"
 
+enum {
+    MAX_BUILD_BYTES = 128,
+    MAX_EXTERNAL_ID_BYTES = 255,
+    MAX_PROGRESS_NAME_BYTES = 128
+};
+
 /* A game's id, in lower case. */
 const char *game_id(struct request *request, const char *text);
 /* Each returns its input, which may be NULL. */
 const char *slot_name(struct request *request, const char *name);
 const char *file_path(struct request *request, const char *path);
 
+/* Null if the text, which may be NULL, is no UUID. */
+struct db_value uuid_value(struct request *request, const char *text);
+/* The route's {id}. One that is malformed is null, which SQL won't find. */
+struct db_value id_parameter(struct request *request);
 /* The route's {slot}. */
 struct db_value slot_parameter(struct request *request);
 /* The route's {version}: null for the head, or if the route has none. */

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define MANIFEST_FIELDS WRITE_FIELDS " files from template"
+#define MANIFEST_FIELDS WRITE_FIELDS " files from template updates"
 
 static void read_file(struct request *request, json_t *entry, size_t index, struct parts parts,
                       struct file *file)

@@ -2,6 +2,7 @@
 #include "server/api/accounts.h"
 #include "server/api/bodies.h"
 #include "server/api/handlers.h"
+#include "server/api/lines.h"
 #include "server/api/secrets.h"
 
 enum {
@@ -17,9 +18,10 @@ void profile_update(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, "display_name");
     bool renames = json_object_get(body.object, "display_name") != NULL;
-    answer(request, worker, "profile_update",
-           DB_ROW(worker->caller, db_bool(renames),
-                  db_text(field_line(&body, "display_name", MAX_DISPLAY_NAME_BYTES))));
+    const char *name = field_line(&body, "display_name", MAX_DISPLAY_NAME_BYTES);
+    answer(
+        request, worker, "profile_update",
+        DB_ROW(worker->caller, db_bool(renames), db_text(name), db_text(name_key(request, name))));
 }
 
 void profile_delete(struct request *request, struct worker *worker)
@@ -41,7 +43,7 @@ void credentials_set(struct request *request, struct worker *worker)
 
     const char *old_hash = db_get_text(worker->db, "password_hash");
     struct recovery_codes codes = {NULL, db_array(DB_BYTES, NULL, 0)};
-    if (db_get_number(worker->db, "is_guest")) {
+    if (db_get_number(worker->db, "is_first")) {
         field_require(&body, "username");
         codes = recovery_codes_draw(request);
     } else if (old_hash && !old_password) {

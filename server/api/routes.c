@@ -7,6 +7,8 @@
 #define VERSION "/versions/{version}"
 #define GAME "/v1/admin/games/{game}"
 #define TEMPLATE GAME "/templates/{slot}"
+#define PLAYER GAME "/players/{player}"
+#define ROLLBACK GAME "/rollbacks/{id}"
 #define PAGE "limit cursor"
 
 const struct route api_routes[] = {
@@ -44,8 +46,48 @@ const struct route api_routes[] = {
     {"PATCH", "/v1/uploads/{id}", ACCESS_PLAYER, upload_patch, NULL, BODY_RESUMABLE},
     {"DELETE", "/v1/uploads/{id}", ACCESS_PLAYER, upload_delete, NULL, BODY_SMALL},
 
+    {"POST", "/v1/progress", ACCESS_PLAYER, progress_post, NULL, BODY_SMALL},
+    {"GET", "/v1/stats", ACCESS_PLAYER, progress_get, NULL, BODY_SMALL},
+    {"GET", "/v1/achievements", ACCESS_PLAYER, progress_get, NULL, BODY_SMALL},
+    {"GET", "/v1/journals", ACCESS_PLAYER, progress_get, NULL, BODY_SMALL},
+    {"GET", "/v1/settings", ACCESS_PLAYER, progress_get, NULL, BODY_SMALL},
+    {"PATCH", "/v1/settings", ACCESS_PLAYER, settings_patch, NULL, BODY_SMALL},
+    {"GET", "/v1/leaderboards/{id}", ACCESS_PLAYER, leaderboard_get, PAGE " around period",
+     BODY_SMALL},
+
+    {"GET", "/v1/admin/keys", ACCESS_ADMIN, keys_list, PAGE, BODY_SMALL},
+    {"POST", "/v1/admin/keys", ACCESS_ADMIN, key_create, NULL, BODY_SMALL},
+    {"DELETE", "/v1/admin/keys/{id}", ACCESS_ADMIN, key_delete, NULL, BODY_SMALL},
+    {"GET", "/v1/admin/audit", ACCESS_ADMIN, audit_list, PAGE, BODY_SMALL},
+    {"GET", "/v1/admin/games", ACCESS_ADMIN, games_list, PAGE, BODY_SMALL},
     {"GET", GAME, ACCESS_ADMIN, game_get, NULL, BODY_SMALL},
     {"PUT", GAME, ACCESS_ADMIN, game_put, NULL, BODY_SMALL},
+    {"GET", GAME "/overview", ACCESS_ADMIN, game_overview, NULL, BODY_SMALL},
+    {"GET", GAME "/stats", ACCESS_ADMIN, game_stats, NULL, BODY_SMALL},
+    {"GET", GAME "/leaderboards/{id}", ACCESS_ADMIN, leaderboard_get, PAGE " period", BODY_SMALL},
+    {"GET", GAME "/keys", ACCESS_ADMIN, keys_list, PAGE, BODY_SMALL},
+    {"POST", GAME "/keys", ACCESS_ADMIN, key_create, NULL, BODY_SMALL},
+    {"DELETE", GAME "/keys/{id}", ACCESS_ADMIN, key_delete, NULL, BODY_SMALL},
+    {"GET", GAME "/audit", ACCESS_ADMIN, audit_list, PAGE " player", BODY_SMALL},
+
+    {"POST", GAME "/sessions", ACCESS_ADMIN, sign_in_external, NULL, BODY_SMALL},
+    {"GET", GAME "/players", ACCESS_ADMIN, players_search, PAGE " q", BODY_SMALL},
+    {"GET", PLAYER, ACCESS_ADMIN, player_get, NULL, BODY_SMALL},
+    {"PATCH", PLAYER, ACCESS_ADMIN, player_update, NULL, BODY_SMALL},
+    {"POST", PLAYER "/pairing-codes", ACCESS_ADMIN, pairing_code_create, NULL, BODY_SMALL},
+    {"PUT", PLAYER "/stats/{name}", ACCESS_ADMIN, stat_correct, "scope", BODY_SMALL},
+    {"DELETE", PLAYER "/stats/{name}", ACCESS_ADMIN, stat_correct, "scope", BODY_SMALL},
+    {"PUT", PLAYER "/achievements/{name}", ACCESS_ADMIN, achievement_correct, NULL, BODY_SMALL},
+    {"DELETE", PLAYER "/achievements/{name}", ACCESS_ADMIN, achievement_correct, NULL, BODY_SMALL},
+    {"DELETE", PLAYER "/journals/{name}", ACCESS_ADMIN, journal_reset, NULL, BODY_SMALL},
+
+    {"GET", GAME "/rollbacks", ACCESS_ADMIN, rollbacks_list, PAGE, BODY_SMALL},
+    {"POST", GAME "/rollbacks", ACCESS_ADMIN, rollback_create, NULL, BODY_SMALL},
+    {"GET", ROLLBACK, ACCESS_ADMIN, rollback_get, NULL, BODY_SMALL},
+    {"POST", ROLLBACK "/apply", ACCESS_ADMIN, rollback_apply, NULL, BODY_SMALL},
+    {"POST", ROLLBACK "/cancel", ACCESS_ADMIN, rollback_cancel, NULL, BODY_SMALL},
+    {"GET", ROLLBACK "/slots", ACCESS_ADMIN, rollback_slots_list, PAGE " outcome", BODY_SMALL},
+
     /* A template is a slot that the game owns, so the slots' own handlers serve it. */
     {"GET", GAME "/templates", ACCESS_ADMIN, templates_list, PAGE, BODY_SMALL},
     {"PUT", TEMPLATE, ACCESS_ADMIN, slot_put, WRITE_FIELDS, BODY_LARGE},

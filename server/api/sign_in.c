@@ -3,11 +3,13 @@
 #include "server/api/bodies.h"
 #include "server/api/handlers.h"
 #include "server/api/inputs.h"
+#include "server/api/lines.h"
 #include "server/api/secrets.h"
 
 #include <string.h>
 
-#define COMMON_FIELDS "game device device_key merge"
+#define DEVICE_FIELDS "device device_key merge"
+#define COMMON_FIELDS "game " DEVICE_FIELDS
 
 enum {
     MAX_DEVICE_BYTES = 128,
@@ -154,4 +156,12 @@ void password_reset(struct request *request, struct worker *worker)
           DB_ROW(arrival.game, arrival.device, arrival.address, username_key,
                  db_text(new_password_hash(request, password)), db_bytes(&hash, sizeof hash)),
           NULL);
+}
+
+void sign_in_external(struct request *request, struct worker *worker)
+{
+    struct arrival arrival;
+    read_arrival(&arrival, request, worker, DEVICE_FIELDS " external_id");
+    const char *id = field_required_line(&arrival.body, "external_id", MAX_EXTERNAL_ID_BYTES);
+    admit(&arrival, "sign_in_external", DB_ROW(worker->caller, arrival.device, db_text(id)), NULL);
 }

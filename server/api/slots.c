@@ -7,9 +7,10 @@ void slots_list(struct request *request, struct worker *worker)
 {
     struct fields query = fields_of_query(request);
     struct page page = page_of_query(request, 1000);
-    answer(request, worker, "slot_list",
-           DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
-                  page.after, tags_header(request, "If-None-Match")));
+    if (answer(request, worker, "slot_list",
+               DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
+                      page.after, tags_header(request, "If-None-Match"))))
+        reply_header(request, "Save-Progress", db_get_text(worker->db, "progress_tag"));
 }
 
 void slot_delete(struct request *request, struct worker *worker)

@@ -1,5 +1,6 @@
 /* Resumable uploads: tus 1.0, with its creation, expiration and termination extensions. */
 #include "server/api/handlers.h"
+#include "server/api/inputs.h"
 #include "server/api/intake.h"
 #include "server/base/text.h"
 #include "server/http/headers.h"
@@ -40,13 +41,6 @@ static struct db_value count_header(struct request *request, const char *name)
     if (!value || !text_to_count(value, &count))
         request_fail(request, "bad_request", "The header %s must be a number of bytes.", name);
     return db_int8((int64_t)count);
-}
-
-/* An id that is malformed is one that SQL won't find. */
-static struct db_value upload_parameter(struct request *request, unsigned char id[UUID_BYTES])
-{
-    const char *text = request_parameter(request, "id");
-    return db_uuid(text_from_hex(text, strlen(text), id, UUID_BYTES) ? id : NULL);
 }
 
 /* One value of Upload-Metadata, which is a list of KEY BASE64. False if the key is absent. */
@@ -208,7 +202,7 @@ void upload_head(struct request *request, struct worker *worker)
     check_version(request);
     struct upload upload = {0};
     update(request, worker, &upload, "upload_get",
-           DB_ROW(worker->caller, upload_parameter(request, upload.id), db_null(DB_INT8)));
+           DB_ROW(worker->caller, id_parameter(request), db_null(DB_INT8)));
     describe(request, &upload, 200);
 }
 
@@ -222,9 +216,9 @@ void upload_patch(struct request *request, struct worker *worker)
         request_fail(request, "unsupported_encoding",
                      "An upload's encoding goes in Upload-Metadata, not in Content-Encoding.");
     struct upload upload = {0};
-    if (!update(request, worker, &upload, "upload_get",
-                DB_ROW(worker->caller, upload_parameter(request, upload.id),
-                       count_header(request, "Upload-Offset"))))
+    if (!update(
+            request, worker, &upload, "upload_get",
+            DB_ROW(worker->caller, id_parameter(request), count_header(request, "Upload-Offset"))))
         return;
 
     uint64_t remaining = upload.length - upload.received;
@@ -240,6 +234,5 @@ void upload_patch(struct request *request, struct worker *worker)
 void upload_delete(struct request *request, struct worker *worker)
 {
     check_version(request);
-    unsigned char id[UUID_BYTES];
-    answer(request, worker, "upload_delete", DB_ROW(worker->caller, upload_parameter(request, id)));
+    answer(request, worker, "upload_delete", DB_ROW(worker->caller, id_parameter(request)));
 }

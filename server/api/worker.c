@@ -1,6 +1,13 @@
 #include "server/api/worker.h"
 
+#include "server/api/inputs.h"
+#include "server/base/clock.h"
+
 #include <string.h>
+
+enum {
+    HURRY_MS = 1000
+};
 
 static void fail_database(struct request *request, const struct db *db, enum db_status status)
 {
@@ -82,6 +89,14 @@ void tidy_up(struct worker *worker, const char *function, struct db_value argume
 {
     enum db_status logged = db_call(worker->db, function, arguments);
     (void)logged;
+}
+
+void hurry(struct request *request, struct worker *worker, const char *step)
+{
+    struct db_value game = DB_ROW(db_text(game_id(request, request_parameter(request, "game"))));
+    for (int64_t end_ms = clock_ms() + HURRY_MS; clock_ms() < end_ms;)
+        if (db_call(worker->db, step, game) != DB_OK || !db_get_number(worker->db, step))
+            break;
 }
 
 struct db_value sender(struct request *request, const struct worker *worker)

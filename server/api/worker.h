@@ -33,6 +33,11 @@ bool answer(struct request *request, struct worker *worker, const char *function
             struct db_value arguments);
 /* Calls a function whatever the request's state, when its failure would change no answer. */
 void tidy_up(struct worker *worker, const char *function, struct db_value arguments);
+/*
+ * Runs a job's steps for the route's game for up to a second, so that a small game's work is done
+ * by the time of the reply. The background takes over from there.
+ */
+void hurry(struct request *request, struct worker *worker, const char *step);
 
 /* The sender's address, for SQL's rate limits: null when they are off. */
 struct db_value sender(struct request *request, const struct worker *worker);

@@ -2,10 +2,11 @@
 #include "server/api/handlers.h"
 #include "server/api/inputs.h"
 #include "server/api/manifest.h"
+#include "server/api/updates.h"
 
 enum {
     MAX_LABEL_BYTES = 512,
-    MAX_BUILD_BYTES = 128,
+
     MAX_META_BYTES = 16 << 10
 };
 
@@ -74,13 +75,15 @@ static void write_version(struct intake *intake, const struct manifest *manifest
         columns.paths, columns.hashes, columns.shared);
     // clang-format on
     struct db_value expected = precondition(fields);
+    struct db_value updates = updates_of_manifest(fields);
     struct db_value key = idempotency_key(request);
 
     /* Content is the costly part, so it waits until all else has been found in order. */
     intake_files(intake, manifest->files, manifest->file_count, false);
     fill_columns(&columns, manifest->files, manifest->file_count);
     answer(request, intake->worker, "slot_write",
-           DB_ROW(intake->worker->caller, key, draft, expected, columns.sizes, columns.frames));
+           DB_ROW(intake->worker->caller, key, draft, expected, columns.sizes, columns.frames,
+                  updates));
     intake_end(intake);
 }
 

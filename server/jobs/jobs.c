@@ -1,5 +1,6 @@
 #include "server/jobs/jobs.h"
 
+#include "server/base/clock.h"
 #include "server/jobs/packer.h"
 
 #include <pthread.h>
@@ -9,91 +10,132 @@
 #include <unistd.h>
 
 enum {
-    ROUND_INTERVAL_SECONDS = 30,
-    PACK_AFTER_IDLE_SECONDS = 600
+    PACK_AFTER_IDLE_SECONDS = 600,
+    REST_FACTOR = 4
 };
 
-/* SQL functions that do a little of their job, and return whether there may be more. */
-static const char *const stepwise_jobs[] = {
-    "expire_upload",
-    "expire_deleted_slot",
-    "expire_short_lived",
-};
-
-struct jobs {
-    const char *database_url;
-    pthread_t thread;
+struct runner {
+    struct db *db;
+    const struct duty *duty;
+    bool is_background;
     atomic_bool stopping;
     sem_t wake;
+    pthread_t thread;
 };
 
-static bool run_steps(struct db *db, const char *function, const atomic_bool *stopping)
+/* Sleeps, unless the runner is being stopped. */
+static void rest(struct runner *runner, int64_t duration_ms)
 {
-    do {
-        if (db_call(db, function, db_record(NULL, 0)) != DB_OK)
+    int64_t end_ms = clock_ms() + duration_ms;
+    if (!runner->stopping)
+        sem_clockwait(&runner->wake, CLOCK_MONOTONIC,
+                      &(struct timespec){end_ms / 1000, end_ms % 1000 * 1000000});
+}
+
+/*
+ * Repeats an SQL function that does a little of its job, and returns whether there may be more. In
+ * the background it rests after each step, which leaves most of the database's time to players.
+ */
+static bool run_steps(struct runner *runner, const char *function, struct db_value arguments)
+{
+    while (!runner->stopping) {
+        int64_t start_ms = clock_ms();
+        if (db_call(runner->db, function, arguments) != DB_OK)
             return false;
-    } while (db_get_number(db, function) && !*stopping);
+        if (!db_get_number(runner->db, function))
+            break;
+        if (runner->is_background)
+            rest(runner, REST_FACTOR * (clock_ms() - start_ms) + 1);
+    }
     return true;
 }
 
-static bool run_round(const char *database_url, int idle_seconds, const atomic_bool *stopping)
+/* What an operator started and is waiting for. One job's failure doesn't hold up the others. */
+static bool run_requested(struct runner *runner)
 {
-    struct db *db = db_create(database_url);
+    struct db_value any_game = DB_ROW(db_text(NULL));
+    bool succeeded = run_steps(runner, "rollback_step", any_game);
+    return run_steps(runner, "catch_up_step", any_game) && succeeded;
+}
+
+static bool run_upkeep(struct runner *runner)
+{
+    static const char *const functions[] = {"expire_upload", "expire_deleted_slot",
+                                            "expire_short_lived", "survey_step"};
+    bool succeeded = true;
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+        succeeded &= run_steps(runner, functions[i], db_record(NULL, 0));
     struct codec *codec = codec_create();
-    bool succeeded = db && codec;
-    if (succeeded) {
-        /* One job's failure doesn't hold up the others. */
-        for (size_t i = 0; i < sizeof stepwise_jobs / sizeof *stepwise_jobs; i++)
-            succeeded &= run_steps(db, stepwise_jobs[i], stopping);
-        succeeded &= packer_run(db, codec, idle_seconds, stopping);
-    }
+    int idle_seconds = runner->is_background ? PACK_AFTER_IDLE_SECONDS : 0;
+    succeeded &= codec && packer_run(runner->db, codec, idle_seconds, &runner->stopping);
     codec_free(codec);
-    db_free(db);
     return succeeded;
 }
 
+/* Each has a thread, so that a long pack never keeps an operator waiting. */
+static const struct duty {
+    bool (*run)(struct runner *runner);
+    int interval_ms;
+} duties[] = {{run_requested, 2000}, {run_upkeep, 30000}};
+enum {
+    DUTY_COUNT = sizeof duties / sizeof *duties
+};
+
+struct jobs {
+    size_t count;
+    struct runner runners[DUTY_COUNT];
+};
+
 static void *run_rounds(void *argument)
 {
-    struct jobs *jobs = argument;
+    struct runner *runner = argument;
     /* Players come first. On Linux a priority belongs to the thread. */
     setpriority(PRIO_PROCESS, (id_t)gettid(), 10);
-    for (;;) {
-        struct timespec next_round;
-        clock_gettime(CLOCK_MONOTONIC, &next_round);
-        next_round.tv_sec += ROUND_INTERVAL_SECONDS;
-        sem_clockwait(&jobs->wake, CLOCK_MONOTONIC, &next_round);
-        if (jobs->stopping)
-            return NULL;
-        run_round(jobs->database_url, PACK_AFTER_IDLE_SECONDS, &jobs->stopping);
+    for (rest(runner, runner->duty->interval_ms); !runner->stopping;) {
+        runner->duty->run(runner);
+        db_forget(runner->db);
+        rest(runner, runner->duty->interval_ms);
     }
+    return NULL;
 }
 
 struct jobs *jobs_start(const char *database_url)
 {
     struct jobs *jobs = calloc(1, sizeof *jobs);
-    if (!jobs)
-        return NULL;
-    jobs->database_url = database_url;
-    sem_init(&jobs->wake, 0, 0);
-    if (pthread_create(&jobs->thread, NULL, run_rounds, jobs) == 0)
-        return jobs;
-    free(jobs);
-    return NULL;
+    for (; jobs && jobs->count < DUTY_COUNT; jobs->count++) {
+        struct runner *runner = &jobs->runners[jobs->count];
+        runner->db = db_create(database_url);
+        runner->duty = &duties[jobs->count];
+        runner->is_background = true;
+        sem_init(&runner->wake, 0, 0);
+        if (!runner->db || pthread_create(&runner->thread, NULL, run_rounds, runner) != 0) {
+            db_free(runner->db);
+            jobs_stop(jobs);
+            return NULL;
+        }
+    }
+    return jobs;
 }
 
 void jobs_stop(struct jobs *jobs)
 {
-    if (!jobs)
-        return;
-    jobs->stopping = true;
-    sem_post(&jobs->wake);
-    pthread_join(jobs->thread, NULL);
-    sem_destroy(&jobs->wake);
+    for (size_t i = 0; jobs && i < jobs->count; i++) {
+        struct runner *runner = &jobs->runners[i];
+        runner->stopping = true;
+        sem_post(&runner->wake);
+        pthread_join(runner->thread, NULL);
+        sem_destroy(&runner->wake);
+        db_free(runner->db);
+    }
     free(jobs);
 }
 
 bool jobs_run_now(const char *database_url)
 {
-    static const atomic_bool never = false;
-    return run_round(database_url, 0, &never);
+    struct runner runner = {.db = db_create(database_url)};
+    bool succeeded = runner.db != NULL;
+    for (size_t i = 0; runner.db && i < DUTY_COUNT; i++)
+        succeeded &= duties[i].run(&runner);
+    db_free(runner.db);
+    return succeeded;
 }

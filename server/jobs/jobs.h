@@ -6,7 +6,7 @@
 
 struct jobs;
 
-/* Runs the jobs on a thread of their own, twice a minute. Borrows the URL. */
+/* Runs the jobs now and then, on threads of their own. Borrows the URL. */
 struct jobs *jobs_start(const char *database_url);
 void jobs_stop(struct jobs *jobs);
 

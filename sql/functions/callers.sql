@@ -13,45 +13,13 @@ LANGUAGE sql AS $$
     SELECT refuse('unauthorized', 'The token is unknown, expired or signed out. Sign in again.')
 $$;
 
--- Admits an admin token, or the server key of p_game.
-CREATE FUNCTION authenticate_operator(p_credential credential, p_game text) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_key operator_keys;
-BEGIN
-    IF NOT p_credential.is_key THEN
-        p_credential.game := NULL;
-        PERFORM authenticate(p_credential);
-        PERFORM refuse('forbidden', 'This call needs an admin token, not a player''s.');
-    END IF;
-    SELECT * INTO v_key FROM operator_keys WHERE secret_hash = p_credential.secret_hash;
-    IF NOT FOUND THEN
-        PERFORM refuse_token();
-    ELSIF v_key.game IS NOT NULL AND v_key.game IS DISTINCT FROM p_game THEN
-        PERFORM refuse('forbidden', format('This key reaches only the game "%s".', v_key.game));
-    END IF;
-END $$;
-
--- An operator acts as the player in Save-Player, or as the game for its templates.
-CREATE FUNCTION operator_as_owner(p_credential credential) RETURNS caller
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_game text := (SELECT game FROM players WHERE id = p_credential.player_id);
-    v_owner uuid := p_credential.player_id;
-BEGIN
-    PERFORM authenticate_operator(p_credential, coalesce(p_credential.game, v_game));
-    IF p_credential.game IS NOT NULL THEN
-        v_owner := (game_find(p_credential.game)).vault_id;
-    ELSIF v_owner IS NULL THEN
-        PERFORM refuse('forbidden', 'An admin token needs the header Save-Player: ID on this call.');
-    ELSIF v_game IS NULL THEN
-        PERFORM refuse('player_not_found', 'No player has the id in Save-Player.');
-    END IF;
-    RETURN ROW(v_owner, NULL, 'operator', true)::caller;
-END $$;
+CREATE FUNCTION refuse_banned() RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('banned', 'This player is banned. Only the game''s operator can lift that.')
+$$;
 
 -- When a token that is used now must be renewed, and when it expires. Renewing only now and then
--- spares most loads a write.
+-- spares most loads a write. A ban makes every token due for renewal, where it is refused.
 CREATE FUNCTION token_term(p_game games, OUT renew_at timestamptz, OUT expires_at timestamptz)
 LANGUAGE sql STABLE AS $$
     SELECT now() + least(p_game.limits_token_idle_seconds / 10.0, 60) * interval '1 second',
@@ -64,8 +32,8 @@ DECLARE
     v_me caller;
     v_stale boolean;
 BEGIN
-    SELECT player_id, session_id, device, false, renew_at < now()
-    INTO v_me.owner_id, v_me.session_id, v_me.device, v_me.is_operator, v_stale
+    SELECT player_id, game, session_id, device, false, renew_at < now()
+    INTO v_me.owner_id, v_me.game, v_me.session_id, v_me.device, v_me.is_operator, v_stale
     FROM tokens
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash;
 
@@ -81,6 +49,7 @@ BEGIN
         IF NOT FOUND THEN
             PERFORM refuse_token();
         END IF;
+        PERFORM refuse_banned() FROM players WHERE id = v_me.owner_id AND banned;
     END IF;
     RETURN v_me;
 END $$;
@@ -92,8 +61,9 @@ DECLARE
     v_locked text := lock_vault(p_credential.player_id);
     v_me caller := authenticate(p_credential);
 BEGIN
-    IF p_credential.game IS NOT NULL THEN
+    IF v_me.is_operator THEN
         PERFORM lock_vault(v_me.owner_id);
+        PERFORM audit(p_credential, v_me.game, p_credential.player_id);
     END IF;
     RETURN v_me;
 END $$;

@@ -212,7 +212,7 @@ BEGIN
     WHERE c.owner_id = v_me.owner_id AND c.sha256 = p_sha256 AND c.charge IS NOT NULL;
     IF NOT FOUND THEN
         SELECT c.owner_id, c.sha256, c.size INTO owner_id, sha256, size FROM contents c
-        WHERE c.owner_id = (SELECT vault_id FROM game_of(v_me.owner_id)) AND c.sha256 = p_sha256
+        WHERE c.owner_id = (SELECT vault_id FROM games WHERE id = v_me.game) AND c.sha256 = p_sha256
           AND c.refs > 0;
     END IF;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

@@ -73,7 +73,7 @@ BEGIN
     END IF;
 
     FOREACH v_path IN ARRAY p_paths LOOP
-        v_index := v_indexes -> v_path;
+        v_index := (v_indexes -> v_path)::integer;
         SELECT c.owner_id, c.sha256, c.size, c.charge INTO owner_id, sha256, size, charge
         FROM contents c
         WHERE c.owner_id = coalesce(CASE WHEN v_shared[v_index] THEN v_template_owner END,

@@ -54,6 +54,13 @@ BEGIN
     IF FOUND THEN
         RETURN true;
     END IF;
+    DELETE FROM audit_entries WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM audit_entries WHERE id < (SELECT min(id) + 1000 FROM audit_entries)
+        AND at < now() - interval '400 days' FOR UPDATE SKIP LOCKED));
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+    PERFORM tallies_fold();
     DELETE FROM pairing_codes WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM pairing_codes WHERE expires_at < now() FOR UPDATE SKIP LOCKED));
     DELETE FROM throttles WHERE ctid = ANY (ARRAY(

@@ -32,6 +32,7 @@ LANGUAGE sql IMMUTABLE AS $$
            ('limits', 'slots', 1000, 1, 100000),
            ('limits', 'files', 10000, 1, 50000),
            ('limits', 'tombstones', 1000, 1, 100000),
+           ('limits', 'progress_rows', 10000, 1, 1000000),
            ('limits', 'token_idle_seconds', 7776000, 1, 315360000),
            ('limits', 'signups_per_hour', 120, 1, 100000000),
            ('history', 'versions', 10, 0, 10000),
@@ -47,45 +48,6 @@ LANGUAGE sql STABLE AS $$
     FROM game_numbers() WHERE section = 'limits'
 $$;
 
--- The JSON pointer of a member of the object at p_pointer.
-CREATE FUNCTION pointer_to(p_pointer text, p_key text) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT p_pointer || '/' || replace(replace(p_key, '~', '~0'), '/', '~1')
-$$;
-
-CREATE FUNCTION refuse_document(p_pointer text, p_fault text, p_code text DEFAULT 'invalid_game')
-RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse(p_code, format('%s %s. The game is unchanged.', p_pointer, p_fault),
-                  json_build_object('pointer', p_pointer))
-$$;
-
--- The expect_ functions pass an absent value.
-CREATE FUNCTION expect_type(p_value jsonb, p_pointer text, p_type text) RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse_document(p_pointer, format('must be a JSON %s', p_type))
-    WHERE jsonb_typeof(p_value) <> p_type
-$$;
-
-CREATE FUNCTION expect_keys(p_object jsonb, p_pointer text, p_keys text[]) RETURNS void
-LANGUAGE sql AS $$
-    SELECT expect_type(p_object, p_pointer, 'object');
-    SELECT refuse_document(pointer_to(p_pointer, key),
-                           'is not a known key; here the keys are ' || array_to_string(p_keys, ', '),
-                           'unknown_field')
-    FROM jsonb_object_keys(p_object) key WHERE key <> ALL (p_keys)
-$$;
-
-CREATE FUNCTION expect_whole_number(p_value jsonb, p_pointer text, p_lowest bigint, p_highest bigint)
-RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse_document(p_pointer,
-                           format('must be a whole number from %s to %s', p_lowest, p_highest))
-    WHERE CASE WHEN jsonb_typeof(p_value) <> 'number' THEN true
-               ELSE p_value::numeric % 1 <> 0
-                    OR p_value::numeric NOT BETWEEN p_lowest AND p_highest END
-$$;
-
 -- Checks a document and stores it. Returns whether the game is new.
 CREATE FUNCTION game_apply(p_game text, p_document json) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -94,14 +56,7 @@ DECLARE
     v_row games;
     v_new boolean;
 BEGIN
-    PERFORM expect_keys(v_document, '', '{name,limits,history}');
-    PERFORM expect_type(v_document -> 'name', '/name', 'string');
-    PERFORM expect_keys(v_document -> section, '/' || section, array_agg(key))
-    FROM game_numbers() GROUP BY section;
-    PERFORM expect_whole_number(v_document -> section -> key, format('/%s/%s', section, key),
-                                lowest, highest)
-    FROM game_numbers();
-
+    PERFORM document_check(v_document);
     v_row := jsonb_populate_record(v_row, (
         SELECT jsonb_object_agg(section || '_' || key,
                                 coalesce((v_document -> section -> key)::numeric::bigint, standard))
@@ -114,12 +69,14 @@ BEGIN
     IF v_new THEN
         INSERT INTO vaults (id, game) VALUES (gen_random_uuid(), p_game)
         RETURNING id INTO v_row.vault_id;
+        INSERT INTO games VALUES (v_row.*);
+    ELSE
+        EXECUTE (SELECT 'UPDATE games SET '
+                        || string_agg(format('%1$I = ($1).%1$I', section || '_' || key), ', ')
+                        || ' WHERE id = ($1).id' FROM game_numbers()) USING v_row;
     END IF;
-    -- One statement replaces the row, so that what refers to it never sees it missing.
-    WITH old AS (DELETE FROM games WHERE id = p_game RETURNING 1)
-    INSERT INTO games SELECT (v_row).* FROM (SELECT count(*) FROM old) deleted_first;
-    INSERT INTO game_documents VALUES (p_game, p_document)
-    ON CONFLICT (game) DO UPDATE SET document = excluded.document;
+    PERFORM definitions_apply(p_game, p_document);
+    PERFORM progress_changed(v_row.vault_id);
     RETURN v_new;
 END $$;
 
@@ -127,7 +84,9 @@ CREATE FUNCTION game_put(p_credential credential, p_document json) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM authenticate_operator(p_credential, p_credential.game);
-    RETURN answer(CASE WHEN game_apply(p_credential.game, p_document) THEN 201 ELSE 200 END, p_document::text);
+    PERFORM audit(p_credential, p_credential.game, NULL);
+    RETURN answer(CASE WHEN game_apply(p_credential.game, p_document) THEN 201 ELSE 200 END,
+                  p_document::text);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
@@ -135,9 +94,26 @@ END $$;
 CREATE FUNCTION game_get(p_credential credential) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM authenticate_operator(p_credential, p_credential.game);
-    PERFORM game_find(p_credential.game);
+    PERFORM operator_game(p_credential);
     RETURN answer(200, (SELECT document::text FROM game_documents WHERE game = p_credential.game));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- A server key sees only its own game.
+CREATE FUNCTION game_list(p_credential credential, p_limit integer, p_after text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_key operator_keys;
+BEGIN
+    v_key := key_of(p_credential);
+    PERFORM authenticate_operator(p_credential, v_key.game);
+    RETURN answer(200, (
+        SELECT page_of('games', array_agg(to_json(shown)::text), array_agg(id), p_limit)
+        FROM (SELECT game AS id, document ->> 'name' AS name, tally(game, '') AS players
+              FROM game_documents
+              WHERE game > coalesce(p_after, '') AND game = coalesce(v_key.game, game)
+              ORDER BY game LIMIT p_limit + 1) shown));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
@@ -147,13 +123,11 @@ END $$;
 CREATE FUNCTION server_prepare(p_token_hash bytea, p_is_given boolean) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
-    LOCK operator_keys IN SHARE ROW EXCLUSIVE MODE;
+    PERFORM lock_keys();
     IF NOT EXISTS (SELECT FROM games WHERE id = 'default') THEN
         PERFORM game_apply('default', '{}');
     END IF;
-    INSERT INTO operator_keys (name, secret_hash)
-    SELECT CASE WHEN p_is_given THEN 'configured' ELSE 'first start' END, p_token_hash
-    WHERE p_is_given OR NOT EXISTS (SELECT FROM operator_keys WHERE game IS NULL)
-    ON CONFLICT (name) DO UPDATE SET secret_hash = excluded.secret_hash;
+    PERFORM admin_token_store(CASE WHEN p_is_given THEN 'configured' ELSE 'first start' END, p_token_hash)
+    WHERE p_is_given OR NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin');
     RETURN FOUND;
 END $$;

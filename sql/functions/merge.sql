@@ -17,14 +17,16 @@ BEGIN
     PERFORM upload_drop(p_guest, id) FROM uploads WHERE owner_id = p_guest;
     PERFORM contents_merge(p_guest, p_account);
     PERFORM slot_merge(s, p_account) FROM slots s WHERE owner_id = p_guest;
+    PERFORM progress_merge(p_guest, p_account);
     UPDATE vaults
-    SET list_tag = random_tag(),
+    SET list_tag = random_tag(), saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),
         version_floor = greatest(version_floor, (SELECT version_floor FROM vaults WHERE id = p_guest)),
         used_bytes = (SELECT coalesce(sum(row_bytes), 0) FROM versions WHERE owner_id = p_account)
                    + (SELECT coalesce(sum(charge), 0) FROM contents
                       WHERE owner_id = p_account AND refs > 0)
     WHERE id = p_account;
-    UPDATE players SET display_name = (SELECT display_name FROM players WHERE id = p_guest)
+    UPDATE players SET (display_name, display_key)
+                       = (SELECT display_name, display_key FROM players WHERE id = p_guest)
     WHERE id = p_account AND display_name IS NULL;
 
     -- A write whose reply was lost must still count once when the device repeats it.
@@ -39,6 +41,10 @@ END $$;
 CREATE FUNCTION guest_has_data(p_guest uuid) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT EXISTS (SELECT FROM versions WHERE owner_id = p_guest AND NOT deleted)
+        OR EXISTS (SELECT FROM stats WHERE player_id = p_guest)
+        OR EXISTS (SELECT FROM unlocks WHERE player_id = p_guest)
+        OR EXISTS (SELECT FROM journal_entries WHERE player_id = p_guest)
+        OR EXISTS (SELECT FROM settings WHERE player_id = p_guest AND document <> '{}')
 $$;
 
 -- Where both have some content, a whole copy wins over a delta, so every base stays whole.
@@ -47,7 +53,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_theirs contents;
     v_ours contents;
-    v_unneeded bytea[] := '{}';
+    v_unneeded bytea[];
 BEGIN
     FOR v_theirs IN SELECT * FROM contents WHERE owner_id = p_guest LOOP
         SELECT * INTO v_ours FROM contents WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
@@ -106,6 +112,7 @@ BEGIN
     WHERE owner_id = p_account AND name = v_ours.name;
     UPDATE slots SET head = p_theirs.head + v_ours.last_version,
                      previous = p_theirs.previous + v_ours.last_version,
+                     first_version = p_theirs.first_version + v_ours.last_version,
                      deleted_at = NULL, needs_expiry = false
     WHERE owner_id = p_account AND name = v_ours.name AND v_takes_over;
     PERFORM conflicts_recount(p_account, v_ours.name);

@@ -1,12 +1,30 @@
 -- A player's own account.
 
+-- A guest's devices are their only way in.
+CREATE FUNCTION is_guest(p_player players) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT p_player.username IS NULL AND p_player.external_id IS NULL $$;
+
+-- The next players of a game, in the order they came, for jobs that visit them all.
+CREATE FUNCTION players_after(p_game text, p_at timestamptz, p_id uuid, p_count integer)
+RETURNS TABLE (ids uuid[], last_at timestamptz, last_id uuid, is_end boolean)
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(array_agg(id ORDER BY id), '{}'), max(created_at),
+           (array_agg(id ORDER BY created_at DESC, id DESC))[1], count(*) < p_count
+    FROM (SELECT id, created_at FROM players
+          WHERE game = p_game AND (created_at, id) > (coalesce(p_at, '-infinity'), coalesce(p_id, nil_id()))
+          ORDER BY created_at, id LIMIT p_count) next
+$$;
+
+CREATE FUNCTION nil_id() RETURNS uuid
+LANGUAGE sql IMMUTABLE AS $$ SELECT '00000000-0000-0000-0000-000000000000'::uuid $$;
+
 CREATE FUNCTION player_json(p_player players) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN '{"id":"' || p_player.id || '","game":' || to_json(p_player.game)
         || ',"username":' || coalesce(to_json(p_player.username), 'null')
         || ',"display_name":' || coalesce(to_json(p_player.display_name), 'null')
-        || ',"guest":' || (p_player.username IS NULL)
+        || ',"guest":' || is_guest(p_player)
         || ',"created_at":"' || rfc3339(p_player.created_at) || '"}';
 END $$;
 
@@ -30,14 +48,15 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
 
-CREATE FUNCTION profile_update(p_credential credential, p_renames boolean, p_display_name text)
-RETURNS reply
+CREATE FUNCTION profile_update(p_credential credential, p_renames boolean, p_display_name text,
+                               p_display_key text) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    UPDATE players SET display_name = p_display_name WHERE id = v_me.owner_id AND p_renames;
+    UPDATE players SET display_name = p_display_name, display_key = p_display_key
+    WHERE id = v_me.owner_id AND p_renames;
     RETURN answer(200, profile_json(v_me.owner_id));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
@@ -51,17 +70,17 @@ EXCEPTION WHEN unique_violation THEN
     PERFORM refuse('username_taken', 'Another player has this username. Sign in, or pick another.');
 END $$;
 
--- Returns the hash that the old password must match (null for a guest, or for an operator, who
--- needs none), and pays for the guess.
+-- Returns the hash that the old password must match (null for a first password, or for an
+-- operator, who needs none), and pays for the guess.
 CREATE FUNCTION credentials_challenge(p_credential credential, p_is_limited boolean,
-                                      OUT problem text, OUT password_hash text, OUT is_guest boolean)
+                                      OUT problem text, OUT password_hash text, OUT is_first boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate(p_credential);
     SELECT CASE WHEN NOT v_me.is_operator THEN p.password_hash END, p.username IS NULL
-    INTO password_hash, is_guest FROM players p WHERE id = v_me.owner_id;
+    INTO password_hash, is_first FROM players p WHERE id = v_me.owner_id;
     PERFORM guess_take('device ' || v_me.session_id, 10) WHERE p_is_limited;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
@@ -95,6 +114,10 @@ END $$;
 -- Leaves no row of the player's. Tables with a foreign key to these follow by themselves.
 CREATE FUNCTION player_erase(p_player uuid) RETURNS void
 LANGUAGE sql AS $$
+    SELECT tally_add(game, ARRAY(SELECT achievement FROM unlocks WHERE player_id = p_player) || ''::text, -1)
+    FROM players WHERE id = p_player;
+    UPDATE audit_entries SET player_id = NULL, target = NULL, detail = NULL WHERE player_id = p_player;
+    DELETE FROM scores WHERE player_id = p_player;
     DELETE FROM tokens WHERE player_id = p_player;
     DELETE FROM idempotency_keys WHERE owner_id = p_player;
     DELETE FROM upload_holds WHERE owner_id = p_player;

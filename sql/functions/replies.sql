@@ -34,6 +34,14 @@ $$;
 CREATE FUNCTION cursor_after(p_key text) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT encode(convert_to(p_key, 'UTF8'), 'hex') $$;
 
+-- A page from up to p_limit + 1 items and their keys: the extra one shows that there is more.
+CREATE FUNCTION page_of(p_name text, p_items text[], p_keys text[], p_limit integer) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN page_json(p_name, p_items[:p_limit],
+                     CASE WHEN cardinality(p_keys) > p_limit THEN cursor_after(p_keys[p_limit]) END);
+END $$;
+
 -- The server's connections are in UTC.
 CREATE FUNCTION rfc3339(p_time timestamptz) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT to_char(p_time, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') $$;

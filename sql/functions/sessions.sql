@@ -14,12 +14,13 @@ DECLARE
 BEGIN
     SELECT * INTO v_player FROM players WHERE id = p_session.player_id;
     IF v_player.banned THEN
-        PERFORM refuse('banned', 'This player is banned. Only the game''s operator can lift that.');
+        PERFORM refuse_banned();
     END IF;
     UPDATE sessions SET sign_ins = sign_ins + 1, device = v_name, revoked = false
     WHERE player_id = v_player.id AND id = p_session.id;
     INSERT INTO tokens
-    SELECT v_player.id, p_device.token_hash, p_session.id, v_name, now(), renew_at, expires_at
+    SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(), renew_at,
+           expires_at
     FROM token_term(p_game);
 
     -- A device keeps its 64 most recently used tokens; the rest go in batches.
@@ -95,8 +96,7 @@ BEGIN
                          rfc3339(s.created_at) AS created_at, rfc3339(s.last_seen) AS last_seen,
                          s.last_refused) shown
     WHERE key > coalesce(p_after, '');
-    RETURN answer(200, page_json('sessions', v_items[:p_limit],
-        CASE WHEN cardinality(v_keys) > p_limit THEN cursor_after(v_keys[p_limit]) END));
+    RETURN answer(200, page_of('sessions', v_items, v_keys, p_limit));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
@@ -114,7 +114,7 @@ BEGIN
     IF NOT FOUND THEN
         PERFORM refuse('session_not_found', 'No such session. GET /v1/sessions lists them.');
     END IF;
-    IF NOT p_abandon AND (SELECT username IS NULL FROM players WHERE id = v_me.owner_id)
+    IF NOT p_abandon AND (SELECT is_guest(p) FROM players p WHERE id = v_me.owner_id)
        AND NOT EXISTS (SELECT FROM live_sessions(v_me.owner_id) WHERE id <> v_session) THEN
         PERFORM refuse('last_device', 'This is a guest''s last device: signing it out would lose '
             'the saves. Set a username and password first, or repeat with ?abandon=true.');

@@ -8,6 +8,7 @@ DECLARE
 BEGIN
     INSERT INTO vaults (id, game) VALUES (v_id, p_game);
     INSERT INTO players (id, game) VALUES (v_id, p_game);
+    PERFORM tally_add(p_game, '{""}', 1);
     RETURN v_id;
 END $$;
 
@@ -36,7 +37,7 @@ BEGIN
     ELSIF p_former.id IS NOT NULL THEN
         PERFORM session_remove(p_former.player_id, p_former.id);
         IF NOT p_former.revoked
-           AND (SELECT username IS NULL FROM players WHERE id = p_former.player_id) THEN
+           AND (SELECT is_guest(p) FROM players p WHERE id = p_former.player_id) THEN
             PERFORM guest_leave(p_former.player_id, p_player, p_device.merge);
         END IF;
     END IF;
@@ -142,12 +143,14 @@ BEGIN
     END;
 END $$;
 
--- A player has at most ten codes open; a further one replaces the one that expires first.
+-- A player has at most ten codes open; a further one replaces the one that expires first. An
+-- operator's code lasts long enough for a support mail to be read.
 CREATE FUNCTION pairing_code_create(p_credential credential, p_code_hash bytea) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_expires_at timestamptz := now() + interval '10 minutes';
+    v_expires_at timestamptz := now() + CASE WHEN p_credential.is_key THEN interval '72 hours'
+                                             ELSE interval '10 minutes' END;
 BEGIN
     v_me := authenticate_writer(p_credential);
     DELETE FROM pairing_codes WHERE code_hash = ANY (ARRAY(
@@ -155,6 +158,31 @@ BEGIN
         ORDER BY expires_at DESC OFFSET 9));
     INSERT INTO pairing_codes VALUES (p_code_hash, v_me.owner_id, v_expires_at);
     RETURN answer(201, '{"expires_at":"' || rfc3339(v_expires_at) || '"}');
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- The studio's back end vouches for the player.
+CREATE FUNCTION sign_in_external(p_credential credential, p_device device, p_external_id text)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_game games;
+    v_player uuid;
+    v_former sessions;
+    v_created boolean;
+BEGIN
+    v_game := operator_game(p_credential);
+    PERFORM pg_advisory_xact_lock(hashtextextended(v_game.id || '/' || p_external_id, 0));
+    v_player := (SELECT id FROM players WHERE game = v_game.id AND external_id = p_external_id);
+    v_former := device_claim(v_game.id, p_device.key_hash, v_player);
+    v_created := NOT EXISTS (SELECT FROM players WHERE id = v_player);
+    IF v_created THEN
+        v_player := player_create(v_game.id);
+        PERFORM player_link(v_player, p_external_id);
+    END IF;
+    PERFORM audit(p_credential, v_game.id, v_player);
+    RETURN device_join(v_game, v_player, v_former, p_device, v_created);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;

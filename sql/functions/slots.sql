@@ -35,28 +35,29 @@ BEGIN
           WHERE owner_id = p_owner AND name > coalesce(p_after, '')
             AND (p_with_deleted OR deleted_at IS NULL OR is_live(s) AND p_kind = 'slots')
           ORDER BY name LIMIT p_limit + 1) page;
-    RETURN page_json(p_kind, v_items[:p_limit],
-                     CASE WHEN cardinality(v_names) > p_limit THEN cursor_after(v_names[p_limit]) END);
+    RETURN page_of(p_kind, v_items, v_names, p_limit);
 END $$;
 
--- The tag is read before the list, so a write in between can only make the next call refetch.
+-- The tag is read before the list, so a write in between can only make the next call refetch. With
+-- progress_tag, this one call tells a device whether it has anything at all to fetch.
 CREATE FUNCTION slot_list(p_credential credential, p_with_deleted boolean, p_limit integer,
-                          p_after text, p_known_tags text[]) RETURNS reply
+                          p_after text, p_known_tags text[], OUT problem text, OUT status integer,
+                          OUT body text, OUT tag text, OUT progress_tag text)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_tag text;
 BEGIN
     v_me := authenticate(p_credential);
-    SELECT to_hex(v.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer) # (
-        SELECT list_tag FROM vaults WHERE id = (SELECT vault_id FROM games WHERE id = v.game)))
-    INTO v_tag FROM vaults v WHERE id = v_me.owner_id;
-    IF ARRAY[v_tag, '*'] && p_known_tags THEN
-        RETURN answer(304, NULL, v_tag);
+    SELECT to_hex(v.list_tag # g.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer)),
+           to_hex(v.progress_tag # g.progress_tag # uuid_hash_extended(v.id, 0))
+    INTO tag, progress_tag FROM vaults v, vaults g
+    WHERE v.id = v_me.owner_id AND g.id = (SELECT vault_id FROM games WHERE id = v_me.game);
+    status := CASE WHEN ARRAY[tag, '*'] && p_known_tags THEN 304 ELSE 200 END;
+    IF status = 200 THEN
+        body := heads_page('slots', v_me.owner_id, p_with_deleted, p_limit, p_after);
     END IF;
-    RETURN answer(200, heads_page('slots', v_me.owner_id, p_with_deleted, p_limit, p_after), v_tag);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
-    RETURN refused(SQLERRM);
+    problem := SQLERRM;
 END $$;
 
 -- Makes room for one more live slot, and returns its row, whose head the caller is about to write.

@@ -115,7 +115,7 @@ END $$;
 CREATE FUNCTION template_list(p_credential credential, p_limit integer, p_after text) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN answer(200, heads_page('templates', (game_of((authenticate(p_credential)).owner_id)).vault_id,
+    RETURN answer(200, heads_page('templates', (game_find((authenticate(p_credential)).game)).vault_id,
                                   false, p_limit, p_after));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);

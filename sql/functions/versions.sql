@@ -142,7 +142,7 @@ DECLARE
     v_me caller;
     v_head integer;
     v_version versions;
-    v_items text[] := '{}';
+    v_items text[];
     v_files integer := 0;
     v_last text;
 BEGIN
@@ -164,7 +164,7 @@ BEGIN
         END IF;
         v_items := array_append(v_items, version_json(v_version, true));
         v_files := v_files + cardinality(v_version.paths);
-        v_last := v_version.version;
+        v_last := v_version.version::text;
     END LOOP;
     RETURN answer(200, page_json('versions', v_items, NULL));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

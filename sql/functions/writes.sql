@@ -85,6 +85,8 @@ BEGIN
         needs_packing = true,
         head = CASE WHEN p_next.side THEN head ELSE last_version + 1 END,
         previous = CASE WHEN p_next.side OR deleted_at IS NOT NULL THEN previous ELSE head END,
+        first_version = CASE WHEN p_next.side OR deleted_at IS NULL THEN first_version
+                             ELSE last_version + 1 END,
         deleted_at = CASE WHEN p_next.side THEN deleted_at END,
         needs_expiry = p_next.side AND deleted_at IS NOT NULL
     WHERE owner_id = p_next.owner_id AND name = p_next.slot
@@ -93,7 +95,8 @@ BEGIN
     INSERT INTO versions VALUES (p_next.*);
 
     UPDATE vaults v
-    SET used_bytes = used_bytes + v_content_bytes + p_next.row_bytes, list_tag = random_tag()
+    SET used_bytes = used_bytes + v_content_bytes + p_next.row_bytes, saves = saves + 1,
+        list_tag = random_tag()
     WHERE id = p_next.owner_id
     RETURNING (SELECT v.used_bytes <= limits_stored_bytes AND cardinality(p_next.paths) <= limits_files
                       AND limits_file_bytes >= ALL (p_next.sizes) FROM games WHERE id = v.game)
@@ -215,15 +218,17 @@ BEGIN
 END $$;
 
 -- Spelling, spacing and key order in `meta` don't make it another request.
-CREATE FUNCTION write_fingerprint(p_draft draft, p_expected precondition) RETURNS bytea
+CREATE FUNCTION write_fingerprint(p_draft draft, p_expected precondition, p_updates updates)
+RETURNS bytea
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     p_draft.meta := p_draft.meta::jsonb;
-    RETURN fingerprint(ROW(p_draft, p_expected)::text);
+    RETURN fingerprint(ROW(p_draft, p_expected, updates_plain(p_updates))::text);
 END $$;
 
 CREATE FUNCTION slot_write(p_credential credential, p_key text, p_draft draft,
-                           p_expected precondition, p_sizes bigint[], p_frames bytea[]) RETURNS reply
+                           p_expected precondition, p_sizes bigint[], p_frames bytea[],
+                           p_updates updates) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
@@ -231,13 +236,17 @@ DECLARE
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    IF p_key IS NULL THEN
+    IF p_key IS NULL AND num_nulls(p_updates) = 1 THEN
         RETURN write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
     END IF;
-    v_fingerprint := write_fingerprint(p_draft, p_expected);
+    v_fingerprint := write_fingerprint(p_draft, p_expected, p_updates);
     v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
     IF v_reply.status IS NULL THEN
         v_reply := write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
+        IF num_nulls(p_updates) = 0 THEN
+            v_reply.body := json_join(
+                v_reply.body, '{"updates":' || progress_apply(v_me, p_updates, '/updates') || '}');
+        END IF;
         PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
     END IF;
     RETURN v_reply;

@@ -11,6 +11,8 @@ CREATE TABLE vaults (
     uploaded_bytes bigint NOT NULL DEFAULT 0, -- the sum of its uploads' charges
     -- Drawn afresh whenever the slot list changes, so it never repeats after a restore.
     list_tag bigint NOT NULL DEFAULT 0,
+    progress_tag bigint NOT NULL DEFAULT 0, -- the same for progress, or for a game's document
+    saves bigint NOT NULL DEFAULT 0, -- versions ever written
     -- The highest version number of any slot whose tombstone was dropped; new slots start above it.
     version_floor integer NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
@@ -25,6 +27,7 @@ CREATE TABLE games (
     limits_slots integer NOT NULL,
     limits_files integer NOT NULL,
     limits_tombstones integer NOT NULL,
+    limits_progress_rows integer NOT NULL,
     limits_token_idle_seconds integer NOT NULL,
     limits_signups_per_hour integer NOT NULL,
     history_versions integer NOT NULL,
@@ -37,17 +40,13 @@ CREATE TABLE games (
 -- Apart from games, whose rows every save reads.
 CREATE TABLE game_documents (
     game text COLLATE "C" PRIMARY KEY REFERENCES games,
-    document json NOT NULL
+    document json NOT NULL,
+    is_strict boolean NOT NULL,
+    settings jsonb NOT NULL,
+    -- While new definitions are being applied to existing players, the last player done.
+    catch_up_at timestamptz,
+    catch_up_id uuid
 );
-
--- Operators' tokens. One with no game is an admin token.
-CREATE TABLE operator_keys (
-    name text PRIMARY KEY,
-    game text COLLATE "C" REFERENCES games,
-    secret_hash bytea NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now()
-);
-CREATE INDEX ON operator_keys (secret_hash);
 
 CREATE TABLE players (
     id uuid PRIMARY KEY REFERENCES vaults,
@@ -55,13 +54,18 @@ CREATE TABLE players (
     created_at timestamptz NOT NULL DEFAULT now(),
     banned boolean NOT NULL DEFAULT false,
     display_name text,
-    -- These four are null for a guest.
+    display_key text COLLATE "C", -- for searching: without case or Unicode form
+    external_id text COLLATE "C", -- the studio's own name for the player
+    -- These four are null for a player with no password.
     username text,
     username_key text COLLATE "C", -- the username without case or Unicode form
     password_hash text,
     recovery_hashes bytea[]
 );
 CREATE UNIQUE INDEX ON players (game, username_key) WHERE username_key IS NOT NULL;
+CREATE UNIQUE INDEX ON players (game, external_id) WHERE external_id IS NOT NULL;
+CREATE INDEX ON players (game, display_key, id) WHERE display_key IS NOT NULL;
+CREATE INDEX ON players (game, created_at, id);
 
 -- A signed-in device. A revoked one stays so that its key is refused, not taken for a new guest's.
 CREATE TABLE sessions (
@@ -82,6 +86,7 @@ CREATE TABLE tokens (
     player_id uuid NOT NULL,
     secret_hash bytea NOT NULL,
     session_id uuid NOT NULL,
+    game text COLLATE "C" NOT NULL,
     device text,
     last_seen timestamptz NOT NULL,
     renew_at timestamptz NOT NULL,
@@ -107,6 +112,7 @@ CREATE TABLE slots (
     name text COLLATE "C" NOT NULL,
     head integer NOT NULL,
     previous integer, -- the head before this one
+    first_version integer NOT NULL DEFAULT 0, -- since the slot was created or last deleted
     last_version integer NOT NULL,
     purged_through integer NOT NULL DEFAULT 0,
     conflicts integer NOT NULL DEFAULT 0,
@@ -243,3 +249,203 @@ CREATE TABLE idempotency_keys (
     PRIMARY KEY (owner_id, is_stream, name)
 );
 CREATE INDEX ON idempotency_keys (expires_at) WHERE expires_at IS NOT NULL;
+
+-- Progress: what the game document defines. These rows are rebuilt from it.
+
+CREATE TABLE stat_rules (
+    game text COLLATE "C" NOT NULL,
+    name text COLLATE "C" NOT NULL,
+    is_defined boolean NOT NULL, -- false if only a condition or a leaderboard names it
+    lowest numeric,
+    highest numeric,
+    max_change numeric,
+    increment_only boolean NOT NULL,
+    server_only boolean NOT NULL,
+    standard numeric, -- its default
+    total text NOT NULL,
+    -- What an update must go on to look at.
+    has_conditions boolean NOT NULL,
+    has_lasting_boards boolean NOT NULL,
+    has_resetting_boards boolean NOT NULL,
+    PRIMARY KEY (game, name)
+);
+
+CREATE TABLE achievements (
+    game text COLLATE "C" NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    position integer NOT NULL,
+    name text NOT NULL,
+    description text,
+    hidden boolean NOT NULL,
+    is_automatic boolean NOT NULL, -- it has conditions
+    PRIMARY KEY (game, id)
+);
+
+-- `kind` is stat, journal or achievement, and `subject` is the name of that. `scope` is a stat's
+-- scope or a journal's state, and empty for all of them.
+CREATE TABLE conditions (
+    game text COLLATE "C" NOT NULL,
+    achievement text COLLATE "C" NOT NULL,
+    kind text COLLATE "C" NOT NULL,
+    subject text COLLATE "C" NOT NULL,
+    scope text COLLATE "C" NOT NULL,
+    at_least numeric,
+    at_most numeric
+);
+CREATE INDEX ON conditions (game, achievement);
+
+-- Each bound of each condition. An update looks only at those that it crossed.
+CREATE TABLE thresholds (
+    game text COLLATE "C" NOT NULL,
+    kind text COLLATE "C" NOT NULL,
+    subject text COLLATE "C" NOT NULL,
+    scope text COLLATE "C" NOT NULL,
+    bound numeric NOT NULL,
+    achievement text COLLATE "C" NOT NULL,
+    PRIMARY KEY (game, kind, subject, scope, bound, achievement)
+);
+
+-- A board that leaves the document only goes inactive, so its scores are there if it returns.
+CREATE TABLE leaderboards (
+    number integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    game text COLLATE "C" NOT NULL,
+    id text COLLATE "C" NOT NULL,
+    stat text COLLATE "C" NOT NULL,
+    scope text COLLATE "C" NOT NULL, -- empty for the total
+    sign integer NOT NULL, -- -1 if the highest value is first
+    period_unit text NOT NULL, -- day, week or month; empty if it never resets
+    is_active boolean NOT NULL,
+    is_complete boolean NOT NULL, -- existing players are all on it
+    UNIQUE (game, id, stat, scope, sign, period_unit)
+);
+CREATE INDEX ON leaderboards (game, stat) WHERE is_active;
+
+-- Progress: what players have.
+
+CREATE TABLE stats (
+    player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
+    name text COLLATE "C" NOT NULL,
+    scope text COLLATE "C" NOT NULL, -- empty for none
+    value numeric NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    changed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (player_id, name, scope)
+) WITH (fillfactor = 80);
+
+CREATE TABLE unlocks (
+    player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
+    achievement text COLLATE "C" NOT NULL,
+    unlocked_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (player_id, achievement)
+);
+
+CREATE TABLE journal_entries (
+    player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
+    journal text COLLATE "C" NOT NULL,
+    entry text COLLATE "C" NOT NULL,
+    state text COLLATE "C" NOT NULL, -- new or seen, which is also their order
+    PRIMARY KEY (player_id, journal, entry)
+);
+
+CREATE TABLE settings (
+    player_id uuid PRIMARY KEY REFERENCES players ON DELETE CASCADE,
+    document jsonb NOT NULL -- only what the player changed
+);
+
+CREATE TABLE scores (
+    player_id uuid NOT NULL,
+    board integer NOT NULL,
+    period date NOT NULL, -- its first day; 1970-01-01 on a board that never resets
+    sort_key numeric NOT NULL, -- the value times the board's sign
+    reached_at timestamptz NOT NULL,
+    hidden boolean NOT NULL, -- the player is banned
+    parts jsonb, -- on a board that resets, each scope's value in the period
+    PRIMARY KEY (player_id, board, period)
+);
+CREATE INDEX ON scores (board, period, sort_key, reached_at, player_id) WHERE NOT hidden;
+-- Ids are random, so these are a fair sample of one player in 256, which distant ranks come from.
+CREATE INDEX ON scores (board, period, sort_key, reached_at, player_id)
+    WHERE NOT hidden AND player_id < '01000000-0000-0000-0000-000000000000';
+
+-- How many players a game has (an empty `achievement`), and how many have each achievement. A count
+-- is the sum of its shards. Each connection adds to a shard of its own, so none waits for another.
+CREATE TABLE tallies (
+    game text COLLATE "C" NOT NULL,
+    achievement text COLLATE "C" NOT NULL,
+    shard integer NOT NULL,
+    count bigint NOT NULL,
+    PRIMARY KEY (game, achievement, shard)
+) WITH (fillfactor = 50);
+
+-- Operators.
+
+CREATE TABLE operator_keys (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    name text COLLATE "C" NOT NULL,
+    kind text NOT NULL CHECK (kind IN ('admin', 'metrics', 'server')),
+    game text COLLATE "C" REFERENCES games CHECK ((game IS NOT NULL) = (kind = 'server')),
+    secret_hash bytea NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    UNIQUE NULLS NOT DISTINCT (game, name)
+);
+CREATE INDEX ON operator_keys (secret_hash);
+
+CREATE TABLE audit_entries (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    at timestamptz NOT NULL DEFAULT now(),
+    key_name text NOT NULL,
+    game text COLLATE "C",
+    action text NOT NULL,
+    -- These three are cleared when the player is erased.
+    player_id uuid,
+    target text,
+    detail json
+);
+CREATE INDEX ON audit_entries (game, id);
+CREATE INDEX ON audit_entries (player_id, id) WHERE player_id IS NOT NULL;
+
+-- A game's totals on a day. The row whose day is infinity is a count that is still under way.
+CREATE TABLE surveys (
+    game text COLLATE "C" NOT NULL,
+    day date NOT NULL,
+    as_of timestamptz NOT NULL,
+    players bigint NOT NULL,
+    slots bigint NOT NULL,
+    saves bigint NOT NULL,
+    stored_bytes bigint NOT NULL,
+    conflicts bigint NOT NULL,
+    stats jsonb NOT NULL,
+    last_at timestamptz, -- the last player counted
+    last_id uuid,
+    PRIMARY KEY (game, day)
+);
+
+CREATE TABLE rollbacks (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    game text COLLATE "C" NOT NULL REFERENCES games,
+    build text,
+    since timestamptz,
+    until timestamptz,
+    state text NOT NULL DEFAULT 'planning',
+    is_planned boolean NOT NULL DEFAULT false,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    players_total bigint NOT NULL,
+    players_seen bigint NOT NULL DEFAULT 0,
+    last_at timestamptz, -- the last player seen
+    last_id uuid,
+    outcomes jsonb NOT NULL DEFAULT '{}' -- how many slots have each
+);
+
+-- `outcome` is planned, restored, moved_on, no_earlier_version or refused.
+CREATE TABLE rollback_slots (
+    rollback integer NOT NULL REFERENCES rollbacks,
+    player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
+    slot text COLLATE "C" NOT NULL,
+    bad_rev text NOT NULL,
+    good_rev text,
+    outcome text COLLATE "C" NOT NULL,
+    detail text,
+    PRIMARY KEY (rollback, player_id, slot)
+);
+CREATE INDEX ON rollback_slots (rollback, outcome, player_id, slot);
+CREATE INDEX ON rollback_slots (player_id);

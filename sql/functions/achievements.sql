@@ -1,0 +1,135 @@
+-- Achievements: their conditions, unlocking, and how many players have each.
+
+CREATE FUNCTION tally_add(p_game text, p_achievements text[], p_count integer) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO tallies AS t SELECT p_game, unnest(p_achievements), pg_backend_pid(), p_count
+    ON CONFLICT (game, achievement, shard) DO UPDATE SET count = t.count + p_count;
+END $$;
+
+-- For an empty achievement, the game's players.
+CREATE FUNCTION tally(p_game text, p_achievement text) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT coalesce(sum(count), 0)::bigint FROM tallies
+            WHERE game = p_game AND achievement = p_achievement);
+END $$;
+
+-- Moves the connections' shards into shard 0, so that ended connections leave no rows behind.
+CREATE FUNCTION tallies_fold() RETURNS void
+LANGUAGE sql AS $$
+    WITH moved AS (
+        DELETE FROM tallies WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM tallies WHERE shard <> 0 FOR UPDATE SKIP LOCKED))
+        RETURNING game, achievement, count)
+    INSERT INTO tallies AS t
+    SELECT game, achievement, 0, sum(count) FROM moved GROUP BY 1, 2 ORDER BY 1, 2
+    ON CONFLICT (game, achievement, shard) DO UPDATE SET count = t.count + excluded.count
+$$;
+
+-- The achievements with a condition on a stat's scope that may have come true as it changed.
+CREATE FUNCTION achievements_crossed(p_game text, p_stat text, p_scope text, p_before numeric,
+                                     p_after numeric) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT achievement FROM thresholds
+                 WHERE game = p_game AND kind = 'stat' AND subject = p_stat AND scope = p_scope
+                   AND bound BETWEEN least(coalesce(p_before, '-infinity'), p_after)
+                                 AND greatest(coalesce(p_before, 'infinity'), p_after));
+END $$;
+
+-- The achievements with a condition on any of these journals or achievements.
+CREATE FUNCTION achievements_about(p_game text, p_kind text, p_subjects text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT achievement FROM thresholds
+                 WHERE game = p_game AND kind = p_kind AND subject = ANY (p_subjects));
+END $$;
+
+-- How a player stands on each condition of an achievement. An absent stat meets none.
+CREATE FUNCTION condition_states(p_player uuid, p_game text, p_achievement text)
+RETURNS TABLE (kind text, subject text, at_least numeric, at_most numeric, value numeric, holds boolean)
+LANGUAGE sql STABLE AS $$
+    SELECT kind, subject, at_least, at_most, value,
+           coalesce(value BETWEEN coalesce(at_least, value) AND coalesce(at_most, value), false)
+    FROM (SELECT c.*, CASE kind
+              WHEN 'stat' THEN (SELECT value FROM stat_value(p_player, p_game, subject, c.scope))
+              WHEN 'journal' THEN (SELECT count(*) FROM journal_entries
+                                   WHERE player_id = p_player AND journal = subject AND state >= c.scope)
+              ELSE (SELECT count(*) FROM unlocks WHERE player_id = p_player AND achievement = subject)
+              END AS value
+          FROM conditions c WHERE game = p_game AND achievement = p_achievement OFFSET 0) measured
+$$;
+
+-- Returns those that the player didn't have, or null.
+CREATE FUNCTION unlocks_add(p_player uuid, p_game text, p_achievements text[]) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_added text[];
+BEGIN
+    WITH added AS (
+        INSERT INTO unlocks SELECT p_player, unnest(p_achievements) ON CONFLICT DO NOTHING
+        RETURNING achievement)
+    SELECT array_agg(achievement) INTO v_added FROM added;
+    PERFORM tally_add(p_game, v_added, 1) WHERE v_added IS NOT NULL;
+    RETURN v_added;
+END $$;
+
+-- Unlocks the candidates whose conditions all hold, then those that required them, and so on.
+-- Returns all that it unlocked, or null.
+CREATE FUNCTION achievements_award(p_player uuid, p_game text, p_candidates text[]) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_earned text[];
+    v_unlocked text[];
+BEGIN
+    WHILE p_candidates <> '{}' LOOP
+        SELECT array_agg(id ORDER BY position) INTO v_earned FROM achievements
+        WHERE game = p_game AND id = ANY (p_candidates)
+          AND CASE WHEN (SELECT true FROM unlocks WHERE player_id = p_player AND achievement = id) THEN false
+                   ELSE (SELECT bool_and(holds) FROM condition_states(p_player, p_game, id)) END;
+        EXIT WHEN v_earned IS NULL;
+        v_unlocked := v_unlocked || unlocks_add(p_player, p_game, v_earned);
+        p_candidates := achievements_about(p_game, 'achievement', v_earned);
+    END LOOP;
+    RETURN v_unlocked;
+END $$;
+
+-- An update's `unlock`. Returns those that are new, or null.
+CREATE FUNCTION achievements_claim(p_me caller, p_ids text[], p_place text) RETURNS text[]
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM refuse_update(p_place || '/unlock/' || n - 1, format(CASE
+        WHEN is_automatic THEN 'the achievement "%s" has conditions, so only the server unlocks it'
+        ELSE 'the game document has no achievement "%s"' END, claimed))
+    FROM (SELECT claimed, n, (SELECT is_automatic FROM achievements WHERE game = p_me.game AND id = claimed)
+          FROM unnest(p_ids) WITH ORDINALITY c (claimed, n)) claims
+    WHERE is_automatic IS NOT FALSE;
+    RETURN unlocks_add(p_me.owner_id, p_me.game, p_ids);
+END $$;
+
+-- With one condition that counts up, progress is that count. Otherwise it is conditions met.
+CREATE FUNCTION achievements_json(p_player uuid, p_game text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(array_to_json(array_agg(shown ORDER BY a.position))::text, '[]')
+    FROM (SELECT nullif(tally(p_game, ''), 0) AS players OFFSET 0) game,
+         achievements a,
+         LATERAL (SELECT (SELECT unlocked_at FROM unlocks
+                          WHERE player_id = p_player AND achievement = a.id) OFFSET 0) u,
+         LATERAL (SELECT NOT a.hidden OR u.unlocked_at IS NOT NULL AS is_open) o,
+         LATERAL (
+            SELECT a.id, CASE WHEN is_open THEN a.name END AS name,
+                   CASE WHEN is_open THEN a.description END AS description, a.hidden,
+                   rfc3339(u.unlocked_at) AS unlocked_at,
+                   CASE WHEN is_open AND a.is_automatic THEN (
+                       SELECT ('{"value":' || CASE WHEN u.unlocked_at IS NULL THEN least(value, target)
+                                                   ELSE target END || ',"target":' || target || '}')::json
+                       FROM (SELECT CASE WHEN count(*) = 1 AND min(at_most) IS NULL
+                                         THEN coalesce(min(value), 0)
+                                         ELSE count(*) FILTER (WHERE holds) END AS value,
+                                    CASE WHEN count(*) = 1 AND min(at_most) IS NULL
+                                         THEN trim_scale(min(at_least)) ELSE count(*) END AS target
+                             FROM condition_states(p_player, p_game, a.id)) measured) END AS progress,
+                   CASE WHEN is_open THEN stat_number(tally(p_game, a.id)::numeric / players) END AS rarity) shown
+    WHERE a.game = p_game
+$$;

@@ -1,0 +1,47 @@
+-- The audit log. An entry commits with the write that it records, so a refused one leaves none.
+
+CREATE FUNCTION audit(p_credential credential, p_game text, p_player uuid, p_detail json DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO audit_entries (key_name, game, action, player_id, target, detail)
+    VALUES ((key_of(p_credential)).name, p_game, p_credential.action, p_player, p_credential.target,
+            p_detail);
+END $$;
+
+-- Says more about the write that authenticate_writer() has just recorded.
+CREATE FUNCTION audit_detail(p_detail json) RETURNS void
+LANGUAGE sql AS $$
+    UPDATE audit_entries SET detail = p_detail WHERE id = (SELECT currval('audit_entries_id_seq'))
+$$;
+
+-- Newest first: every entry, or those of the route's game, or those about one of its players.
+CREATE FUNCTION audit_list(p_credential credential, p_player uuid, p_limit integer, p_after text)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_before bigint := coalesce(p_after::bigint, 9223372036854775807);
+    v_ids bigint[];
+BEGIN
+    IF p_credential.game IS NULL THEN
+        PERFORM authenticate_operator(p_credential, NULL);
+        v_ids := ARRAY(SELECT id FROM audit_entries WHERE id < v_before ORDER BY id DESC LIMIT p_limit + 1);
+    ELSE
+        PERFORM operator_game(p_credential);
+        v_ids := CASE WHEN p_player IS NULL
+            THEN ARRAY(SELECT id FROM audit_entries
+                       WHERE (game, id) < (p_credential.game, v_before) AND game >= p_credential.game
+                       ORDER BY game DESC, id DESC LIMIT p_limit + 1)
+            ELSE ARRAY(SELECT id FROM audit_entries
+                       WHERE (player_id, id) < (p_player, v_before) AND player_id >= p_player
+                       ORDER BY player_id DESC, id DESC LIMIT p_limit + 1) END;
+    END IF;
+    RETURN answer(200, (
+        SELECT page_of('entries', array_agg(to_json(shown)::text), array_agg(id::text), p_limit)
+        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, game, player_id, action, target, detail
+              FROM audit_entries
+              WHERE id = ANY (v_ids) AND (game = p_credential.game OR p_credential.game IS NULL)
+              ORDER BY id DESC) shown));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;

@@ -1,0 +1,135 @@
+-- Reading a leaderboard. The order is (sort_key, reached_at, player_id).
+
+-- Exact among the first 10,000. Past those it comes from the sample that the index on scores holds,
+-- so its cost hardly grows with the board.
+CREATE FUNCTION score_rank(p_score scores, OUT rank bigint, OUT is_estimated boolean)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_sampled bigint := (
+        SELECT count(*) FROM scores
+        WHERE board = p_score.board AND period = p_score.period AND NOT hidden
+          AND player_id < '01000000-0000-0000-0000-000000000000'
+          AND (sort_key, reached_at, player_id) < (p_score.sort_key, p_score.reached_at, p_score.player_id));
+BEGIN
+    -- 10,000 players have about 39 in the sample, and 100 less than once in 10^15.
+    IF v_sampled < 100 THEN
+        SELECT count(*) + 1 INTO rank FROM (
+            SELECT FROM scores WHERE board = p_score.board AND period = p_score.period AND NOT hidden
+              AND (sort_key, reached_at, player_id) < (p_score.sort_key, p_score.reached_at, p_score.player_id)
+            ORDER BY sort_key, reached_at, player_id LIMIT 10100) ahead;
+    END IF;
+    -- The extra hundred keep a page that reaches back into the first 10,000 exact.
+    is_estimated := coalesce(rank > 10100, true);
+    IF is_estimated THEN
+        rank := greatest(v_sampled * 256 + 1, 10101);
+    END IF;
+END $$;
+
+CREATE FUNCTION entry_json(p_rank bigint, p_is_estimated boolean, p_player uuid, p_name text,
+                           p_value numeric) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"rank":' || p_rank::text || ',"estimated":' || p_is_estimated::text || ',"player":{"id":"'
+        || p_player::text || '","display_name":' || coalesce(to_json(p_name)::text, 'null')
+        || '},"value":' || p_value::text || '}'
+$$;
+
+-- The period that a query names: current, previous (or last), or any day in it.
+CREATE FUNCTION period_find(p_board leaderboards, p_period text) RETURNS date
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_current date := period_of(p_board.period_unit, now());
+    v_period date;
+BEGIN
+    IF p_period IS NULL OR p_period = 'current' THEN
+        RETURN v_current;
+    ELSIF p_board.period_unit = '' THEN
+        PERFORM refuse('invalid_field', '"period" is for a leaderboard that resets, and this one doesn''t.');
+    END IF;
+    v_period := period_of(p_board.period_unit, CASE
+        WHEN p_period IN ('previous', 'last') THEN v_current - 1
+        WHEN p_period ~ '^\d{4}-\d\d-\d\d$' THEN p_period::date END);
+    IF (v_period BETWEEN oldest_period(p_board.period_unit) AND v_current) IS NOT TRUE THEN
+        PERFORM refuse('invalid_field', '"period" must be current, previous, or a date such as '
+                                        '2027-01-02 in one of the 12 latest periods.');
+    END IF;
+    RETURN v_period;
+END $$;
+
+-- The place p_count rows above a score, or the top of the board.
+CREATE FUNCTION place_above(p_score scores, p_rank bigint, p_is_estimated boolean, p_count integer)
+RETURNS board_place
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_place board_place;
+BEGIN
+    SELECT p_rank - p_count - 1, p_is_estimated, sort_key, reached_at, player_id INTO v_place
+    FROM scores WHERE board = p_score.board AND period = p_score.period AND NOT hidden
+      AND (sort_key, reached_at, player_id) < (p_score.sort_key, p_score.reached_at, p_score.player_id)
+    ORDER BY sort_key DESC, reached_at DESC, player_id DESC OFFSET p_count LIMIT 1;
+    RETURN v_place;
+END $$;
+
+CREATE FUNCTION leaderboard_json(p_player uuid, p_board leaderboards, p_period date, p_around boolean,
+                                 p_limit integer, p_after board_place) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_mine scores;
+    v_rank bigint;
+    v_is_estimated boolean;
+    v_entries text[];
+    v_me text;
+    v_last board_place;
+BEGIN
+    SELECT * INTO v_mine FROM scores
+    WHERE player_id = p_player AND board = p_board.number AND period = p_period AND NOT hidden;
+    IF FOUND THEN
+        SELECT rank, is_estimated, entry_json(rank, is_estimated, p_player,
+                   (SELECT display_name FROM players WHERE id = p_player), v_mine.sort_key * p_board.sign)
+        INTO v_rank, v_is_estimated, v_me FROM score_rank(v_mine);
+    END IF;
+    IF FOUND AND p_around THEN
+        p_after := place_above(v_mine, v_rank, v_is_estimated, p_limit / 2);
+    END IF;
+
+    SELECT array_agg(entry_json(rank, is_estimated, player_id,
+                                (SELECT display_name FROM players WHERE id = player_id),
+                                sort_key * p_board.sign)),
+           min(rank) FILTER (WHERE n = p_limit), bool_or(is_estimated),
+           min(sort_key) FILTER (WHERE n = p_limit), min(reached_at) FILTER (WHERE n = p_limit),
+           (array_agg(player_id) FILTER (WHERE n = p_limit))[1]
+    INTO v_entries, v_last.rank, v_last.is_estimated, v_last.sort_key, v_last.reached_at, v_last.player_id
+    FROM (SELECT *, row_number() OVER () AS n, coalesce(p_after.rank, 0) + row_number() OVER () AS rank,
+                 coalesce(p_after.is_estimated, false) AS is_estimated
+          FROM (SELECT sort_key, reached_at, player_id FROM scores
+                WHERE board = p_board.number AND period = p_period AND NOT hidden
+                  AND (sort_key, reached_at, player_id)
+                      > (coalesce(p_after.sort_key, '-infinity'), coalesce(p_after.reached_at, '-infinity'),
+                         coalesce(p_after.player_id, nil_id()))
+                ORDER BY sort_key, reached_at, player_id LIMIT p_limit + 1) page) ranked;
+
+    RETURN json_join(
+        '{"id":' || to_json(p_board.id) || ',"period":' || CASE p_board.period_unit WHEN '' THEN 'null'
+            ELSE '{"start":"' || rfc3339(p_period) || '","end":"'
+                 || rfc3339(p_period + ('1 ' || p_board.period_unit)::interval) || '"}' END
+        || ',"complete":' || p_board.is_complete || ',"me":' || coalesce(v_me, 'null') || '}',
+        page_json('entries', v_entries[:p_limit],
+                  CASE WHEN cardinality(v_entries) > p_limit THEN cursor_after(v_last::text) END));
+END $$;
+
+CREATE FUNCTION leaderboard_get(p_credential credential, p_id text, p_period text, p_around boolean,
+                                p_limit integer, p_after text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_board leaderboards;
+BEGIN
+    v_me := authenticate(p_credential);
+    SELECT * INTO v_board FROM leaderboards WHERE game = v_me.game AND id = p_id AND is_active;
+    IF NOT FOUND THEN
+        PERFORM refuse('leaderboard_not_found', format('The game document has no leaderboard "%s".', p_id));
+    END IF;
+    RETURN answer(200, leaderboard_json(v_me.owner_id, v_board, period_find(v_board, p_period),
+                                        p_around AND p_after IS NULL, p_limit, p_after::board_place));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;

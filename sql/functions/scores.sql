@@ -1,0 +1,136 @@
+-- Keeping players' scores. A board that never resets mirrors a stat. One that resets applies the
+-- same operations afresh in each period, to `parts`.
+
+-- The first day of the period that holds a time. Periods are in UTC, and a week starts on Monday.
+CREATE FUNCTION period_of(p_unit text, p_time timestamptz) RETURNS date
+LANGUAGE sql STABLE AS $$
+    SELECT CASE p_unit WHEN '' THEN date '1970-01-01' ELSE date_trunc(p_unit, p_time)::date END
+$$;
+
+-- A board keeps its 12 latest periods.
+CREATE FUNCTION oldest_period(p_unit text) RETURNS date
+LANGUAGE sql STABLE AS $$ SELECT period_of(p_unit, now() - ('11 ' || p_unit)::interval) $$;
+
+-- A null value takes the player off the board. A tie goes to whoever got there first, so an
+-- unchanged value keeps its time.
+CREATE FUNCTION score_set(p_player uuid, p_board leaderboards, p_period date, p_value numeric,
+                          p_parts jsonb, p_at timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF p_value IS NULL THEN
+        DELETE FROM scores WHERE player_id = p_player AND board = p_board.number AND period = p_period;
+        RETURN;
+    END IF;
+    UPDATE scores SET sort_key = p_value * p_board.sign, parts = p_parts,
+                      reached_at = CASE WHEN sort_key = p_value * p_board.sign THEN reached_at ELSE p_at END
+    WHERE player_id = p_player AND board = p_board.number AND period = p_period;
+    IF NOT FOUND THEN
+        INSERT INTO scores SELECT id, p_board.number, p_period, p_value * p_board.sign, p_at, banned, p_parts
+        FROM players WHERE id = p_player;
+        DELETE FROM scores WHERE p_board.period_unit <> '' AND player_id = p_player
+        AND board = p_board.number AND period < oldest_period(nullif(p_board.period_unit, ''));
+    END IF;
+END $$;
+
+CREATE FUNCTION score_set_parts(p_player uuid, p_board leaderboards, p_period date, p_parts jsonb,
+                                p_at timestamptz) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM score_set(p_player, p_board, p_period, total_of(r.total, part.value::numeric), p_parts, p_at)
+    FROM stat_rules r, jsonb_each(p_parts) part WHERE r.game = p_board.game AND r.name = p_board.stat;
+END $$;
+
+-- The boards that follow one scope of a stat, or its total.
+CREATE FUNCTION boards_on(p_game text, p_stat text, p_scope text) RETURNS SETOF leaderboards
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM leaderboards
+    WHERE game = p_game AND stat = p_stat AND is_active AND scope IN ('', p_scope)
+$$;
+
+CREATE FUNCTION scores_follow(p_me caller, p_stat text, p_scope text, p_value numeric, p_total numeric)
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM score_set(p_me.owner_id, b, period_of('', NULL),
+                      CASE b.scope WHEN '' THEN p_total ELSE p_value END, NULL, clock_timestamp())
+    FROM boards_on(p_me.game, p_stat, p_scope) b WHERE b.period_unit = '';
+END $$;
+
+CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_scope text, p_operation text,
+                               p_operand numeric) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_board leaderboards;
+    v_period date;
+    v_parts jsonb;
+BEGIN
+    -- A value that the stat itself merely ignored must still be one that it could have held.
+    IF p_operation <> 'add' AND (p_operand < p_rule.lowest OR p_operand > p_rule.highest
+                                 OR NOT fits_stat(p_operand)) THEN
+        RETURN;
+    END IF;
+    FOR v_board IN SELECT * FROM boards_on(p_me.game, p_rule.name, p_scope) WHERE period_unit <> '' LOOP
+        v_period := period_of(v_board.period_unit, now());
+        SELECT parts INTO v_parts FROM scores
+        WHERE player_id = p_me.owner_id AND board = v_board.number AND period = v_period;
+        v_parts := coalesce(v_parts, '{}') || jsonb_build_object(
+            p_scope, trim_scale(operate(p_operation, (v_parts -> p_scope)::numeric, p_operand)));
+        PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_parts, clock_timestamp());
+    END LOOP;
+END $$;
+
+-- Puts a player on the boards as their stats stand. For a new board that resets, the operations of
+-- this period are known only for the stats that began in it.
+CREATE FUNCTION scores_rebuild(p_player uuid, p_game text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_board leaderboards;
+    v_period date;
+BEGIN
+    FOR v_board IN
+        SELECT * FROM leaderboards WHERE game = p_game AND is_active AND stat = ANY (ARRAY(
+            SELECT DISTINCT name FROM stats WHERE player_id = p_player))
+    LOOP
+        v_period := period_of(v_board.period_unit, now());
+        IF v_board.period_unit = '' THEN
+            PERFORM score_set(p_player, v_board, v_period, value, NULL, changed_at)
+            FROM stat_value(p_player, p_game, v_board.stat, v_board.scope);
+        ELSIF NOT v_board.is_complete THEN
+            PERFORM score_set_parts(p_player, v_board, v_period, coalesce((
+                        SELECT parts FROM scores WHERE player_id = p_player AND board = v_board.number
+                        AND period = v_period), '{}') || jsonb_object_agg(scope, value), max(changed_at))
+            FROM stats WHERE player_id = p_player AND name = v_board.stat AND v_board.scope IN ('', scope)
+              AND created_at >= v_period AND (SELECT coalesce(standard, 0) = 0 FROM stat_rules
+                                              WHERE game = p_game AND name = v_board.stat)
+            HAVING count(*) > 0;
+        END IF;
+    END LOOP;
+END $$;
+
+-- After an operator set a stat (or, with a null value, reset it), no period may show better.
+CREATE FUNCTION scores_correct(p_player uuid, p_game text, p_stat text, p_scope text, p_value numeric)
+RETURNS void
+LANGUAGE sql AS $$
+    SELECT CASE WHEN b.period_unit = '' THEN score_set(p_player, b, s.period, (
+                    SELECT value FROM stat_value(p_player, p_game, p_stat, b.scope)), NULL, clock_timestamp())
+                WHEN p_value IS NULL THEN score_set_parts(p_player, b, s.period, s.parts - p_scope, s.reached_at)
+                WHEN (s.parts -> p_scope)::numeric * b.sign < p_value * b.sign
+                THEN score_set_parts(p_player, b, s.period, s.parts || jsonb_build_object(p_scope, p_value),
+                                     s.reached_at) END
+    FROM leaderboards b JOIN scores s ON s.player_id = p_player AND s.board = b.number
+    WHERE b.game = p_game AND b.stat = p_stat AND b.scope IN ('', p_scope) AND b.is_active
+$$;
+
+-- The guest's place in each period joins the account's. progress_catch_up() sees to the rest.
+CREATE FUNCTION scores_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
+LANGUAGE sql AS $$
+    SELECT score_set_parts(p_account, b, s.period, (
+               SELECT jsonb_object_agg(key, value)
+               FROM (SELECT key, total_of(r.total, value::numeric) AS value
+                     FROM scores both_sides, jsonb_each(parts)
+                     WHERE player_id IN (p_guest, p_account) AND board = b.number AND period = s.period
+                     GROUP BY key) merged), s.reached_at)
+    FROM scores s JOIN leaderboards b ON b.number = s.board
+    JOIN stat_rules r ON r.game = p_game AND r.name = b.stat
+    WHERE s.player_id = p_guest AND b.period_unit <> '' AND b.is_active
+$$;

@@ -1,0 +1,148 @@
+-- Statistics. A value is exact: a 64-bit integer, or a decimal of six places in the same range.
+
+CREATE FUNCTION stat_number(p_value numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$ SELECT trim_scale(round(p_value, 6)) $$;
+
+CREATE FUNCTION fits_stat(p_value numeric) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT p_value BETWEEN -9223372036854775808.0 AND 9223372036854775807.0 $$;
+
+-- An operation's result. p_value is null if there is none yet.
+CREATE FUNCTION operate(p_operation text, p_value numeric, p_operand numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE p_operation WHEN 'add' THEN coalesce(p_value, 0) + p_operand
+                            WHEN 'max' THEN greatest(p_value, p_operand)
+                            WHEN 'min' THEN least(p_value, p_operand)
+                            ELSE p_operand END
+$$;
+
+-- Two values as one, by a stat's `total` rule (null is sum). A null value counts for nothing.
+CREATE FUNCTION combine(p_total text, p_one numeric, p_other numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE p_total WHEN 'max' THEN greatest(p_one, p_other)
+                        WHEN 'min' THEN least(p_one, p_other)
+                        ELSE coalesce(trim_scale(p_one + p_other), p_one, p_other) END
+$$;
+
+CREATE FUNCTION combine_step(p_so_far numeric, p_total text, p_value numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$ SELECT combine(p_total, p_so_far, p_value) $$;
+CREATE AGGREGATE total_of(text, numeric) (SFUNC = combine_step, STYPE = numeric);
+
+-- One scope's value or, for an empty scope, the total. Null if the player has none.
+CREATE FUNCTION stat_value(p_player uuid, p_game text, p_name text, p_scope text)
+RETURNS TABLE (value numeric, changed_at timestamptz)
+LANGUAGE sql STABLE AS $$
+    SELECT total_of(r.total, s.value),
+           -- A best value dates from when it was reached, and a sum from its last change.
+           CASE min(r.total) WHEN 'max' THEN (array_agg(s.changed_at ORDER BY s.value DESC, s.changed_at))[1]
+                             WHEN 'min' THEN (array_agg(s.changed_at ORDER BY s.value, s.changed_at))[1]
+                             ELSE max(s.changed_at) END
+    FROM stats s LEFT JOIN stat_rules r ON r.game = p_game AND r.name = p_name
+    WHERE s.player_id = p_player AND s.name = p_name AND p_scope IN ('', s.scope)
+$$;
+
+-- Why a rule forbids a change, or null.
+CREATE FUNCTION stat_fault(p_me caller, p_rule stat_rules, p_before numeric, p_after numeric)
+RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF p_rule.is_defined IS NOT TRUE THEN
+        RETURN (SELECT 'is not defined, and the game is strict' FROM game_documents
+                WHERE game = p_me.game AND is_strict);
+    END IF;
+    RETURN CASE
+        WHEN p_rule.server_only AND NOT p_me.is_operator THEN 'is server_only'
+        WHEN p_after = p_before THEN NULL
+        WHEN p_after < p_rule.lowest THEN format('would be %s, below its min of %s', p_after, p_rule.lowest)
+        WHEN p_after > p_rule.highest THEN format('would be %s, above its max of %s', p_after, p_rule.highest)
+        WHEN p_rule.increment_only AND p_after < coalesce(p_before, 0) THEN 'is increment_only'
+        WHEN abs(p_after - coalesce(p_before, 0)) > p_rule.max_change
+            THEN format('would change by more than its max_change of %s', p_rule.max_change) END;
+END $$;
+
+-- Applies one item. `candidates` are the achievements with a threshold that the change crossed.
+CREATE FUNCTION stat_update(p_me caller, p_name text, p_scope text, p_operation text,
+                            p_operand numeric, p_pointer text, OUT shown text, OUT is_new boolean,
+                            OUT candidates text[])
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_rule stat_rules;
+    v_row record;
+    v_before numeric;
+    v_others numeric; -- the total of the stat's other scopes
+    v_scopes integer := 0;
+    v_after numeric;
+    v_total numeric;
+    v_fault text;
+BEGIN
+    SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
+    FOR v_row IN SELECT scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name LOOP
+        IF v_row.scope = p_scope THEN
+            v_before := v_row.value;
+        ELSE
+            v_others := combine(v_rule.total, v_others, v_row.value);
+            v_scopes := v_scopes + 1;
+        END IF;
+    END LOOP;
+    v_after := stat_number(operate(p_operation, coalesce(v_before, v_rule.standard), round(p_operand, 6)));
+    v_total := combine(v_rule.total, v_others, v_after);
+    v_fault := CASE WHEN NOT (fits_stat(v_after) AND fits_stat(v_total)) THEN 'would overflow 64 bits'
+                    WHEN v_before IS NULL AND v_scopes >= 1000 THEN 'has 1000 scopes already'
+                    ELSE stat_fault(p_me, v_rule, coalesce(v_before, v_rule.standard), v_after) END;
+    IF v_fault IS NOT NULL THEN
+        PERFORM refuse_update(p_pointer, format('the stat "%s" %s', p_name, v_fault));
+    END IF;
+
+    is_new := v_before IS NULL;
+    IF is_new THEN
+        INSERT INTO stats VALUES (p_me.owner_id, p_name, p_scope, v_after);
+    ELSE
+        UPDATE stats SET value = v_after, changed_at = clock_timestamp()
+        WHERE player_id = p_me.owner_id AND name = p_name AND scope = p_scope AND value <> v_after;
+    END IF;
+    IF FOUND AND v_rule.has_conditions THEN
+        candidates := achievements_crossed(p_me.game, p_name, '',
+                                           combine(v_rule.total, v_others, v_before), v_total)
+            || CASE WHEN p_scope <> ''
+                    THEN achievements_crossed(p_me.game, p_name, p_scope, v_before, v_after) END;
+    END IF;
+    IF FOUND AND v_rule.has_lasting_boards THEN
+        PERFORM scores_follow(p_me, p_name, p_scope, v_after, v_total);
+    END IF;
+    IF v_rule.has_resetting_boards THEN
+        PERFORM scores_operate(p_me, v_rule, p_scope, p_operation, stat_number(p_operand));
+    END IF;
+    shown := '{"name":' || to_json(p_name) || ',"scope":' || coalesce(to_json(nullif(p_scope, '')), 'null')
+          || ',"value":' || v_after || '}';
+END $$;
+
+CREATE FUNCTION stats_json(p_player uuid, p_game text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce('{' || string_agg(
+        to_json(name) || ':{"total":' || total || ',"scopes":{' || coalesce(scopes, '') || '}}',
+        ',' ORDER BY name) || '}', '{}')
+    FROM (SELECT s.name,
+                 total_of((SELECT total FROM stat_rules WHERE game = p_game AND name = s.name), value) AS total,
+                 string_agg(to_json(scope) || ':' || value, ',') FILTER (WHERE scope <> '') AS scopes
+          FROM stats s WHERE player_id = p_player GROUP BY s.name
+          UNION ALL
+          SELECT name, standard, NULL FROM stat_rules r
+          WHERE game = p_game AND standard IS NOT NULL
+            AND (SELECT true FROM stats WHERE player_id = p_player AND name = r.name LIMIT 1) IS NULL) shown
+$$;
+
+-- Both sides of a sum began at the default, which must count once. A merge can't be refused, so a
+-- result stops at the stat's bounds.
+CREATE FUNCTION stats_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
+LANGUAGE sql AS $$
+    INSERT INTO stats AS s
+    SELECT p_account, name, scope, value, created_at, changed_at FROM stats WHERE player_id = p_guest
+    ON CONFLICT (player_id, name, scope) DO UPDATE
+    SET created_at = least(s.created_at, excluded.created_at),
+        (value, changed_at) = (
+            SELECT greatest(least(merged, r.highest, 9223372036854775807), r.lowest, -9223372036854775808),
+                   CASE merged WHEN s.value THEN s.changed_at WHEN excluded.value THEN excluded.changed_at
+                               ELSE clock_timestamp() END
+            FROM (SELECT) one LEFT JOIN stat_rules r ON r.game = p_game AND r.name = s.name,
+                 stat_number(combine(r.total, s.value, excluded.value)
+                             - CASE r.total WHEN 'sum' THEN coalesce(r.standard, 0) ELSE 0 END) merged)
+$$;

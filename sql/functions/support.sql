@@ -1,0 +1,189 @@
+-- What an operator does for one player that the player can't: find, ban, link and correct.
+
+CREATE FUNCTION support_json(p_player uuid) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT json_join(player_json(p), to_json(more)::text) FROM players p, LATERAL (
+        SELECT p.banned, p.external_id,
+               (SELECT rfc3339(max(last_seen)) FROM tokens WHERE player_id = p_player) AS last_seen,
+               (SELECT used_bytes FROM vaults WHERE id = p_player) AS stored_bytes,
+               count(*) FILTER (WHERE is_live(s)) AS slots, coalesce(sum(conflicts), 0) AS conflicts
+        FROM slots s WHERE owner_id = p_player) more WHERE p.id = p_player);
+END $$;
+
+-- The players whose id, username, display name or external id starts with the text, with the key
+-- that orders each. p_folded is the text without case or Unicode form. A player who matches in
+-- several ways is listed for the first.
+CREATE FUNCTION players_matching(p_game text, p_text text, p_folded text, p_after text[], p_limit integer)
+RETURNS TABLE (id uuid, key text[])
+LANGUAGE sql STABLE AS $$
+    WITH q AS NOT MATERIALIZED (
+        SELECT CASE WHEN p_text ~* '^[0-9a-f]{4}[0-9a-f-]{0,32}$' AND length(replace(p_text, '-', '')) <= 32
+                    THEN replace(p_text, '-', '') END AS digits,
+               coalesce(p_after[1], '0') AS way, chr(1114111) AS beyond)
+    SELECT id, key FROM q, LATERAL (
+        (SELECT id, ARRAY['1', '', id::text] AS key FROM players
+         WHERE way <= '1' AND game || '' = p_game
+           AND id BETWEEN rpad(digits, 32, '0')::uuid AND rpad(digits, 32, 'f')::uuid
+           AND (way < '1' OR id > p_after[3]::uuid) ORDER BY id LIMIT p_limit)
+        UNION ALL
+        (SELECT id, ARRAY['2', username_key, id::text] FROM players
+         WHERE way <= '2' AND game = p_game AND username_key BETWEEN p_folded AND p_folded || beyond
+           AND username_key > CASE way WHEN '2' THEN p_after[2] ELSE '' END
+         ORDER BY username_key LIMIT p_limit)
+        UNION ALL
+        (SELECT id, ARRAY['3', external_id, id::text] FROM players
+         WHERE way <= '3' AND game = p_game AND external_id BETWEEN p_text AND p_text || beyond
+           AND external_id > CASE way WHEN '3' THEN p_after[2] ELSE '' END
+           AND starts_with(username_key, p_folded) IS NOT TRUE ORDER BY external_id LIMIT p_limit)
+        UNION ALL
+        (SELECT id, ARRAY['4', display_key, id::text] FROM players
+         WHERE game = p_game AND display_key <= p_folded || beyond
+           AND (display_key, id) > (CASE way WHEN '4' THEN p_after[2] ELSE p_folded END,
+                                    CASE way WHEN '4' THEN p_after[3]::uuid ELSE nil_id() END)
+           AND (starts_with(username_key, p_folded) OR starts_with(external_id, p_text)) IS NOT TRUE
+         ORDER BY display_key, id LIMIT p_limit)) found
+    LIMIT p_limit
+$$;
+
+-- With no text, the newest players.
+CREATE FUNCTION player_search(p_credential credential, p_text text, p_folded text, p_limit integer,
+                              p_after text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_after text[] := p_after::text[];
+    v_items text[];
+    v_keys text[];
+BEGIN
+    PERFORM operator_game(p_credential);
+    IF p_text IS NULL THEN
+        SELECT array_agg(support_json(id)), array_agg(ARRAY[created_at::text, id::text]::text)
+        INTO v_items, v_keys
+        FROM (SELECT id, created_at FROM players
+              WHERE game = p_credential.game AND (created_at, id)
+                    < (coalesce(v_after[1]::timestamptz, 'infinity'), coalesce(v_after[2]::uuid, nil_id()))
+              ORDER BY created_at DESC, id DESC LIMIT p_limit + 1) newest;
+    ELSE
+        SELECT array_agg(support_json(id)), array_agg(key::text) INTO v_items, v_keys
+        FROM players_matching(p_credential.game, p_text, p_folded, v_after, p_limit + 1);
+    END IF;
+    RETURN answer(200, page_of('players', v_items, v_keys, p_limit));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+CREATE FUNCTION player_get(p_credential credential) RETURNS reply
+LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN answer(200, support_json((authenticate(p_credential)).owner_id));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+CREATE FUNCTION player_link(p_player uuid, p_external_id text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE players SET external_id = p_external_id WHERE id = p_player;
+EXCEPTION WHEN unique_violation THEN
+    PERFORM refuse('name_taken', 'Another player has this external_id.');
+END $$;
+
+CREATE FUNCTION player_update(p_credential credential, p_banned boolean, p_relinks boolean,
+                              p_external_id text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_player uuid;
+BEGIN
+    v_player := (authenticate_writer(p_credential)).owner_id;
+    PERFORM audit_detail(json_strip_nulls(json_build_object(
+        'banned', p_banned, 'external_id', CASE WHEN p_relinks THEN coalesce(p_external_id, '') END)));
+    PERFORM player_link(v_player, p_external_id) WHERE p_relinks;
+    IF p_banned IS NOT NULL THEN
+        UPDATE players SET banned = p_banned WHERE id = v_player;
+        UPDATE scores SET hidden = p_banned WHERE player_id = v_player;
+        UPDATE tokens SET renew_at = '-infinity' WHERE player_id = v_player;
+    END IF;
+    RETURN answer(200, support_json(v_player));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- Sets one scope of a stat, whatever its rules. A null value resets it: one scope, or with a null
+-- scope all of them.
+CREATE FUNCTION stat_correct(p_credential credential, p_name text, p_scope text, p_value text)
+RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+    v_value numeric := stat_number(p_value::numeric);
+    v_scopes text[] := ARRAY[coalesce(p_scope, '')];
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    PERFORM audit_detail(json_build_object('scope', p_scope, 'value', v_value, 'was', value))
+    FROM stat_value(v_me.owner_id, v_me.game, p_name, v_scopes[1]);
+    IF NOT fits_stat(v_value) THEN
+        PERFORM refuse('invalid_field', '"value" must fit in 64 bits.');
+    ELSIF v_value IS NULL THEN
+        WITH gone AS (
+            DELETE FROM stats WHERE player_id = v_me.owner_id AND name = p_name
+            AND scope = coalesce(p_scope, scope) RETURNING scope)
+        SELECT array_agg(scope) INTO v_scopes FROM gone;
+    ELSE
+        INSERT INTO stats VALUES (v_me.owner_id, p_name, v_scopes[1], v_value)
+        ON CONFLICT (player_id, name, scope) DO UPDATE SET value = v_value, changed_at = clock_timestamp();
+    END IF;
+    PERFORM scores_correct(v_me.owner_id, v_me.game, p_name, scope, v_value) FROM unnest(v_scopes) scope;
+    PERFORM progress_catch_up(v_me.owner_id, v_me.game);
+    PERFORM progress_changed(v_me.owner_id);
+    RETURN answer(204);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+-- A reset that the server would only undo is refused, with what must be reset first.
+CREATE FUNCTION refuse_while_conditions_hold(p_me caller, p_achievement text) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('conditions_hold', format(
+               'The conditions of "%s" still hold, so it would unlock again. First reset one of: %s.',
+               p_achievement, string_agg(DISTINCT kind || ' "' || subject || '"', ', ')),
+           json_build_object(
+               'stats', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'stat'), '{}'),
+               'journals', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'journal'), '{}'),
+               'achievements', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'achievement'), '{}')))
+    FROM condition_states(p_me.owner_id, p_me.game, p_achievement) HAVING bool_and(holds)
+$$;
+
+CREATE FUNCTION achievement_correct(p_credential credential, p_id text, p_unlocked boolean) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_me caller;
+BEGIN
+    v_me := authenticate_writer(p_credential);
+    IF NOT EXISTS (SELECT FROM achievements WHERE game = v_me.game AND id = p_id) THEN
+        PERFORM refuse('achievement_not_found', format('The game document has no achievement "%s".', p_id));
+    ELSIF p_unlocked THEN
+        PERFORM unlocks_add(v_me.owner_id, v_me.game, ARRAY[p_id]);
+        PERFORM progress_catch_up(v_me.owner_id, v_me.game);
+    ELSE
+        PERFORM refuse_while_conditions_hold(v_me, p_id);
+        DELETE FROM unlocks WHERE player_id = v_me.owner_id AND achievement = p_id;
+        PERFORM tally_add(v_me.game, ARRAY[p_id], -1) WHERE FOUND;
+    END IF;
+    PERFORM progress_changed(v_me.owner_id);
+    RETURN answer(204);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
+
+CREATE FUNCTION journal_reset(p_credential credential, p_journal text) RETURNS reply
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_player uuid;
+BEGIN
+    v_player := (authenticate_writer(p_credential)).owner_id;
+    DELETE FROM journal_entries WHERE player_id = v_player AND journal = p_journal;
+    PERFORM progress_changed(v_player);
+    RETURN answer(204);
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    RETURN refused(SQLERRM);
+END $$;
