@@ -13,9 +13,7 @@ struct planner {
     const struct tracking *tracking;
     struct place place;
     struct plan plan;
-
-    /* Steps that remove, by inode: on a disk that ignores case, a file has many names. */
-    json_t *leaving;
+    json_t *leaving; /* its keys are the disk path and the identity of each file to remove */
 };
 
 const char *place_path(struct place place, const saveslot_file *file)
@@ -23,15 +21,19 @@ const char *place_path(struct place place, const saveslot_file *file)
     return place.name ? place.name : file->path;
 }
 
-static const char *identity(const struct stat *status)
+/*
+ * On a disk that ignores case, removing Hero.sav removes hero.sav. Inode numbers do not show that
+ * (FUSE gives each spelling its own), so a file is known by its content and its time.
+ */
+static const char *identity(const struct step *step)
 {
-    return textf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino);
+    return textf("%s %jd.%ld", step->sha256, (intmax_t)step->status.st_mtim.tv_sec,
+                 step->status.st_mtim.tv_nsec);
 }
 
-static bool is_leaving(const struct planner *planner, const struct stat *status)
+static bool is_leaving(const struct planner *planner, const char *disk_path_or_identity)
 {
-    return json_object_size(planner->leaving) > 0 &&
-           json_object_get(planner->leaving, identity(status));
+    return json_object_get(planner->leaving, disk_path_or_identity) != NULL;
 }
 
 /* Follows no link. Returns the path of the first thing that is no folder, or the whole; or NULL. */
@@ -85,7 +87,8 @@ static void plan_removals(struct planner *planner, const saveslot_version *old,
         if (!disk_path || !whole || !S_ISREG(step.status.st_mode))
             continue;
         examine(planner, &step, disk_path);
-        if (json_object_set_new(planner->leaving, identity(&step.status), json_null()) != 0)
+        if (json_object_set_new_nocheck(planner->leaving, disk_path, json_null()) != 0 ||
+            json_object_set_new(planner->leaving, identity(&step), json_null()) != 0)
             keep(NULL);
         planner->plan.steps[planner->plan.count++] = step;
     }
@@ -95,7 +98,7 @@ static bool will_be_empty(const struct planner *planner, const char *folder)
 {
     struct scan scan = scan_tree(folder);
     for (size_t i = 0; i < scan.count; i++)
-        if (!is_leaving(planner, &scan.files[i].status))
+        if (!is_leaving(planner, scan.files[i].disk_path))
             return false;
     return true;
 }
@@ -105,7 +108,7 @@ static void plan_file(struct planner *planner, const saveslot_file *file)
     struct step step = {.path = place_path(planner->place, file), .file = file};
     bool whole;
     const char *found = look(planner, step.path, &step.status, &whole);
-    if (found && !is_leaving(planner, &step.status)) {
+    if (found && !is_leaving(planner, found)) {
         if (whole && S_ISREG(step.status.st_mode))
             examine(planner, &step, found);
         else if (!S_ISDIR(step.status.st_mode) || !will_be_empty(planner, found))
@@ -116,9 +119,10 @@ static void plan_file(struct planner *planner, const saveslot_file *file)
                                                 : "file",
                  file->path);
     }
-    /* An empty file, named as the destination, is a place to put the save. */
-    step.unsaved &= !planner->place.name || step.status.st_size > 0;
-    if (strcmp(step.sha256, file->sha256) != 0)
+    bool leaving = step.exists && is_leaving(planner, identity(&step));
+    bool placeholder = planner->place.name && step.status.st_size == 0; /* as mktemp makes */
+    step.unsaved &= !leaving && !placeholder;
+    if (leaving || strcmp(step.sha256, file->sha256) != 0)
         planner->plan.steps[planner->plan.count++] = step;
 }
 

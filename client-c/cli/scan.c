@@ -32,7 +32,7 @@ static bool is_same_file(const struct stat *first, const struct stat *second)
 
 bool is_untouched(const struct stat *before, const struct stat *now)
 {
-    return is_same_file(before, now) && before->st_size == now->st_size &&
+    return before->st_size == now->st_size &&
            memcmp(&before->st_mtim, &now->st_mtim, sizeof now->st_mtim) == 0 &&
            memcmp(&before->st_ctim, &now->st_ctim, sizeof now->st_ctim) == 0;
 }

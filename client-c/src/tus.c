@@ -4,6 +4,7 @@
  */
 #include "tus.h"
 
+#include "platform.h"
 #include "request.h"
 
 #include <inttypes.h>
@@ -11,8 +12,9 @@
 #include <string.h>
 
 enum {
-    MOST_PIECE_BYTES = 16 << 20,
+    FIRST_PIECE_BYTES = 2 << 20,
     LEAST_PIECE_BYTES = 32 << 10,
+    PIECE_MS = 10000,
 };
 
 struct upload {
@@ -20,7 +22,7 @@ struct upload {
     const struct saveslot_parcel *parcel;
     char description[128]; /* the bookmark up to the id */
     uint64_t offset, piece_bytes;
-    bool offset_known, finished;
+    bool offset_known, finished, was_cut;
 };
 
 const char *saveslot_upload_bookmark(const saveslot_client *client)
@@ -89,6 +91,24 @@ static void create(struct upload *upload)
     saveslot_request_free(&request);
 }
 
+/*
+ * The server stores every piece but the last twice, and a proxy that buffers requests drops all of
+ * a piece that is cut. So a piece is PIECE_MS of a good link, and on a poor one what gets through.
+ */
+static void size_next_piece(struct upload *upload, uint64_t sent_bytes, int64_t took_ms)
+{
+    saveslot_status status = upload->client->problem.status;
+    uint64_t size = upload->piece_bytes;
+    upload->was_cut |= status == SAVESLOT_OFFLINE;
+    if (status == SAVESLOT_OFFLINE)
+        size = sent_bytes / 2 < FIRST_PIECE_BYTES ? sent_bytes / 2 : FIRST_PIECE_BYTES;
+    else if (status == SAVESLOT_OK && upload->was_cut)
+        size = sent_bytes + sent_bytes / 4;
+    else if (status == SAVESLOT_OK)
+        size = sent_bytes * PIECE_MS / (uint64_t)(took_ms + 1);
+    upload->piece_bytes = size > LEAST_PIECE_BYTES ? size : LEAST_PIECE_BYTES;
+}
+
 /* Asks where the upload stands, or sends its next piece. */
 static void step(struct upload *upload)
 {
@@ -106,7 +126,11 @@ static void step(struct upload *upload)
                             saveslot_number_from_integer((int64_t)upload->offset).text);
     }
     upload->offset_known = false;
-    if (saveslot_send(&request)) {
+    int64_t start_ms = saveslot_clock_ms();
+    saveslot_send(&request);
+    if (sending && request.connected)
+        size_next_piece(upload, request.span.size, saveslot_clock_ms() - start_ms);
+    if (saveslot_ok(client)) {
         const char *text = saveslot_header(client, "Upload-Offset");
         uint64_t offset = text ? strtoull(text, NULL, 10) : UINT64_MAX;
         upload->finished = offset == whole->size && saveslot_header(client, "Save-Sha256");
@@ -115,14 +139,8 @@ static void step(struct upload *upload)
             saveslot_foreign_reply(client, request.http_status);
         else
             upload->offset = offset;
-        if (sending && upload->piece_bytes < MOST_PIECE_BYTES)
-            upload->piece_bytes += upload->piece_bytes / 4;
     } else if (saveslot_lower_body_limit(client, request.span.size)) {
         upload->offset_known = true;
-    } else if (request.connected && client->problem.status == SAVESLOT_OFFLINE && sending) {
-        /* A proxy that buffers requests drops all of a cut piece, so pieces must fit the link. */
-        uint64_t half = request.span.size / 2;
-        upload->piece_bytes = half > LEAST_PIECE_BYTES ? half : LEAST_PIECE_BYTES;
     }
     saveslot_request_free(&request);
 }
@@ -137,7 +155,7 @@ static bool is_lost(const saveslot_client *client)
 
 bool saveslot_tus_upload(saveslot_client *client, const struct saveslot_parcel *parcel)
 {
-    struct upload upload = {.client = client, .parcel = parcel, .piece_bytes = MOST_PIECE_BYTES};
+    struct upload upload = {.client = client, .parcel = parcel, .piece_bytes = FIRST_PIECE_BYTES};
     int size = snprintf(upload.description, sizeof upload.description, "%s %s %" PRIu64 " ",
                         parcel->sha256, parcel->encoding, parcel->span.size);
     if (bookmarked_id(client) && strncmp(client->bookmark, upload.description, (size_t)size) != 0)

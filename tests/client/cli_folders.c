@@ -99,15 +99,25 @@ TEST(names_that_differ_in_case_are_kept_apart_or_refused)
     ck_assert_str_eq(tree(device, "blind"), "");
 }
 
-TEST(a_file_under_two_names_survives_the_removal_of_one)
+static const char *const renamed_contents[] = {"1", "2"};
+
+/* A copy with the same time stands in for the spelling that a disk which ignores case answers to.
+ */
+TEST_EACH(a_file_whose_name_changes_case_is_written_afresh, renamed_contents)
 {
     struct pair both = two_devices();
-    ck_assert(link(path_in(both.deck, "game/hero"), path_in(both.deck, "game/Hero")) == 0);
+    expect_exit(run("cp", "-p", path_in(both.deck, "game/hero"), path_in(both.deck, "game/Hero")),
+                0);
+    struct stat before;
+    ck_assert(stat(path_in(both.deck, "game/Hero"), &before) == 0);
     unlink(path_in(both.pc, "game/hero"));
-    place(both.pc, "game/Hero", "2");
+    place(both.pc, "game/Hero", renamed_contents[row]);
     cli(both.pc, 0, "put", "a", "game");
     cli(both.deck, 0, "get", "a", "game");
     ck_assert_str_eq(tree(both.deck, "game"), tree(both.pc, "game"));
+
+    struct stat now;
+    ck_assert(stat(path_in(both.deck, "game/Hero"), &now) == 0 && now.st_ino != before.st_ino);
 }
 
 TEST(an_empty_folder_is_not_a_save_and_the_tools_own_folder_is_no_part_of_one)

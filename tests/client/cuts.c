@@ -42,8 +42,8 @@ TEST(a_cut_upload_publishes_nothing_and_its_bookmark_continues_it)
     saveslot_client *first =
         open_client(.server = relay->url, .token = token, .resume_timeout_ms = -1);
     const char *base = save(first, "a", NULL, bytes_of("old"))->rev;
-    struct bytes bytes = random_bytes(1, 18 * MIB);
-    relay->cut_up_after = 17 * MIB;
+    struct bytes bytes = random_bytes(1, 9 * MIB);
+    relay->cut_up_after = 5 * MIB;
     relay->most_cuts = 1;
     expect_status(first, saveslot_save(first, "a", base, bytes.data, bytes.size, NULL),
                   SAVESLOT_OFFLINE);
@@ -52,7 +52,7 @@ TEST(a_cut_upload_publishes_nothing_and_its_bookmark_continues_it)
     ck_assert_str_eq(load(second, "a").data, "old");
 
     save(second, "a", base, bytes);
-    ck_assert_uint_lt(saveslot_get_traffic(second).sent_bytes, 3 * MIB);
+    ck_assert_uint_lt(saveslot_get_traffic(second).sent_bytes, 8 * MIB);
     ck_assert_ptr_null(saveslot_upload_bookmark(second));
     ck_assert(bytes_equal(load(second, "a"), bytes));
 }

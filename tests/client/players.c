@@ -49,8 +49,9 @@ TEST(tls_is_verified)
     const char *misnamed = nginx_start_tls("DNS:saves.example", &other);
     saveslot_client *wary[] = {open_client(.server = url, .token = token),
                                open_client(.server = url, .token = token, .ca_file = other),
-                               open_client(.server = misnamed, .token = token, .ca_file = other)};
-    for (size_t i = 0; i < COUNT(wary); i++)
+                               open_client(.server = misnamed, .token = token, .ca_file = other),
+                               NULL};
+    for (size_t i = 0; wary[i]; i++)
         expect_refusal(wary[i], saveslot_save(wary[i], "b", NULL, "x", 1, NULL), SAVESLOT_OFFLINE,
                        "untrusted_certificate");
 }
