@@ -153,7 +153,10 @@ SAVESLOT_API saveslot_status saveslot_sync_start(saveslot_sync *sync, const char
 /* The sides of a slot's conflict: none if it has no conflict. */
 SAVESLOT_API saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *slot,
                                                  saveslot_sync_infos **sides);
-/* Settles it for one side; the others stay in the server's history. Load again afterwards. */
+/*
+ * Settles it for one side; the others stay in the server's history. Load again afterwards. This and
+ * a `resolve` draft give SAVESLOT_CONFLICT if the sides have changed since the game asked for them.
+ */
 SAVESLOT_API saveslot_status saveslot_sync_choose(saveslot_sync *sync, int64_t id);
 
 /* ---- Progress: what the server last said, with this device's changes on top ---- */

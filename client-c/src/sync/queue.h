@@ -1,0 +1,24 @@
+/* What the game hands over in mid-frame, and the writer thread that puts it on disk. */
+#ifndef SAVESLOT_SYNC_QUEUE_H
+#define SAVESLOT_SYNC_QUEUE_H
+
+#include "updates.h"
+
+struct queued_update {
+    struct queued_update *next;
+    struct update update;
+    char texts[];
+};
+
+/* On the game's thread. Both copy their input, and the update reaches the view at once. */
+void saveslot_queue_update(struct task *task, const struct update *update);
+void saveslot_queue_save(struct task *task, const char *slot, const saveslot_sync_draft *draft);
+
+/* Any thread, outside a transaction. On failure everything stays queued. */
+void saveslot_queue_drain(struct task *task);
+/* The writer thread, until the handle is closing. */
+void saveslot_queue_run(void *handle);
+/* Once the threads have ended. */
+void saveslot_queue_clear(struct queue *queue);
+
+#endif
