@@ -1,0 +1,164 @@
+/* Guests, accounts, and several players on one device. */
+#include "tests/sync/devices.h"
+
+#define PASSWORD "correct horse"
+
+static const char *enrol(struct device *device)
+{
+    const char *username = textf("Zoé %s", unique_name());
+    ok(device->sync, saveslot_sync_register(device->sync, username, PASSWORD, NULL));
+    return username;
+}
+
+static saveslot_status sign_in(struct device *device, const char *username,
+                               saveslot_guest_data data)
+{
+    saveslot_credentials credentials = {.username = username, .password = PASSWORD};
+    return saveslot_sync_sign_in(device->sync, &credentials, data);
+}
+
+TEST(a_guest_registers_and_signs_in_elsewhere_or_recovers)
+{
+    struct device *a = device_new(0), *b = device_new(0), *c = device_new(0);
+    play(a, "a", "mine");
+    const char *id = unique_name();
+    saveslot_account *account;
+    ok(a->sync, saveslot_sync_register(a->sync, textf("Zo\xc3\xa9%s", id), PASSWORD, &account));
+    ck_assert_str_eq(state_of(a->sync).username, textf("Zo\xc3\xa9%s", id));
+
+    expect_status(b->sync, sign_in(b, "nobody", SAVESLOT_GUEST_ASK), SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_str_eq(saveslot_sync_problem(b->sync)->code, "invalid_credentials");
+    ok(b->sync, sign_in(b, textf(" zoe\xcc\x81%s", id), SAVESLOT_GUEST_ASK));
+    sync_ok(b);
+    expect_load(b->sync, "a", "mine");
+
+    saveslot_credentials reset = {.username = account->player.username,
+                                  .password = "a new password",
+                                  .recovery_code = account->recovery_codes[0]};
+    ok(c->sync, saveslot_sync_sign_in(c->sync, &reset, SAVESLOT_GUEST_ASK));
+    ck_assert_str_eq(state_of(c->sync).player_id, account->player.id);
+    saveslot_free(account);
+}
+
+TEST(a_guests_data_is_never_left_behind_unawares)
+{
+    struct device *a = device_new(0), *b = device_new(0);
+    const char *username = enrol(a);
+    save(b->sync, "a", "the guest's");
+    expect_status(b->sync, saveslot_sync_sign_out(b->sync), SAVESLOT_INVALID);
+    expect_status(b->sync, sign_in(b, username, SAVESLOT_GUEST_ASK), SAVESLOT_REFUSED);
+    ck_assert_str_eq(saveslot_sync_problem(b->sync)->code, "guest_has_data");
+
+    ok(b->sync, sign_in(b, username, SAVESLOT_GUEST_KEEP));
+    sync_ok(b);
+    expect_load(b->sync, "a", "no_save");
+    ok(b->sync, saveslot_sync_sign_out(b->sync));
+    expect_load(b->sync, "a", "the guest's");
+}
+
+static const enum mishap merge_mishaps[] = {PASS, LOSE_REPLY};
+
+TEST_EACH(merging_keeps_both_sets_of_saves, merge_mishaps)
+{
+    struct device *a = device_new(0), *b = device_new(0);
+    play(a, "both", "on the PC");
+    const char *username = enrol(a);
+    play(b, "both", "on the Deck");
+    play(b, "deck", "only here");
+    proxy_set(b->proxy, .mishap = merge_mishaps[row], .only = "/v1/sessions", .times = 1);
+    expect_status(b->sync, sign_in(b, username, SAVESLOT_GUEST_MERGE),
+                  row ? SAVESLOT_OFFLINE : SAVESLOT_OK);
+    sync_ok(b);
+    ck_assert_str_eq(state_of(b->sync).username, username);
+    save(b->sync, "both", "on the Deck, later");
+    flush_ok(b);
+    sync_ok(a);
+    ck_assert_str_eq(side_texts(a->sync, "both"), "on the PC,on the Deck, later");
+    expect_load(a->sync, "deck", "only here");
+}
+
+TEST(a_players_unsent_data_waits_for_that_player_alone)
+{
+    struct device *device = device_new(0), *other = device_new(0);
+    const char *p = enrol(device), *q = enrol(other);
+    struct caller as_p = player_of(device);
+    go_offline(device);
+    ok(device->sync, write_text(device->sync, "a", "P's", .queued = true));
+    ok(device->sync, saveslot_sync_sign_out(device->sync));
+    go_online(device);
+
+    ok(device->sync, sign_in(device, q, SAVESLOT_GUEST_MERGE));
+    device_restart(device);
+    sync_ok(device);
+    ck_assert_str_eq(slot_names(device->sync), "");
+    ck_assert_int_eq(state_of(device->sync).pending_saves, 0);
+    expect(call(as_p, "GET /v1/slots/a"), 404);
+
+    ok(device->sync, saveslot_sync_sign_out(device->sync));
+    save(device->sync, "a", "a guest's, meanwhile");
+    ok(device->sync, sign_in(device, p, SAVESLOT_GUEST_MERGE));
+    sync_ok(device);
+    const char *versions = history(device, "a");
+    ck_assert(strstr(versions, "P's") && strstr(versions, "a guest's, meanwhile"));
+    ck_assert(load(device->sync, "a").info.conflict);
+    expect(call(player_of(other), "GET /v1/slots/a"), 404);
+}
+
+TEST(signing_out_ends_the_session)
+{
+    struct device *a = device_new(0);
+    enrol(a);
+    struct caller player = player_of(a);
+    ok(a->sync, saveslot_sync_sign_out(a->sync));
+    expect_json(call(player, "GET /v1/sessions"), 200, "{'sessions': []}");
+}
+
+TEST(a_device_that_was_signed_out_elsewhere_keeps_its_saves_until_it_signs_in)
+{
+    struct device *a = device_new(0);
+    const char *username = enrol(a);
+    play(a, "a", "one");
+    struct caller player = player_of(a);
+    const char *session = field(call(player, "GET /v1/sessions"), "sessions.0.id");
+    expect(call(player, textf("DELETE /v1/sessions/%s", session)), 204);
+    save(a->sync, "a", "two");
+    expect_flush(a, SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_SIGN_IN_NEEDED), ":device_revoked");
+    expect_status(a->sync, saveslot_sync_sign_in(a->sync, NULL, 0), SAVESLOT_SIGN_IN_NEEDED);
+    ok(a->sync, sign_in(a, username, SAVESLOT_GUEST_ASK));
+    flush_ok(a);
+    ck_assert_str_eq(history(a, "a"), "two,one");
+}
+
+TEST(a_player_whom_the_server_has_lost_keeps_the_saves_and_can_start_afresh)
+{
+    struct device *a = device_new(0);
+    play(a, "a", "long game");
+    const char *old_id = textf("%s", state_of(a->sync).player_id);
+    saveslot_client *client;
+    ok(a->sync, saveslot_sync_client(a->sync, &client));
+    ck_assert(saveslot_erase_player(client) == SAVESLOT_OK);
+    saveslot_close(client);
+
+    device_restart(a);
+    expect_status(a->sync, saveslot_sync_refresh(a->sync, PATIENCE_MS), SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_str_eq(state_of(a->sync).player_id, old_id);
+    expect_load(a->sync, "a", "long game");
+    ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, 0));
+    sync_ok(a);
+    ck_assert_str_ne(state_of(a->sync).player_id, old_id);
+    ck_assert_str_eq(history(a, "a"), "long game");
+}
+
+TEST(a_store_that_began_without_a_server_syncs_once_it_has_one)
+{
+    struct device *a = device_new(0);
+    device_shut(a);
+    saveslot_sync *alone = open_store(.folder = a->options.folder);
+    save(alone, "a", "one");
+    expect_status(alone, saveslot_sync_flush(alone, PATIENCE_MS), SAVESLOT_OFFLINE);
+    saveslot_sync_close(alone);
+    device_open(a);
+    flush_ok(a);
+    ck_assert_str_eq(history(a, "a"), "one");
+}

@@ -1,0 +1,303 @@
+/* Two or three devices, and what each did without knowing of the others. */
+#include "tests/sync/devices.h"
+
+#include <signal.h>
+
+struct pair {
+    struct device *a, *b;
+};
+
+/* Both hold "start" in slot "a", and have loaded it. */
+static struct pair in_step(saveslot_sync_options options, bool permadeath)
+{
+    options.device = "PC";
+    struct pair pair = {.a = device_new_on(shared_server(), options)};
+    pair.b = device_beside(pair.a, "Deck");
+    ok(pair.a->sync, write_text(pair.a->sync, "a", "start", .permadeath = permadeath));
+    flush_ok(pair.a);
+    sync_ok(pair.b);
+    expect_load(pair.b->sync, "a", "start");
+    return pair;
+}
+
+/* The head is "by a", and b's own side is "by b". */
+static struct pair in_conflict(void)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    play(pair.a, "a", "by a");
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "by b", .label = "Cave", .playtime = 60));
+    sync_ok(pair.b);
+    sync_ok(pair.a);
+    return pair;
+}
+
+static void expect_agreement(struct pair pair, const char *text)
+{
+    struct device *devices[] = {pair.a, pair.b, pair.a};
+    for (size_t i = 0; i < COUNT(devices); i++)
+        sync_ok(devices[i]);
+    for (size_t i = 0; i < COUNT(devices); i++) {
+        expect_load(devices[i]->sync, "a", text);
+        ck_assert_str_eq(side_texts(devices[i]->sync, "a"), "");
+    }
+}
+
+TEST(both_devices_get_all_that_a_chooser_needs_and_keep_it_offline)
+{
+    struct pair pair = in_conflict();
+    ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_CONFLICT), "a:");
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "by b,by a,(was start)");
+    go_offline(pair.a);
+    device_restart(pair.a);
+    ck_assert_str_eq(events(pair.a->sync, SAVESLOT_EVENT_CONFLICT), "a:");
+    ck_assert_str_eq(side_texts(pair.a->sync, "a"), "by a,by b,(was start)");
+    ck_assert(load(pair.a->sync, "a").info.conflict);
+
+    saveslot_sync_infos *sides;
+    ok(pair.a->sync, saveslot_sync_sides(pair.a->sync, "a", &sides));
+    ck_assert(sides->items[0].mine && !sides->items[1].mine && sides->items[1].playtime == 60);
+    ck_assert_str_eq(sides->items[1].device, "Deck");
+    ck_assert_str_eq(sides->items[1].label, "Cave");
+    saveslot_free(sides);
+}
+
+static const struct {
+    bool by_a;
+    const char *text;
+} choices[] = {
+    {true, "by a"}, {true, "by b"}, {false, "by a"}, {false, "by b"}, {false, "(was start)"}};
+
+TEST_EACH(either_device_can_choose_any_side_and_the_loser_stays_in_history, choices)
+{
+    struct pair pair = in_conflict();
+    choose(choices[row].by_a ? pair.a->sync : pair.b->sync, "a", choices[row].text);
+    expect_agreement(pair, *choices[row].text == '(' ? "start" : choices[row].text);
+    ck_assert_ptr_nonnull(strstr(history(pair.a, "a"), "by b,by a,start"));
+}
+
+TEST(autosaves_during_a_conflict_neither_pile_up_nor_nag)
+{
+    struct pair pair = in_conflict();
+    events(pair.b->sync, SAVESLOT_EVENT_CONFLICT);
+    play(pair.b, "a", "b 2");
+    play(pair.a, "a", "a 2");
+    play(pair.b, "a", "b 3");
+    ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_CONFLICT), "");
+    go_offline(pair.b);
+    save(pair.b->sync, "a", "b 4");
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "b 4,a 2,(was start)");
+    choose(pair.b->sync, "a", "b 4");
+    save(pair.b->sync, "a", "b 5");
+    go_online(pair.b);
+    expect_agreement(pair, "b 5");
+}
+
+TEST(a_device_whose_side_was_chosen_elsewhere_plays_on)
+{
+    struct pair pair = in_conflict();
+    choose(pair.a->sync, "a", "by b");
+    flush_ok(pair.a);
+    sync_ok(pair.b);
+    save(pair.b->sync, "a", "b 2");
+    expect_agreement(pair, "b 2");
+}
+
+TEST(a_merge_settles_only_the_sides_that_the_game_has_seen)
+{
+    struct pair pair = in_conflict();
+    side_texts(pair.a->sync, "a");
+    play(pair.b, "a", "b 2");
+    sync_ok(pair.a);
+    expect_status(pair.a->sync, write_text(pair.a->sync, "a", "merged", .resolve = true),
+                  SAVESLOT_CONFLICT);
+    side_texts(pair.a->sync, "a");
+    ok(pair.a->sync, write_text(pair.a->sync, "a", "merged", .resolve = true));
+    expect_agreement(pair, "merged");
+}
+
+TEST(a_save_continues_what_was_loaded_not_what_arrived_since)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    play(pair.a, "a", "by a");
+    sync_ok(pair.b);
+    save(pair.b->sync, "a", "by b");
+    flush_ok(pair.b);
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "by b,by a,(was start)");
+}
+
+TEST(a_save_can_name_what_it_continues_across_runs)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    int64_t start = load(pair.b->sync, "a").info.id;
+    play(pair.a, "a", "by a");
+    device_restart(pair.b);
+    sync_ok(pair.b);
+    expect_load(pair.b->sync, "a", "by a");
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "by b", .continues = start));
+    flush_ok(pair.b);
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "by b,by a,(was start)");
+}
+
+static const struct {
+    const char *text;
+    saveslot_policy policy;
+} blanks[] = {{"blank", SAVESLOT_REJECT}, {"", SAVESLOT_KEEP_BOTH}, {"blank", SAVESLOT_OVERWRITE}};
+
+TEST_EACH(a_fresh_installs_blank_save_never_replaces_the_real_one, blanks)
+{
+    struct device *a = device_new(.on_conflict = blanks[row].policy);
+    play(a, "a", "long game");
+    struct device *b = device_beside(a, "b");
+    go_offline(b);
+    expect_load(b->sync, "a", "not_synced");
+    save(b->sync, "a", blanks[row].text);
+    go_online(b);
+    sync_ok(b);
+    ck_assert_str_eq(events(b->sync, SAVESLOT_EVENT_CONFLICT), "a:");
+    expect_text(call(player_of(a), "GET /v1/slots/a"), "long game");
+    choose(b->sync, "a", "long game");
+    expect_agreement((struct pair){a, b}, "long game");
+}
+
+TEST(a_save_that_was_killed_before_it_synced_is_not_overwritten)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    device_shut(pair.a);
+    proxy_set(pair.a->proxy, .mishap = LOSE_REQUEST);
+    expect_exit(process_wait(game_start(pair.a, "save-and-die", "by a")), 128 + SIGKILL);
+    play(pair.b, "a", "by b");
+    go_online(pair.a);
+    device_open(pair.a);
+    sync_ok(pair.a);
+    ck_assert_str_eq(side_texts(pair.a->sync, "a"), "by a,by b,(was start)");
+}
+
+TEST(the_longer_game_wins_if_the_game_says_so)
+{
+    struct pair pair =
+        in_step((saveslot_sync_options){.on_conflict = SAVESLOT_HIGHER_PLAYTIME}, false);
+    ok(pair.a->sync, write_text(pair.a->sync, "a", "long", .playtime = 90));
+    flush_ok(pair.a);
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "short", .playtime = 10));
+    expect_agreement(pair, "long");
+    ck_assert_str_eq(history(pair.a, "a"), "short,long,start");
+}
+
+static const saveslot_policy policies[] = {SAVESLOT_KEEP_BOTH, SAVESLOT_OVERWRITE};
+
+TEST_EACH(an_old_build_cannot_overwrite_a_newer_save, policies)
+{
+    struct pair pair = in_step((saveslot_sync_options){.on_conflict = policies[row]}, false);
+    expect(call(player_of(pair.a), "PUT /v1/slots/a?format=2&on_conflict=overwrite", .text = "new"),
+           200);
+    save(pair.b->sync, "a", "old");
+    flush_ok(pair.b);
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "old,new,(was start)");
+    sync_ok(pair.a);
+    expect_load(pair.a->sync, "a", "incompatible");
+}
+
+TEST(a_deleted_save_stays_deleted_and_an_edit_of_it_is_a_conflict)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    struct device *c = device_beside(pair.a, "c");
+    sync_ok(c);
+    go_offline(c);
+    load(c->sync, "a");
+    save(c->sync, "a", "edit");
+
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    expect_agreement(pair, "no_save");
+    ck_assert_str_eq(slot_names(pair.b->sync), "");
+    save(pair.a->sync, "a", "new game");
+    expect_agreement(pair, "new game");
+    go_online(c);
+    sync_ok(c);
+    ck_assert_str_eq(side_texts(c->sync, "a"), "edit,new game,(was start)");
+}
+
+static const struct {
+    bool by_a;
+    const char *side, *result;
+} endings[] = {{true, "(deleted)", "no_save"},
+               {true, "edit", "edit"},
+               {false, "(deleted)", "no_save"},
+               {false, "edit", "edit"}};
+
+TEST_EACH(a_deletion_and_an_edit_are_sides_like_any_other, endings)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    flush_ok(pair.a);
+    save(pair.b->sync, "a", "edit");
+    flush_ok(pair.b);
+    sync_ok(pair.a);
+    ck_assert_str_eq(slot_names(pair.a->sync), "a");
+    choose(endings[row].by_a ? pair.a->sync : pair.b->sync, "a", endings[row].side);
+    expect_agreement(pair, endings[row].result);
+}
+
+TEST(a_deletion_gives_way_to_a_save_that_it_had_not_seen)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    play(pair.a, "a", "newer");
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    flush_ok(pair.b);
+    ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_REFUSED), "a:stale_base");
+    expect_agreement(pair, "newer");
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    expect_agreement(pair, "no_save");
+}
+
+TEST(an_offline_copy_cannot_undo_a_death)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, true);
+    play(pair.a, "a", "deeper");
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    flush_ok(pair.a);
+    for (int i = 0; i < 2; i++) {
+        save(pair.b->sync, "a", "still alive");
+        flush_ok(pair.b);
+        ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_REFUSED), "a:slot_purged");
+    }
+    expect_agreement(pair, "no_save");
+    ck_assert_str_eq(slot_names(pair.b->sync), "");
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "next run", .permadeath = true));
+    expect_agreement(pair, "next run");
+    ok(pair.a->sync, write_text(pair.a->sync, "a", "a calm game", .replace = true));
+    expect_agreement(pair, "a calm game");
+    ck_assert(!load(pair.b->sync, "a").info.permadeath);
+}
+
+TEST(a_save_in_a_purged_slot_is_kept_under_a_new_name)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    expect(call(player_of(pair.a), "DELETE /v1/slots/a?base=1&purge=true"), 204);
+    save(pair.b->sync, "a", "edit");
+    flush_ok(pair.b);
+    ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_REFUSED), "a:slot_purged");
+    expect_agreement(pair, "no_save");
+    expect_load(pair.a->sync, "a (recovered)", "edit");
+}
+
+static const char *const after_restore[] = {NULL, "another 8"};
+
+TEST_EACH(a_server_restored_from_a_backup_gets_the_newer_saves_again, after_restore)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    const char *backup = database_copy(shared_server());
+    play(pair.a, "a", "8");
+    play(pair.a, "a", "9");
+    play(pair.a, "late", "only after the backup");
+    pair.a->server = server_start(.database = backup);
+    proxy_set_server(pair.a->proxy, pair.a->server->port);
+    proxy_set_server(pair.b->proxy, pair.a->server->port);
+    if (after_restore[row]) {
+        play(pair.b, "a", after_restore[row]);
+        sync_ok(pair.a);
+        ck_assert_str_eq(side_texts(pair.a->sync, "a"), "9,another 8");
+        choose(pair.a->sync, "a", "9");
+    }
+    expect_agreement(pair, "9");
+    expect_load(pair.b->sync, "late", "only after the backup");
+}

@@ -1,0 +1,143 @@
+/* Stores that a disk has damaged or a player has altered, sealed and not. */
+#include "tests/sync/local/kit.h"
+
+#define KEY "sixteen bytes or more"
+#define SEALED .seal_key = KEY, .seal_key_size = sizeof KEY
+
+static saveslot_sync *open_either(const char *folder, bool sealed)
+{
+    return sealed ? open_store(.folder = folder, SEALED) : open_store(.folder = folder);
+}
+
+static const char *store_with_two_saves(bool sealed)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_either(folder, sealed);
+    save(sync, "other", "gold = 9999");
+    save(sync, "a", "gold = 10");
+    ok(sync, write_text(sync, "a", "gold = 20", .label = "cave", .progress = 2));
+    saveslot_sync_close(sync);
+    return folder;
+}
+
+static bool holds(const char *folder, const char *text)
+{
+    struct bytes file = file_read(textf("%s/saves.db", folder));
+    for (size_t at = 0; at + strlen(text) <= file.size; at++) {
+        if (memcmp(file.data + at, text, strlen(text)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *const alterations[] = {
+    "UPDATE contents SET bytes = CAST('gold = 99' AS BLOB) WHERE rowid = 3",
+    "UPDATE contents SET (tag, bytes) = (SELECT tag, bytes FROM contents WHERE rowid = 2) WHERE "
+    "rowid = 3",
+    "UPDATE contents SET tag = x'00' WHERE rowid = 3",
+    "DELETE FROM contents WHERE rowid = 3",
+    "UPDATE copies SET progress = '100' WHERE id = 3",
+    "UPDATE copies SET manifest = 'x' WHERE id = 3",
+    "UPDATE copies SET (manifest, signature, label, progress) ="
+    "  (SELECT manifest, signature, label, progress FROM copies WHERE id = 1) WHERE id = 3",
+};
+
+TEST_EACH(an_altered_save_falls_back_to_the_previous_one_and_says_so, alterations)
+{
+    for (int sealed = 0; sealed < 2; sealed++) {
+        const char *folder = store_with_two_saves(sealed);
+        tamper(folder, alterations[row]);
+        saveslot_sync *sync = open_either(folder, sealed);
+        struct loaded_text loaded = load(sync, "a");
+        ck_assert_str_eq(loaded.text, "gold = 10");
+        ck_assert(loaded.recovery == SAVESLOT_FROM_PREVIOUS);
+        ck_assert_str_eq(events(sync, SAVESLOT_EVENT_DAMAGED), "a:");
+
+        save(sync, "a", "gold = 20");
+        loaded = load(sync, "a");
+        ck_assert_str_eq(loaded.text, "gold = 20");
+        ck_assert(loaded.recovery == SAVESLOT_INTACT && !loaded.info.conflict);
+        saveslot_sync_close(sync);
+    }
+}
+
+TEST(with_no_sound_copy_left_the_answer_is_damaged_not_no_save)
+{
+    const char *folder = store_with_two_saves(false);
+    tamper(folder, "UPDATE contents SET bytes = x'00'");
+    saveslot_sync *sync = open_store(.folder = folder);
+    expect_load(sync, "a", "damaged");
+    ok(sync, write_text(sync, "a", "gold = 9999", .replace = true));
+    expect_load(sync, "a", "gold = 9999");
+    expect_load(sync, "other", "gold = 9999"); /* the same content, made sound again */
+    saveslot_sync_close(sync);
+}
+
+static void expect_incompatible(saveslot_sync_options options, const char *cause)
+{
+    saveslot_sync *sync;
+    ck_assert(saveslot_sync_open(&options, &sync) == SAVESLOT_INCOMPATIBLE);
+    ck_assert_ptr_nonnull(strstr(saveslot_sync_problem(sync)->detail, cause));
+    saveslot_sync_close(sync);
+}
+
+TEST(a_sealed_store_is_unreadable_without_its_key)
+{
+    const char *folder = store_with_two_saves(true);
+    ck_assert(!holds(folder, "gold = "));
+    expect_incompatible((saveslot_sync_options){.folder = folder}, "no seal_key");
+    expect_incompatible((saveslot_sync_options){.folder = folder,
+                                                .seal_key = "another key, as long",
+                                                .seal_key_size = 20,
+                                                .seal_existing = true},
+                        "another key");
+    saveslot_sync *sync = open_store(.folder = folder, SEALED);
+    expect_load(sync, "a", "gold = 20");
+    saveslot_sync_close(sync);
+}
+
+TEST(an_unsealed_store_is_sealed_only_when_the_game_asks)
+{
+    const char *folder = store_with_two_saves(false);
+    ck_assert(holds(folder, "gold = "));
+    expect_incompatible((saveslot_sync_options){.folder = folder, SEALED}, "seal_existing");
+    saveslot_sync_close(open_store(.folder = folder, SEALED, .seal_existing = true));
+    ck_assert(!holds(folder, "gold = "));
+    saveslot_sync *sync = open_store(.folder = folder, SEALED);
+    expect_load(sync, "a", "gold = 20");
+    saveslot_sync_close(sync);
+}
+
+/* Whichever page is lost: never a wrong save, never a new identity, and saving works again. */
+TEST(a_store_with_any_page_destroyed_opens_and_keeps_its_player)
+{
+    enum {
+        PAGE_BYTES = 8192
+    };
+    const char *original = store_with_two_saves(false);
+    struct bytes sound = file_read(textf("%s/saves.db", original));
+    const char *key_sum = "SELECT sum(unicode(substr(device_key, value + 1)) * (value + 1))"
+                          "  FROM accounts, json_each('[0,1,2,3,4,5,6,7,8,9,10,11]')";
+    long long key = tamper(original, key_sum);
+    size_t intact = 0, pages = sound.size / PAGE_BYTES;
+    for (size_t page = 0; page < pages; page++) {
+        const char *folder = temp_folder();
+        struct bytes broken = bytes_copy(sound.data, sound.size);
+        memcpy(broken.data + page * PAGE_BYTES, random_bytes(page, PAGE_BYTES).data, PAGE_BYTES);
+        file_write(textf("%s/saves.db", folder), broken);
+        file_write(textf("%s/accounts.json", folder),
+                   file_read(textf("%s/accounts.json", original)));
+
+        saveslot_sync *sync = open_store(.folder = folder);
+        const char *text = load(sync, "a").text;
+        intact += strcmp(text, "gold = 20") == 0;
+        require(strstr("gold = 20 damaged", text) ||
+                    (strcmp(text, "no_save") == 0 && *events(sync, SAVESLOT_EVENT_DAMAGED)),
+                "page %zu: %s", page, text);
+        ok(sync, write_text(sync, "a", "again", .replace = true));
+        expect_load(sync, "a", "again");
+        saveslot_sync_close(sync);
+        ck_assert_int_eq(tamper(folder, key_sum), key);
+    }
+    ck_assert_uint_ge(intact, pages - 4); /* all but the schema, slots, copies and contents */
+}
