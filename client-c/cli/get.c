@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "describe.h"
 #include "files.h"
+#include "folders.h"
 #include "memory.h"
 #include "options.h"
 #include "output.h"
@@ -33,6 +34,7 @@ struct job {
     struct tracking tracking;
     struct plan plan;
     const char *staging;
+    bool force;
 };
 
 static const char *disk_path(const struct job *job, const char *path)
@@ -131,7 +133,7 @@ static void refuse_unsaved(const struct job *job)
         first = job->plan.steps[i].unsaved ? &job->plan.steps[i] : first;
         count += job->plan.steps[i].unsaved;
     }
-    if (first && !option(OPTION_FORCE))
+    if (first && !job->force)
         fail(
             EXIT_CONFLICT, "local_changes",
             "'%s'%s may not be on the server, so nothing was changed. Save it with 'saveslot put', "
@@ -267,24 +269,32 @@ static void carry_out(struct job *job)
         flush(job->staging, syncfs);
 }
 
-static void get_to_place(struct job *job, const char *path)
+bool get_version(struct session *session, const saveslot_version *version,
+                 const struct tracking *tracking, struct place place, bool force)
 {
-    const saveslot_version *version = job->version;
-    job->place = choose_place(version, path);
-    const char *real = job->place.root;
-    if (job->place.name)
-        real = textf("%s/%s", strcmp(real, "/") == 0 ? "" : real, job->place.name);
-    job->tracking = tracking_open(job->session, version->slot, real);
-    job->plan = plan_get(job->session, &job->tracking, version, job->place);
-    if (job->plan.count > 0)
-        carry_out(job);
+    struct job job = {session, version, place, *tracking, .force = force};
+    job.plan = plan_get(session, tracking, version, place);
+    if (job.plan.count > 0)
+        carry_out(&job);
 
     const char **sources = new_array(version->file_count, sizeof *sources);
     for (size_t i = 0; i < version->file_count; i++)
-        sources[i] = disk_path(job, place_path(job->place, &version->files[i]));
-    tracking_note_held(&job->tracking, version, option(OPTION_VERSION) ? NULL : sources);
+        sources[i] = disk_path(&job, place_path(place, &version->files[i]));
+    tracking_note_held(tracking, version, option(OPTION_VERSION) ? NULL : sources);
+    return job.plan.count > 0;
+}
+
+static void get_to_place(struct job *job, const char *path)
+{
+    const saveslot_version *version = job->version;
+    struct place place = choose_place(version, path);
+    const char *real = place.root;
+    if (place.name)
+        real = textf("%s/%s", strcmp(real, "/") == 0 ? "" : real, place.name);
+    struct tracking tracking = tracking_open(job->session, version->slot, real);
+    bool changed = get_version(job->session, version, &tracking, place, option(OPTION_FORCE));
     print_json(version->json);
-    if (job->plan.count == 0)
+    if (!changed)
         say("'%s' already holds %s.", path, version_text(version));
     else
         say("Loaded %s into '%s' (%s; received %s).", version_text(version), path,

@@ -52,6 +52,7 @@ static const struct {
     [OPTION_VERSION] = {"version", "VERSION", "A number or a rev; by default the head", NULL},
     [OPTION_FILE] = {"file", "PATH", "Print this one file of a folder", NULL},
     [OPTION_FORCE] = {"force", NULL, "Go ahead despite a conflict; what gives way is kept", NULL},
+    [OPTION_KEEP] = {"keep", "SIDE", "On a conflict, do not ask: local, server or both", NULL},
     [OPTION_DELETED] = {"deleted", NULL, "Include deleted slots", NULL},
     [OPTION_PURGE] = {"purge", NULL, "Erase the history too, for good", NULL},
     [OPTION_KEY] = {"key", "KEY", "An idempotency key: a repeat with it counts once", NULL},

@@ -37,6 +37,7 @@ enum option_id {
     OPTION_VERSION,
     OPTION_FILE,
     OPTION_FORCE,
+    OPTION_KEEP,
     OPTION_DELETED,
     OPTION_PURGE,
     OPTION_KEY,

@@ -152,7 +152,8 @@ struct plan plan_get(struct session *session, const struct tracking *tracking,
     for (size_t i = 0; i < version->file_count; i++)
         plan_file(&planner, &version->files[i]);
 
-    if (planner.plan.count > 0 && server_lost_held(&planner, version))
+    /* What a deletion removes, the server will not keep for long either. */
+    if (planner.plan.count > 0 && (version->deleted || server_lost_held(&planner, version)))
         for (size_t i = 0; i < planner.plan.count; i++)
             planner.plan.steps[i].unsaved = planner.plan.steps[i].exists;
     return planner.plan;

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "describe.h"
 #include "files.h"
+#include "folders.h"
 #include "memory.h"
 #include "meter.h"
 #include "options.h"
@@ -53,13 +54,13 @@ static saveslot_policy chosen_policy(const struct session *session)
          "--on-conflict is reject, keep, overwrite, playtime or progress, not '%s'.", name);
 }
 
-static saveslot_write chosen_fields(const struct session *session, const saveslot_version *base)
+static saveslot_write chosen_fields(const saveslot_version *base, saveslot_policy on_conflict)
 {
     saveslot_write write = {
         .base = option(OPTION_BASE) ? option(OPTION_BASE)
                 : base              ? base->rev
                                     : NULL,
-        .on_conflict = chosen_policy(session),
+        .on_conflict = on_conflict,
         .label = option(OPTION_LABEL),
         .build = option(OPTION_BUILD),
         .meta = option(OPTION_META),
@@ -146,9 +147,10 @@ static bool was_changing(const struct session *session, struct source *source)
 
 /* NULL if the write failed, or there were no files. */
 static const saveslot_version *write_settled(struct session *session, const char *slot,
-                                             const struct tracking *tracking, struct source *source)
+                                             const struct tracking *tracking, struct source *source,
+                                             saveslot_policy on_conflict)
 {
-    saveslot_write write = chosen_fields(session, tracking->base);
+    saveslot_write write = chosen_fields(tracking->base, on_conflict);
     write.confirm = has_settled;
     write.user = source;
     for (int64_t deadline_ms = saveslot_clock_ms() + PATIENCE_MS;;) {
@@ -229,6 +231,17 @@ static void remember(const struct tracking *tracking, const saveslot_version *ve
     tracking_note_held(tracking, version, sources);
 }
 
+const saveslot_version *put_folder(struct session *session, const char *slot,
+                                   const struct tracking *tracking, const char *root,
+                                   saveslot_policy on_conflict)
+{
+    struct source source = {.root = root};
+    const saveslot_version *version = write_settled(session, slot, tracking, &source, on_conflict);
+    if (version)
+        remember(tracking, version, &source);
+    return version;
+}
+
 void run_put(struct session *session, char **words)
 {
     const char *slot = words[0];
@@ -247,7 +260,8 @@ void run_put(struct session *session, char **words)
              "A 'get' into '%s' was stopped half way, so it may mix two saves. Run it again first.",
              words[1]);
 
-    const saveslot_version *version = write_settled(session, slot, &tracking, &source);
+    const saveslot_version *version =
+        write_settled(session, slot, &tracking, &source, chosen_policy(session));
     if (source.scan.count == 0)
         fail(EXIT_FAILED, "file_error", "'%s' holds no files, so nothing was saved.", words[1]);
     if (session_met(session, "stale_base") || session_met(session, "slot_exists")) {

@@ -126,10 +126,10 @@ const char *saveslot_json_text(const json_t *object, const char *key)
     return digits_of(value) ? NULL : json_string_value(value);
 }
 
-saveslot_number saveslot_json_number(const json_t *object, const char *key)
+saveslot_number saveslot_json_as_number(const json_t *value)
 {
     saveslot_number number = {""};
-    const char *digits = digits_of(json_object_get(object, key));
+    const char *digits = digits_of(value);
     if (digits && strlen(digits) < sizeof number.text) {
         memcpy(number.text, digits, strlen(digits));
     } else if (digits) {
@@ -138,6 +138,18 @@ saveslot_number saveslot_json_number(const json_t *object, const char *key)
         json_decref(rounded);
     }
     return number;
+}
+
+json_t *saveslot_json_from_number(saveslot_number number)
+{
+    char held[1 + sizeof number.text] = "";
+    memcpy(held + 1, number.text, sizeof number.text);
+    return json_stringn_nocheck(held, 1 + strlen(number.text));
+}
+
+saveslot_number saveslot_json_number(const json_t *object, const char *key)
+{
+    return saveslot_json_as_number(json_object_get(object, key));
 }
 
 int64_t saveslot_json_integer(const json_t *object, const char *key)

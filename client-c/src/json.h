@@ -15,6 +15,11 @@ json_t *saveslot_json_parse(const char *text, size_t size);
 /* Compact text for free(), or NULL. */
 char *saveslot_json_dump(const json_t *json);
 
+/* Unset if the value is no number. */
+saveslot_number saveslot_json_as_number(const json_t *value);
+/* The text must be a number in JSON's grammar. */
+json_t *saveslot_json_from_number(saveslot_number number);
+
 /* A member, borrowed; NULL, unset, 0 or false if it is absent or of another type. */
 const char *saveslot_json_text(const json_t *object, const char *key);
 saveslot_number saveslot_json_number(const json_t *object, const char *key);
