@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 #include "server/api/handlers.h"
 #include "server/api/manifest.h"
+#include "server/console/console.h"
 
 #define SLOT "/v1/slots/{slot}"
 #define VERSION "/versions/{version}"
@@ -15,6 +16,9 @@ const struct route api_routes[] = {
     {"GET", "/healthz", ACCESS_OPEN, service_health, NULL, BODY_SMALL},
     {"GET", "/readyz", ACCESS_OPEN, service_ready, NULL, BODY_SMALL},
     {"GET", "/openapi.yaml", ACCESS_OPEN, service_spec, NULL, BODY_SMALL},
+    {"GET", "/console", ACCESS_OPEN, console_redirect, NULL, BODY_SMALL},
+    {"GET", "/console/", ACCESS_OPEN, console_file, NULL, BODY_SMALL},
+    {"GET", "/console/{path}", ACCESS_OPEN, console_file, NULL, BODY_SMALL},
 
     {"POST", "/v1/sessions", ACCESS_OPEN, sign_in, NULL, BODY_SMALL},
     {"POST", "/v1/players", ACCESS_OPEN, sign_up, NULL, BODY_SMALL},
