@@ -17,7 +17,7 @@ $(BUILD)/embedded/functions.sql: sql/types.sql $(sort $(wildcard sql/functions/*
 	cat $(filter %.sql,$^) > $@
 
 $(BUILD)/obj/server/base/embedded.o: INCLUDES = -DEMBEDDED_DIR='"$(BUILD)/embedded"'
-$(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(wildcard sql/migrations/*) openapi.yaml
+$(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(wildcard sql/migrations/* server/db/*.sql) openapi.yaml
 
 install-server: $(BUILD)/saveslotd
 	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/saveslotd

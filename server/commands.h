@@ -3,10 +3,16 @@
 #ifndef SERVER_COMMANDS_H
 #define SERVER_COMMANDS_H
 
+#include "server/api/secrets.h"
 #include "server/config.h"
 
 /* Serves until SIGINT, SIGTERM or SIGHUP. */
 bool command_serve(struct config *config);
 bool command_maintain(struct config *config);
+bool command_backup(struct config *config);
+bool command_restore(struct config *config);
+
+/* Migrates, and sees to the admin token. `drawn` is left empty unless a new one must be shown. */
+bool prepare_database(const char *url, const char *given_token, struct token *drawn);
 
 #endif

@@ -124,8 +124,8 @@ static bool read_arguments(struct config *config, int count, char **arguments, c
 {
     for (int i = 1; i < count; i++) {
         const char *word = arguments[i];
-        if (word[0] != '-' && !config->command) {
-            config->command = word;
+        if ((word[0] != '-' || !word[1]) && !config->file) {
+            *(config->command ? &config->file : &config->command) = word;
             continue;
         }
         if (text_lists("--help -h --version", word)) {

@@ -10,6 +10,7 @@
 /* Its strings are on the heap; one that wasn't given, and has no default, is NULL. */
 struct config {
     const char *command; /* borrowed from the arguments */
+    const char *file;    /* likewise: the word after the command */
     struct endpoint listen;
     char *data;
     char *database;

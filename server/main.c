@@ -44,15 +44,18 @@ static bool command_help(struct config *config);
 static const struct command {
     const char *name;
     bool (*run)(struct config *config);
+    bool takes_file;
     const char *help;
 } commands[] = {
-    {"serve", command_serve, "Serve the API. This is the default."},
-    {"maintain", command_maintain, "Run every background job now, to the end."},
-    {"health", command_health, "Succeed if the server at --listen is ready."},
-    {"routes", command_routes, "List the API's routes."},
-    {"problems", command_problems, "List the API's error codes."},
-    {"version", command_version, "Print the version."},
-    {"help", command_help, "Print this."},
+    {"serve", command_serve, false, "Serve the API. This is the default."},
+    {"maintain", command_maintain, false, "Run every background job now, to the end."},
+    {"backup", command_backup, true, "Write all the data to FILE, or with - to standard output."},
+    {"restore", command_restore, true, "Fill an empty database from FILE, or standard input."},
+    {"health", command_health, false, "Succeed if the server at --listen is ready."},
+    {"routes", command_routes, false, "List the API's routes."},
+    {"problems", command_problems, false, "List the API's error codes."},
+    {"version", command_version, false, "Print the version."},
+    {"help", command_help, false, "Print this."},
 };
 enum {
     COMMAND_COUNT = sizeof commands / sizeof *commands
@@ -64,17 +67,27 @@ static bool command_help(struct config *config)
     printf("saveslotd, a save server for games\n\nUsage: saveslotd [COMMAND] [OPTION...]\n\n"
            "Commands:\n");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        printf("  %-10s %s\n", commands[i].name, commands[i].help);
+        printf("  %s%-*s %s\n", commands[i].name, 13 - (int)strlen(commands[i].name),
+               commands[i].takes_file ? " FILE" : "", commands[i].help);
     printf("\nOptions:\n");
     config_describe(stdout);
     return true;
+}
+
+static int run_command(const struct command *command, struct config *config)
+{
+    if (command->takes_file == (config->file != NULL) || command->run == command_help)
+        return command->run(config) ? 0 : 1;
+    fprintf(stderr, "saveslotd: %s %s; see --help\n", command->name,
+            command->takes_file ? "needs a FILE" : "takes only options");
+    return 2;
 }
 
 static int run(struct config *config)
 {
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(commands[i].name, config->command ? config->command : "serve") == 0)
-            return commands[i].run(config) ? 0 : 1;
+            return run_command(&commands[i], config);
     fprintf(stderr, "saveslotd: unknown command \"%s\"; see --help\n", config->command);
     return 2;
 }

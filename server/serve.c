@@ -12,8 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Migrates, and sees to the admin token. `drawn` is left empty unless a new one must be shown. */
-static bool prepare_database(const char *url, const char *given_token, struct token *drawn)
+bool prepare_database(const char *url, const char *given_token, struct token *drawn)
 {
     *drawn = token_for_operator();
     struct sha256 hash = secret_hash(given_token ? given_token : drawn->text);
@@ -99,7 +98,7 @@ bool command_serve(struct config *config)
     int listener = endpoint_listen(&config->listen);
     if (listener < 0)
         return false;
-    struct cluster *cluster = config->data ? cluster_open(config->data, false) : NULL;
+    struct cluster *cluster = config->data ? cluster_open(config->data, CLUSTER_SERVE) : NULL;
     if (config->data && !cluster) {
         close(listener);
         return false;

@@ -12,8 +12,15 @@
 
 EMBED(embedded_openapi, "openapi.yaml");
 EMBED(embedded_functions, EMBEDDED_DIR "/functions.sql");
+EMBED(embedded_restore_opening, "server/db/restore_opening.sql");
+EMBED(embedded_restore_closing, "server/db/restore_closing.sql");
 
 extern const char embedded_migration_1[];
 EMBED(embedded_migration_1, "sql/migrations/001_first_schema.sql");
 
 const char *const embedded_migrations[] = {embedded_migration_1, NULL};
+
+long embedded_migration_count(void)
+{
+    return sizeof embedded_migrations / sizeof *embedded_migrations - 1;
+}

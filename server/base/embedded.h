@@ -4,7 +4,10 @@
 
 extern const char embedded_openapi[];
 extern const char embedded_functions[];
+extern const char embedded_restore_opening[];
+extern const char embedded_restore_closing[];
 /* In order, then NULL. */
 extern const char *const embedded_migrations[];
+long embedded_migration_count(void);
 
 #endif

@@ -130,20 +130,28 @@ static bool await_ready(struct cluster *cluster)
 
 static bool find_socket(struct cluster *cluster)
 {
-    cluster->cluster_folder = openat(cluster->data_folder, "postgres", O_PATH | O_CLOEXEC);
+    cluster->cluster_folder = openat(cluster->data_folder, "postgres", O_PATH);
     snprintf(cluster->url, sizeof cluster->url,
              "host=/proc/self/fd/%d port=5432 user=saveslot dbname=saveslot",
              cluster->cluster_folder);
     return cluster->cluster_folder >= 0 || failed(cluster, "open the database's folder");
 }
 
-static bool open_in(struct cluster *cluster, bool may_share)
+static bool exists(const struct cluster *cluster)
 {
-    if (!make_folders(cluster->path) ||
-        (cluster->data_folder = open(cluster->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+    return faccessat(cluster->data_folder, "postgres", F_OK, 0) == 0;
+}
+
+static bool open_in(struct cluster *cluster, enum cluster_use use)
+{
+    if (use == CLUSTER_VISIT || make_folders(cluster->path))
+        cluster->data_folder = open(cluster->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (use == CLUSTER_VISIT && (cluster->data_folder < 0 || !exists(cluster)))
+        return failed(cluster, "find any saves");
+    if (cluster->data_folder < 0)
         return failed(cluster, "keep data");
     if (flock(cluster->data_folder, LOCK_EX | LOCK_NB) != 0) {
-        if (may_share)
+        if (use != CLUSTER_SERVE)
             return find_socket(cluster);
         log_line("another saveslotd is using %s: stop it, or give this one its own --data",
                  cluster->path);
@@ -151,18 +159,17 @@ static bool open_in(struct cluster *cluster, bool may_share)
     }
     if (!programs_find(&cluster->programs, cluster->data_folder))
         return false;
-    bool exists = faccessat(cluster->data_folder, "postgres", F_OK, 0) == 0;
-    return (exists || create(cluster)) && find_socket(cluster) && start(cluster) &&
+    return (exists(cluster) || create(cluster)) && find_socket(cluster) && start(cluster) &&
            await_ready(cluster);
 }
 
-struct cluster *cluster_open(const char *data_path, bool may_share)
+struct cluster *cluster_open(const char *data_path, enum cluster_use use)
 {
     struct cluster *cluster = malloc(sizeof *cluster);
     if (!cluster)
         return NULL;
     *cluster = (struct cluster){.path = data_path, .data_folder = -1, .cluster_folder = -1};
-    if (open_in(cluster, may_share))
+    if (open_in(cluster, use))
         return cluster;
     cluster_close(cluster);
     return NULL;

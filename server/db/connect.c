@@ -58,10 +58,7 @@ __attribute__((format(printf, 3, 4))) static bool run(PGconn *connection, long *
 
 static bool migrate(PGconn *connection)
 {
-    long known = 0;
-    while (embedded_migrations[known])
-        known++;
-
+    long known = embedded_migration_count();
     long applied;
     if (!run(connection, &applied,
              "CREATE SCHEMA IF NOT EXISTS saveslot; SET search_path = saveslot;"
@@ -118,7 +115,7 @@ static bool is_suitable(PGconn *connection)
     return false;
 }
 
-PGconn *db_connect(const char *url)
+PGconn *db_connect_bare(const char *url)
 {
     /* libpq's own complaint about a malformed URL would quote it, password and all. */
     PQconninfoOption *parsed = PQconninfoParse(url, NULL);
@@ -139,7 +136,16 @@ PGconn *db_connect(const char *url)
                                 NULL};
     const char *const values[] = {"3", "10", "read-write", "10000", url, "UTF8", NULL};
     PGconn *connection = PQconnectdbParams(keys, values, 1);
-    if (is_suitable(connection) && run(connection, NULL, "%s", session_settings) &&
+    if (is_suitable(connection))
+        return connection;
+    PQfinish(connection);
+    return NULL;
+}
+
+PGconn *db_connect(const char *url)
+{
+    PGconn *connection = db_connect_bare(url);
+    if (connection && run(connection, NULL, "%s", session_settings) &&
         run(connection, NULL, "BEGIN; SELECT pg_advisory_xact_lock(hashtext('saveslot'), 0)") &&
         migrate(connection) && install_functions(connection) && run(connection, NULL, "COMMIT"))
         return connection;

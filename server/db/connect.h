@@ -6,5 +6,7 @@
 
 /* Connects and brings the schema up to date. Returns NULL after logging the reason. */
 PGconn *db_connect(const char *url);
+/* The same, leaving the database as it is. */
+PGconn *db_connect_bare(const char *url);
 
 #endif

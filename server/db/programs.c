@@ -22,22 +22,33 @@ enum {
     LEFTOVER_WAIT_MS = 60000
 };
 
-/* Debian and Red Hat keep each version's programs in a folder of its own, off the PATH. */
-static bool find_version(struct programs *programs, long version)
+static bool has_program(const struct programs *programs, const char *name)
 {
-    char *directory = programs->directory;
-    snprintf(directory, PATH_MAX, "/usr/lib/postgresql/%ld/bin/initdb", version);
-    if (access(directory, X_OK) != 0)
-        snprintf(directory, PATH_MAX, "/usr/pgsql-%ld/bin/initdb", version);
-    return access(directory, X_OK) == 0;
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/%s", programs->directory, name);
+    return access(path, X_OK) == 0;
 }
 
-static bool find_on_path(struct programs *programs)
+/* Debian and Red Hat keep each version's programs in a folder of its own, off the PATH. */
+static bool find_version(struct programs *programs, const char *name, long oldest, long newest)
+{
+    for (long version = newest; version >= oldest; version--) {
+        snprintf(programs->directory, PATH_MAX, "/usr/lib/postgresql/%ld/bin", version);
+        if (has_program(programs, name))
+            return true;
+        snprintf(programs->directory, PATH_MAX, "/usr/pgsql-%ld/bin", version);
+        if (has_program(programs, name))
+            return true;
+    }
+    return false;
+}
+
+static bool find_on_path(struct programs *programs, const char *name)
 {
     for (const char *entry = getenv("PATH"); entry && *entry;) {
         size_t length = strcspn(entry, ":");
-        snprintf(programs->directory, PATH_MAX, "%.*s/initdb", (int)length, entry);
-        if (*entry == '/' && access(programs->directory, X_OK) == 0)
+        snprintf(programs->directory, PATH_MAX, "%.*s", (int)length, entry);
+        if (*entry == '/' && has_program(programs, name))
             return true;
         entry += length + (entry[length] == ':');
     }
@@ -59,17 +70,24 @@ bool programs_find(struct programs *programs, int data_folder)
 {
     programs->data_folder = data_folder;
     long needed = cluster_version(data_folder);
-    bool found = needed && find_version(programs, needed);
-    for (long version = NEWEST_VERSION; !needed && !found && version >= OLDEST_VERSION; version--)
-        found = find_version(programs, version);
-    if (found || find_on_path(programs)) {
-        *strrchr(programs->directory, '/') = '\0';
+    if (find_version(programs, "initdb", needed ? needed : OLDEST_VERSION,
+                     needed ? needed : NEWEST_VERSION) ||
+        find_on_path(programs, "initdb"))
         return true;
-    }
     if (needed)
         log_line("the saves are in a PostgreSQL %ld cluster: install that version", needed);
     else
         log_line("PostgreSQL 15 or later is not installed: install it, or give --database URL");
+    return false;
+}
+
+bool programs_find_clients(struct programs *programs, long version)
+{
+    if (find_version(programs, "pg_dump", version, version) ||
+        find_version(programs, "pg_dump", version, NEWEST_VERSION) ||
+        find_on_path(programs, "pg_dump"))
+        return true;
+    log_line("pg_dump is not installed: install PostgreSQL %ld's client programs", version);
     return false;
 }
 
@@ -140,7 +158,11 @@ pid_t programs_start(const struct programs *programs, const char *folder,
 bool programs_run(const struct programs *programs, const char *folder,
                   const char *const arguments[], const char *input)
 {
-    pid_t child = programs_start(programs, folder, arguments, input);
+    return programs_await(programs_start(programs, folder, arguments, input));
+}
+
+bool programs_await(pid_t child)
+{
     int status;
     return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }

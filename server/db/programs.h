@@ -1,4 +1,4 @@
-/* Finding and running PostgreSQL's own programs on a private cluster. For db/ only. Main thread. */
+/* Finding and running PostgreSQL's own programs. For db/ only. Main thread. */
 #ifndef SERVER_DB_PROGRAMS_H
 #define SERVER_DB_PROGRAMS_H
 
@@ -19,6 +19,8 @@ struct programs {
 
 /* Finds the version that made the folder's cluster, or else the newest. Logs a failure. */
 bool programs_find(struct programs *programs, int data_folder);
+/* Finds pg_dump and its kin: of a server's own major version, or else the newest. */
+bool programs_find_clients(struct programs *programs, long version);
 
 /*
  * Starts a program on the cluster in `folder`, as that folder's owner, with `input` to read and
@@ -29,5 +31,7 @@ pid_t programs_start(const struct programs *programs, const char *folder,
 /* The same, waiting for it to succeed. */
 bool programs_run(const struct programs *programs, const char *folder,
                   const char *const arguments[], const char *input);
+/* Whether a child, which may be -1, ends in success. */
+bool programs_await(pid_t child);
 
 #endif

@@ -1,0 +1,5 @@
+TEST_PROGRAMS += $(BUILD)/tests/runtime
+
+$(BUILD)/tests/runtime: $(call objects,$(wildcard tests/runtime/*.c) tests/api/steps.c \
+                                       common/delta.c) $(TEST_SUPPORT)
+	$(LINK_TEST)
