@@ -21,3 +21,5 @@ $(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(wildcard 
 
 install-server: $(BUILD)/saveslotd
 	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/saveslotd
+
+include server/console/build.mk
