@@ -43,17 +43,20 @@ CREATE FUNCTION stats_define(p_game text, p_stats jsonb) RETURNS void
 LANGUAGE sql AS $$
     DELETE FROM stat_rules WHERE game = p_game;
     INSERT INTO stat_rules
-    SELECT p_game, name, rule IS NOT NULL, (rule -> 'min')::numeric, (rule -> 'max')::numeric,
+    SELECT p_game, name, (rule -> 'min')::numeric, (rule -> 'max')::numeric,
            (rule -> 'max_change')::numeric, coalesce((rule -> 'increment_only')::boolean, false),
            coalesce((rule -> 'server_only')::boolean, false), stat_number((rule -> 'default')::numeric),
            coalesce(word_of(rule -> 'total'), 'sum'), 'condition' = ANY (uses),
-           'lasting' = ANY (uses), 'resetting' = ANY (uses)
+           'resetting' = ANY (uses), coalesce(numbers, '{}'), coalesce(scopes, '{}'), coalesce(signs, '{}')
     FROM (SELECT name, p_stats -> name AS rule, array_agg(use) AS uses
           FROM (SELECT jsonb_object_keys(p_stats) COLLATE "C", 'rule'
                 UNION SELECT subject, 'condition' FROM conditions WHERE game = p_game AND kind = 'stat'
                 UNION SELECT stat, CASE period_unit WHEN '' THEN 'lasting' ELSE 'resetting' END
                       FROM leaderboards WHERE game = p_game AND is_active) named (name, use)
-          GROUP BY name) stats;
+          GROUP BY name) stats,
+         LATERAL (SELECT array_agg(number) AS numbers, array_agg(scope) AS scopes, array_agg(sign) AS signs
+                  FROM leaderboards
+                  WHERE game = p_game AND stat = name AND is_active AND period_unit = '') lasting;
 $$;
 
 CREATE FUNCTION definitions_apply(p_game text, p_document json) RETURNS void

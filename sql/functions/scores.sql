@@ -11,24 +11,24 @@ $$;
 CREATE FUNCTION oldest_period(p_unit text) RETURNS date
 LANGUAGE sql STABLE AS $$ SELECT period_of(p_unit, now() - ('11 ' || p_unit)::interval) $$;
 
--- A null value takes the player off the board. A tie goes to whoever got there first, so an
--- unchanged value keeps its time.
-CREATE FUNCTION score_set(p_player uuid, p_board leaderboards, p_period date, p_value numeric,
+-- A null key takes the player off the board. A tie goes to whoever got there first, so an unchanged
+-- key keeps its time.
+CREATE FUNCTION score_set(p_player uuid, p_board integer, p_period date, p_sort_key numeric,
                           p_parts jsonb, p_at timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    IF p_value IS NULL THEN
-        DELETE FROM scores WHERE player_id = p_player AND board = p_board.number AND period = p_period;
+    IF p_sort_key IS NULL THEN
+        DELETE FROM scores WHERE player_id = p_player AND board = p_board AND period = p_period;
         RETURN;
     END IF;
-    UPDATE scores SET sort_key = p_value * p_board.sign, parts = p_parts,
-                      reached_at = CASE WHEN sort_key = p_value * p_board.sign THEN reached_at ELSE p_at END
-    WHERE player_id = p_player AND board = p_board.number AND period = p_period;
+    UPDATE scores SET sort_key = p_sort_key, parts = p_parts,
+                      reached_at = CASE WHEN sort_key = p_sort_key THEN reached_at ELSE p_at END
+    WHERE player_id = p_player AND board = p_board AND period = p_period;
     IF NOT FOUND THEN
-        INSERT INTO scores SELECT id, p_board.number, p_period, p_value * p_board.sign, p_at, banned, p_parts
+        INSERT INTO scores SELECT id, p_board, p_period, p_sort_key, p_at, banned, p_parts
         FROM players WHERE id = p_player;
-        DELETE FROM scores WHERE p_board.period_unit <> '' AND player_id = p_player
-        AND board = p_board.number AND period < oldest_period(nullif(p_board.period_unit, ''));
+        DELETE FROM scores WHERE player_id = p_player AND board = p_board AND period < (
+            SELECT oldest_period(nullif(period_unit, '')) FROM leaderboards WHERE number = p_board);
     END IF;
 END $$;
 
@@ -36,24 +36,9 @@ CREATE FUNCTION score_set_parts(p_player uuid, p_board leaderboards, p_period da
                                 p_at timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM score_set(p_player, p_board, p_period, total_of(r.total, part.value::numeric), p_parts, p_at)
+    PERFORM score_set(p_player, p_board.number, p_period,
+                      p_board.sign * total_of(r.total, part.value::numeric), p_parts, p_at)
     FROM stat_rules r, jsonb_each(p_parts) part WHERE r.game = p_board.game AND r.name = p_board.stat;
-END $$;
-
--- The boards that follow one scope of a stat, or its total.
-CREATE FUNCTION boards_on(p_game text, p_stat text, p_scope text) RETURNS SETOF leaderboards
-LANGUAGE sql STABLE AS $$
-    SELECT * FROM leaderboards
-    WHERE game = p_game AND stat = p_stat AND is_active AND scope IN ('', p_scope)
-$$;
-
-CREATE FUNCTION scores_follow(p_me caller, p_stat text, p_scope text, p_value numeric, p_total numeric)
-RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM score_set(p_me.owner_id, b, period_of('', NULL),
-                      CASE b.scope WHEN '' THEN p_total ELSE p_value END, NULL, clock_timestamp())
-    FROM boards_on(p_me.game, p_stat, p_scope) b WHERE b.period_unit = '';
 END $$;
 
 CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_scope text, p_operation text,
@@ -69,7 +54,8 @@ BEGIN
                                  OR NOT fits_stat(p_operand)) THEN
         RETURN;
     END IF;
-    FOR v_board IN SELECT * FROM boards_on(p_me.game, p_rule.name, p_scope) WHERE period_unit <> '' LOOP
+    FOR v_board IN SELECT * FROM leaderboards WHERE game = p_me.game AND stat = p_rule.name AND is_active
+                   AND scope IN ('', p_scope) AND period_unit <> '' LOOP
         v_period := period_of(v_board.period_unit, now());
         SELECT parts INTO v_parts FROM scores
         WHERE player_id = p_me.owner_id AND board = v_board.number AND period = v_period;
@@ -93,7 +79,7 @@ BEGIN
     LOOP
         v_period := period_of(v_board.period_unit, now());
         IF v_board.period_unit = '' THEN
-            PERFORM score_set(p_player, v_board, v_period, value, NULL, changed_at)
+            PERFORM score_set(p_player, v_board.number, v_period, v_board.sign * value, NULL, changed_at)
             FROM stat_value(p_player, p_game, v_board.stat, v_board.scope);
         ELSIF NOT v_board.is_complete THEN
             PERFORM score_set_parts(p_player, v_board, v_period, coalesce((
@@ -111,7 +97,7 @@ END $$;
 CREATE FUNCTION scores_correct(p_player uuid, p_game text, p_stat text, p_scope text, p_value numeric)
 RETURNS void
 LANGUAGE sql AS $$
-    SELECT CASE WHEN b.period_unit = '' THEN score_set(p_player, b, s.period, (
+    SELECT CASE WHEN b.period_unit = '' THEN score_set(p_player, b.number, s.period, b.sign * (
                     SELECT value FROM stat_value(p_player, p_game, p_stat, b.scope)), NULL, clock_timestamp())
                 WHEN p_value IS NULL THEN score_set_parts(p_player, b, s.period, s.parts - p_scope, s.reached_at)
                 WHEN (s.parts -> p_scope)::numeric * b.sign < p_value * b.sign

@@ -45,7 +45,7 @@ CREATE FUNCTION stat_fault(p_me caller, p_rule stat_rules, p_before numeric, p_a
 RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF p_rule.is_defined IS NOT TRUE THEN
+    IF p_rule.name IS NULL THEN
         RETURN (SELECT 'is not defined, and the game is strict' FROM game_documents
                 WHERE game = p_me.game AND is_strict);
     END IF;
@@ -105,9 +105,13 @@ BEGIN
             || CASE WHEN p_scope <> ''
                     THEN achievements_crossed(p_me.game, p_name, p_scope, v_before, v_after) END;
     END IF;
-    IF FOUND AND v_rule.has_lasting_boards THEN
-        PERFORM scores_follow(p_me, p_name, p_scope, v_after, v_total);
-    END IF;
+    FOR i IN 1 .. CASE WHEN FOUND THEN coalesce(cardinality(v_rule.board_numbers), 0) ELSE 0 END LOOP
+        CONTINUE WHEN v_rule.board_scopes[i] NOT IN ('', p_scope);
+        PERFORM score_set(p_me.owner_id, v_rule.board_numbers[i], period_of('', NULL),
+                          v_rule.board_signs[i] * CASE v_rule.board_scopes[i] WHEN '' THEN v_total
+                                                                              ELSE v_after END,
+                          NULL, clock_timestamp());
+    END LOOP;
     IF v_rule.has_resetting_boards THEN
         PERFORM scores_operate(p_me, v_rule, p_scope, p_operation, stat_number(p_operand));
     END IF;

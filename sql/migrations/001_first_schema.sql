@@ -252,10 +252,10 @@ CREATE INDEX ON idempotency_keys (expires_at) WHERE expires_at IS NOT NULL;
 
 -- Progress: what the game document defines. These rows are rebuilt from it.
 
+-- One for each stat that is defined, or that a condition or a leaderboard names.
 CREATE TABLE stat_rules (
     game text COLLATE "C" NOT NULL,
     name text COLLATE "C" NOT NULL,
-    is_defined boolean NOT NULL, -- false if only a condition or a leaderboard names it
     lowest numeric,
     highest numeric,
     max_change numeric,
@@ -265,8 +265,11 @@ CREATE TABLE stat_rules (
     total text NOT NULL,
     -- What an update must go on to look at.
     has_conditions boolean NOT NULL,
-    has_lasting_boards boolean NOT NULL,
     has_resetting_boards boolean NOT NULL,
+    -- The boards that never reset, copied here to spare each update a query.
+    board_numbers integer[] NOT NULL,
+    board_scopes text[] NOT NULL,
+    board_signs integer[] NOT NULL,
     PRIMARY KEY (game, name)
 );
 
