@@ -4,6 +4,7 @@
 #include "meter.h"
 #include "options.h"
 #include "output.h"
+#include "routes.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -53,6 +54,7 @@ static const struct command {
      "Sign this device, or another, out"},
     {"whoami", "", run_whoami, ACCESS_PLAYER, "", "Show the player and the storage used"},
     {"name", "NAME", run_name, ACCESS_PLAYER, "", "Set the name that leaderboards show"},
+    {"export", "FILE", run_export, ACCESS_PLAYER, "", "Download all of the player's data as a zip"},
     {"erase", "", run_erase, ACCESS_PLAYER, "yes", "Erase the account and all its data"},
 
     {.name = "Progress"},
@@ -69,6 +71,58 @@ static const struct command {
     {"admin game apply", "FILE", run_game_apply, ACCESS_ADMIN, "",
      "Create or update --game from its document"},
     {"admin game get", "", run_game_get, ACCESS_ADMIN, "", "Print the game's document"},
+    {"admin game ls", "", run_game_ls, ACCESS_ADMIN, "limit", "List the games"},
+    {"admin overview", "", run_overview, ACCESS_ADMIN, "",
+     "Count the game's players, saves and storage"},
+    {"admin stats", "", run_totals, ACCESS_ADMIN, "", "Total each stat over all players"},
+    {"admin leaderboard", "BOARD", run_board, ACCESS_ADMIN, "period limit",
+     "Show a leaderboard, with players' ids"},
+    {"admin audit", "[PLAYER]", run_audit, ACCESS_ADMIN, "all-games limit",
+     "List what operators have changed"},
+    {"admin player ls", "[TEXT]", run_player_ls, ACCESS_ADMIN, "limit",
+     "List the newest players, or search"},
+    {"admin player show", "PLAYER", run_player_show, ACCESS_ADMIN, "", "Show a player"},
+    {"admin player ban", "PLAYER", run_player_ban, ACCESS_ADMIN, "",
+     "Refuse a player's calls, and hide their scores"},
+    {"admin player unban", "PLAYER", run_player_unban, ACCESS_ADMIN, "", "Lift a ban"},
+    {"admin player pair", "PLAYER", run_player_pair, ACCESS_ADMIN, "",
+     "Get a pairing code that lasts 72 hours"},
+    {"admin player link", "PLAYER ID", run_player_link, ACCESS_ADMIN, "",
+     "Give a player an external id"},
+    {"admin player unlink", "PLAYER", run_player_unlink, ACCESS_ADMIN, "",
+     "Take the external id away"},
+    {"admin player session", "ID", run_player_session, ACCESS_ADMIN, "device",
+     "Get a token for an external id's player"},
+    {"admin player erase", "PLAYER", run_player_erase, ACCESS_ADMIN, "yes",
+     "Erase a player and all their data"},
+    {"admin stat set", "PLAYER STAT[:SCOPE]=N", run_stat_set, ACCESS_ADMIN, "",
+     "Set a stat, past its rules"},
+    {"admin stat reset", "PLAYER STAT[:SCOPE]", run_stat_reset, ACCESS_ADMIN, "",
+     "Remove a stat, or one scope of it"},
+    {"admin achievement unlock", "PLAYER ID", run_achievement_unlock, ACCESS_ADMIN, "",
+     "Unlock an achievement"},
+    {"admin achievement reset", "PLAYER ID", run_achievement_reset, ACCESS_ADMIN, "",
+     "Lock an achievement again"},
+    {"admin journal reset", "PLAYER NAME", run_journal_reset, ACCESS_ADMIN, "", "Empty a journal"},
+    {"admin rollback plan", "", run_rollback_plan, ACCESS_ADMIN, "build since until",
+     "Find a bad release's saves, changing nothing"},
+    {"admin rollback apply", "ID", run_rollback_apply, ACCESS_ADMIN, "",
+     "Restore the saves before them, or resume"},
+    {"admin rollback cancel", "ID", run_rollback_cancel, ACCESS_ADMIN, "",
+     "Stop a rollback where it is"},
+    {"admin rollback show", "ID", run_rollback_show, ACCESS_ADMIN, "",
+     "Show how far a rollback has come"},
+    {"admin rollback slots", "ID", run_rollback_slots, ACCESS_ADMIN, "outcome limit",
+     "List what it did to each slot"},
+    {"admin rollback ls", "", run_rollback_ls, ACCESS_ADMIN, "limit", "List the rollbacks"},
+    {"admin token ls", "", run_token_ls, ACCESS_ADMIN, "limit",
+     "List the admin and metrics tokens"},
+    {"admin token add", "NAME", run_token_add, ACCESS_ADMIN, "metrics", "Make an admin token"},
+    {"admin token rm", "ID", run_token_rm, ACCESS_ADMIN, "", "Revoke one"},
+    {"admin key ls", "", run_key_ls, ACCESS_ADMIN, "limit", "List the game's server keys"},
+    {"admin key add", "NAME", run_key_add, ACCESS_ADMIN, "",
+     "Make a key that reaches only this game"},
+    {"admin key rm", "ID", run_key_rm, ACCESS_ADMIN, "", "Revoke one"},
     {"admin template put", "NAME PATH", run_put, ACCESS_TEMPLATES,
      FIELDS "shared exclude allow-downgrade", "Publish or update a template"},
     {"admin template get", "NAME [PATH]", run_get, ACCESS_TEMPLATES, "version file force",
@@ -111,7 +165,7 @@ static void print_overview(char **words, size_t depth)
         if (!command->run && depth == 0)
             printf("\n%s:\n", command->name);
         else if (command->run && words_in_common(command, words, &(bool){0}) >= depth)
-            printf("  %-39s%s\n", textf("%s %s", command->name, command->usage), command->summary);
+            printf("  %-42s%s\n", textf("%s %s", command->name, command->usage), command->summary);
     }
     puts("\nOptions of every command:");
     options_print_help(NULL);
@@ -158,7 +212,10 @@ static int dispatch(char **words)
         }
         options_check(command->name, command->options);
         check_words(command, words + count);
-        command->run(session_open(command->access), words + count);
+        struct session *session = session_open(command->access);
+        if (option(OPTION_AS))
+            session_act_as(session, find_player(session, option(OPTION_AS)));
+        command->run(session, words + count);
         return EXIT_DONE;
     }
     if (words[depth])

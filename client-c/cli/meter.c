@@ -36,25 +36,39 @@ void meter_check_interrupt(void)
         fail(EXIT_INTERRUPTED, "cancelled", "Cancelled.");
 }
 
+static void draw(const char *verb, uint64_t done, uint64_t total, const char *total_text)
+{
+    drawn = true;
+    fprintf(stderr, "\r%-9s", verb);
+    if (total > 0) {
+        double share = done < total ? (double)done / (double)total : 1;
+        int filled = (int)(share * BAR_COLUMNS);
+        fprintf(stderr, " [%.*s%*s] %3.0f%% of %s", filled, "##############################",
+                BAR_COLUMNS - filled, "", share * 100, total_text);
+    } else if (done > 0) {
+        fprintf(stderr, " %s", size_text(done));
+    }
+    fputs("\033[K", stderr);
+}
+
 bool meter_show(saveslot_phase phase, uint64_t done, uint64_t total)
 {
     static const char *const verbs[] = {[SAVESLOT_WAITING] = "Waiting for the server",
                                         [SAVESLOT_PREPARING] = "Reading",
                                         [SAVESLOT_SENDING] = "Sending",
                                         [SAVESLOT_RECEIVING] = "Receiving"};
-    if (saveslot_clock_ms() < next_draw_ms)
-        return !interrupted;
-    next_draw_ms = saveslot_clock_ms() + REDRAW_MS;
-    drawn = true;
-    fprintf(stderr, "\r%-9s", verbs[phase]);
-    if (total > 0) {
-        double share = done < total ? (double)done / (double)total : 1;
-        int filled = (int)(share * BAR_COLUMNS);
-        fprintf(stderr, " [%.*s%*s] %3.0f%% of %s", filled, "##############################",
-                BAR_COLUMNS - filled, "", share * 100, size_text(total));
+    if (saveslot_clock_ms() >= next_draw_ms) {
+        next_draw_ms = saveslot_clock_ms() + REDRAW_MS;
+        draw(verbs[phase], done, total, size_text(total));
     }
-    fputs("\033[K", stderr);
     return !interrupted;
+}
+
+void meter_count(const char *verb, uint64_t done, uint64_t total, const char *noun)
+{
+    next_draw_ms = INT64_MAX;
+    if (isatty(STDERR_FILENO))
+        draw(verb, done, total, count_text(total, noun));
 }
 
 void meter_clear(void)

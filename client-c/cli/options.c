@@ -20,7 +20,7 @@ static const struct {
     [OPTION_CA_FILE] = {"ca-file", "FILE", "Trust these certificates only", "SAVESLOT_CA_FILE"},
     [OPTION_ALLOW_HTTP] = {"allow-http", NULL, "Allow plain HTTP beyond this machine",
                            "SAVESLOT_ALLOW_HTTP"},
-    [OPTION_PLAYER] = {"player", "ID", "Act as this player, with the admin token", NULL},
+    [OPTION_AS] = {"as", "PLAYER", "Act as this player, with the admin token", NULL},
     [OPTION_JSON] = {"json", NULL, "Print the result, or the problem, as JSON", NULL},
     [OPTION_HELP] = {"help", NULL, "Explain a command", NULL},
 
@@ -67,6 +67,14 @@ static const struct {
     [OPTION_AROUND_ME] = {"around-me", NULL, "Show the ranks near this player's", NULL},
     [OPTION_PERIOD] = {"period", "PERIOD", "Of a board that resets; by default the current", NULL},
     [OPTION_LIMIT] = {"limit", "N", "How many rows", NULL},
+
+    [OPTION_ALL_GAMES] = {"all-games", NULL, "The whole server's log, not one game's", NULL},
+    [OPTION_METRICS] = {"metrics", NULL, "A token that reaches only /metrics", NULL},
+    [OPTION_SINCE] = {"since", "TIME",
+                      "Saves from this time: RFC 3339, or local as 2027-01-31 18:00", NULL},
+    [OPTION_UNTIL] = {"until", "TIME", "Saves up to this time", NULL},
+    [OPTION_OUTCOME] = {"outcome", "OUTCOME",
+                        "planned, restored, moved_on, no_earlier_version or refused", NULL},
 };
 
 static struct given_option *given;
@@ -197,4 +205,20 @@ saveslot_number number_from(const char *text)
     if (text && (size == 0 || size >= (int)sizeof number.text))
         fail(EXIT_USAGE, "usage", "'%s' is not a number of a usable size.", text);
     return number;
+}
+
+char *cut(char *separator)
+{
+    if (separator)
+        *separator++ = '\0';
+    return separator;
+}
+
+saveslot_stat stat_from(const char *text, bool with_value)
+{
+    char *name = textf("%s", text);
+    const char *value = with_value ? cut(strrchr(name, '=')) : NULL;
+    if (with_value && !value)
+        fail(EXIT_USAGE, "usage", "Write '%s' as STAT=N or STAT:SCOPE=N.", text);
+    return (saveslot_stat){name, cut(strchr(name, ':')), number_from(value)};
 }

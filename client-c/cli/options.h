@@ -9,7 +9,7 @@ enum option_id {
     OPTION_GAME,
     OPTION_CA_FILE,
     OPTION_ALLOW_HTTP,
-    OPTION_PLAYER,
+    OPTION_AS,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_LAST_COMMON = OPTION_HELP,
@@ -52,6 +52,12 @@ enum option_id {
     OPTION_PERIOD,
     OPTION_LIMIT,
 
+    OPTION_ALL_GAMES,
+    OPTION_METRICS,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_OUTCOME,
+
     OPTION_COUNT
 };
 
@@ -81,5 +87,9 @@ const struct given_option *options_given(size_t *count);
 
 /* Unset for NULL. The library judges whether the text is a number. */
 saveslot_number number_from(const char *text);
+/* From STAT[:SCOPE], and then =N if `with_value`. */
+saveslot_stat stat_from(const char *text, bool with_value);
+/* Cuts the text at `separator`, a pointer into it. Returns what follows, or NULL for NULL. */
+char *cut(char *separator);
 
 #endif

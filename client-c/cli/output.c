@@ -16,10 +16,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-enum {
-    MAX_COLUMNS = 12
-};
-
 static bool reorders_text(wchar_t character)
 {
     return (character >= 0x202a && character <= 0x202e) ||
@@ -148,8 +144,8 @@ struct cell {
 
 static struct {
     struct saveslot_buffer cells;
-    size_t rows, columns, widths[MAX_COLUMNS];
-    bool used[MAX_COLUMNS];
+    size_t rows, columns, widths[TABLE_MAX_COLUMNS];
+    bool used[TABLE_MAX_COLUMNS];
 } table;
 
 void table_add(const char *const *cells, size_t count)

@@ -28,6 +28,10 @@ void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* To standard error, with or without --json. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+enum {
+    TABLE_MAX_COLUMNS = 12
+};
+
 /* The first row is the heading. A NULL cell is blank, and a column of blanks is left out. */
 #define table_row(...) \
     table_add((const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))

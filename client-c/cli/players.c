@@ -208,10 +208,22 @@ void run_name(struct session *session, char **words)
     print_player(session, player);
 }
 
+void run_export(struct session *session, char **words)
+{
+    if (is_stream(words[0]))
+        fail(EXIT_USAGE, "usage", "Name a file for the zip.");
+    MUST(session, saveslot_export(session->client, words[0]));
+    print_json("{}");
+    say("Exported all of the player's data to '%s'.", words[0]);
+}
+
 void run_erase(struct session *session, char **words)
 {
     (void)words;
-    ask_to_confirm("This erases the account and every save in it, for good.");
+    saveslot_player *player;
+    MUST(session, saveslot_get_player(session->client, &player));
+    ask_to_confirm(
+        textf("This erases %s and all their data, for good.", player_text(keep(player))));
     MUST(session, saveslot_erase_player(session->client));
     if (session->token)
         session_forget();

@@ -10,26 +10,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Cuts the text at `separator`, a pointer into it. Returns what follows, or NULL for NULL. */
-static char *cut(char *separator)
-{
-    if (separator)
-        *separator++ = '\0';
-    return separator;
-}
-
 static saveslot_stat_update parse_stat(const struct given_option *given)
 {
     static const saveslot_operation operations[OPTION_COUNT] = {[OPTION_ADD] = SAVESLOT_ADD,
                                                                 [OPTION_SET] = SAVESLOT_SET,
                                                                 [OPTION_MAX] = SAVESLOT_MAX,
                                                                 [OPTION_MIN] = SAVESLOT_MIN};
-    char *name = textf("%s", given->value);
-    const char *value = cut(strrchr(name, '='));
-    if (!value)
-        fail(EXIT_USAGE, "usage", "Write '%s' as STAT=N or STAT:SCOPE=N.", given->value);
-    return (saveslot_stat_update){name, cut(strchr(name, ':')), operations[given->id],
-                                  number_from(value)};
+    saveslot_stat stat = stat_from(given->value, true);
+    return (saveslot_stat_update){stat.name, stat.scope, operations[given->id], stat.value};
 }
 
 static saveslot_journal_entry parse_entry(const char *text)

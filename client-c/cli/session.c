@@ -19,7 +19,7 @@ enum {
 
 static struct {
     struct session session;
-    const char *account_path, *ca_file;
+    const char *account_path, *ca_file, *token;
     bool allow_http, renewed;
     const char *bookmark_path, *bookmark;
 } own;
@@ -103,13 +103,13 @@ static void choose_account(struct session *session)
 
 static const char *choose_token(struct session *session, const json_t *account)
 {
-    if (session->access >= ACCESS_ADMIN || option(OPTION_PLAYER)) {
+    if (session->access >= ACCESS_ADMIN || option(OPTION_AS)) {
         const char *token = secret_variable("SAVESLOT_ADMIN_TOKEN");
         if (!token)
             fail(EXIT_SIGN_IN, "sign_in_needed",
                  "This needs the admin token, in SAVESLOT_ADMIN_TOKEN or "
                  "SAVESLOT_ADMIN_TOKEN_FILE.");
-        session->owner = option(OPTION_PLAYER) ? option(OPTION_PLAYER) : session->game;
+        session->owner = session->game;
         return token;
     }
     const char *token = session->access == ACCESS_PLAYER ? secret_variable("SAVESLOT_TOKEN") : NULL;
@@ -128,12 +128,31 @@ static const char *choose_token(struct session *session, const json_t *account)
     return session->token;
 }
 
+static void connect_as(struct session *session, const char *player_id)
+{
+    session->owner = name_for(textf("%s\n%s", session->server, session->owner));
+    own.bookmark_path = textf("%s/uploads/%s", home_folder(), session->owner);
+    own.bookmark = read_text_if_any(own.bookmark_path);
+
+    session->client = open_client(&(saveslot_options){
+        .server = session->server,
+        .game = session->game,
+        .token = own.token,
+        .ca_file = own.ca_file,
+        .allow_plain_http = own.allow_http,
+        .upload_bookmark = own.bookmark,
+        .on_progress = on_progress,
+        .act_as_player = player_id,
+        .templates_of = session->access == ACCESS_TEMPLATES ? session->game : NULL,
+    });
+}
+
 struct session *session_open(enum access access)
 {
     struct session *session = &own.session;
     session->access = access;
-    if (option(OPTION_PLAYER) && access != ACCESS_PLAYER)
-        fail(EXIT_USAGE, "usage", "This command cannot act as a player, so it takes no --player.");
+    if (option(OPTION_AS) && access != ACCESS_PLAYER)
+        fail(EXIT_USAGE, "usage", "This command cannot act as a player, so it takes no --as.");
     choose_account(session);
     const json_t *account = read_json(own.account_path);
     own.allow_http = option(OPTION_ALLOW_HTTP) || saveslot_json_flag(account, "allow_http");
@@ -144,23 +163,15 @@ struct session *session_open(enum access access)
             fail_file("read", option(OPTION_CA_FILE));
         own.ca_file = keep(path);
     }
-    const char *token = choose_token(session, account);
-    session->owner = name_for(textf("%s\n%s", session->server, session->owner));
-    own.bookmark_path = textf("%s/uploads/%s", home_folder(), session->owner);
-    own.bookmark = read_text_if_any(own.bookmark_path);
-
-    session->client = open_client(&(saveslot_options){
-        .server = session->server,
-        .game = session->game,
-        .token = token,
-        .ca_file = own.ca_file,
-        .allow_plain_http = own.allow_http,
-        .upload_bookmark = own.bookmark,
-        .on_progress = on_progress,
-        .act_as_player = option(OPTION_PLAYER),
-        .templates_of = access == ACCESS_TEMPLATES ? session->game : NULL,
-    });
+    own.token = choose_token(session, account);
+    connect_as(session, NULL);
     return session;
+}
+
+void session_act_as(struct session *session, const char *player_id)
+{
+    session->owner = player_id;
+    connect_as(session, player_id);
 }
 
 void session_store(const struct session *session)

@@ -6,7 +6,7 @@
 
 enum access {
     ACCESS_OPEN,      /* needs no token */
-    ACCESS_PLAYER,    /* the stored account, SAVESLOT_TOKEN, or the admin token with --player */
+    ACCESS_PLAYER,    /* the stored account, SAVESLOT_TOKEN, or the admin token with --as */
     ACCESS_ADMIN,     /* SAVESLOT_ADMIN_TOKEN */
     ACCESS_TEMPLATES, /* the same, with the slot calls turned on the game's templates */
 };
@@ -22,6 +22,8 @@ struct session {
 };
 
 struct session *session_open(enum access access);
+/* Turns an operator's session into this player's. */
+void session_act_as(struct session *session, const char *player_id);
 
 /* Adopting stores too. For a command that signs in, it makes the server and game the default. */
 void session_store(const struct session *session);

@@ -226,6 +226,8 @@ SAVESLOT_API saveslot_status saveslot_get_player(saveslot_client *client, savesl
 /* NULL clears the name. */
 SAVESLOT_API saveslot_status saveslot_set_display_name(saveslot_client *client, const char *name,
                                                        saveslot_player **player);
+/* All of the player's data as a zip. An old `to_file` is replaced only by a whole new one. */
+SAVESLOT_API saveslot_status saveslot_export(saveslot_client *client, const char *to_file);
 /* Erases the account and all its data, for good. */
 SAVESLOT_API saveslot_status saveslot_erase_player(saveslot_client *client);
 

@@ -12,12 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#define SEPARATORS "/\\:"
-#else
-#define SEPARATORS "/"
-#endif
-
 enum {
     BATCH_BYTES = 768 << 10, /* of request, to pass a proxy's usual limit */
     LENGTH_BYTES = 8,
@@ -45,27 +39,15 @@ struct job {
     uint64_t bytes_left;
 };
 
-/* Where a file waits to be verified, for free(). In the same folder, so that renaming is atomic. */
+/* For free(). */
 static char *partial_path(const struct job *job, size_t index)
 {
-    const char *path = job->downloads[index].to_file;
-    size_t folder_size = strlen(path);
-    while (folder_size > 0 && !strchr(SEPARATORS, path[folder_size - 1]))
-        folder_size--;
-    char name[64];
-    snprintf(name, sizeof name, ".saveslot-%.16s-%" PRIu64, job->tag, (uint64_t)index);
-    struct saveslot_buffer partial = {0};
-    if (job->downloads[index].scratch) {
-        saveslot_buffer_add_text(&partial, path);
-    } else {
-        saveslot_buffer_add(&partial, path, folder_size);
-        saveslot_buffer_add_text(&partial, name);
-    }
-    if (partial.failed) {
-        saveslot_buffer_free(&partial);
+    const saveslot_download *download = &job->downloads[index];
+    char *path = download->scratch ? strdup(download->to_file)
+                                   : saveslot_partial_path(download->to_file, job->tag, index);
+    if (!path)
         saveslot_no_memory(job->client);
-    }
-    return partial.bytes;
+    return path;
 }
 
 static void close_file(struct job *job)

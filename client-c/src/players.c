@@ -101,7 +101,7 @@ saveslot_status saveslot_set_credentials(saveslot_client *client, const char *us
 saveslot_status saveslot_new_pairing_code(saveslot_client *client, saveslot_pairing **out)
 {
     saveslot_begin(client, out);
-    struct saveslot_request request = {.client = client, .method = "POST", .json = ""};
+    struct saveslot_request request = {.client = client, .method = "POST"};
     saveslot_add_path(&request, "/v1/pairing-codes", NULL);
     json_t *reply = saveslot_exchange(&request, NULL);
     saveslot_pairing *pairing = saveslot_result_new(sizeof *pairing, reply);

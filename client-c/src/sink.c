@@ -3,8 +3,29 @@
 #include "common/delta.h"
 #include "request.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#define SEPARATORS "/\\:"
+#else
+#define SEPARATORS "/"
+#endif
+
+char *saveslot_partial_path(const char *path, const char *tag, size_t index)
+{
+    size_t folder_size = strlen(path);
+    while (folder_size > 0 && !strchr(SEPARATORS, path[folder_size - 1]))
+        folder_size--;
+    char name[64];
+    snprintf(name, sizeof name, ".saveslot-%.16s-%" PRIu64, tag, (uint64_t)index);
+    struct saveslot_buffer partial = {0};
+    saveslot_buffer_add(&partial, path, folder_size);
+    if (!saveslot_buffer_add_text(&partial, name))
+        saveslot_buffer_free(&partial);
+    return partial.bytes;
+}
 
 static void damaged(struct saveslot_sink *sink)
 {

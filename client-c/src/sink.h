@@ -45,4 +45,10 @@ void saveslot_sink_add(struct saveslot_sink *sink, const char *bytes, size_t siz
 bool saveslot_sink_verify(struct saveslot_sink *sink, const char *sha256);
 void saveslot_sink_free(struct saveslot_sink *sink);
 
+/*
+ * Where a file waits to be verified, for free(); or NULL. It is beside `path`, so that renaming is
+ * atomic, and a random `tag` makes it unique.
+ */
+char *saveslot_partial_path(const char *path, const char *tag, size_t index);
+
 #endif

@@ -84,8 +84,8 @@ static void add_common_headers(struct saveslot_request *request)
         saveslot_buffer_free(&value);
     }
     saveslot_add_header(request, "Save-Player", client->act_as_player);
-    if (request->json)
-        saveslot_add_header(request, "Content-Type", "application/json");
+    if (!request->span.spool)
+        saveslot_add_header(request, "Content-Type", request->json ? "application/json" : "");
     if (request->span.spool)
         saveslot_add_header(request, "Expect",
                             request->span.size > ASK_FIRST_BYTES ? "100-continue" : "");
@@ -109,8 +109,9 @@ static bool configure(struct transfer *transfer, const char *url)
     curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0));
     if (request->receive)
         curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)IO_BYTES);
-    if (request->json)
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json);
+    /* Some proxies want a Content-Length on these even when there is no body. */
+    if (request->json || (request->method[0] == 'P' && !request->span.spool))
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json ? request->json : "");
     if (request->span.spool) {
         curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
         curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->span.size);

@@ -74,7 +74,6 @@ static void create(struct upload *upload)
     struct saveslot_request request = new_request(client, "POST");
     saveslot_add_header(&request, "Upload-Length",
                         saveslot_number_from_integer((int64_t)upload->parcel->span.size).text);
-    saveslot_add_header(&request, "Content-Length", "0");
     add_metadata(&request, upload->parcel);
     if (saveslot_send(&request)) {
         /* Only the id is taken, so that the token goes nowhere but to the server's address. */
