@@ -13,3 +13,6 @@ bench:
 	@scripts/packages.sh install build run bench
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/bench $(BUILD)/saveslotd
 	@$(BUILD)/bench --saveslotd $(BUILD)/saveslotd $(ARGS)
+
+# Benchmarks with a folder of their own.
+include $(wildcard tests/bench/*/build.mk)
