@@ -145,6 +145,7 @@ SAVESLOT_API saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, 
                                                     const void *data, size_t size);
 /* By name. Until the state says `refreshed`, the server may have more. */
 SAVESLOT_API saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **slots);
+/* A save that has arrived since the game last loaded or listed the slot survives this. */
 SAVESLOT_API saveslot_status saveslot_sync_delete(saveslot_sync *sync, const char *slot);
 /* [network] Starts a game in an empty slot from one of the operator's templates. */
 SAVESLOT_API saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,

@@ -249,6 +249,58 @@ TEST(a_deletion_gives_way_to_a_save_that_it_had_not_seen)
     expect_agreement(pair, "no_save");
 }
 
+TEST(a_save_that_arrived_unseen_survives_a_deletion_or_a_new_game_until_it_is_listed)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    play(pair.a, "a", "newer");
+    sync_ok(pair.b);
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    expect_agreement(pair, "newer");
+
+    play(pair.a, "a", "newest");
+    sync_ok(pair.b);
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "new game", .replace = true));
+    flush_ok(pair.b);
+    choose(pair.b->sync, "a", "newest");
+    expect_agreement(pair, "newest");
+
+    play(pair.a, "a", "last");
+    sync_ok(pair.b);
+    ck_assert_str_eq(slot_names(pair.b->sync), "a");
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    expect_agreement(pair, "no_save");
+}
+
+static const bool is_next_run[] = {false, true};
+
+TEST_EACH(a_death_ends_the_run_that_was_played_and_no_other, is_next_run)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, true);
+    ok(pair.a->sync,
+       write_text(pair.a->sync, "a", "later", .permadeath = true, .replace = is_next_run[row]));
+    flush_ok(pair.a);
+    sync_ok(pair.b);
+    ck_assert_str_eq(slot_names(pair.b->sync), "a");
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    expect_agreement(pair, is_next_run[row] ? "later" : "no_save");
+}
+
+TEST(a_run_that_meets_an_ordinary_save_goes_on_under_one_new_name)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    go_offline(b);
+    expect_load(b->sync, "a", "not_synced");
+    play(a, "a", "calm");
+    go_online(b);
+    for (int i = 0; i < 3; i++) {
+        ok(b->sync, write_text(b->sync, "a", textf("run %d", i), .permadeath = true));
+        flush_ok(b);
+    }
+    ck_assert_str_eq(slot_names(b->sync), "a,a (recovered)");
+    expect_load(b->sync, "a (recovered)", "run 2");
+    expect_load(b->sync, "a", "calm");
+}
+
 TEST(an_offline_copy_cannot_undo_a_death)
 {
     struct pair pair = in_step((saveslot_sync_options){0}, true);

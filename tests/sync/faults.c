@@ -68,8 +68,7 @@ static const struct {
 TEST_EACH(a_save_that_was_not_kept_is_not_reported_as_stored, setbacks)
 {
     struct device *a = device_new(0);
-    sync_ok(a);
-    proxy_set(a->proxy, .mishap = ANSWER, .only = "POST", .answer = setbacks[row].answer);
+    proxy_set(a->proxy, .mishap = ANSWER, .only = "/versions", .answer = setbacks[row].answer);
     save(a->sync, "a", "one");
     eventually(*state_of(a->sync).code);
     ck_assert_str_eq(state_of(a->sync).code, setbacks[row].code);

@@ -93,6 +93,18 @@ TEST(a_long_backlog_arrives_whole_in_few_requests_within_max_change)
     ck_assert_int_lt(proxy_count(a->proxy, "/v1/progress"), 30);
 }
 
+TEST(names_work_with_outer_spaces_and_slashes)
+{
+    struct device *a = dungeon();
+    ok(a->sync, saveslot_sync_update_stat(a->sync, " km/h ", " a\"b ", SAVESLOT_ADD, 2));
+    ok(a->sync, saveslot_sync_unlock(a->sync, "first "));
+    sync_ok(a);
+    ck_assert(saveslot_sync_stat(a->sync, "km/h ", "a\"b ") == 2);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, " first"));
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_UNLOCKED), "first:");
+    expect_total(a, "km/h", 2);
+}
+
 TEST(a_refused_update_is_reported_and_dropped_alone)
 {
     struct device *a = dungeon();
@@ -149,7 +161,9 @@ TEST(an_operators_reset_stands_and_the_device_learns_of_it)
     struct device *a = dungeon();
     ok(a->sync, saveslot_sync_unlock(a->sync, "first"));
     sync_ok(a);
-    expect(call(player_of(a), "DELETE /v1/achievements/first"), 204);
+    expect(call(admin(a->server), textf("DELETE /v1/admin/games/%s/players/%s/achievements/first",
+                                        a->options.game, state_of(a->sync).player_id)),
+           204);
     device_restart(a);
     sync_ok(a);
     ck_assert(!saveslot_sync_is_unlocked(a->sync, "first"));

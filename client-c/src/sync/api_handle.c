@@ -64,12 +64,7 @@ static const char *wake_up(struct task *task)
 {
     saveslot_store_begin(task);
     saveslot_view_rebuild(task);
-    const struct row *row = QUERY(task, "SELECT name FROM slots WHERE account = account()"
-                                        "  AND id IN (SELECT slot FROM copies WHERE side)");
-    for (; row; row = row->next) {
-        struct slot slot = saveslot_slot_find(task, row->at[0].text);
-        saveslot_slot_announce(task, &slot);
-    }
+    saveslot_slots_announce(task);
     const char *bookmark = QUERY_VALUE(task, "SELECT upload_bookmark FROM store").text;
     saveslot_store_end(task);
     return bookmark;

@@ -263,6 +263,7 @@ static bool describe_slot(struct task *task, const char *name, saveslot_sync_inf
 static void list_slots(struct task *task, saveslot_sync_infos *list)
 {
     saveslot_store_begin(task);
+    saveslot_edit_note_listed(task);
     const struct row *row =
         QUERY(task, "SELECT name FROM slots WHERE account = account() ORDER BY name");
     saveslot_sync_info *items = saveslot_task_allocate(task, saveslot_db_count(row), sizeof *items);

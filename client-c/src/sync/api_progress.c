@@ -1,5 +1,6 @@
 /* The public calls for stats, achievements, journals and settings. The game's thread. */
 #include "../json.h"
+#include "common/names.h"
 #include "courier.h"
 #include "events.h"
 #include "queue.h"
@@ -12,11 +13,37 @@ enum {
     MAX_SETTING_BYTES = 16 << 10
 };
 
+/* A name as the server reads it, without outer spaces; one byte too long if it is any longer. */
+struct name {
+    char text[SAVESLOT_NAME_MAX_BYTES + 2];
+};
+
+static struct name trimmed(const char *text)
+{
+    struct name name;
+    text = text ? text + strspn(text, " ") : "";
+    size_t size = strlen(text);
+    while (size > 0 && text[size - 1] == ' ')
+        size--;
+    size = size < sizeof name.text ? size : sizeof name.text - 1;
+    memcpy(name.text, text, size);
+    name.text[size] = '\0';
+    return name;
+}
+
+static void check_name(struct task *task, const char *what, const struct name *name)
+{
+    if (!*name->text)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s is missing.", what);
+    saveslot_task_check_text(task, what, name->text, SAVESLOT_NAME_MAX_BYTES);
+}
+
 /* A number from the view; 1 for `true`, and 0 for nothing. */
 static double look_up(saveslot_sync *sync, const char *section, const char *name, const char *part)
 {
     saveslot_monitor_enter(sync->shared);
-    const json_t *json = saveslot_view_get(sync->view, section, name, part);
+    const json_t *json = saveslot_view_get(sync->view, section, trimmed(name).text,
+                                           part ? trimmed(part).text : NULL);
     double value = json_is_true(json) ? 1 : json_number_value(json);
     saveslot_monitor_leave(sync->shared);
     return value;
@@ -26,17 +53,16 @@ saveslot_status saveslot_sync_update_stat(saveslot_sync *sync, const char *name,
                                           saveslot_operation operation, double value)
 {
     struct task task = saveslot_task_begin_call(sync);
-    saveslot_task_check_name(&task, "stat", name);
-    if (scope && *scope)
-        saveslot_task_check_name(&task, "scope", scope);
+    struct name stat = trimmed(name), part = trimmed(scope);
+    check_name(&task, "stat's name", &stat);
+    saveslot_task_check_text(&task, "scope", part.text, SAVESLOT_NAME_MAX_BYTES);
     if ((unsigned)operation > SAVESLOT_MIN)
         saveslot_task_fail(&task, SAVESLOT_INVALID, "That is not a saveslot_operation.");
     if (!(value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER))
         saveslot_task_fail(&task, SAVESLOT_INVALID, "A stat's value must be within 2^53 of zero.");
     if (!failed(&task)) {
-        saveslot_queue_update(&task, &(struct update){(enum update_kind)operation, name,
-                                                      scope ? scope : "",
-                                                      saveslot_update_round(value), 1});
+        saveslot_queue_update(&task, &(struct update){(enum update_kind)operation, stat.text,
+                                                      part.text, saveslot_update_round(value), 1});
     }
     return saveslot_task_answer(&task);
 }
@@ -70,9 +96,10 @@ static void store_now(struct task *task, const struct update *update, bool this_
 saveslot_status saveslot_sync_unlock(saveslot_sync *sync, const char *achievement)
 {
     struct task task = saveslot_task_begin_call(sync);
-    saveslot_task_check_name(&task, "achievement", achievement);
+    struct name id = trimmed(achievement);
+    check_name(&task, "achievement's id", &id);
     if (!saveslot_sync_is_unlocked(sync, achievement))
-        store_now(&task, &(struct update){UPDATE_UNLOCK, achievement, "", 0, 1}, false);
+        store_now(&task, &(struct update){UPDATE_UNLOCK, id.text, "", 0, 1}, false);
     return saveslot_task_answer(&task);
 }
 
@@ -85,12 +112,13 @@ saveslot_status saveslot_sync_note(saveslot_sync *sync, const char *journal, con
                                    saveslot_entry_state state)
 {
     struct task task = saveslot_task_begin_call(sync);
-    saveslot_task_check_name(&task, "journal", journal);
-    saveslot_task_check_name(&task, "entry", entry);
+    struct name name = trimmed(journal), part = trimmed(entry);
+    check_name(&task, "journal's name", &name);
+    check_name(&task, "entry", &part);
     if ((unsigned)state > SAVESLOT_ENTRY_SEEN)
         saveslot_task_fail(&task, SAVESLOT_INVALID, "That is not a saveslot_entry_state.");
     if (state > saveslot_sync_entry(sync, journal, entry))
-        saveslot_queue_update(&task, &(struct update){UPDATE_NOTE, journal, entry, state, 1});
+        saveslot_queue_update(&task, &(struct update){UPDATE_NOTE, name.text, part.text, state, 1});
     return saveslot_task_answer(&task);
 }
 

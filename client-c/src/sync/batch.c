@@ -17,21 +17,33 @@ struct item {
     char pointer[32]; /* where it is in the body, as a refusal names it */
 };
 
+/* How many updates may travel as one item. */
+struct strides {
+    int64_t needed;  /* to fit them all in one request */
+    int64_t allowed; /* since the server refused more; 0 if it has not */
+};
+
+/* Fractions, such as a frame's time, are always summed until they make one. */
 static bool has_room(const struct item *item, const struct update *next, int64_t run,
-                     int64_t stride)
+                     struct strides strides)
 {
-    double sum = next->kind == UPDATE_ADD ? item->update.value + next->value : 0;
-    return item->run == run && item->update.times < stride && sum < max_sum && sum > -max_sum;
+    double sum = item->update.value + next->value, size = sum < 0 ? -sum : sum;
+    if (item->run != run || item->update.times == strides.allowed)
+        return false;
+    if (next->kind != UPDATE_ADD)
+        return item->update.times < strides.needed;
+    return size <= 1 || (size < max_sum && item->update.times < strides.needed);
 }
 
 /* Moves as many of a row's updates into items as fit. Returns how many. */
-static int64_t pack_row(struct batch *batch, size_t limit, const struct row *row, int64_t stride)
+static int64_t pack_row(struct batch *batch, size_t limit, const struct row *row,
+                        struct strides strides)
 {
     struct update next = saveslot_update_of(row);
     int64_t id = row->at[5].integer, run = row->at[6].integer, taken = 0, waiting = next.times;
     for (next.times = 1; taken < waiting; taken++) {
         struct item *last = batch->count > 0 ? &batch->items[batch->count - 1] : NULL;
-        if (last && has_room(last, &next, run, stride)) {
+        if (last && has_room(last, &next, run, strides)) {
             last->update.value = saveslot_update_operate(&next, last->update.value);
             last->update.times++;
         } else if (batch->count < limit) {
@@ -61,14 +73,12 @@ static void pack(struct task *task, struct batch *batch, size_t limit)
     int64_t total = 0;
     for (const struct row *row = first; row; row = row->next)
         total += row->at[4].integer;
-    int64_t fitting = (total + MAX_BATCH_ITEMS - 1) / MAX_BATCH_ITEMS;
+    int64_t needed = (total + MAX_BATCH_ITEMS - 1) / MAX_BATCH_ITEMS;
 
     for (const struct row *row = first; row; row = row->next) {
         if (row != first && (batch->is_setting || row->at[0].integer == UPDATE_SETTING))
             break;
-        int64_t allowed = row->at[7].integer;
-        int64_t taken =
-            pack_row(batch, limit, row, allowed && allowed < fitting ? allowed : fitting);
+        int64_t taken = pack_row(batch, limit, row, (struct strides){needed, row->at[7].integer});
         if (taken > 0) {
             QUERY(task, "UPDATE updates SET batch = ?, taken = ? WHERE id = ?", SQL_INT(batch->id),
                   SQL_INT(taken), SQL_INT(row->at[5].integer));

@@ -15,7 +15,8 @@ enum side {
     SIDE_NONE,
     SIDE_HEAD,
     SIDE_BRANCH,
-    SIDE_ANCESTOR
+    SIDE_ANCESTOR,
+    SIDE_ARRIVING /* downloaded, and shown once all the sides are */
 };
 
 /* What to leave out when sending it. */

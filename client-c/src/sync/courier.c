@@ -32,8 +32,6 @@ static int64_t due_ms(const saveslot_sync *sync)
     int64_t due = schedule->next_list_ms;
     if (schedule->asked > schedule->answered)
         due = 0;
-    else if (schedule->failures > 0)
-        due = schedule->next_send_ms;
     else if (schedule->has_work)
         due = earlier(due, schedule->next_send_ms);
     return due > schedule->earliest_ms ? due : schedule->earliest_ms;
@@ -77,29 +75,34 @@ static void report(saveslot_sync *sync, const struct outcome *outcome)
     PUT_TEXT(state->detail, worst_of(outcome)->detail);
 }
 
-static void schedule_next(saveslot_sync *sync, const struct round *round, int64_t now_ms)
+/* Sending and listing back off apart, so that a download that keeps failing delays no save. */
+static void schedule_next(saveslot_sync *sync, const struct round *round, bool has_sent)
 {
     struct schedule *schedule = &sync->schedule;
     const struct outcome *outcome = &round->outcome;
-    const struct fault *fault = worst_of(outcome);
-    bool may_pass =
-        fault != &outcome->unsent || (fault->status && !saveslot_round_is_refusal(fault));
-    schedule->failures = may_pass ? schedule->failures + 1 : 0;
-    schedule->has_work |= round->needs_sending;
-    schedule->wants_list |= outcome->unfetched.status || round->needs_list;
-
+    bool resends = outcome->interruption.status ||
+                   (outcome->unsent.status && !saveslot_round_is_refusal(&outcome->unsent));
+    bool relists = outcome->interruption.status || outcome->unfetched.status || round->needs_list;
+    int64_t now_ms = saveslot_clock_ms();
     int64_t backoff_ms = (int64_t)FIRST_RETRY_MS << earlier(schedule->failures, 16);
-    schedule->next_send_ms =
-        now_ms + (may_pass ? jittered(earlier(backoff_ms / 2, LONGEST_RETRY_MS)) : SEND_PACE_MS);
-    int64_t wait_ms = 1000 * earlier(fault->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS);
+    int64_t retry_ms = now_ms + jittered(earlier(backoff_ms, LONGEST_RETRY_MS));
+    if (resends || relists)
+        schedule->failures++;
+    else if (round->has_listed || has_sent)
+        schedule->failures = 0;
+
+    schedule->has_work |= resends || round->needs_sending;
+    schedule->next_send_ms = resends ? retry_ms : now_ms + (has_sent ? SEND_PACE_MS : 0);
+    int interval_ms = sync->options.refresh_interval_ms;
+    if (relists)
+        schedule->next_list_ms = retry_ms;
+    else if (round->has_listed)
+        schedule->next_list_ms = interval_ms < 0 ? INT64_MAX : now_ms + interval_ms;
+
+    int64_t wait_ms =
+        1000 * earlier(worst_of(outcome)->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS);
     if (wait_ms > 0)
         schedule->earliest_ms = now_ms + wait_ms + jittered(wait_ms / 10);
-
-    int interval_ms = sync->options.refresh_interval_ms;
-    if (round->has_listed)
-        schedule->next_list_ms = interval_ms < 0 ? INT64_MAX : now_ms + interval_ms;
-    if (round->needs_list)
-        schedule->next_list_ms = schedule->next_send_ms;
 }
 
 /* Inside `shared`, which it leaves while the round runs. */
@@ -116,6 +119,7 @@ static void run_round(saveslot_sync *sync)
     saveslot_monitor_enter(sync->shared);
     saveslot_monitor_leave(sync->link);
 
+    bool has_sent = traffic.sent_bytes > sync->state.traffic.sent_bytes;
     sync->state.traffic = traffic;
     if (round.outcome.interruption.status == SAVESLOT_CANCELLED) {
         schedule->has_work = true;
@@ -124,7 +128,7 @@ static void run_round(saveslot_sync *sync)
         return;
     }
     report(sync, &round.outcome);
-    schedule_next(sync, &round, saveslot_clock_ms());
+    schedule_next(sync, &round, has_sent);
     schedule->outcome = round.outcome;
     schedule->answered = asked;
     saveslot_monitor_wake_all(sync->shared);

@@ -124,22 +124,47 @@ static void settle_sides(struct task *task, const struct slot *slot, struct copy
     saveslot_slot_announce(task, slot);
 }
 
-static struct copy *append_tombstone(struct task *task, struct slot *slot)
+void saveslot_edit_note_listed(struct task *task)
+{
+    QUERY(task, "UPDATE played SET seen = (SELECT current FROM slots s"
+                "  WHERE s.account = played.account AND name = played.slot)");
+}
+
+/*
+ * What the game means when it deletes or replaces a slot: not a save that has arrived unseen, and
+ * for a death, the run that was played. The server then refuses whatever would cost another's save.
+ */
+static struct copy *meant_by_game(struct task *task, const struct slot *slot)
+{
+    const struct row *row =
+        QUERY(task, "SELECT copy, seen FROM played WHERE account = account() AND slot = ?",
+              SQL_TEXT(slot->name));
+    if (!row || !slot->current || slot->current->unsent || slot->current->version.deleted ||
+        row->at[0].integer == slot->current->id)
+        return slot->current;
+    struct copy *played = saveslot_copy_find(task, row->at[0].integer);
+    bool is_run = played && played->version.permadeath && !played->version.deleted;
+    return is_run || row->at[1].integer != slot->current->id ? played : slot->current;
+}
+
+static struct copy *append_tombstone(struct task *task, struct slot *slot, struct copy *parent)
 {
     struct copy tombstone = {.version = {.deleted = true, .device = task->sync->options.device}};
     if (saveslot_slot_awaits_save(slot))
         tombstone.onto = slot->remote->rev;
-    settle_sides(task, slot, &tombstone);
-    return append(task, slot, slot->current, tombstone, false);
+    if (parent == slot->current)
+        settle_sides(task, slot, &tombstone);
+    return append(task, slot, parent, tombstone, false);
 }
 
 /* A run of permadeath has to end, and a save that isn't here has to go, before a new game. */
 static struct copy *make_way(struct task *task, struct slot *slot, bool permadeath)
 {
-    if (saveslot_slot_holds_save(slot) &&
-        (permadeath || saveslot_slot_awaits_save(slot) || slot->current->version.permadeath))
-        return append_tombstone(task, slot);
-    return slot->current;
+    struct copy *old = meant_by_game(task, slot);
+    if (saveslot_slot_awaits_save(slot) ||
+        (old && !old->version.deleted && (permadeath || old->version.permadeath)))
+        return append_tombstone(task, slot, old);
+    return old;
 }
 
 static struct copy *find_parent(struct task *task, struct slot *slot,
@@ -219,7 +244,9 @@ void saveslot_edit_delete(struct task *task, const char *name)
     struct slot slot = saveslot_slot_find(task, name);
     if (!saveslot_slot_holds_save(&slot) && !saveslot_slot_sides(task, &slot))
         saveslot_task_fail(task, SAVESLOT_NO_SAVE, "There is no save in slot \"%s\".", name);
-    const struct copy *tombstone = append_tombstone(task, &slot);
+    struct copy *old = meant_by_game(task, &slot);
+    const struct copy *tombstone =
+        append_tombstone(task, &slot, old && !old->version.deleted ? old : slot.current);
     if (tombstone)
         saveslot_slot_set_played(task, name, tombstone->id);
     saveslot_slot_prune(task, &slot);
@@ -245,18 +272,32 @@ void saveslot_edit_choose(struct task *task, int64_t id)
     /* A game that goes on from a side that lost, without loading, opens a new conflict. */
     if (copy && (saveslot_slot_played(task, slot.name) == chosen->id || copy->version.deleted))
         saveslot_slot_set_played(task, slot.name, copy->id);
+    QUERY(task, "UPDATE played SET seen = ? WHERE account = account() AND slot = ?",
+          SQL_INT(copy ? copy->id : 0), SQL_TEXT(slot.name));
     saveslot_slot_prune(task, &slot);
+}
+
+/* The first free name, unless an earlier rescue from the same slot is there to be continued. */
+static struct slot find_refuge(struct task *task, const struct copy *save)
+{
+    char stem[SAVESLOT_NAME_MAX_BYTES - sizeof " (recovered 99999)"];
+    PUT_TEXT(stem, save->version.slot);
+    int64_t earlier =
+        QUERY_VALUE(task, "SELECT copy FROM rescued WHERE slot = ?", SQL_INT(save->slot)).integer;
+    struct slot slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered)", stem));
+    for (int n = 2; slot.id && !(slot.current && slot.current->id == earlier); n++)
+        slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered %d)", stem, n));
+    return slot;
 }
 
 const char *saveslot_edit_rescue(struct task *task, const struct copy *save)
 {
-    char stem[SAVESLOT_NAME_MAX_BYTES - sizeof " (recovered 99999)"];
-    PUT_TEXT(stem, save->version.slot);
-    struct slot slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered)", stem));
-    for (int n = 2; slot.id; n++)
-        slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered %d)", stem, n));
+    struct slot slot = find_refuge(task, save);
     struct copy next = {.version = save->version, .data = save->data};
     inherit_links(task, &next, NULL);
-    append(task, &slot, NULL, next, true);
+    const struct copy *copy = append(task, &slot, slot.current, next, false);
+    QUERY(task, "REPLACE INTO rescued VALUES (?, ?)", SQL_INT(save->slot),
+          SQL_INT(copy ? copy->id : 0));
+    saveslot_slot_prune(task, &slot);
     return slot.name;
 }

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+/* A long backlog must not keep saves from their turn. */
+enum {
+    TURN_MS = 2000
+};
+
 /* Takes the server's word for the values that a batch touched, and tells of what it unlocked. */
 static void note_applied(struct task *task, json_t *confirmed, const saveslot_applied *applied)
 {
@@ -75,7 +80,11 @@ static size_t push_batch(struct task *task, struct round *round, size_t limit)
         saveslot_view_write_confirmed(task, confirmed);
         limit = MAX_BATCH_ITEMS;
     }
-    saveslot_view_rebuild(task);
+    /* Confirming leaves the view as it was, but for what the reply adds at the end of a backlog. */
+    if (refusal.status || (applied && applied->unlocked_count > 0) ||
+        !QUERY(task, "SELECT 1 FROM updates WHERE account = account() LIMIT 1 OFFSET ?",
+               SQL_INT(MAX_BATCH_ITEMS)))
+        saveslot_view_rebuild(task);
     saveslot_store_end(task);
     /* Only the server knows the default that a removed setting returns to. */
     round->needs_list |= batch.is_setting && strstr(batch.body, ":null}");
@@ -84,8 +93,7 @@ static size_t push_batch(struct task *task, struct round *round, size_t limit)
 
 void saveslot_push_progress(struct task *task, struct round *round)
 {
-    /* A game that never stops counting must not keep its saves from their turn. */
-    const int64_t deadline_ms = saveslot_clock_ms() + 2000;
+    const int64_t deadline_ms = saveslot_clock_ms() + TURN_MS;
     for (size_t limit = MAX_BATCH_ITEMS; limit > 0 && !failed(task);) {
         struct task step = saveslot_task_begin_step(task);
         limit = push_batch(&step, round, limit);

@@ -86,6 +86,5 @@ void saveslot_pull_list(struct task *task, struct round *round)
         saveslot_round_set_aside(task, &round->outcome.unfetched);
     }
     saveslot_pull_progress(task, progress_tag);
-    saveslot_task_forgive(task, "not_found"); /* a server that keeps no progress */
     saveslot_round_set_aside(task, &round->outcome.unfetched);
 }

@@ -221,11 +221,10 @@ static void hold_side(struct visit *visit, struct found_side *found)
     struct copy *copy =
         found->id ? NULL : saveslot_fetch(&step, found->version, visit->slot.current);
     if (copy) {
-        /* As an ancestor it is safe from pruning, and makes no conflict until all sides are here.
-         */
+
         saveslot_store_begin(&step);
         saveslot_slot_add(&step, &visit->slot, copy);
-        QUERY(&step, "UPDATE copies SET side = ? WHERE id = ?", SQL_INT(SIDE_ANCESTOR),
+        QUERY(&step, "UPDATE copies SET side = ? WHERE id = ?", SQL_INT(SIDE_ARRIVING),
               SQL_INT(copy->id));
         saveslot_store_end(&step);
         found->id = copy->id;

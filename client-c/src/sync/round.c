@@ -46,7 +46,7 @@ static void exchange(struct task *task, struct round *round)
         saveslot_push_saves(task, round);
         if (round->needs_list || (lists && (round->has_sent || !round->probes)))
             saveslot_pull_list(task, round);
-        if (!round->needs_sending)
+        if (!round->needs_sending && !round->needs_list)
             break;
     }
 }

@@ -49,6 +49,7 @@ static const char schema[] =
     "  times INTEGER NOT NULL, batch INTEGER, taken INTEGER NOT NULL DEFAULT 0);"
     "CREATE INDEX updates_by_name ON updates (account, name, part);"
     "CREATE INDEX updates_by_run ON updates (run, value);"
+    "CREATE INDEX updates_taken ON updates (batch) WHERE batch NOT NULL;"
     "CREATE TABLE batches (id INTEGER PRIMARY KEY, account INTEGER NOT NULL, key TEXT NOT NULL,"
     "  is_setting INTEGER NOT NULL, body TEXT NOT NULL);"
 
@@ -56,10 +57,13 @@ static const char schema[] =
 
 /* What lasts only until the store is closed. */
 static const char session_schema[] =
-    /* The copy that the game last loaded or saved; 0 if it found none. */
-    "CREATE TEMP TABLE played (account, slot, copy, PRIMARY KEY (account, slot));"
+    /* The copy that the game last loaded or saved (0 if it found none), and the last that it saw.
+     */
+    "CREATE TEMP TABLE played (account, slot, copy, seen, PRIMARY KEY (account, slot));"
     /* How many sides of a slot's conflict the game has been told of. */
     "CREATE TEMP TABLE announced (slot INTEGER PRIMARY KEY, sides);"
+    /* The latest copy that was moved out of a slot that could not take it. */
+    "CREATE TEMP TABLE rescued (slot INTEGER PRIMARY KEY, copy);"
     /* The sides that the game was last shown. */
     "CREATE TEMP TABLE shown (slot INTEGER PRIMARY KEY, mine, others);"
     /* The keys of the batches that were frozen when it was opened. */

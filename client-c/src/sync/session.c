@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "slots.h"
 #include "view.h"
 
 saveslot_client *saveslot_session_open_client(struct task *task, saveslot_options options)
@@ -87,6 +88,8 @@ void saveslot_session_switch(struct task *task, int64_t account)
     int64_t before = sync->account;
     QUERY(task, "UPDATE store SET account = ?", SQL_INT(account));
     sync->account = account;
+    if (account != before)
+        saveslot_slots_announce(task);
     saveslot_store_back_up_accounts(task);
     saveslot_store_commit(task);
     if (failed(task))

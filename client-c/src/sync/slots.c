@@ -55,7 +55,8 @@ int64_t saveslot_slot_played(struct task *task, const char *name)
 
 void saveslot_slot_set_played(struct task *task, const char *name, int64_t copy)
 {
-    QUERY(task, "REPLACE INTO played VALUES (account(), ?, ?)", SQL_TEXT(name), SQL_INT(copy));
+    QUERY(task, "REPLACE INTO played VALUES (account(), ?1, ?2, ?2)", SQL_TEXT(name),
+          SQL_INT(copy));
 }
 
 const char *saveslot_slot_line_rev(struct task *task, const struct slot *slot)
@@ -70,9 +71,9 @@ const char *saveslot_slot_line_rev(struct task *task, const struct slot *slot)
 
 const struct row *saveslot_slot_sides(struct task *task, const struct slot *slot)
 {
-    const struct row *sides =
-        QUERY(task, "SELECT id, side FROM copies WHERE slot = ? AND side ORDER BY side, id",
-              SQL_INT(slot->id));
+    const struct row *sides = QUERY(
+        task, "SELECT id, side FROM copies WHERE slot = ? AND side AND side <> ? ORDER BY side, id",
+        SQL_INT(slot->id), SQL_INT(SIDE_ARRIVING));
     return slot->current && sides && sides->at[1].integer != SIDE_ANCESTOR ? sides : NULL;
 }
 
@@ -85,6 +86,17 @@ void saveslot_slot_announce(struct task *task, const struct slot *slot)
         QUERY_VALUE(task, "SELECT sides FROM announced WHERE slot = ?", SQL_INT(slot->id)).integer)
         saveslot_events_stage(task, SAVESLOT_EVENT_CONFLICT, slot->name, NULL);
     QUERY(task, "REPLACE INTO announced VALUES (?, ?)", SQL_INT(slot->id), SQL_INT(sides));
+}
+
+void saveslot_slots_announce(struct task *task)
+{
+    QUERY(task, "DELETE FROM announced");
+    const struct row *row = QUERY(task, "SELECT name FROM slots WHERE account = account()"
+                                        "  AND id IN (SELECT slot FROM copies WHERE side)");
+    for (; row; row = row->next) {
+        struct slot slot = saveslot_slot_find(task, row->at[0].text);
+        saveslot_slot_announce(task, &slot);
+    }
 }
 
 void saveslot_slot_add(struct task *task, struct slot *slot, struct copy *copy)

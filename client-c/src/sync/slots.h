@@ -32,6 +32,8 @@ const char *saveslot_slot_line_rev(struct task *task, const struct slot *slot);
 const struct row *saveslot_slot_sides(struct task *task, const struct slot *slot);
 /* Tells the game of a conflict, unless it has heard of this one. */
 void saveslot_slot_announce(struct task *task, const struct slot *slot);
+/* Tells it of every conflict, when an account comes into use. */
+void saveslot_slots_announce(struct task *task);
 
 /* Inserts the copy into the slot. */
 void saveslot_slot_add(struct task *task, struct slot *slot, struct copy *copy);

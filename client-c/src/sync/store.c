@@ -177,7 +177,7 @@ static void repair(struct task *task)
     rename_if_there(task, "saves.db", "salvage.db");
     open_database(task);
     for (; played; played = played->next) {
-        QUERY(task, "INSERT INTO played VALUES (?, ?, ?)", SQL_INT(played->at[0].integer),
+        QUERY(task, "INSERT INTO played VALUES (?1, ?2, ?3, ?3)", SQL_INT(played->at[0].integer),
               SQL_TEXT(played->at[1].text), SQL_INT(played->at[2].integer));
     }
     saveslot_task_end(&reading);
