@@ -1,0 +1,34 @@
+/* Keeps a game's folder in step with a slot, for the commands `sync` and `run`. */
+#ifndef SAVESLOT_CLI_SYNC_H
+#define SAVESLOT_CLI_SYNC_H
+
+#include "commands.h"
+
+command_function run_sync, run_run;
+
+enum sync_moment {
+    SYNC_ALONE,
+    SYNC_BEFORE_PLAY, /* SIGALRM ends the process if the server is slow to answer at all */
+    SYNC_AFTER_PLAY,
+};
+
+enum {
+    SYNC_PATIENCE_SECONDS = 5
+};
+
+struct sync_job {
+    struct session *session;
+    const char *slot;
+    const char *root; /* from sync_root() */
+    enum sync_moment moment;
+    const char *identity_before_play; /* from folder_identity(), for SYNC_AFTER_PLAY */
+};
+
+/* The absolute path of the folder, which is made if need be. */
+const char *sync_root(const char *path);
+/* Marks the folder as in play until the program ends. False if it already is. */
+bool sync_claim(const char *root);
+/* Returns once the two sides are in step, or both are on the server. */
+void sync_folder(const struct sync_job *job);
+
+#endif
