@@ -5,6 +5,7 @@
 #include "options.h"
 #include "output.h"
 #include "routes.h"
+#include "sync.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -26,6 +27,10 @@ static const struct command {
      "Save a file, a folder, or - for standard input"},
     {"get", "SLOT [PATH]", run_get, ACCESS_PLAYER, "version file force",
      "Load into a file, a folder, or standard output"},
+    {"sync", "SLOT DIR", run_sync, ACCESS_PLAYER, "keep exclude label build format permadeath",
+     "Send or load a folder, whichever is due"},
+    {"run", "SLOT DIR [--] COMMAND...", run_run, ACCESS_PLAYER,
+     "keep exclude label build format permadeath", "Sync, play, and sync again"},
     {"ls", "[SLOT]", run_ls, ACCESS_PLAYER, "deleted version", "List the slots, or a slot's files"},
     {"history", "SLOT", run_history, ACCESS_PLAYER, "", "List a slot's versions and conflicts"},
     {"restore", "SLOT [VERSION]", run_restore, ACCESS_PLAYER, "label",

@@ -1,8 +1,8 @@
 /* Numbers as text. Nothing here shows the C library a decimal point, so no locale can matter. */
 #include "saveslot.h"
 
+#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static saveslot_number with_digits(double value, int digits)
 
 saveslot_number saveslot_number_from_double(double value)
 {
-    if (!isfinite(value))
+    if (!(value >= -DBL_MAX && value <= DBL_MAX))
         return (saveslot_number){"not finite"};
     for (int digits = 15; digits < 17; digits++)
         if (saveslot_number_to_double(with_digits(value, digits)) == value)
