@@ -21,5 +21,3 @@ test-threads: test-packages
 	@TSAN_OPTIONS=halt_on_error=1 $(BUILD)/tsan/tests/sync $(SYNC_THREAD_SUITES)
 
 SYNC_THREAD_SUITES := threads simulation accounts conflicts
-
-include tests/bench/client/build.mk
