@@ -42,11 +42,27 @@ tags:
       4. the last 10 versions.
 
       At the quota, 4 gives way and then 3, except for the previous day of play.
+  - name: Progress
+    description: >-
+      Stats, achievements, journals, settings and leaderboards. They belong to the player, so
+      restoring or deleting a save doesn't rewind them.
   - name: Uploads
     description: >-
       Resumable uploads, by tus 1.0 with creation, expiration and termination. A finished upload is
       content that a manifest can name by its SHA-256.
   - {name: Games, description: The operator's document for each game.}
+  - name: Keys
+    description: >-
+      Operators' tokens and the audit log. A server key stands in for an admin token within its own
+      game, except that it can't manage keys.
+  - name: Support
+    description: >-
+      Finding and helping a player. For saves, devices and erasure, use the player's own routes with
+      `Save-Player`.
+  - name: Rollbacks
+    description: >-
+      Undoing a bad release. Each slot whose head it wrote gets the last version before it back, as a
+      new version. A large rollback goes on in the background, across restarts.
   - name: Templates
     description: >-
       Saves that the operator publishes for new games to start from. Their files are copied into the
@@ -588,6 +604,142 @@ paths:
         '200': {$ref: '#/components/responses/TemplateList'}
         default: {$ref: '#/components/responses/CommonProblem'}
 
+  /v1/progress:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    post:
+      tags: [Progress]
+      operationId: updateProgress
+      summary: Update stats, unlock achievements and note journal entries
+      description: >-
+        All of it applies, or none. A call has up to 1,000 items.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Updates'}
+      responses:
+        '200':
+          description: What changed.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/UpdateResult'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`stale_key`'
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`invalid_update`, with `pointer` at the item at fault; or `key_reused`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/stats:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Progress]
+      operationId: getStats
+      summary: Get the player's stats
+      responses:
+        '200':
+          description: The stats.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Stats'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/achievements:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Progress]
+      operationId: getAchievements
+      summary: List the game's achievements, with the player's progress
+      responses:
+        '200':
+          description: The achievements.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Achievements'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/journals:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Progress]
+      operationId: getJournals
+      summary: Get the player's journals
+      responses:
+        '200':
+          description: The journals.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Journals'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/settings:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Progress]
+      operationId: getSettings
+      summary: Get the player's settings
+      responses:
+        '200':
+          description: The player's settings, over the game's defaults.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SettingsReply'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    patch:
+      tags: [Progress]
+      operationId: updateSettings
+      summary: Change some settings
+      description: >-
+        The body is a JSON merge patch, so two devices' changes both survive. A null brings the
+        default back.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Settings'}
+      responses:
+        '200':
+          description: All of the settings.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SettingsReply'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`stale_key`'
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`key_reused`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/leaderboards/{id}:
+    parameters:
+      - $ref: '#/components/parameters/BoardId'
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Progress]
+      operationId: getLeaderboard
+      summary: Get a leaderboard
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Around'
+      responses:
+        '200':
+          description: A page of the board.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Leaderboard'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`leaderboard_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+
   /v1/uploads:
     options:
       tags: [Uploads]
@@ -710,6 +862,92 @@ paths:
         '412': {$ref: '#/components/responses/WrongTusVersion'}
         default: {$ref: '#/components/responses/CommonProblem'}
 
+  /v1/admin/keys:
+    get:
+      tags: [Keys]
+      operationId: listTokens
+      summary: List the admin and metrics tokens
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of keys.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeyList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Keys]
+      operationId: createToken
+      summary: Add one to the admin and metrics tokens
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/KeyRequest'}
+      responses:
+        '201':
+          description: The key, with its token.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/NewKey'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`name_taken`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/keys/{id}:
+    parameters:
+      - $ref: '#/components/parameters/Id'
+    delete:
+      tags: [Keys]
+      operationId: revokeToken
+      summary: Revoke one of the admin and metrics tokens
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Revoked, at once on every server.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`key_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`last_admin_token`: add another first.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/audit:
+    get:
+      tags: [Keys]
+      operationId: listAudit
+      summary: List operators' writes
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: Newest first. Entries are kept for 400 days.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/AuditList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games:
+    get:
+      tags: [Games]
+      operationId: listGames
+      summary: List the games
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of games. A server key sees only its own.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GameList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}:
     parameters:
       - $ref: '#/components/parameters/Game'
@@ -740,6 +978,473 @@ paths:
         '404':
           $ref: '#/components/responses/Problem'
           description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/overview:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Games]
+      operationId: getOverview
+      summary: Get a game's totals, day by day
+      description: >-
+        Live up to 2,000 players, and beyond that from an hourly survey.
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The totals.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Overview'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/stats:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Games]
+      operationId: getGameStats
+      summary: Get each stat over all players
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The totals.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GameStats'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/leaderboards/{id}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/BoardId'
+    get:
+      tags: [Games]
+      operationId: getGameLeaderboard
+      summary: Get a leaderboard as the operator
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Period'
+      responses:
+        '200':
+          description: A page of the board.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Leaderboard'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `leaderboard_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/keys:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Keys]
+      operationId: listServerKeys
+      summary: List the game's server keys
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of keys.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/KeyList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Keys]
+      operationId: createServerKey
+      summary: Add one to the game's server keys
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ServerKeyRequest'}
+      responses:
+        '201':
+          description: The key, with its token.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/NewKey'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`name_taken`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/keys/{id}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    delete:
+      tags: [Keys]
+      operationId: revokeServerKey
+      summary: Revoke one of the game's server keys
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Revoked, at once on every server.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `key_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/audit:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Keys]
+      operationId: listGameAudit
+      summary: List operators' writes to a game
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/AuditedPlayer'
+      responses:
+        '200':
+          description: Newest first.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/AuditList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/sessions:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    post:
+      tags: [Support]
+      operationId: signInExternal
+      summary: Sign in a player whom the studio's back end vouches for
+      description: >-
+        Makes the player on first use.
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ExternalSignIn'}
+      responses:
+        '201': {$ref: '#/components/responses/SignedIn'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`guest_has_data`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Support]
+      operationId: searchPlayers
+      summary: Find players
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Search'
+      responses:
+        '200':
+          description: A page of players. With no `q`, the newest come first.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PlayerRecordList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{id}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    get:
+      tags: [Support]
+      operationId: getPlayer
+      summary: Describe a player
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The player.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PlayerRecord'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    patch:
+      tags: [Support]
+      operationId: updatePlayer
+      summary: Ban a player, or link an external id
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PlayerChange'}
+      responses:
+        '200':
+          description: The player.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PlayerRecord'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`name_taken`: another player has that `external_id`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{id}/pairing-codes:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    post:
+      tags: [Support]
+      operationId: issuePairingCode
+      summary: Issue a pairing code that lasts 72 hours
+      security: [{adminToken: []}]
+      responses:
+        '201':
+          description: The code.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/PairingCode'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{id}/stats/{name}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Name'
+      - $ref: '#/components/parameters/Scope'
+    put:
+      tags: [Support]
+      operationId: setStat
+      summary: Set a player's stat, whatever its rules
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/StatValue'}
+      responses:
+        '204':
+          description: Set.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`invalid_update`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Support]
+      operationId: resetStat
+      summary: Remove one scope of a player's stat, or all of them
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Removed.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{id}/achievements/{name}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Name'
+    put:
+      tags: [Support]
+      operationId: grantAchievement
+      summary: Unlock an achievement for a player
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Unlocked.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`, `player_not_found` or `achievement_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Support]
+      operationId: resetAchievement
+      summary: Lock a player's achievement again
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Locked.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`, `player_not_found` or `achievement_not_found`.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: >-
+            `conditions_hold`: first reset what `stats`, `journals` and `achievements` list.
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{id}/journals/{name}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Name'
+    delete:
+      tags: [Support]
+      operationId: resetJournal
+      summary: Empty a player's journal
+      security: [{adminToken: []}]
+      responses:
+        '204':
+          description: Emptied.
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `player_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/rollbacks:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Rollbacks]
+      operationId: listRollbacks
+      summary: List a game's rollbacks
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: A page of rollbacks.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RollbackList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    post:
+      tags: [Rollbacks]
+      operationId: planRollback
+      summary: Plan a rollback
+      description: >-
+        Starts the dry run, which changes nothing.
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RollbackRequest'}
+      responses:
+        '201':
+          description: The rollback.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Rollback'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/rollbacks/{id}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    get:
+      tags: [Rollbacks]
+      operationId: getRollback
+      summary: Follow a rollback
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The rollback.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Rollback'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `rollback_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/rollbacks/{id}/apply:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    post:
+      tags: [Rollbacks]
+      operationId: applyRollback
+      summary: Apply a planned rollback, or resume a cancelled one
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The rollback.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Rollback'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `rollback_not_found`.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`rollback_state`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/rollbacks/{id}/cancel:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    post:
+      tags: [Rollbacks]
+      operationId: cancelRollback
+      summary: Stop a rollback
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: The rollback.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Rollback'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `rollback_not_found`.'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`rollback_state`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/rollbacks/{id}/slots:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Id'
+    get:
+      tags: [Rollbacks]
+      operationId: listRollbackSlots
+      summary: List what a rollback did, or would do, to each slot
+      security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Outcome'
+      responses:
+        '200':
+          description: A page of slots.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RollbackSlotList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `rollback_not_found`.'
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/templates:
     parameters:
@@ -914,7 +1619,9 @@ components:
     adminToken:
       type: http
       scheme: bearer
-      description: Printed at the server's first start, or given as `SAVESLOT_ADMIN_TOKEN`.
+      description: >-
+        Printed at the server's first start, given as `SAVESLOT_ADMIN_TOKEN`, or added later. Within
+        one game, that game's server key will do.
 
   parameters:
     Game:
@@ -940,10 +1647,33 @@ components:
       required: true
       description: The rest of the URL's path. Its slashes are not escaped.
       schema: {$ref: '#/components/schemas/FilePath'}
+    Id: {name: id, in: path, required: true, schema: {type: string}}
+    BoardId: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/ProgressName'}}
+    Name: {name: name, in: path, required: true, schema: {$ref: '#/components/schemas/ProgressName'}}
+    Scope: {name: scope, in: query, schema: {$ref: '#/components/schemas/ProgressName'}}
+    Outcome: {name: outcome, in: query, schema: {$ref: '#/components/schemas/RollbackOutcome'}}
+    AuditedPlayer: {name: player, in: query, schema: {type: string, format: uuid}}
+    Search:
+      name: q
+      in: query
+      description: The start of an id (four digits or more), username, display name or external id.
+      schema: {type: string}
+    Around:
+      name: around
+      in: query
+      description: Centres the page, of 11 rows by default, on the player.
+      schema: {type: string, const: me}
+    Period:
+      name: period
+      in: query
+      description: >-
+        For a board that resets: `current`, `previous` (or `last`), or a date in one of the latest 12
+        periods. Periods are in UTC, and weeks start on Monday.
+      schema: {type: string, default: current}
     Limit:
       name: limit
       in: query
-      description: The most items to return. By default 1,000 slots, or 100 versions.
+      description: The most items to return. By default 1,000 slots, or 100 of anything else.
       schema: {type: integer, minimum: 1, maximum: 1000}
     Cursor:
       name: cursor
@@ -1052,6 +1782,9 @@ components:
       required: true
       description: The version's `rev`. Proxies leave this alone, unlike `ETag`.
       schema: {$ref: '#/components/schemas/Rev'}
+    SaveProgress:
+      description: Opaque. Changes with the player's progress and settings, and the game's document.
+      schema: {type: string}
     SaveFormat:
       required: true
       schema: {$ref: '#/components/schemas/Format'}
@@ -1151,6 +1884,7 @@ components:
     SlotList:
       description: A page of slots.
       headers:
+        Save-Progress: {$ref: '#/components/headers/SaveProgress'}
         ETag: {$ref: '#/components/headers/ETag'}
       content:
         application/json:
@@ -1231,6 +1965,7 @@ components:
       headers:
         ETag: {$ref: '#/components/headers/ETag'}
         Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
+        Save-Progress: {$ref: '#/components/headers/SaveProgress'}
         Save-Rev: {schema: {$ref: '#/components/schemas/Rev'}}
         Save-Format: {schema: {$ref: '#/components/schemas/Format'}}
         Save-Sha256: {schema: {$ref: '#/components/schemas/Sha256'}}
@@ -1307,7 +2042,8 @@ components:
       content: *problem
     Unprocessable:
       description: >-
-        `checksum_mismatch`, `key_reused`, or `invalid_link` (the template doesn't share that path).
+        `checksum_mismatch`, `key_reused`, `invalid_link` (the template doesn't share that path), or
+        `invalid_update` (with `pointer`).
       content: *problem
     BadRange:
       description: '`range_not_satisfiable`'
@@ -1345,6 +2081,9 @@ components:
         missing: {type: array, items: {$ref: '#/components/schemas/Sha256'}}
         conflicts: {type: array, items: {$ref: '#/components/schemas/Rev'}}
         pointer: {type: string, description: A JSON Pointer into the request.}
+        stats: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
+        journals: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
+        achievements: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
         retry_after: {type: integer, description: The same as `Retry-After`.}
         sound_version: {type: [string, 'null'], description: A `rev`.}
       examples:
@@ -1506,6 +2245,11 @@ components:
       additionalProperties: false
       properties:
         name: {type: string}
+        strict: {type: boolean, default: false, description: Refuses stats that aren't defined.}
+        settings: {$ref: '#/components/schemas/Settings'}
+        stats: {type: object, additionalProperties: {$ref: '#/components/schemas/StatRules'}}
+        achievements: {type: object, additionalProperties: {$ref: '#/components/schemas/AchievementRules'}}
+        leaderboards: {type: object, additionalProperties: {$ref: '#/components/schemas/LeaderboardRules'}}
         limits: {$ref: '#/components/schemas/Limits'}
         history:
           type: object
@@ -1528,6 +2272,7 @@ components:
         slots: {type: integer, default: 1000, description: A player's live slots.}
         files: {type: integer, default: 10000, description: Files in a version.}
         tombstones: {type: integer, default: 1000, description: A player's deleted slots.}
+        progress_rows: {type: integer, default: 10000, description: A player's stats and entries.}
         token_idle_seconds: {type: integer, default: 7776000}
         signups_per_hour: {type: integer, default: 120, description: From one address.}
 
@@ -1634,6 +2379,7 @@ components:
           properties:
             slot: {$ref: '#/components/schemas/SlotName'}
             version: {$ref: '#/components/schemas/VersionName'}
+        updates: {$ref: '#/components/schemas/Updates'}
         template: {$ref: '#/components/schemas/SlotName'}
     ManifestEntry:
       type: object
@@ -1714,6 +2460,9 @@ components:
                   size: {type: integer, minimum: 0}
                   sha256: {$ref: '#/components/schemas/Sha256'}
                   shared: {type: boolean, const: true}
+            updates:
+              $ref: '#/components/schemas/UpdateResult'
+              description: In the reply to a write that carried them.
       examples:
         - slot: quick
           version: 7
@@ -1773,3 +2522,393 @@ components:
       properties:
         templates: {type: array, items: {$ref: '#/components/schemas/Version'}}
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
+
+    ProgressName:
+      type: string
+      description: 1 to 128 bytes. Outer spaces are dropped.
+      examples: [kills]
+    Scope:
+      type: [string, integer, 'null']
+      description: 'A character, a mode or a level.'
+    Value:
+      type: number
+      description: 'Exact: any 64-bit integer, or a decimal kept to six places.'
+    Updates:
+      type: object
+      additionalProperties: false
+      properties:
+        stats: {type: array, items: {$ref: '#/components/schemas/StatUpdate'}}
+        unlock: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
+        journal: {type: array, items: {$ref: '#/components/schemas/JournalEntry'}}
+      examples:
+        - stats: [{name: kills, scope: wizard, add: 3}]
+          unlock: [secret_exit]
+          journal: [{name: bestiary, entry: goblin, state: new}]
+    StatUpdate:
+      type: object
+      description: Has one of `add`, `set`, `max` and `min`.
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: '#/components/schemas/ProgressName'}
+        scope: {$ref: '#/components/schemas/Scope'}
+        add: {$ref: '#/components/schemas/Value'}
+        set: {$ref: '#/components/schemas/Value'}
+        max: {$ref: '#/components/schemas/Value'}
+        min: {$ref: '#/components/schemas/Value'}
+    JournalEntry:
+      type: object
+      additionalProperties: false
+      required: [name, entry]
+      properties:
+        name: {$ref: '#/components/schemas/ProgressName'}
+        entry: {$ref: '#/components/schemas/ProgressName'}
+        state: {$ref: '#/components/schemas/JournalState'}
+    JournalState: {type: string, enum: [new, seen], description: An entry only moves forward.}
+    UpdateResult:
+      type: object
+      required: [stats, unlocked, discovered]
+      properties:
+        stats: {type: array, items: {$ref: '#/components/schemas/UpdatedStat'}}
+        unlocked: {type: array, items: {$ref: '#/components/schemas/ProgressName'},
+                   description: What this call unlocked.}
+        discovered: {type: array, items: {$ref: '#/components/schemas/JournalEntry'}}
+    UpdatedStat:
+      type: object
+      required: [name, scope, value]
+      properties:
+        name: {$ref: '#/components/schemas/ProgressName'}
+        scope: {type: [string, 'null']}
+        value: {$ref: '#/components/schemas/Value'}
+    Stats:
+      type: object
+      required: [stats]
+      properties:
+        stats: {type: object, additionalProperties: {$ref: '#/components/schemas/Stat'}}
+      examples:
+        - stats: {kills: {total: 9, scopes: {wizard: 3, elf: 6}}}
+    Stat:
+      type: object
+      required: [total, scopes]
+      properties:
+        total: {$ref: '#/components/schemas/Value'}
+        scopes: {type: object, additionalProperties: {$ref: '#/components/schemas/Value'}}
+    Achievements:
+      type: object
+      required: [achievements]
+      properties:
+        achievements: {type: array, items: {$ref: '#/components/schemas/Achievement'}}
+    Achievement:
+      type: object
+      description: A hidden one shows only its id until it is unlocked.
+      required: [id, name, description, hidden, unlocked_at, progress, rarity]
+      properties:
+        id: {$ref: '#/components/schemas/ProgressName'}
+        name: {type: [string, 'null']}
+        description: {type: [string, 'null']}
+        hidden: {type: boolean}
+        unlocked_at: {type: [string, 'null'], format: date-time}
+        progress:
+          type: [object, 'null']
+          description: The count of a lone `at_least` condition, or else the conditions met of all.
+          required: [value, target]
+          properties:
+            value: {$ref: '#/components/schemas/Value'}
+            target: {$ref: '#/components/schemas/Value'}
+        rarity: {type: [number, 'null'], minimum: 0, maximum: 1, description: The share who have it.}
+    Journals:
+      type: object
+      required: [journals]
+      properties:
+        journals:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties: {$ref: '#/components/schemas/JournalState'}
+      examples:
+        - journals: {bestiary: {goblin: new}}
+    Settings:
+      type: object
+      additionalProperties: true
+      description: 'Up to 64 KiB of JSON, 16 levels deep.'
+      examples: [{music: false}]
+    SettingsReply:
+      type: object
+      required: [settings]
+      properties:
+        settings: {$ref: '#/components/schemas/Settings'}
+    Leaderboard:
+      type: object
+      required: [id, period, complete, entries, me, next_cursor]
+      properties:
+        id: {$ref: '#/components/schemas/ProgressName'}
+        period:
+          type: [object, 'null']
+          required: [start, end]
+          properties:
+            start: {$ref: '#/components/schemas/Time'}
+            end: {$ref: '#/components/schemas/Time'}
+        complete: {type: boolean, description: False while a new board is being filled.}
+        entries: {type: array, items: {$ref: '#/components/schemas/Standing'}}
+        me: {oneOf: [{$ref: '#/components/schemas/Standing'}, {type: 'null'}]}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    Standing:
+      type: object
+      required: [rank, estimated, player, value]
+      properties:
+        rank: {type: integer, minimum: 1, description: A tie goes to whoever got there first.}
+        estimated: {type: boolean, description: 'Ranks are exact in the first 10,000.'}
+        player:
+          type: object
+          required: [id, display_name]
+          properties:
+            id: {type: string, format: uuid}
+            display_name: {type: [string, 'null']}
+        value: {$ref: '#/components/schemas/Value'}
+    StatRules:
+      type: object
+      additionalProperties: false
+      properties:
+        min: {$ref: '#/components/schemas/Value'}
+        max: {$ref: '#/components/schemas/Value'}
+        max_change: {$ref: '#/components/schemas/Value'}
+        default: {$ref: '#/components/schemas/Value'}
+        increment_only: {type: boolean}
+        server_only: {type: boolean, description: Only an operator may change it.}
+        total: {type: string, enum: [sum, max, min], default: sum}
+    AchievementRules:
+      type: object
+      description: With `when`, only the server unlocks it, once all of the conditions hold.
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        description: {type: string}
+        hidden: {type: boolean}
+        when: {type: array, items: {$ref: '#/components/schemas/Condition'}}
+    Condition:
+      type: object
+      description: Has one of `stat` (its total, if there is no scope), `achievement` and `journal`.
+      additionalProperties: false
+      properties:
+        stat: {$ref: '#/components/schemas/ProgressName'}
+        scope: {$ref: '#/components/schemas/Scope'}
+        achievement: {$ref: '#/components/schemas/ProgressName'}
+        journal: {$ref: '#/components/schemas/ProgressName'}
+        state: {$ref: '#/components/schemas/JournalState'}
+        at_least: {$ref: '#/components/schemas/Value'}
+        at_most: {$ref: '#/components/schemas/Value'}
+    LeaderboardRules:
+      type: object
+      additionalProperties: false
+      required: [stat]
+      properties:
+        name: {type: string}
+        stat: {$ref: '#/components/schemas/ProgressName'}
+        scope: {$ref: '#/components/schemas/Scope'}
+        order: {type: string, enum: [desc, asc], default: desc}
+        reset: {type: string, enum: [never, daily, weekly, monthly], default: never}
+
+    GameList:
+      type: object
+      required: [games, next_cursor]
+      properties:
+        games: {type: array, items: {$ref: '#/components/schemas/GameSummary'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    GameSummary:
+      type: object
+      required: [id, name, players]
+      properties:
+        id: {$ref: '#/components/schemas/GameId'}
+        name: {type: [string, 'null']}
+        players: {type: integer}
+    Totals:
+      type: object
+      required: [players, slots, saves, stored_bytes, conflicts]
+      properties:
+        players: {type: integer}
+        slots: {type: integer}
+        saves: {type: integer}
+        stored_bytes: {type: integer}
+        conflicts: {type: integer}
+    Overview:
+      allOf:
+        - {$ref: '#/components/schemas/Totals'}
+        - type: object
+          required: [as_of, days]
+          properties:
+            as_of: {type: [string, 'null'], format: date-time}
+            days: {type: array, items: {$ref: '#/components/schemas/DayTotals'}}
+    DayTotals:
+      allOf:
+        - {$ref: '#/components/schemas/Totals'}
+        - type: object
+          required: [day]
+          properties:
+            day: {type: string, format: date}
+    GameStats:
+      type: object
+      required: [as_of, stats]
+      properties:
+        as_of: {type: [string, 'null'], format: date-time}
+        stats: {type: object, additionalProperties: {$ref: '#/components/schemas/GameStat'}}
+    GameStat:
+      type: object
+      required: [total, players]
+      properties:
+        total: {type: number}
+        players: {type: integer}
+    KeyRequest:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+        kind: {type: string, enum: [admin, metrics], default: admin}
+      examples:
+        - {name: laptop}
+    ServerKeyRequest:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+      examples:
+        - {name: back end}
+    Key:
+      type: object
+      required: [id, name, kind, game, created_at]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        kind: {type: string, enum: [admin, metrics, server]}
+        game: {type: [string, 'null']}
+        created_at: {$ref: '#/components/schemas/Time'}
+    NewKey:
+      allOf:
+        - {$ref: '#/components/schemas/Key'}
+        - type: object
+          required: [token]
+          properties:
+            token: {type: string, description: Shown only this once.}
+    KeyList:
+      type: object
+      required: [keys, next_cursor]
+      properties:
+        keys: {type: array, items: {$ref: '#/components/schemas/Key'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    AuditList:
+      type: object
+      required: [entries, next_cursor]
+      properties:
+        entries: {type: array, items: {$ref: '#/components/schemas/AuditEntry'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    AuditEntry:
+      type: object
+      description: Erasing a player makes `player_id`, `target` and `detail` null.
+      required: [id, at, key, game, player_id, action, target, detail]
+      properties:
+        id: {type: [string, integer]}
+        at: {$ref: '#/components/schemas/Time'}
+        key: {type: string, description: The key's name.}
+        game: {type: [string, 'null']}
+        player_id: {type: [string, 'null']}
+        action: {type: string, examples: ['PUT /v1/slots/{slot}']}
+        target: {type: [string, 'null'], examples: [/v1/slots/quick]}
+        detail: {type: [object, 'null']}
+    PlayerRecord:
+      allOf:
+        - {$ref: '#/components/schemas/Player'}
+        - type: object
+          required: [banned, external_id, last_seen, stored_bytes, slots, conflicts]
+          properties:
+            banned: {type: boolean}
+            external_id: {type: [string, 'null']}
+            last_seen: {type: [string, 'null'], format: date-time}
+            stored_bytes: {type: integer}
+            slots: {type: integer}
+            conflicts: {type: integer}
+    PlayerRecordList:
+      type: object
+      required: [players, next_cursor]
+      properties:
+        players: {type: array, items: {$ref: '#/components/schemas/PlayerRecord'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    PlayerChange:
+      type: object
+      additionalProperties: false
+      properties:
+        banned: {type: boolean}
+        external_id: {type: [string, 'null']}
+      examples:
+        - {banned: true}
+    ExternalSignIn:
+      type: object
+      additionalProperties: false
+      required: [external_id]
+      properties:
+        external_id: {type: string}
+        device: {type: string}
+        device_key: {$ref: '#/components/schemas/DeviceKey'}
+        merge: {type: boolean}
+      examples:
+        - {external_id: 'store:1234'}
+    StatValue:
+      type: object
+      additionalProperties: false
+      required: [value]
+      properties:
+        value: {$ref: '#/components/schemas/Value'}
+      examples:
+        - {value: 640}
+    RollbackRequest:
+      type: object
+      description: Needs `build` or `since`.
+      additionalProperties: false
+      properties:
+        build: {type: string}
+        since: {type: string, format: date-time}
+        until: {type: string, format: date-time}
+      examples:
+        - {build: 1.4.3}
+    Rollback:
+      type: object
+      required: [id, build, since, until, state, created_at, players_total, players_seen, slots]
+      properties:
+        id: {type: string}
+        build: {type: [string, 'null']}
+        since: {type: [string, 'null'], format: date-time}
+        until: {type: [string, 'null'], format: date-time}
+        state: {type: string, enum: [planning, planned, applying, done, cancelled]}
+        created_at: {$ref: '#/components/schemas/Time'}
+        players_total: {type: integer}
+        players_seen: {type: integer}
+        slots:
+          type: object
+          description: How many slots have each outcome.
+          propertyNames: {$ref: '#/components/schemas/RollbackOutcome'}
+          additionalProperties: {type: integer}
+    RollbackOutcome:
+      type: string
+      enum: [planned, restored, moved_on, no_earlier_version, refused]
+    RollbackList:
+      type: object
+      required: [rollbacks, next_cursor]
+      properties:
+        rollbacks: {type: array, items: {$ref: '#/components/schemas/Rollback'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    RollbackSlotList:
+      type: object
+      required: [slots, next_cursor]
+      properties:
+        slots: {type: array, items: {$ref: '#/components/schemas/RollbackSlot'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    RollbackSlot:
+      type: object
+      required: [player_id, slot, bad_rev, good_rev, outcome, detail]
+      properties:
+        player_id: {type: string, format: uuid}
+        slot: {$ref: '#/components/schemas/SlotName'}
+        bad_rev: {$ref: '#/components/schemas/Rev'}
+        good_rev: {type: [string, 'null']}
+        outcome: {$ref: '#/components/schemas/RollbackOutcome'}
+        detail: {type: [string, 'null']}

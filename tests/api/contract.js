@@ -47,6 +47,7 @@ function close(schema, isPart = false) {
     closed.properties = Object.fromEntries(entries);
   }
   if (schema.items) closed.items = close(schema.items);
+  if (schema.additionalProperties instanceof Object) closed.additionalProperties = close(schema.additionalProperties);
   if (schema.oneOf) closed.oneOf = schema.oneOf.map((choice) => close(choice));
   if (schema.allOf) closed.allOf = schema.allOf.map((part) => close(part, true));
   if (!isPart && (schema.properties || schema.allOf)) closed.unevaluatedProperties = false;

@@ -3,12 +3,12 @@
 
 static struct reply put_game(const char *game, const char *document)
 {
-    return call(admin(shared_server()), textf("PUT /v1/admin/games/%s", game), .json = document);
+    return manage(game, "PUT", "", document);
 }
 
 static struct reply get_game(const char *game)
 {
-    return call(admin(shared_server()), textf("GET /v1/admin/games/%s", game));
+    return manage(game, "GET", "", NULL);
 }
 
 TEST(a_document_comes_back_as_sent_and_applies_to_existing_players)
@@ -36,13 +36,24 @@ static const struct {
     {"{'limits': {'slots': 1.5}}", "/limits/slots", 422},
     {"{'limits': {'stored_bytes': 1e30}}", "/limits/stored_bytes", 422},
     {"{'history': {'days': '30'}}", "/history/days", 422},
+    {"{'stats': {'kills': {'max_chnage': 5}}}", "/stats/kills/max_chnage", 400},
+    {"{'stats': {'kills': {'total': 'mean'}}}", "/stats/kills/total", 422},
+    {"{'stats': {'kills': {'min': 5, 'max': 1}}}", "/stats/kills", 422},
+    {"{'achievements': {'a': {'when': [{'achievement': 'b'}]}}}", "/achievements/a/when/0", 422},
+    {"{'achievements': {'a': {'when': [{'stat': 'kills'}]}}}", "/achievements/a/when/0", 422},
+    {"{'achievements': {'a': {'when': [{'achievement': 'a'}]}}}", "/achievements/a", 422},
+    {"{'achievements':{'a':{'when':[{'achievement':'b'}]},'b':{'when':[{'achievement':'a'}]}}}",
+     "/achievements/", 422},
+    {"{'leaderboards': {'top': {'stat': 'k', 'reset': 'yearly'}}}", "/leaderboards/top/reset", 422},
+    {"{'leaderboards': {'top': {}}}", "/leaderboards/top", 422},
+    {"{'strict': true, 'leaderboards': {'top': {'stat': 'k'}}}", "/leaderboards/top", 422},
 };
 
 TEST_EACH(a_faulty_document_is_refused_with_the_place_and_the_old_one_stays, faulty)
 {
     const char *game = new_game("{'name': 'Old'}");
     struct reply reply = expect(put_game(game, faulty[row].document), faulty[row].status);
-    ck_assert_str_eq(field(reply, "pointer"), faulty[row].pointer);
+    assert_contains(field(reply, "pointer"), faulty[row].pointer);
     expect_json(get_game(game), 200, "{'name': 'Old'}");
 }
 
@@ -56,4 +67,30 @@ TEST(a_games_id_is_short_and_plain)
 {
     expect(put_game("a%20b", "{}"), 400);
     expect(put_game(text_repeat("a", 65), "{}"), 400);
+}
+
+TEST(a_document_as_windows_saves_it_works_like_a_clean_one)
+{
+    const char *clean = file_read("tests/api/dungeon.json").data;
+    struct caller player = guest_under("{}");
+    expect(put_game(player.game, textf("\xef\xbb\xbf%s", text_replace(clean, "\n", "\r\n"))), 200);
+    expect_body(call(player, "GET /v1/achievements"), 200,
+                call(new_adventurer(), "GET /v1/achievements").body);
+}
+
+TEST(the_overview_and_stats_total_a_games_players)
+{
+    struct caller one = new_adventurer();
+    struct caller two = new_guest_of(shared_server(), one.game);
+    slay(one, "elf", 2);
+    slay(one, "monk", 3);
+    slay(two, "elf", 4);
+    expect(put(one, "a", "save"), 201);
+    expect(put(one, "a?on_conflict=keep", "rival"), 202);
+    expect_json(manage(one.game, "GET", "/stats", NULL), 200,
+                "{'stats': {'kills': {'total': 9, 'players': 2}}}");
+    expect_json(
+        manage(one.game, "GET", "/overview", NULL), 200,
+        textf("{'players': 2, 'slots': 1, 'saves': 2, 'conflicts': 1, 'stored_bytes': %lld}",
+              stored_bytes(one)));
 }

@@ -198,6 +198,39 @@ size_t heap_bytes(const struct server *server)
     return strtoul(line + strlen("RssAnon:"), NULL, 10) * KIB;
 }
 
+struct caller new_adventurer(void)
+{
+    return guest_under(file_read("tests/api/dungeon.json").data);
+}
+
+struct reply report(struct caller player, const char *updates)
+{
+    return call(player, "POST /v1/progress", .json = updates);
+}
+
+struct reply slay(struct caller player, const char *scope, int kills)
+{
+    return expect(report(player, textf("{'stats': [{'name': 'kills', 'scope': '%s', 'add': %d}]}",
+                                       scope, kills)),
+                  200);
+}
+
+struct reply achievement(struct caller player, const char *id)
+{
+    struct reply list = expect(call(player, "GET /v1/achievements"), 200);
+    size_t index = 0;
+    while (strcmp(field(list, textf("achievements.%zu.id", index)), id) != 0)
+        index++;
+    list.json = json_at(list.json, textf("achievements.%zu", index));
+    return list;
+}
+
+struct reply manage(const char *game, const char *method, const char *path, const char *json)
+{
+    return call(admin(shared_server()), textf("%s /v1/admin/games/%s%s", method, game, path),
+                .json = json);
+}
+
 const char *upload_begin(struct caller player, size_t length, const char *metadata)
 {
     struct reply reply =

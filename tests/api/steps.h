@@ -71,6 +71,16 @@ char *request_head(struct caller player, const char *line, size_t content_length
 /* The resident memory of the server that no file backs. */
 size_t heap_bytes(const struct server *server);
 
+/* A guest of a new game whose document is the dungeon crawler's. */
+struct caller new_adventurer(void);
+struct reply report(struct caller player, const char *updates);
+/* The player's "kills" in one scope go up, which must succeed. */
+struct reply slay(struct caller player, const char *scope, int kills);
+/* The reply, narrowed to one achievement. */
+struct reply achievement(struct caller player, const char *id);
+/* An operator's call at `path` (or "") under a game. */
+struct reply manage(const char *game, const char *method, const char *path, const char *json);
+
 #define TUS "Tus-Resumable: 1.0.0"
 /* Begins a tus upload and returns its path. `metadata` may be NULL. */
 const char *upload_begin(struct caller player, size_t length, const char *metadata);

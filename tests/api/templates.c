@@ -20,12 +20,6 @@ static struct caller islander(void)
     return player;
 }
 
-static struct reply operate(struct caller player, const char *method, const char *path)
-{
-    return call(admin(shared_server()),
-                textf("%s /v1/admin/games/%s/templates%s", method, player.game, path));
-}
-
 TEST(an_update_reaches_shared_files_only_and_changes_etags_but_no_rev)
 {
     struct caller player = islander();
@@ -85,7 +79,8 @@ TEST(a_template_cannot_drop_a_file_that_a_slot_links_to)
     const char *unshared = "{'base': 1, 'format': 2, 'files': [{'path': 'map', 'part': 'p'}]}";
     const struct part *parts = PARTS({"p", bytes_of("map 2")});
     expect_problem(publish(player.game, "island", unshared, parts), 409, "shared_file_in_use");
-    expect_problem(operate(player, "DELETE", "/island?base=1"), 409, "shared_file_in_use");
+    expect_problem(manage(player.game, "DELETE", "/templates/island?base=1", NULL), 409,
+                   "shared_file_in_use");
     expect_text(load_file(player, "a", "head", "map"), "map 1");
 
     expect(call(player, "DELETE /v1/slots/a?base=1&purge=true"), 204);
@@ -108,8 +103,8 @@ TEST(copied_files_are_the_players_own_and_shared_ones_cost_nothing)
            201);
     expect_json(post(player, "b", "{'template': 'copied'}"), 201, "{'template': null}");
     expect(call(player, "DELETE /v1/slots/a?base=1&purge=true"), 204);
-    expect(operate(player, "DELETE", "/copied?base=1&purge=true"), 204);
-    expect(operate(player, "DELETE", "/linked?base=1&purge=true"), 204);
+    expect(manage(player.game, "DELETE", "/templates/copied?base=1&purge=true", NULL), 204);
+    expect(manage(player.game, "DELETE", "/templates/linked?base=1&purge=true", NULL), 204);
     expect_body(load(player, "b"), 200, large);
     expect_problem(post(player, "c", "{'template': 'copied'}"), 404, "template_not_found");
 }
@@ -120,11 +115,14 @@ TEST(a_template_is_listed_and_keeps_its_own_history)
     expect(publish_island(player.game, "a bad map", "hero 1"), 201);
     const char *listing = "{'templates': [{'slot': 'island', 'version': 2, 'files': [{}, {}]}]}";
     expect_json(call(player, "GET /v1/templates"), 200, listing);
-    expect_json(operate(player, "GET", ""), 200, listing);
-    ck_assert_str_eq(fields(operate(player, "GET", "/island/versions"), "versions", "version"),
+    expect_json(manage(player.game, "GET", "/templates", NULL), 200, listing);
+    ck_assert_str_eq(fields(manage(player.game, "GET", "/templates/island/versions", NULL),
+                            "versions", "version"),
                      "2,1");
-    expect_json(operate(player, "GET", "/island/versions/1"), 200, "{'label': 'Island'}");
-    expect_text(operate(player, "GET", "/island/versions/1/files/map"), "map 1");
+    expect_json(manage(player.game, "GET", "/templates/island/versions/1", NULL), 200,
+                "{'label': 'Island'}");
+    expect_text(manage(player.game, "GET", "/templates/island/versions/1/files/map", NULL),
+                "map 1");
 
     expect(publish(player.game, "island", "{'from': {'version': 1}}", NULL), 428);
     expect(publish(player.game, "island", "{'base': 2, 'from': {'version': 1}}", NULL), 201);
@@ -154,8 +152,9 @@ struct link_race {
 static void link_or_withdraw(size_t index, void *context)
 {
     struct link_race *both = context;
-    both->replies[index] = index ? operate(both->player, "DELETE", "/island?base=head")
-                                 : post(both->player, "a", "{'template': 'island'}");
+    both->replies[index] =
+        index ? manage(both->player.game, "DELETE", "/templates/island?base=head", NULL)
+              : post(both->player, "a", "{'template': 'island'}");
 }
 
 TEST(a_new_link_and_a_withdrawal_never_both_succeed)

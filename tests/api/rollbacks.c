@@ -1,0 +1,76 @@
+/* Undoing a bad release. */
+#include "tests/api/steps.h"
+
+static void play_both_builds(struct caller player, const char *slot)
+{
+    advance(player, slot, "&build=1.0&format=1", "older");
+    advance(player, slot, "&build=1.0&format=1", "good");
+    advance(player, slot, "&build=1.1&format=2", "broken");
+    advance(player, slot, "&build=1.1&format=2", "more broken");
+}
+
+static const char *plan(const char *game, const char *selection)
+{
+    return field(expect(manage(game, "POST", "/rollbacks", selection), 201), "id");
+}
+
+/* Takes a step, lets the background work end, and returns the rollback. */
+static struct reply after(const char *game, const char *id, const char *step)
+{
+    if (step)
+        expect(manage(game, "POST", textf("/rollbacks/%s/%s", id, step), NULL), 200);
+    server_maintain(shared_server());
+    return manage(game, "GET", textf("/rollbacks/%s", id), NULL);
+}
+
+TEST(a_rollback_restores_across_the_fence_skips_what_moved_on_and_reports_the_rest)
+{
+    struct caller player = guest_under("{}");
+    struct caller of_another_game = new_guest();
+    play_both_builds(player, "hit");
+    play_both_builds(player, "moves");
+    play_both_builds(of_another_game, "hit");
+    advance(player, "born-broken", "&build=1.1", "broken");
+    advance(player, "untouched", "&build=1.0", "good");
+
+    const char *id = plan(player.game, "{'build': '1.1'}");
+    expect_json(after(player.game, id, NULL), 200,
+                "{'state': 'planned', 'slots': {'planned': 2, 'no_earlier_version': 1}}");
+    expect_text(load(player, "hit"), "more broken");
+
+    advance(player, "moves", "&build=1.2&format=2", "fixed");
+    expect_json(after(player.game, id, "apply"), 200,
+                "{'state': 'done', 'slots': {'planned': 0, 'restored': 1, 'moved_on': 1}}");
+    expect_json(describe(player, "hit", "head"), 200, "{'version': 5, 'format': 1}");
+    expect_text(load(player, "hit"), "good");
+    expect_text(load_file(player, "hit", "4", "save"), "more broken");
+    expect_text(load(player, "moves"), "fixed");
+    expect_text(load(of_another_game, "hit"), "more broken");
+    expect_json(manage(player.game, "GET",
+                       textf("/rollbacks/%s/slots?outcome=no_earlier_version", id), NULL),
+                200, "{'slots': [{'slot': 'born-broken', 'good_rev': null}]}");
+    expect_problem(manage(player.game, "POST", textf("/rollbacks/%s/apply", id), NULL), 409,
+                   "rollback_state");
+    expect_problem(manage("default", "GET", textf("/rollbacks/%s", id), NULL), 404,
+                   "rollback_not_found");
+}
+
+TEST(a_rollback_of_a_time_range_can_be_cancelled_and_resumed)
+{
+    struct caller player = guest_under("{}");
+    play_both_builds(player, "a");
+    sql_about(player, "UPDATE versions SET saved_at = timestamptz '2020-01-01Z' + version * "
+                      "interval '1 day' WHERE owner_id = $player");
+    expect(manage(player.game, "POST", "/rollbacks", "{}"), 400);
+    const char *too_early =
+        plan(player.game, "{'since': '2020-01-03T12:00:00Z', 'until': '2020-01-04T12:00:00Z'}");
+    expect_json(after(player.game, too_early, NULL), 200, "{'slots': {'planned': 0}}");
+
+    const char *id = plan(player.game, "{'since': '2020-01-03T12:00:00Z'}");
+    expect_json(after(player.game, id, NULL), 200, "{'slots': {'planned': 1}}");
+    expect_json(after(player.game, id, "cancel"), 200, "{'state': 'cancelled'}");
+    expect_text(load(player, "a"), "more broken");
+    expect_json(after(player.game, id, "apply"), 200, "{'state': 'done'}");
+    expect_text(load(player, "a"), "good");
+    expect_json(manage(player.game, "GET", "/rollbacks", NULL), 200, "{'rollbacks': [{}, {}]}");
+}
