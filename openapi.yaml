@@ -23,7 +23,7 @@ security:
   - playerToken: []
   - adminToken: []
 tags:
-  - {name: Service, description: Health checks and this document.}
+  - {name: Service, description: 'Health checks, the console and this document.'}
   - {name: Players, description: 'Signing in, accounts and devices.'}
   - name: Slots
     description: |
@@ -98,6 +98,38 @@ paths:
           description: The API of the running server.
           content:
             application/yaml: {}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /console:
+    get:
+      tags: [Service]
+      operationId: findConsole
+      summary: Go to the console
+      security: []
+      responses:
+        '308':
+          description: The console is at `/console/`.
+          headers:
+            Location: {required: true, schema: {type: string}}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /console/:
+    get:
+      tags: [Service]
+      operationId: getConsole
+      summary: Open the operator's console
+      security: []
+      responses:
+        '200': {$ref: '#/components/responses/ConsoleFile'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /console/{path}:
+    get:
+      tags: [Service]
+      operationId: getConsoleFile
+      summary: Get one of the console's scripts, styles or icons
+      security: []
+      parameters:
+        - $ref: '#/components/parameters/Path'
+      responses:
+        '200': {$ref: '#/components/responses/ConsoleFile'}
         default: {$ref: '#/components/responses/CommonProblem'}
 
   /v1/sessions:
@@ -1168,10 +1200,10 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`game_not_found`'
         default: {$ref: '#/components/responses/CommonProblem'}
-  /v1/admin/games/{game}/players/{id}:
+  /v1/admin/games/{game}/players/{player}:
     parameters:
       - $ref: '#/components/parameters/Game'
-      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Player'
     get:
       tags: [Support]
       operationId: getPlayer
@@ -1210,10 +1242,10 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`name_taken`: another player has that `external_id`.'
         default: {$ref: '#/components/responses/CommonProblem'}
-  /v1/admin/games/{game}/players/{id}/pairing-codes:
+  /v1/admin/games/{game}/players/{player}/pairing-codes:
     parameters:
       - $ref: '#/components/parameters/Game'
-      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Player'
     post:
       tags: [Support]
       operationId: issuePairingCode
@@ -1229,10 +1261,10 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`game_not_found` or `player_not_found`.'
         default: {$ref: '#/components/responses/CommonProblem'}
-  /v1/admin/games/{game}/players/{id}/stats/{name}:
+  /v1/admin/games/{game}/players/{player}/stats/{name}:
     parameters:
       - $ref: '#/components/parameters/Game'
-      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Player'
       - $ref: '#/components/parameters/Name'
       - $ref: '#/components/parameters/Scope'
     put:
@@ -1267,10 +1299,10 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`game_not_found` or `player_not_found`.'
         default: {$ref: '#/components/responses/CommonProblem'}
-  /v1/admin/games/{game}/players/{id}/achievements/{name}:
+  /v1/admin/games/{game}/players/{player}/achievements/{name}:
     parameters:
       - $ref: '#/components/parameters/Game'
-      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Player'
       - $ref: '#/components/parameters/Name'
     put:
       tags: [Support]
@@ -1300,10 +1332,10 @@ paths:
           description: >-
             `conditions_hold`: first reset what `stats`, `journals` and `achievements` list.
         default: {$ref: '#/components/responses/CommonProblem'}
-  /v1/admin/games/{game}/players/{id}/journals/{name}:
+  /v1/admin/games/{game}/players/{player}/journals/{name}:
     parameters:
       - $ref: '#/components/parameters/Game'
-      - $ref: '#/components/parameters/Id'
+      - $ref: '#/components/parameters/Player'
       - $ref: '#/components/parameters/Name'
     delete:
       tags: [Support]
@@ -1648,6 +1680,7 @@ components:
       description: The rest of the URL's path. Its slashes are not escaped.
       schema: {$ref: '#/components/schemas/FilePath'}
     Id: {name: id, in: path, required: true, schema: {type: string}}
+    Player: {name: player, in: path, required: true, schema: {type: string, format: uuid}}
     BoardId: {name: id, in: path, required: true, schema: {$ref: '#/components/schemas/ProgressName'}}
     Name: {name: name, in: path, required: true, schema: {$ref: '#/components/schemas/ProgressName'}}
     Scope: {name: scope, in: query, schema: {$ref: '#/components/schemas/ProgressName'}}
@@ -1866,6 +1899,12 @@ components:
             required: [status]
             properties:
               status: {type: string, const: ok}
+    ConsoleFile:
+      description: A file of the console. It holds no data; the page calls this API for that.
+      headers:
+        Content-Security-Policy: {required: true, schema: {type: string}}
+        Referrer-Policy: {required: true, schema: {type: string}}
+      content: {text/html: {}, text/css: {}, text/javascript: {}, image/svg+xml: {}}
     SignedIn:
       description: Signed in.
       content:

@@ -102,7 +102,7 @@ function* replyFaults({ request, sent, status, headers, size, body }, operation)
   if (media?.schema && !request.startsWith("HEAD ")) yield* schemaFaults("body", media.schema, reply);
 
   const accepted = operation.requestBody?.content["application/json"]?.schema;
-  if (accepted && sent && status < 300) yield* schemaFaults("accepted request", accepted, JSON.parse(sent));
+  if (accepted && sent && status < 300) yield* schemaFaults("accepted request", accepted, JSON.parse(sent.replace(/^\uFEFF/, "")));
 }
 
 function operationOf({ request }) {
@@ -143,7 +143,7 @@ const checks = {
   },
 
   *coverage(lines) {
-    const successes = lines.map((line) => JSON.parse(line)).filter(({ status }) => status < 300);
+    const successes = lines.map((line) => JSON.parse(line)).filter(({ status }) => status < 400);
     const exercised = new Set(successes.map(operationOf));
     for (const operation of operations) if (!exercised.has(operation)) yield `no test succeeds at ${operation.name}`;
   },

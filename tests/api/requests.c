@@ -64,6 +64,7 @@ TEST_EACH(a_bad_value_is_named_and_stores_nothing, bad_values)
 }
 
 static const char *const bad_json[] = {
+    "",
     "{",
     "[]",
     "{'display_name': 'a',}",

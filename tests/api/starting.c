@@ -202,6 +202,16 @@ TEST(health_follows_the_process_and_readiness_the_database)
     expect(put(player, "a", "kept"), 201);
 }
 
+TEST(the_console_is_served_under_a_strict_policy)
+{
+    struct caller browser = anonymous(shared_server());
+    expect(call(browser, "GET /console"), 308);
+    struct reply page = expect(call(browser, "GET /console/"), 200);
+    assert_contains(header(page, "content-security-policy"), "default-src 'none'");
+    expect_body(call(browser, "GET /console/index.html"), 200, page.body);
+    ck_assert_int_ge(call(browser, "GET /console/../openapi.yaml").status, 400);
+}
+
 TEST(stopping_lets_a_save_in_flight_finish)
 {
     struct server *node = server_start_node();

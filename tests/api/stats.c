@@ -199,7 +199,7 @@ TEST(settings_are_bounded_in_size_and_depth)
     struct caller player = new_guest();
     expect(set(player, textf("{'a': '%s'}", text_repeat("x", 40 * KIB))), 200);
     expect_problem(set(player, textf("{'b': '%s'}", text_repeat("x", 40 * KIB))), 413, "too_large");
-    expect(set(player, textf("%s1%s", text_repeat("{'a':", 40), text_repeat("}", 40))), 400);
+    expect(set(player, textf("%s1%s", text_repeat("{'a':", 40), text_repeat("}", 40))), 413);
     expect(set(player, "[]"), 400);
 }
 

@@ -9,6 +9,7 @@
 #include "tests/support/data.h"
 #include "tests/support/files.h"
 #include "tests/support/http.h"
+#include "tests/support/nginx.h"
 #include "tests/support/process.h"
 #include "tests/support/runner.h"
 #include "tests/support/server.h"
