@@ -20,7 +20,7 @@ struct allowance allowance_fetch(struct request *request, struct worker *worker)
 bool dictionary_load(struct request *request, struct worker *worker, const struct sha256 *hash,
                      bool is_required, struct buffer *bytes)
 {
-    if (!call(request, worker, "dictionary_find",
+    if (!call(request, worker, "content_find",
               DB_ROW(worker->caller, db_bytes(hash, sizeof *hash))))
         return false;
     struct content base = content_of_row(worker->db);
@@ -31,7 +31,7 @@ bool dictionary_load(struct request *request, struct worker *worker, const struc
     if (can_serve && content_load(worker->db, worker->codec, base, bytes) == READ_OK)
         return true;
     if (is_required)
-        call(request, worker, "dictionary_refuse", DB_ROW(db_bytes(hash, sizeof *hash)));
+        call(request, worker, "content_refuse", DB_ROW(db_bytes(hash, sizeof *hash)));
     return false;
 }
 

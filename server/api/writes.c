@@ -100,8 +100,32 @@ void slot_put(struct request *request, struct worker *worker)
     write_version(&intake, &(struct manifest){fields_of_query(request), .files = &file, 1});
 }
 
+/* A body too large for a proxy can go ahead as an upload, which Save-Upload then names. */
+static void fetch_uploaded_body(struct request *request, struct worker *worker)
+{
+    const char *named = request_header(request, "Save-Upload");
+    struct sha256 hash;
+    if (named && (!sha256_from_hex(named, &hash) || request->body.size > 0))
+        request_fail(
+            request, "bad_request",
+            "Save-Upload must be a finished upload's SHA-256, and takes the body's place.");
+    if (!named || !request_in_lane(request, LANE_BULK) ||
+        !call(request, worker, "content_find",
+              DB_ROW(worker->caller, db_bytes(&hash, sizeof hash))))
+        return;
+    struct reading reading = reading_of(content_of_row(worker->db), &request->body, NULL);
+    enum read_status status = db_get_text(worker->db, "sha256")
+                                  ? content_read(worker->db, worker->codec, reading)
+                                  : READ_GONE;
+    if (status == READ_FAILED)
+        request_fail(request, "unavailable", "The upload could not be read just now. Try again.");
+    else if (status != READ_OK)
+        call(request, worker, "content_refuse", DB_ROW(db_bytes(&hash, sizeof hash)));
+}
+
 void version_post(struct request *request, struct worker *worker)
 {
+    fetch_uploaded_body(request, worker);
     struct intake intake = intake_begin(request, worker);
     struct manifest manifest = manifest_read(&intake);
     write_version(&intake, &manifest);

@@ -200,9 +200,9 @@ BEGIN
     END IF;
 END $$;
 
--- Content that the caller may use as a delta's base: their own, or a template's. Null if neither.
-CREATE FUNCTION dictionary_find(p_credential credential, p_sha256 bytea, OUT problem text,
-                                OUT owner_id uuid, OUT sha256 bytea, OUT size bigint)
+-- Content that the caller may build on: their own, or a template's. Null if neither.
+CREATE FUNCTION content_find(p_credential credential, p_sha256 bytea, OUT problem text,
+                             OUT owner_id uuid, OUT sha256 bytea, OUT size bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
@@ -219,8 +219,8 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
 
--- The refusal for a delta whose base can't be read.
-CREATE FUNCTION dictionary_refuse(p_sha256 bytea) RETURNS reply
+-- The refusal for a request that builds on content which can't be read.
+CREATE FUNCTION content_refuse(p_sha256 bytea) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM refuse_missing(ARRAY[encode(p_sha256, 'hex')]);
