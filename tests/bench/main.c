@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
-static const struct suite *const suites[] = {&sequences_suite, &throughput_suite};
+static const struct suite *const suites[] = {&sequences_suite, &throughput_suite, &progress_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",

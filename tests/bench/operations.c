@@ -9,6 +9,14 @@ void device_key_generate(char key[static 49])
     sodium_bin2hex(key, 2 * sizeof secret + 1, secret, sizeof secret);
 }
 
+struct population population_of(size_t count)
+{
+    struct population population = {allocate(count, sizeof(struct player)), .count = count};
+    for (size_t i = 0; i < count; i++)
+        device_key_generate(population.players[i].device_key);
+    return population;
+}
+
 void call_start(struct call *call, const char *method_and_path)
 {
     request_start(&call->request, "%s", method_and_path);
@@ -34,4 +42,11 @@ bool call_loaded(struct call *call, enum body_encoding encoding)
         return call->reply.body_size >= call->player->saved.size;
     body_view(&call->player->saved, encoding, &call->view);
     return body_found(&call->view, call->reply.body, call->reply.body_size);
+}
+
+bool call_listed(const struct call *call, const char *marker, size_t page_rows)
+{
+    size_t players = call->population->count;
+    return !call->reply.keep_body ||
+           reply_count(&call->reply, marker) >= (players < page_rows ? players : page_rows);
 }

@@ -3,6 +3,7 @@
 #define BENCH_OPERATIONS_H
 
 #include "tests/bench/driver.h"
+#include "tests/bench/server.h"
 
 enum operation_id {
     SIGN_IN,     /* With the player's device key; keeps the token */
@@ -12,11 +13,22 @@ enum operation_id {
     SAVE_STREAMED, /* With the next key of the player's stream */
     LOAD,
     LIST_SLOTS,
+    /* On the stat and the leaderboard of kills_define(). */
+    ADD_STAT,
+    SET_STAT, /* To a random value; saveslot only */
+    BOARD_TOP,
+    BOARD_AROUND, /* saveslot only */
     OPERATION_COUNT
 };
 
 extern const struct operation saveslot_operations[OPERATION_COUNT];
 extern const struct operation nakama_operations[OPERATION_COUNT];
+
+/* Gives the default game a stat `kills`, a leaderboard on it, and achievements for each 100. */
+void kills_define(const struct server *server, size_t achievements);
+
+/* Players with device keys, who have not signed in. The caller frees `players`. */
+struct population population_of(size_t count);
 
 /* The parts that both APIs share. */
 
@@ -30,5 +42,7 @@ size_t call_next_save(struct call *call, enum body_encoding encoding);
 void call_saved(struct call *call);
 /* Whether the reply has room for the player's last save and, if it was kept, holds it. */
 bool call_loaded(struct call *call, enum body_encoding encoding);
+/* Whether a kept reply has a full page of a leaderboard, each row with `marker`. */
+bool call_listed(const struct call *call, const char *marker, size_t page_rows);
 
 #endif

@@ -99,6 +99,35 @@ static bool accept_list(struct call *call)
            reply_count(&call->reply, "\"key\"") == call->population->slots;
 }
 
+static void ask_add(struct call *call)
+{
+    call_start(call, "POST /v2/leaderboard/kills");
+    request_text(&call->request, "{\"score\":\"1\"}");
+    request_finish(&call->request, NULL, "");
+}
+
+static bool accept_add(struct call *call)
+{
+    char expected[48];
+    snprintf(expected, sizeof expected, "\"score\":\"%zu\"", ++call->player->kills);
+    return !call->reply.keep_body || reply_count(&call->reply, expected) == 1;
+}
+
+/* With the player's own record, which saveslot always includes. */
+static void ask_top(struct call *call)
+{
+    char line[112];
+    snprintf(line, sizeof line, "GET /v2/leaderboard/kills?limit=100&owner_ids=%s",
+             call->player->id);
+    call_start(call, line);
+    request_finish(&call->request, NULL, "");
+}
+
+static bool accept_top(struct call *call)
+{
+    return call_listed(call, "\"owner_id\"", 100);
+}
+
 /* Nakama has no idempotency keys, so its plain save stands beside ours with a key. */
 const struct operation nakama_operations[OPERATION_COUNT] = {
     [SIGN_IN] = {ask_sign_in, accept_sign_in, .needs_body = true},
@@ -108,4 +137,6 @@ const struct operation nakama_operations[OPERATION_COUNT] = {
     [SAVE_STREAMED] = {ask_save, accept_save, .needs_body = true},
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
+    [ADD_STAT] = {ask_add, accept_add, .needs_body = false},
+    [BOARD_TOP] = {ask_top, accept_top, .needs_body = false},
 };

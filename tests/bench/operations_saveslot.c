@@ -1,6 +1,10 @@
 #include "tests/bench/operations.h"
 
+#include "tests/bench/device.h"
+
+#include <sodium.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static void ask_session(struct call *call, const char *device_key)
 {
@@ -91,6 +95,71 @@ static bool accept_list(struct call *call)
            reply_count(&call->reply, "\"slot\"") == call->population->slots;
 }
 
+void kills_define(const struct server *server, size_t achievements)
+{
+    char *defined = text_of("%s", "");
+    for (size_t i = 1; i <= achievements; i++) {
+        char *more = text_of("%s%s\"a%zu\":{\"when\":[{\"stat\":\"kills\",\"at_least\":%zu}]}",
+                             defined, i > 1 ? "," : "", i, i * 100);
+        free(defined);
+        defined = more;
+    }
+    char *document = text_of(
+        "{\"achievements\":{%s},\"leaderboards\":{\"kills\":{\"stat\":\"kills\"}}}", defined);
+    game_apply(server, "default", document);
+    free(document);
+    free(defined);
+}
+
+static void ask_update(struct call *call, const char *operation, uint32_t operand)
+{
+    call_start(call, "POST /v1/progress");
+    request_text(&call->request, "{\"stats\":[{\"name\":\"kills\",\"%s\":%u}]}", operation,
+                 operand);
+    request_finish(&call->request, NULL, "");
+}
+
+static void ask_add(struct call *call)
+{
+    ask_update(call, "add", 1);
+}
+
+static bool accept_add(struct call *call)
+{
+    char expected[48];
+    snprintf(expected, sizeof expected, "\"value\":%zu}", ++call->player->kills);
+    return !call->reply.keep_body || reply_count(&call->reply, expected) == 1;
+}
+
+static void ask_set(struct call *call)
+{
+    call->player->kills = randombytes_uniform(1000000);
+    ask_update(call, "set", (uint32_t)call->player->kills + 1);
+}
+
+static void ask_top(struct call *call)
+{
+    call_start(call, "GET /v1/leaderboards/kills");
+    request_finish(&call->request, NULL, "");
+}
+
+static bool accept_top(struct call *call)
+{
+    return call_listed(call, "\"rank\"", 100);
+}
+
+static void ask_around(struct call *call)
+{
+    call_start(call, "GET /v1/leaderboards/kills?around=me");
+    request_finish(&call->request, NULL, "");
+}
+
+/* The last player has only the five above, themselves, and `me`. */
+static bool accept_around(struct call *call)
+{
+    return call_listed(call, "\"rank\"", 7);
+}
+
 const struct operation saveslot_operations[OPERATION_COUNT] = {
     [SIGN_IN] = {ask_sign_in, accept_sign_in, .needs_body = true},
     [SIGN_IN_NEW] = {ask_sign_in_new, accept_sign_in_new, .needs_body = true},
@@ -99,4 +168,8 @@ const struct operation saveslot_operations[OPERATION_COUNT] = {
     [SAVE_STREAMED] = {ask_save_streamed, accept_save, .needs_body = false},
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
+    [ADD_STAT] = {ask_add, accept_add, .needs_body = false},
+    [SET_STAT] = {ask_set, accept_add, .needs_body = false},
+    [BOARD_TOP] = {ask_top, accept_top, .needs_body = false},
+    [BOARD_AROUND] = {ask_around, accept_around, .needs_body = false},
 };

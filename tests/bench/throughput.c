@@ -28,6 +28,7 @@ static const struct dataset noise_1m = {MIB, 1, true};
 /* Nakama's list includes each value, so these are tiny. */
 static const struct dataset ten_slots = {32, 10, false};
 static const struct dataset no_saves = {0, 0, false};
+static const struct dataset on_a_board = {0, 0, false};
 
 /* Neighbouring rows with the same dataset share their players. */
 static const struct row {
@@ -50,6 +51,8 @@ static const struct row {
     {"sign-in-new", "guest sign-in, new", SIGN_IN_NEW, &no_saves, 2},
     {"sign-in-again", "guest sign-in, returning", SIGN_IN, &no_saves, 2},
     {"list", "list 10 slots", LIST_SLOTS, &ten_slots, 2},
+    {"stat-add", "add to a stat on a leaderboard", ADD_STAT, &on_a_board, 2},
+    {"board-top", "leaderboard top 100", BOARD_TOP, &on_a_board, 2},
     {"noise-save-1k", "save 1 KiB, incompressible", SAVE, &noise_1k, 0},
     {"noise-load-1k", "load 1 KiB, incompressible", LOAD, &noise_1k, 0},
     {"noise-save-64k", "save 64 KiB, incompressible", SAVE, &noise_64k, 0},
@@ -113,16 +116,13 @@ static void populate(const struct contest *contest, struct contender *contender,
         count = (count + 9) / 10;
     free(contender->population.players);
     contender->dataset = dataset;
-    contender->population = (struct population){
-        .players = allocate(count, sizeof(struct player)),
-        .count = count,
-        .pool = dataset->incompressible ? &contest->noise : &contest->text,
-        .save_bytes = dataset->save_bytes,
-        .slots = dataset->slots,
-    };
-    for (size_t i = 0; i < count; i++)
-        device_key_generate(contender->population.players[i].device_key);
+    contender->population = population_of(count);
+    contender->population.pool = dataset->incompressible ? &contest->noise : &contest->text;
+    contender->population.save_bytes = dataset->save_bytes;
+    contender->population.slots = dataset->slots;
     run_for_all(contest, contender, SIGN_IN, 1, 1);
+    if (dataset == &on_a_board)
+        run_for_all(contest, contender, ADD_STAT, 1, 4);
 
     /* Every history has been thinned once, and the next thinnings fall evenly. */
     if (contender->keeps_history && dataset->slots == 1)
@@ -260,6 +260,7 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
         contest.contenders[i].p99_ms = allocate(options->pairs, sizeof(double));
     }
     server_describe(&contest.server);
+    kills_define(&contest.server, 0);
     bool sound = run_rows(&contest);
 
     for (size_t i = 0; i < contest.count; i++) {
