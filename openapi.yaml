@@ -506,6 +506,7 @@ paths:
         - $ref: '#/components/parameters/CreateOnly'
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/ContentEncoding'
+        - $ref: '#/components/parameters/SaveUpload'
       requestBody: {$ref: '#/components/requestBodies/Manifest'}
       responses:
         '200': {$ref: '#/components/responses/Written'}
@@ -1586,6 +1587,7 @@ paths:
         - $ref: '#/components/parameters/CreateOnly'
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/ContentEncoding'
+        - $ref: '#/components/parameters/SaveUpload'
       requestBody: {$ref: '#/components/requestBodies/Manifest'}
       responses:
         '200': {$ref: '#/components/responses/Written'}
@@ -1800,6 +1802,13 @@ components:
       in: header
       description: Checked against the plain bytes.
       schema: {$ref: '#/components/schemas/Sha256'}
+    SaveUpload:
+      name: Save-Upload
+      in: header
+      description: >-
+        The hash of a finished upload, which stands in for the body, under this request's
+        `Content-Type`. It gets a large manifest past a proxy's body limit.
+      schema: {$ref: '#/components/schemas/Sha256'}
     TusResumable:
       name: Tus-Resumable
       in: header
@@ -1862,7 +1871,6 @@ components:
       content:
         application/octet-stream: {}
     Manifest:
-      required: true
       description: >-
         A manifest, alone or as the part `manifest` beside the parts that it names. Content that the
         player already holds needs only its `sha256`.
@@ -2846,7 +2854,7 @@ components:
       description: Erasing a player makes `player_id`, `target` and `detail` null.
       required: [id, at, key, game, player_id, action, target, detail]
       properties:
-        id: {type: [string, integer]}
+        id: {type: integer}
         at: {$ref: '#/components/schemas/Time'}
         key: {type: string, description: The key's name.}
         game: {type: [string, 'null']}
@@ -2913,7 +2921,7 @@ components:
       type: object
       required: [id, build, since, until, state, created_at, players_total, players_seen, slots]
       properties:
-        id: {type: string}
+        id: {type: integer}
         build: {type: [string, 'null']}
         since: {type: [string, 'null'], format: date-time}
         until: {type: [string, 'null'], format: date-time}

@@ -186,6 +186,7 @@ TEST(an_upload_that_is_cut_before_its_end_publishes_nothing)
         wire_send(connection, bytes_of(textf("%s" MULTIPART "\r\n\r\n",
                                              request_head(player, lines[i], body.size))));
         ck_assert(wire_send(connection, bytes_slice(body, 0, body.size - 1)));
+        sleep_ms(100);
         close(connection);
     }
     server_stop(node);

@@ -88,6 +88,25 @@ TEST(an_upload_may_be_zstd_a_delta_or_empty)
     expect(post_held(player, "empty", bytes_of("")), 201);
 }
 
+TEST(a_finished_upload_can_stand_in_for_a_manifests_body)
+{
+    struct caller player = new_guest();
+    struct bytes save = random_bytes(1, 2 * MIB);
+    struct bytes body = multipart("{'files': [{'path': 'save', 'part': 'p'}]}", PARTS({"p", save}));
+    const char *line = "POST /v1/slots/a/versions";
+    const char *named = textf("Save-Upload: %s", sha256_hex(body));
+    expect(upload_send(player, upload_begin(player, body.size, NULL), 0, body), 204);
+
+    expect_problem(call(new_guest(), line, .text = "", .headers = {MULTIPART, named}), 409,
+                   "missing_content");
+    expect(call(player, line, .text = "a body too", .headers = {MULTIPART, named}), 400);
+    for (int attempt = 0; attempt < 2; attempt++)
+        expect_json(
+            call(player, line, .text = "", .headers = {MULTIPART, named, "Idempotency-Key: k"}),
+            201, "{'version': 1}");
+    expect_body(load(player, "a"), 200, save);
+}
+
 TEST(a_wrong_offset_type_or_length_changes_nothing)
 {
     struct caller player = new_guest();
