@@ -4,7 +4,7 @@ CONSOLE_TREE := $(sort $(shell find server/console/static))
 CONSOLE_FILES := $(patsubst server/console/static/%,%,$(filter %.html %.css %.js %.svg,$(CONSOLE_TREE)))
 
 $(BUILD)/obj/server/console/console.o: $(CONSOLE_TREE)
-$(BUILD)/obj/server/console/console.o: INCLUDES += -DCONSOLE_FILES='$(CONSOLE_FILES:%=ENTRY("%"))'
+$(BUILD)/obj/server/console/console.o: INCLUDES += -DCONSOLE_FILES='$(foreach path,$(CONSOLE_FILES),ENTRY("$(path)"))'
 
 # Redocly's page would fetch its script from the web. With a copy beside it, it works offline.
 .PHONY: api-docs

@@ -17,8 +17,8 @@ __asm__(".pushsection .rodata\nconsole_files:\n" CONSOLE_FILES ".byte 0\n.popsec
 
 /* Trusted Types with no policy makes the browser refuse any string as markup or script. */
 static const char policy[] =
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'";
 
 static const struct media_type {

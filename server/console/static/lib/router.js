@@ -1,0 +1,84 @@
+// Addresses, and showing the screen that one names.
+import { Problem } from "./api.js";
+import { fill, h } from "./dom.js";
+import { button, empty } from "../parts/widgets.js";
+
+/** @typedef {(visit: Visit) => Promise<Child>} Screen */
+
+const CONTROLS = "a, button, input, select, textarea, summary";
+
+export const main = h("main", { tabindex: -1 });
+
+let leaving = new AbortController();
+/** @type {(signal: AbortSignal) => Promise<Child>} */
+let draw = async () => null;
+
+/**
+ * The address of a screen: `link(game, "players", id)`.
+ * @param {(string | number)[]} segments
+ */
+export const link = (...segments) => "#/" + segments.map(encodeURIComponent).join("/");
+
+/**
+ * @param {string} address
+ * @param {Record<string, string>} query
+ */
+export const withQuery = (address, query) => `${address}?${new URLSearchParams(query)}`;
+
+export function currentAddress() {
+  const url = new URL("address:/" + location.hash.replace(/^#\/*/, ""));
+  // URLSearchParams decodes a mangled escape without throwing.
+  const decode = (/** @type {string} */ text) =>
+    new URLSearchParams("text=" + text.replace(/[+&]/g, encodeURIComponent)).get("text") ?? "";
+  return { segments: url.pathname.split("/").filter(Boolean).map(decode), query: url.searchParams };
+}
+
+/**
+ * The values of a pattern's `:names`, or null if the segments don't fit it.
+ * @param {string} pattern
+ * @param {string[]} segments
+ */
+export function match(pattern, segments) {
+  const parts = pattern.split("/").filter(Boolean);
+  const fits = parts.length === segments.length && parts.every((part, i) => part[0] === ":" || part === segments[i]);
+  return fits ? Object.fromEntries(parts.map((part, i) => [part.slice(1), segments[i]])) : null;
+}
+
+/** @param {unknown} error */
+function failure(error) {
+  const isMissing = error instanceof Problem && error.status === 404;
+  return h("div", { role: "alert", class: "card" },
+    empty(h("h1", {}, isMissing ? "Not found" : "This page didn't load"), /** @type {Error} */ (error).message,
+      !isMissing && button("Try again", refresh)));
+}
+
+/** Resolves to false if another load has taken its place. */
+async function load() {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  main.ariaBusy = "true";
+  const content = await draw(signal).catch(failure);
+  if (signal.aborted) return false;
+  const focused = [...main.querySelectorAll(CONTROLS)].indexOf(/** @type {Element} */ (document.activeElement));
+  fill(main, content).ariaBusy = "false";
+  /** @type {HTMLElement | undefined} */ (main.querySelectorAll(CONTROLS)[focused])?.focus({ preventScroll: true });
+  document.title = `${main.querySelector("h1")?.textContent} · saveslot`;
+  return true;
+}
+
+/** Draws the screen again from fresh data, keeping the operator's place in it. */
+export async function refresh() {
+  if ((await load()) && document.activeElement === document.body) main.focus({ preventScroll: true });
+}
+
+/** @param {typeof draw} next */
+export async function show(next) {
+  draw = next;
+  const origin = document.activeElement;
+  fill(main, h("div", { class: "skeleton", role: "status", "aria-label": "Loading" }, h("div"), h("div"), h("div")));
+  scrollTo(0, 0);
+  // The focus stays wherever the operator has moved it meanwhile.
+  if ((await load()) && [origin, document.body].includes(document.activeElement)) {
+    (/** @type {HTMLElement | null} */ (main.querySelector("[data-first]")) ?? main).focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,89 @@
+// The history of a slot or a template.
+import { call, extended, path } from "../lib/api.js";
+import { fill, h, theirs } from "../lib/dom.js";
+import { bytes, count, moment } from "../lib/format.js";
+import { refresh } from "../lib/router.js";
+import { branches, numberOf } from "./branches.js";
+import { cover } from "./cover.js";
+import { downloadFile } from "./download.js";
+import { table } from "./table.js";
+import { toast } from "./toast.js";
+import { restore, versionFacts } from "./versions.js";
+import { actions, badge, button, empty, facts, fold, jsonBlock, section } from "./widgets.js";
+
+/**
+ * @param {Place} place
+ * @param {Version} version
+ */
+async function togglePin(place, { rev, version, pinned }) {
+  await call("PATCH", place.path + path`/versions/${rev}`, { player: place.player, body: { pinned: !pinned } });
+  toast(pinned ? `Unpinned version ${version}.` : `Pinned version ${version}. Thinning won't remove it.`);
+  await refresh();
+}
+
+/**
+ * @param {Place} place
+ * @param {Version} version
+ */
+function details(place, version) {
+  return [
+    facts(moment(version.saved_at), ["rev ", h("code", {}, version.rev)],
+      version.parent && `based on version ${numberOf(version.parent)}`, `format ${version.format}`,
+      version.template && ["template ", theirs(version.template)]),
+    table(version.files, [
+      ["File", (file) => [theirs(file.path), " ", file.shared && badge("Shared")]],
+      ["Size", (file) => bytes(file.size), "number"],
+      ["SHA-256", (file) => h("code", { title: file.sha256 }, file.sha256.slice(0, 12)), "brief"],
+      ["", (file) => button("Download", () => downloadFile(place, version, file), { about: file.path }), "controls"],
+    ]),
+    Object.keys(version.meta).length > 0 && jsonBlock(version.meta),
+  ];
+}
+
+/**
+ * @param {Place} place
+ * @param {Summary} head
+ * @param {Version} version
+ * @param {SVGElement} drawing
+ */
+function row(place, head, version, drawing) {
+  const isHead = version.rev === head.rev;
+  const about = `version ${version.version}`;
+  const { files } = version;
+  return h("li", { "aria-label": `Version ${version.version}`, tabindex: -1 },
+    h("div", "lanes", drawing),
+    h("div", "version",
+      cover(place, version),
+      h("div", "about",
+        h("h3", {}, h("span", "serial", `v${version.version}`), version.label && theirs(version.label),
+          isHead && badge("Current", "good"), version.conflict && badge("Conflict", "warn"), version.pinned && badge("Pinned")),
+        versionFacts(version)),
+      actions(
+        !isHead && !version.conflict && button("Restore", () => restore(place, head, version), { about }),
+        files.length === 1 && button("Download", () => downloadFile(place, version, files[0]), { kind: "quiet", about }),
+        place.player && button(version.pinned ? "Unpin" : "Pin", () => togglePin(place, version), { kind: "quiet", about })),
+      fold(`${count(files.length, "file")} and details`, () => details(place, version))));
+}
+
+/**
+ * @param {Place} place
+ * @param {Summary} head
+ * @param {Page<Version>} first
+ */
+export function timeline(place, head, first) {
+  if (first.items.length === 0) {
+    return section("History", empty("No version is left", "The slot was purged, or its history ran out after it was deleted. Only a backup can still hold it."));
+  }
+  const list = h("ol", "timeline");
+  const footer = h("div", "more");
+  const draw = (/** @type {Page<Version>} */ page) => {
+    const drawings = branches(page.items, head.deleted ? head.parent : head.rev);
+    fill(list, page.items.map((version, i) => row(place, head, version, drawings[i])));
+    fill(footer, page.next && button("Show older versions", async () => {
+      draw(await extended(page));
+      /** @type {HTMLElement | undefined} */ (list.children[page.items.length])?.focus();
+    }));
+  };
+  draw(first);
+  return section("History", [list, footer], list.querySelector(".gap") && h("span", "note", "Dotted lines skip versions that aren't kept"));
+}

@@ -1,0 +1,29 @@
+// Short messages in the corner of the page.
+import { h } from "../lib/dom.js";
+
+const LINGER_MS = 5000;
+
+export const toasts = h("div", { class: "toasts", role: "status" });
+
+/**
+ * A message that stays until the caller removes it.
+ * @param {Child[]} content
+ */
+export const lastingToast = (...content) => toasts.appendChild(h("div", "toast", content));
+
+/** @param {string} text */
+export function toast(text) {
+  const element = lastingToast(h("p", {}, text));
+  setTimeout(() => element.remove(), LINGER_MS);
+}
+
+/**
+ * A failure stays until it is dismissed.
+ * @param {Error} error
+ */
+export function complain(error) {
+  if (error.name === "AbortError") return;
+  const element = lastingToast(h("p", { role: "alert" }, error.message),
+    h("button", { onclick: () => element.remove() }, "Dismiss"));
+  element.classList.add("bad");
+}

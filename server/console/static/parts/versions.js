@@ -1,0 +1,76 @@
+// Describing and restoring versions, for slots and templates alike.
+import { call, path } from "../lib/api.js";
+import { h, theirs } from "../lib/dom.js";
+import { ago, bytes, duration, number } from "../lib/format.js";
+import { change } from "./dialog.js";
+import { facts } from "./widgets.js";
+
+/**
+ * @param {Player} player
+ * @param {string} slot
+ * @returns {Place}
+ */
+export const slotPlace = (player, slot) => ({ path: path`/v1/slots/${slot}`, player: player.id });
+
+/** @param {string | null} device */
+export const deviceName = (device) => (device ? theirs(device) : "an unnamed device");
+
+/** @param {Summary} version */
+export function versionFacts(version) {
+  return facts(
+    ago(version.saved_at),
+    version.device && theirs(version.device),
+    version.build && ["build ", theirs(version.build)],
+    version.playtime !== null && `${duration(version.playtime)} played`,
+    version.progress !== null && `progress ${number(version.progress)}`,
+    bytes(version.size));
+}
+
+/** @param {Summary} tombstone */
+export const deletion = (tombstone) => ["deleted ", ago(tombstone.saved_at), tombstone.device && [" on ", theirs(tombstone.device)]];
+
+/**
+ * Writes a version again as the new head. If the slot has moved on since the operator saw `head`,
+ * the server refuses.
+ * @param {Place} place
+ * @param {Summary} head
+ * @param {string} rev
+ * @param {string[]} [resolves]
+ */
+export function writeFrom(place, head, rev, resolves) {
+  const body = { base: head.rev, from: { version: rev }, resolves };
+  return call("POST", `${place.path}/versions`, { player: place.player, body });
+}
+
+/**
+ * @param {Place} place
+ * @param {Summary} head
+ * @param {Version} version
+ */
+export function restore(place, head, version) {
+  return change({
+    title: `Restore version ${version.version}?`,
+    body: [
+      h("div", "quote", version.label && h("strong", {}, theirs(version.label)), versionFacts(version)),
+      h("p", {}, "A copy of it becomes the current version, and devices get it when they next sync. ",
+        !head.deleted && `Version ${head.version} stays in the history.`),
+    ],
+    verb: "Restore",
+    run: () => writeFrom(place, head, version.rev),
+    done: `Restored version ${version.version}.`,
+  });
+}
+
+/**
+ * @param {Place} place
+ * @param {Summary} tombstone
+ */
+export function undelete(place, tombstone) {
+  return change({
+    title: ["Undelete ", theirs(tombstone.slot), "?"],
+    body: h("p", {}, "The slot comes back as it was when it was ", deletion(tombstone), ". Devices get it when they next sync."),
+    verb: "Undelete",
+    run: () => writeFrom(place, tombstone, "head"),
+    done: "The slot is back.",
+  });
+}

@@ -1,0 +1,48 @@
+import { gamePath, get, getPage, path } from "../lib/api.js";
+import { h, theirs } from "../lib/dom.js";
+import { day, number, playerName } from "../lib/format.js";
+import { link, withQuery } from "../lib/router.js";
+import { table } from "../parts/table.js";
+import { anchor, empty, facts, heading, notice, section, tabs } from "../parts/widgets.js";
+
+const DAY_MS = 86_400_000;
+
+/**
+ * @param {string} address the board's
+ * @param {{ start: string, end: string }} period
+ */
+function periodChooser(address, period) {
+  const [start, end] = [Date.parse(period.start), Date.parse(period.end)];
+  const at = (/** @type {number} */ time) => withQuery(address, { period: new Date(time).toISOString().slice(0, 10) });
+  return [
+    h("span", "note", [...new Set([day(start), day(end - DAY_MS)])].join(" to "), " (UTC)"),
+    anchor(at(start - DAY_MS), "Earlier"),
+    end <= Date.now() && anchor(at(end), "Later"),
+  ];
+}
+
+/** @param {Visit} visit */
+export async function leaderboards({ game, names, query, signal }) {
+  /** @type {Record<string, { name?: string, stat: string, scope?: string, order?: string, reset?: string }>} */
+  const boards = (await get(gamePath(game), { signal })).leaderboards ?? {};
+  const id = names.board ?? Object.keys(boards)[0];
+  if (id === undefined) {
+    return [heading("Leaderboards", null), h("div", "card",
+      empty("No leaderboards", "A leaderboard ranks players by a stat.", anchor(link(game, "document"), "Add one to the game document")))];
+  }
+
+  const page = await getPage("entries", gamePath(game) + path`/leaderboards/${id}`, { query: { period: query.get("period") }, signal });
+  const { name, stat, scope, order, reset = "never" } = boards[id];
+  /** @type {import("../parts/table.js").Column<Entry>[]} */
+  const columns = [
+    ["Player", ({ rank, estimated, player }) => [h("span", "rank", estimated && "~", number(rank)), anchor(link(game, "players", player.id), playerName(player))]],
+    ["Value", ({ value }) => number(value), "number"],
+  ];
+  return [
+    heading("Leaderboards", facts(["By ", theirs(stat), scope && ` (${scope})`], order === "asc" ? "lowest first" : "highest first", reset !== "never" && `resets ${reset}`)),
+    tabs("Leaderboards", Object.entries(boards).map(([each, board]) => [board.name ?? each, link(game, "leaderboards", each), each === id])),
+    !page.reply.complete && notice("plain", "This board is new, and the server is still adding existing players to it."),
+    section(name ?? id, table(page, columns, empty("No scores", "No player has a score here.")),
+      page.reply.period && periodChooser(link(game, "leaderboards", id), page.reply.period)),
+  ];
+}
