@@ -240,6 +240,10 @@ void saveslot_sleep_ms(int64_t ms)
 static void *thread_main(void *self)
 {
     struct saveslot_thread *thread = self;
+#ifdef SCHED_BATCH
+    /* Otherwise Linux lets a woken thread take the core from the game's, which woke it. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+#endif
     thread->run(thread->argument);
     return NULL;
 }
