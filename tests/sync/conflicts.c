@@ -33,10 +33,10 @@ static struct pair in_conflict(void)
 
 static void expect_agreement(struct pair pair, const char *text)
 {
-    struct device *devices[] = {pair.a, pair.b, pair.a};
-    for (size_t i = 0; i < COUNT(devices); i++)
-        sync_ok(devices[i]);
-    for (size_t i = 0; i < COUNT(devices); i++) {
+    struct device *devices[] = {pair.a, pair.b};
+    for (int i = 0; i < 3; i++)
+        sync_ok(devices[i % 2]);
+    for (int i = 0; i < 2; i++) {
         expect_load(devices[i]->sync, "a", text);
         ck_assert_str_eq(side_texts(devices[i]->sync, "a"), "");
     }

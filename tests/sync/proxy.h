@@ -19,8 +19,8 @@ enum mishap {
 
 struct behaviour {
     enum mishap mishap;
-    const char *only;   /* the requests whose first line contains this; default all */
     int times;          /* default for ever */
+    const char *only;   /* the requests whose first line contains this; default all */
     const char *answer; /* status, headers, a blank line, and the body: "404 No\r\n\r\n<html>" */
     int delay_ms;
 

@@ -69,8 +69,8 @@ saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, const char *p
         if (files)
             memcpy(files, save->files, count * sizeof *files);
     }
-    if (failed(&task))
-        return task.fault.status;
+    if (failed(&task) || !files)
+        return SAVESLOT_NO_MEMORY;
     memmove(files + at + (data != NULL), files + at + replaces,
             (count - at - replaces) * sizeof *files);
     if (data)
@@ -168,7 +168,7 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
     } else if (!has_asked_server) {
         saveslot_slot_reexamine(task, slot.id);
         attempt = ATTEMPT_NEEDS_SERVER;
-    } else if (saveslot_copy_has_files(previous) && previous->slot == slot.id) {
+    } else if (has_files(previous) && previous->slot == slot.id) {
         attempt = read_into(task, previous, save) ? ATTEMPT_DONE : ATTEMPT_AGAIN;
         save->recovery = SAVESLOT_FROM_PREVIOUS;
     } else {
@@ -230,7 +230,7 @@ saveslot_status saveslot_sync_peek(saveslot_sync *sync, int64_t id, saveslot_syn
     saveslot_sync_loaded *save = saveslot_task_begin_result(&task, sizeof *save);
     saveslot_store_begin(&task);
     struct copy *copy = saveslot_copy_find(&task, id);
-    bool is_here = saveslot_copy_has_files(copy);
+    bool is_here = has_files(copy);
     bool is_sound = is_here && read_into(&task, copy, save);
     saveslot_store_end(&task);
     if (!is_here)

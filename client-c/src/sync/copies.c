@@ -133,11 +133,6 @@ struct copy *saveslot_copy_find(struct task *task, int64_t id)
     return id ? find_under(task, &task->sync->seal, id, SQL_INT(task->sync->account)) : NULL;
 }
 
-bool saveslot_copy_has_files(const struct copy *copy)
-{
-    return copy && copy->manifest;
-}
-
 const char *saveslot_copy_manifest(struct task *task, const saveslot_version *version)
 {
     size_t capacity = 1;
@@ -168,7 +163,7 @@ static bool parse_line(char *line, saveslot_file *file)
 
 void saveslot_copy_list(struct task *task, struct copy *copy)
 {
-    if (!saveslot_copy_has_files(copy) || copy->version.files)
+    if (!has_files(copy) || copy->version.files)
         return;
     size_t lines = 0, count = 0;
     for (const char *at = copy->manifest; *at; at++)
@@ -276,7 +271,7 @@ void saveslot_copies_reseal(struct task *task, const struct seal *old)
     }
     for (const struct row *row = QUERY(task, "SELECT id FROM copies"); row; row = row->next) {
         const struct copy *copy = find_under(task, old, row->at[0].integer, SQL_NULL);
-        if (saveslot_copy_has_files(copy)) {
+        if (has_files(copy)) {
             QUERY(task, "UPDATE copies SET signature = ? WHERE id = ?",
                   SQL_TEXT(signature_of(task, &task->sync->seal, copy)), SQL_INT(copy->id));
         }

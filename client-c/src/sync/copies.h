@@ -48,7 +48,11 @@ struct copy {
 /* NULL if this account has none with that id. */
 struct copy *saveslot_copy_find(struct task *task, int64_t id);
 /* Whether it is a save whose files should be here. Accepts NULL. */
-bool saveslot_copy_has_files(const struct copy *copy);
+static inline bool has_files(const struct copy *copy)
+{
+    return copy && copy->manifest;
+}
+
 void saveslot_copy_list(struct task *task, struct copy *copy);
 /* Lists and reads all its files. False if any is missing or damaged. */
 bool saveslot_copy_read(struct task *task, struct copy *copy);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    CACHED_STATEMENTS = 160
+    OLDEST_SQLITE = 3037000,
+    CACHED_STATEMENTS = 256
 };
 
 struct database {
@@ -25,7 +26,9 @@ static bool check(struct task *task, int result)
     struct database *database = task->sync->database;
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return true;
-    bool corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
+    /* Our statements suit our schema, so a file that they don't fit has been damaged too. */
+    bool corrupt = result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR ||
+                   result == SQLITE_CONSTRAINT || result == SQLITE_MISMATCH;
     database->corrupt |= corrupt;
     saveslot_status status = corrupt ? SAVESLOT_DAMAGED : SAVESLOT_FILE_ERROR;
     saveslot_task_fail(task, result == SQLITE_NOMEM ? SAVESLOT_NO_MEMORY : status,
@@ -77,7 +80,8 @@ static struct value read_value(struct task *task, sqlite3_stmt *statement, int c
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
         return (struct value){.type = VALUE_REAL,
                               .integer = sqlite3_column_int64(statement, column),
-                              .real = sqlite3_column_double(statement, column)};
+                              .real = sqlite3_column_double(statement, column),
+                              .text = ""};
     }
     const void *data = sqlite3_column_blob(statement, column);
     size_t size = (size_t)sqlite3_column_bytes(statement, column);
@@ -139,8 +143,11 @@ static void account_function(sqlite3_context *context, int count, sqlite3_value 
 void saveslot_db_open(struct task *task, const char *path)
 {
     saveslot_sync *sync = task->sync;
+    if (sqlite3_libversion_number() < OLDEST_SQLITE)
+        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE, "The store needs SQLite 3.37 or later.");
     sync->database = failed(task) ? NULL : calloc(1, sizeof *sync->database);
-    if (!saveslot_task_found_memory(task, sync->database != NULL))
+    saveslot_task_found_memory(task, sync->database != NULL);
+    if (!sync->database)
         return;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     if (!check(task, sqlite3_open_v2(path, &sync->database->connection, flags, NULL)))

@@ -224,8 +224,7 @@ int64_t saveslot_edit_save(struct task *task, const struct copy *save,
 
     /* No server can yet show the game an unsent save that this one leaves behind. */
     const struct copy *left = slot.current;
-    bool forks =
-        saveslot_copy_has_files(left) && left->unsent && (!parent || parent->id != left->id);
+    bool forks = has_files(left) && left->unsent && (!parent || parent->id != left->id);
     if (forks)
         QUERY(task, "UPDATE copies SET side = ? WHERE id = ?", SQL_INT(SIDE_BRANCH),
               SQL_INT(left->id));

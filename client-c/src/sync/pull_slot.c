@@ -20,7 +20,7 @@ static enum local local_of(const struct copy *current)
         return LOCAL_UNSENT;
     if (current && current->version.deleted)
         return LOCAL_DELETED;
-    return saveslot_copy_has_files(current) && current->version.rev ? LOCAL_SAVE : LOCAL_NOTHING;
+    return has_files(current) && current->version.rev ? LOCAL_SAVE : LOCAL_NOTHING;
 }
 
 static enum remote remote_of(struct task *task, const struct slot *slot)
@@ -105,7 +105,7 @@ static void install(struct visit *visit, struct copy *head)
         /* If another device chose our side, the game can go on from it without loading. */
         const struct copy *played =
             saveslot_copy_find(task, saveslot_slot_played(task, slot->name));
-        if (saveslot_copy_has_files(played) && saveslot_same_text(played->manifest, head->manifest))
+        if (has_files(played) && saveslot_same_text(played->manifest, head->manifest))
             saveslot_slot_set_played(task, slot->name, head->id);
         saveslot_slot_prune(task, slot);
         if (was_save || !head->version.deleted)
@@ -198,9 +198,12 @@ static size_t list_sides(struct visit *visit, const char *own_rev, struct found_
         if (version->conflict && !is_own)
             sides[count++] = (struct found_side){version, SIDE_BRANCH, 0};
     }
-    if (!saveslot_same_text(head->rev, own_rev))
-        sides[count++] =
-            (struct found_side){head->deleted ? head : get_version(visit, head->rev), SIDE_HEAD, 0};
+    if (saveslot_same_text(head->rev, own_rev))
+        head = NULL;
+    else if (!head->deleted)
+        head = get_version(visit, head->rev);
+    if (head)
+        sides[count++] = (struct found_side){head, SIDE_HEAD, 0};
     const saveslot_version *common = ancestor ? get_version(visit, ancestor) : NULL;
     if (common)
         sides[count++] = (struct found_side){common, SIDE_ANCESTOR, 0};

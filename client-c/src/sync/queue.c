@@ -66,7 +66,8 @@ void saveslot_queue_update(struct task *task, const struct update *update)
         return;
     size_t name_size = strlen(update->name) + 1, part_size = strlen(update->part) + 1;
     struct queued_update *queued = malloc(sizeof *queued + name_size + part_size);
-    if (!saveslot_task_found_memory(task, queued != NULL))
+    saveslot_task_found_memory(task, queued != NULL);
+    if (!queued)
         return;
     queued->next = NULL;
     queued->update = *update;

@@ -114,7 +114,7 @@ void saveslot_slot_add(struct task *task, struct slot *slot, struct copy *copy)
 
 void saveslot_slot_set_current(struct task *task, struct slot *slot, struct copy *copy)
 {
-    if (saveslot_copy_has_files(slot->current))
+    if (has_files(slot->current))
         slot->previous = slot->current->id;
     slot->current = copy;
     QUERY(task, "UPDATE slots SET current = ?, previous = ?, recovery = ? WHERE id = ?",
@@ -184,8 +184,7 @@ void saveslot_slot_condemn(struct task *task, const struct copy *copy)
 
     struct slot slot = saveslot_slot_find(task, copy->version.slot);
     struct copy *previous = saveslot_copy_find(task, slot.previous);
-    if (!copy->unsent || !slot.current || slot.current->id != copy->id ||
-        !saveslot_copy_has_files(previous))
+    if (!copy->unsent || !slot.current || slot.current->id != copy->id || !has_files(previous))
         return;
     QUERY(task, "UPDATE copies SET unsent = rev IS NULL, side = 0 WHERE id = ?",
           SQL_INT(previous->id));

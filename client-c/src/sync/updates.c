@@ -29,11 +29,13 @@ double saveslot_update_operate(const struct update *update, double old)
 
 struct update saveslot_update_of(const struct row *row)
 {
-    return (struct update){.kind = (enum update_kind)row->at[0].integer,
-                           .name = row->at[1].text ? row->at[1].text : "",
-                           .part = row->at[2].text ? row->at[2].text : "",
-                           .value = row->at[3].real,
-                           .times = row->at[4].integer};
+    double value = row->at[3].real;
+    return (struct update){
+        .kind = (enum update_kind)row->at[0].integer,
+        .name = row->at[1].text ? row->at[1].text : "",
+        .part = row->at[2].text ? row->at[2].text : "",
+        .value = value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER ? value : 0,
+        .times = row->at[4].integer};
 }
 
 /* Returns whether a row of the stat's latest run took the update. Else sets the run, if it fits. */

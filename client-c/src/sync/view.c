@@ -1,3 +1,4 @@
+/* Texts go in unchecked: one that the disk has damaged must not keep the store from opening. */
 #include "view.h"
 
 #include "queue.h"
@@ -14,7 +15,7 @@ json_t *saveslot_view_get(const json_t *view, const char *section, const char *n
 static json_t *member(json_t *object, const char *key)
 {
     json_t *found = json_object_get(object, key);
-    if (!found && json_object_set_new(object, key, found = json_object()) != 0)
+    if (!found && json_object_set_new_nocheck(object, key, found = json_object()) != 0)
         return NULL;
     return found;
 }
@@ -23,7 +24,8 @@ void saveslot_view_put(struct task *task, json_t *view, const char *section, con
                        const char *part, json_t *value)
 {
     json_t *object = part ? member(member(view, section), name) : member(view, section);
-    saveslot_task_found_memory(task, json_object_set_new(object, part ? part : name, value) == 0);
+    saveslot_task_found_memory(task,
+                               json_object_set_new_nocheck(object, part ? part : name, value) == 0);
 }
 
 static double operate(struct task *task, json_t *view, const struct update *update,
@@ -59,7 +61,7 @@ void saveslot_view_apply(struct task *task, json_t *view, const struct update *u
     } else if (update->kind == UPDATE_SETTING && strcmp(part, "null") == 0) {
         json_object_del(json_object_get(view, "settings"), name);
     } else if (update->kind == UPDATE_SETTING) {
-        saveslot_view_put(task, view, "settings", name, NULL, json_string(part));
+        saveslot_view_put(task, view, "settings", name, NULL, json_string_nocheck(part));
     } else {
         apply_to_stat(task, view, update);
     }
@@ -98,7 +100,7 @@ bool saveslot_view_rebuild(struct task *task)
     }
     for (row = QUERY(task, "SELECT name, json FROM device_settings"); row; row = row->next)
         saveslot_view_put(task, view, "device", row->at[0].text, NULL,
-                          json_string(row->at[1].text));
+                          json_string_nocheck(row->at[1].text));
 
     json_t *spare = view;
     saveslot_monitor_enter(sync->shared);

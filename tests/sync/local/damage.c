@@ -1,6 +1,8 @@
 /* Stores that a disk has damaged or a player has altered, sealed and not. */
 #include "tests/sync/local/kit.h"
 
+#include <stdlib.h>
+
 #define KEY "sixteen bytes or more"
 #define SEALED .seal_key = KEY, .seal_key_size = sizeof KEY
 
@@ -140,4 +142,46 @@ TEST(a_store_with_any_page_destroyed_opens_and_keeps_its_player)
         ck_assert_int_eq(tamper(folder, key_sum), key);
     }
     ck_assert_uint_ge(intact, pages - 4); /* all but the schema, slots, copies and contents */
+}
+
+/* A byte in use, since most of a small database is zeros. */
+static void change_a_byte(struct bytes file, uint64_t *seed)
+{
+    size_t at;
+    do
+        at = (size_t)random_below(seed, file.size);
+    while (file.data[at] == 0);
+    file.data[at] = (char)random_below(seed, 256);
+}
+
+/* Only the few bytes that name the store's game, key and schema can make it unusable. */
+TEST(a_store_with_bytes_changed_at_random_never_gives_a_wrong_save)
+{
+    const char *original = store_with_two_saves(false), *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = original);
+    ok(sync, saveslot_sync_update_stat(sync, "kills", "elf", SAVESLOT_ADD, 1));
+    ok(sync, saveslot_sync_set_setting(sync, "fullscreen", "true", true));
+    saveslot_sync_close(sync);
+    struct bytes sound = file_read(textf("%s/saves.db", original));
+    struct bytes accounts = file_read(textf("%s/accounts.json", original));
+    const char *rounds = getenv("DAMAGE_ROUNDS");
+    for (uint64_t round = rounds ? strtoull(rounds, NULL, 10) : 40; round > 0; round--) {
+        uint64_t seed = round;
+        struct bytes broken = bytes_copy(sound.data, sound.size);
+        change_a_byte(broken, &seed);
+        file_write(textf("%s/saves.db", folder), broken);
+        file_write(textf("%s/accounts.json", folder), accounts);
+        saveslot_status status =
+            saveslot_sync_open(&(saveslot_sync_options){.folder = folder}, &sync);
+        if (status != SAVESLOT_INCOMPATIBLE) {
+            ok(sync, status);
+            slot_names(sync);
+            const char *text = load(sync, "a").text;
+            require(*text && strstr("gold = 20, gold = 10, damaged, no_save", text), "round %d: %s",
+                    (int)round, text);
+            ok(sync, write_text(sync, "a", "again", .replace = true));
+            expect_load(sync, "a", "again");
+        }
+        saveslot_sync_close(sync);
+    }
 }
