@@ -1,0 +1,54 @@
+# The client library, as the target saveslot::saveslot. See docs/building.md.
+cmake_minimum_required(VERSION 3.21...3.25)
+
+cmake_path(GET CMAKE_CURRENT_SOURCE_DIR PARENT_PATH root)
+file(STRINGS "${root}/Makefile" version REGEX "^VERSION := ")
+string(REPLACE "VERSION := " "" version "${version}")
+project(saveslot_client VERSION ${version} LANGUAGES C)
+
+if(PROJECT_IS_TOP_LEVEL OR saveslot_IS_TOP_LEVEL)
+    set(standalone ON)
+else()
+    set(standalone OFF)
+endif()
+option(SAVESLOT_INSTALL "Install the library, its headers and its CMake package" ${standalone})
+
+include(GNUInstallDirs)
+include(cmake/saveslot-dependencies.cmake)
+if(saveslot_missing)
+    message(FATAL_ERROR "${saveslot_missing}")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c "${root}/common/*.c")
+add_library(saveslot ${sources})
+add_library(saveslot::saveslot ALIAS saveslot)
+target_include_directories(saveslot
+    PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+    PRIVATE "${root}")
+target_compile_definitions(saveslot PRIVATE _GNU_SOURCE SAVESLOT_VERSION="${version}")
+target_link_libraries(saveslot PRIVATE ${saveslot_dependencies})
+set_target_properties(saveslot PROPERTIES
+    C_STANDARD 11
+    C_STANDARD_REQUIRED ON
+    C_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON
+    DEFINE_SYMBOL SAVESLOT_BUILDING_DLL
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(SAVESLOT_INSTALL)
+    include(CMakePackageConfigHelpers)
+    set(package "${CMAKE_INSTALL_LIBDIR}/cmake/saveslot")
+    get_target_property(type saveslot TYPE)
+    configure_file(cmake/saveslot-config.cmake.in saveslot-config.cmake @ONLY)
+    write_basic_package_version_file(saveslot-config-version.cmake COMPATIBILITY SameMinorVersion)
+
+    install(TARGETS saveslot EXPORT saveslot-targets)
+    install(DIRECTORY include/ TYPE INCLUDE)
+    install(EXPORT saveslot-targets NAMESPACE saveslot:: DESTINATION "${package}")
+    install(FILES cmake/saveslot-dependencies.cmake
+                  "${CMAKE_CURRENT_BINARY_DIR}/saveslot-config.cmake"
+                  "${CMAKE_CURRENT_BINARY_DIR}/saveslot-config-version.cmake"
+            DESTINATION "${package}")
+endif()

@@ -1,0 +1,117 @@
+/* Runs the C of docs/recipes.md and docs/fields.md, which the build copies out of them. */
+#include "tests/support/support.h"
+
+#include "docs/fields.inc"
+#include "docs/recipes.inc"
+
+static saveslot_sync *open_at(const char *folder)
+{
+    saveslot_sync *sync;
+    saveslot_sync_options options = {.folder = folder, .server = shared_server()->url};
+    ck_assert(!saveslot_sync_open(&options, &sync));
+    return sync;
+}
+
+static const char *state_of(saveslot_sync *sync)
+{
+    char state[32];
+    ck_assert(load_or_start(sync, state, sizeof state));
+    return textf("%s", state);
+}
+
+static const char *menu_of(saveslot_sync *sync)
+{
+    struct bytes menu;
+    FILE *stream = open_memstream(&menu.data, &menu.size);
+    list_saves(sync, stream);
+    fclose(stream);
+    return keep(menu.data);
+}
+
+static void link_up(saveslot_sync *first, saveslot_sync *second)
+{
+    char code[16];
+    ck_assert(!saveslot_sync_flush(first, 30000) && get_pairing_code(first, code, sizeof code));
+    ck_assert(!enter_pairing_code(second, code) && !saveslot_sync_refresh(second, 30000));
+}
+
+static size_t pick_the_other(const saveslot_sync_info *sides, size_t count)
+{
+    ck_assert_uint_eq(count, 2);
+    return sides[0].mine;
+}
+
+TEST(a_single_slot_autosaves_and_follows_the_player_to_a_second_device)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *pc = open_at(folder), *deck = open_at(temp_folder());
+    ck_assert_str_eq(state_of(pc), "level 1");
+    ck_assert(!autosave(pc, "level 2", false) && !autosave(pc, "level 3", true));
+    link_up(pc, deck);
+    ck_assert_str_eq(state_of(deck), "level 3");
+
+    ck_assert(save_and_quit(pc, "level 4"));
+    ck_assert(!autosave(deck, "level 9", true) && !saveslot_sync_refresh(deck, 30000));
+    ck_assert(!settle(deck, "main", pick_the_other));
+    ck_assert_str_eq(state_of(deck), "level 4");
+    saveslot_sync_close(deck);
+}
+
+TEST(a_save_manager_asks_first_and_a_death_ends_the_run)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_at(folder);
+    ck_assert(!start_game(sync, "1", "a hut", false) && !start_run(sync));
+    saveslot_sync_close(sync);
+    sync = open_at(folder);
+    ck_assert(start_game(sync, "1", "a hut", false) == SAVESLOT_CONFLICT);
+    ck_assert(!start_game(sync, "1", "a hut", true) && !die(sync, 7));
+    ck_assert_str_eq(menu_of(sync), "1: The village, 0 min\n");
+    ck_assert(saveslot_sync_stat(sync, "deepest_floor", NULL) == 7);
+    saveslot_sync_close(sync);
+}
+
+TEST(an_old_format_is_upgraded)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync;
+    ck_assert(!saveslot_sync_open(&(saveslot_sync_options){.folder = folder}, &sync));
+    ck_assert(save_and_quit(sync, "level 2") && !open_format_2(folder, &sync));
+    saveslot_sync_loaded *save;
+    ck_assert(!saveslot_sync_load(sync, "main", &save));
+    ck_assert_str_eq(save->files[0].data, "sword");
+    ck_assert_str_eq(save->data, "level 2");
+    saveslot_free(save);
+    saveslot_sync_close(sync);
+}
+
+TEST(an_old_save_is_imported_once_and_replaces_nothing)
+{
+    saveslot_sync *pc = open_at(temp_folder()), *deck = open_at(temp_folder());
+    ck_assert(!import_once(pc, "main", "level 40", 8));
+    link_up(pc, deck);
+    ck_assert(!import_once(deck, "main", "level 7", 7) && !saveslot_sync_refresh(deck, 30000));
+    ck_assert_str_eq(menu_of(deck), "main: Imported, 0 min (conflict)\n");
+    ck_assert(!settle(deck, "main", pick_the_other));
+    ck_assert_str_eq(state_of(deck), "level 40");
+    ck_assert(!saveslot_sync_delete(deck, "main") && !import_once(deck, "main", "level 7", 7));
+    ck_assert_str_eq(menu_of(deck), "");
+    saveslot_sync_close(pc);
+    saveslot_sync_close(deck);
+}
+
+TEST(a_hero_and_an_entity_come_back)
+{
+    saveslot_sync *sync = open_at(temp_folder());
+    struct hero hero = {.seed = UINT64_MAX, .bag = {{"key", 2}}, .bag_count = 1}, back = {0};
+    ck_assert(!save_hero(sync, &hero) && !load_hero(sync, &back));
+    ck_assert(back.seed == UINT64_MAX && back.bag_count == 1 && back.bag[0].count == 2);
+    saveslot_sync_close(sync);
+
+    char *json;
+    struct entity chest = {true, hero.bag}, loaded;
+    ck_assert(!saveslot_fields_write(entity_fields, &chest, NULL, &json, NULL));
+    ck_assert(!saveslot_fields_read(entity_fields, &loaded, NULL, json, strlen(json), NULL));
+    ck_assert_str_eq(((struct item *)keep(loaded.private_data))->name, "key");
+    saveslot_free(json);
+}
