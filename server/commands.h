@@ -11,7 +11,11 @@ bool command_serve(struct config *config);
 bool command_maintain(struct config *config);
 bool command_backup(struct config *config);
 bool command_restore(struct config *config);
+bool command_check(struct config *config);
+bool command_new_token(struct config *config);
 
+/* These two log a failure. */
+bool prepare_spool(const struct config *config);
 /* Migrates, and sees to the admin token. `drawn` is left empty unless a new one must be shown. */
 bool prepare_database(const char *url, const char *given_token, struct token *drawn);
 

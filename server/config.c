@@ -39,6 +39,43 @@ static bool read_workers(const char *text, void *value)
     return is_valid;
 }
 
+static bool read_seconds(const char *text, void *value)
+{
+    uint64_t count;
+    bool is_valid = text_to_count(text, &count) && count <= 86400;
+    *(unsigned *)value = (unsigned)count;
+    return is_valid;
+}
+
+/* Such as 500M, 1.5 GiB or 2tb. Every unit is a power of 1024. */
+static bool read_size(const char *text, void *value)
+{
+    static const char units[] = "KMGT";
+    char *rest;
+    double size = strtod(text, &rest);
+    rest += strspn(rest, " ");
+    const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+    if (unit) {
+        size *= (double)(1ULL << 10 * (unit - units + 1));
+        rest += 1 + (toupper((unsigned char)rest[1]) == 'I');
+    }
+    bool is_valid = size >= 1 && size < 0x1p60 && (!*rest || strcasecmp(rest, "B") == 0);
+    *(uint64_t *)value = is_valid ? (uint64_t)size : 0;
+    return is_valid;
+}
+
+static bool read_request_log(const char *text, void *value)
+{
+    static const char *const names[] = {
+        [LOG_NO_REQUESTS] = "off", [LOG_FAILED_REQUESTS] = "failed", [LOG_ALL_REQUESTS] = "all"};
+    for (enum request_log log = LOG_NO_REQUESTS; log <= LOG_ALL_REQUESTS; log++) {
+        *(enum request_log *)value = log;
+        if (strcasecmp(text, names[log]) == 0)
+            return true;
+    }
+    return false;
+}
+
 #define AT(member) offsetof(struct config, member)
 
 static const struct setting {
@@ -66,6 +103,19 @@ static const struct setting {
      "A folder on disk for large bodies in transit (--data; /var/tmp with --database)."},
     {"workers", "1..256", "4", read_workers, AT(workers), false,
      "Threads for small requests, each with a database connection."},
+    {"tls-cert", "FILE", NULL, read_text, AT(tls_cert), false,
+     "Serves HTTPS with this certificate chain, in PEM."},
+    {"tls-key", "FILE", NULL, read_text, AT(tls_key), false, "Its private key, in PEM."},
+    {"min-free", "SIZE", NULL, read_size, AT(min_free_bytes), false,
+     "What writes must leave free on the disk of --data (1G, or a quarter of a small disk)."},
+    {"max-storage", "SIZE", NULL, read_size, AT(max_storage_bytes), false,
+     "The most that all players together may store, such as 50G."},
+    {"log-requests", "off|failed|all", "failed", read_request_log, AT(log_requests), false,
+     "Which requests get a line in the log."},
+    {"drain-delay", "SECONDS", "0", read_seconds, AT(drain_delay_seconds), false,
+     "How long to go on serving after SIGTERM, with /readyz answering 503."},
+    {"drain-timeout", "SECONDS", "8", read_seconds, AT(drain_timeout_seconds), false,
+     "How long open requests then have to finish."},
 };
 enum {
     SETTING_COUNT = sizeof settings / sizeof *settings
@@ -182,6 +232,15 @@ bool config_read(struct config *config, int count, char **arguments)
                 "saveslotd: give --data or --database, not both (the environment counts)\n");
         return false;
     }
+    if (config->min_free_bytes && config->database) {
+        fprintf(stderr, "saveslotd: --min-free needs --data; with --database, use --max-storage\n");
+        return false;
+    }
+    if (!config->tls_cert != !config->tls_key) {
+        fprintf(stderr, "saveslotd: give both --tls-cert and --tls-key, or neither\n");
+        return false;
+    }
+    config->listen.has_tls = config->tls_cert != NULL;
     if (!config->database && !config->data && !(config->data = standard_data_folder())) {
         fprintf(stderr, "saveslotd: this user has no home folder; give --data DIR\n");
         return false;

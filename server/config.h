@@ -4,6 +4,7 @@
 
 #include "server/http/address.h"
 #include "server/http/endpoint.h"
+#include "server/http/traffic.h"
 
 #include <stdio.h>
 
@@ -19,6 +20,13 @@ struct config {
     bool rate_limit;
     struct networks trusted_proxies;
     unsigned workers;
+    char *tls_cert;
+    char *tls_key;
+    uint64_t min_free_bytes;    /* 0 for the default */
+    uint64_t max_storage_bytes; /* 0 for no limit */
+    enum request_log log_requests;
+    unsigned drain_delay_seconds;
+    unsigned drain_timeout_seconds;
 };
 
 /* Returns false after telling standard error what is wrong. Free the config either way. */

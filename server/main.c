@@ -51,6 +51,8 @@ static const struct command {
     {"maintain", command_maintain, false, "Run every background job now, to the end."},
     {"backup", command_backup, true, "Write all the data to FILE, or with - to standard output."},
     {"restore", command_restore, true, "Fill an empty database from FILE, or standard input."},
+    {"check", command_check, false, "Verify every stored file, reference and count."},
+    {"new-token", command_new_token, false, "Replace the first start's admin token, and print it."},
     {"health", command_health, false, "Succeed if the server at --listen is ready."},
     {"routes", command_routes, false, "List the API's routes."},
     {"problems", command_problems, false, "List the API's error codes."},

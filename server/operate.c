@@ -2,9 +2,11 @@
 #include "server/api/secrets.h"
 #include "server/base/draft_file.h"
 #include "server/base/log.h"
+#include "server/check.h"
 #include "server/commands.h"
 #include "server/db/backup.h"
 #include "server/db/cluster.h"
+#include "server/db/db.h"
 #include "server/jobs/jobs.h"
 
 #include <errno.h>
@@ -66,4 +68,32 @@ bool command_restore(struct config *config)
         return false;
     }
     return on_database(config, CLUSTER_FILL, restore);
+}
+
+static bool check(const struct config *config, const char *url)
+{
+    return prepare_spool(config) && check_database(url);
+}
+
+bool command_check(struct config *config)
+{
+    return on_database(config, CLUSTER_VISIT, check);
+}
+
+static bool replace_token(const struct config *config, const char *url)
+{
+    (void)config;
+    struct token token = token_for_operator();
+    struct sha256 hash = secret_hash(token.text);
+    struct db *db = db_create(url);
+    bool is_replaced =
+        db && db_call(db, "admin_token_replace",
+                      DB_ROW(db_text("first start"), db_bytes(&hash, sizeof hash))) == DB_OK;
+    db_free(db);
+    return is_replaced && puts(token.text) >= 0 && fflush(stdout) == 0;
+}
+
+bool command_new_token(struct config *config)
+{
+    return on_database(config, CLUSTER_VISIT, replace_token);
 }

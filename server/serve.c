@@ -12,6 +12,15 @@
 #include <string.h>
 #include <unistd.h>
 
+bool prepare_spool(const struct config *config)
+{
+    int error = spool_use_directory(config->spool);
+    if (error)
+        log_line("cannot write in %s: %s; --spool chooses another folder", config->spool,
+                 strerror(error));
+    return !error;
+}
+
 bool prepare_database(const char *url, const char *given_token, struct token *drawn)
 {
     *drawn = token_for_operator();
@@ -29,81 +38,117 @@ bool prepare_database(const char *url, const char *given_token, struct token *dr
 static void greet(const struct config *config, const struct token *admin_token)
 {
     struct endpoint_url url = endpoint_url(&config->listen);
+    /* A certificate names the server's public host, which this address is not. */
+    const char *trust = config->listen.has_tls ? "k" : "";
     printf("saveslot is listening on %s\n", url.text);
     if (*admin_token->text)
         printf("Admin token (shown once): %s\n", admin_token->text);
     if (config->data)
         printf("Saves are kept in %s\n", config->data);
-    printf("\nTo sign in, save and load, paste this into another terminal:\n\n"
-           "  KEY=$(head -c 24 /dev/urandom | base64)\n"
-           "  TOKEN=$(curl -s %s/v1/sessions -d '{\"device_key\": \"'$KEY'\"}' | cut -d'\"' -f4)\n"
-           "  curl -s -X PUT %s/v1/slots/quick -H \"Authorization: Bearer $TOKEN\" "
-           "--data-binary 'level 3'\n"
-           "  curl -s %s/v1/slots/quick -H \"Authorization: Bearer $TOKEN\"\n\n",
-           url.text, url.text, url.text);
+    printf(
+        "\nTo sign in, save and load, paste this into another terminal:\n\n"
+        "  KEY=$(head -c 24 /dev/urandom | base64)\n"
+        "  TOKEN=$(curl -s%s %s/v1/sessions -d '{\"device_key\": \"'$KEY'\"}' | cut -d'\"' -f4)\n"
+        "  curl -s%s -X PUT %s/v1/slots/quick -H \"Authorization: Bearer $TOKEN\" "
+        "--data-binary 'level 3'\n"
+        "  curl -s%s %s/v1/slots/quick -H \"Authorization: Bearer $TOKEN\"\n\n",
+        trust, url.text, trust, url.text, trust, url.text);
     fflush(stdout);
 }
 
-static void await_signal(const sigset_t *signals, struct cluster *cluster)
+/* What the main thread holds while it serves. */
+struct service {
+    const struct config *config;
+    sigset_t signals;
+    struct tls_identity tls;
+    int listener; /* -1 once the HTTP server has taken it */
+    struct cluster *cluster;
+    struct storage storage;
+};
+
+/* Returns at a signal, or after `seconds`. */
+static void tend(struct service *service, uint64_t seconds)
 {
-    while (sigtimedwait(signals, NULL, &(struct timespec){.tv_sec = 1}) < 0)
-        if (cluster)
-            cluster_tend(cluster);
+    for (;
+         seconds > 0 && sigtimedwait(&service->signals, NULL, &(struct timespec){.tv_sec = 1}) < 0;
+         seconds--) {
+        if (service->cluster)
+            cluster_tend(service->cluster);
+        storage_tend(&service->storage);
+    }
 }
 
-/* Takes the listener. */
-static bool serve(const struct config *config, int listener, struct cluster *cluster,
-                  const sigset_t *signals)
+static bool serve(struct service *service, const char *url, const struct token *admin_token)
 {
-    const char *url = cluster ? cluster_url(cluster) : config->database;
-    struct token admin_token;
-    int spool_error = spool_use_directory(config->spool);
-    if (spool_error)
-        log_line("cannot write in %s: %s; --spool chooses another folder", config->spool,
-                 strerror(spool_error));
-    if (spool_error || !prepare_database(url, config->admin_token, &admin_token)) {
-        close(listener);
-        return false;
-    }
-
-    const struct api_settings settings = {url, config->rate_limit, &config->trusted_proxies};
+    const struct config *config = service->config;
+    struct api_settings settings = {
+        url, config->rate_limit, &config->trusted_proxies, &service->storage,
+        .traffic = traffic_create(api_routes, api_route_count, config->log_requests,
+                                  &config->trusted_proxies)};
     const struct http_application application = api_application(&settings);
-    struct jobs *jobs = jobs_start(url);
-    struct http_server *server = jobs ? http_start(listener, &application, config->workers) : NULL;
+    log_use_json();
+    struct jobs *jobs = settings.traffic ? jobs_start(url) : NULL;
+    struct http_server *server = NULL;
+    if (jobs) {
+        server = http_start(service->listener, &application, config->workers, &service->tls);
+        service->listener = -1;
+    }
     bool has_started = server != NULL;
     if (has_started) {
-        greet(config, &admin_token);
-        await_signal(signals, cluster);
+        greet(config, admin_token);
+        tend(service, UINT64_MAX);
+        settings.is_draining = true;
+        log_event("info", "stopping", NULL);
+        tend(service, config->drain_delay_seconds);
     }
-    http_stop(server);
+    http_stop(server, config->drain_timeout_seconds);
     jobs_stop(jobs);
+    free(settings.traffic);
     return has_started;
+}
+
+static bool prepare_and_serve(struct service *service, struct config *config)
+{
+    if (config->tls_cert && !tls_identity_load(&service->tls, config->tls_cert, config->tls_key))
+        return false;
+    service->listener = endpoint_listen(&config->listen);
+    if (service->listener < 0)
+        return false;
+    if (config->data && !(service->cluster = cluster_open(config->data, CLUSTER_SERVE)))
+        return false;
+
+    const char *url = service->cluster ? cluster_url(service->cluster) : config->database;
+    struct token admin_token;
+    if (!prepare_spool(config) || !prepare_database(url, config->admin_token, &admin_token) ||
+        !storage_open(&service->storage, url))
+        return false;
+    /* Loads need the spool too, so it may use most of the reserve. */
+    spool_keep_free(service->storage.reserve_bytes / 4);
+    return serve(service, url, &admin_token);
 }
 
 bool command_serve(struct config *config)
 {
-    /* Blocked before any thread starts, so that only await_signal() takes them. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    struct service service = {
+        config, .listener = -1,
+        .storage = {config->data, config->min_free_bytes, .max_bytes = config->max_storage_bytes}};
+    /* Blocked before any thread starts, so that only tend() takes them. */
+    sigemptyset(&service.signals);
+    sigaddset(&service.signals, SIGINT);
+    sigaddset(&service.signals, SIGTERM);
+    sigaddset(&service.signals, SIGHUP);
+    sigprocmask(SIG_BLOCK, &service.signals, NULL);
     /* Bodies of about a piece are reused from the heap, and anything larger is given back. */
     mallopt(M_MMAP_THRESHOLD, 3 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
 
     if (config->admin_token && strlen(config->admin_token) < 16)
         log_line("the admin token is short enough to guess: use 16 random characters or more");
-    int listener = endpoint_listen(&config->listen);
-    if (listener < 0)
-        return false;
-    struct cluster *cluster = config->data ? cluster_open(config->data, CLUSTER_SERVE) : NULL;
-    if (config->data && !cluster) {
-        close(listener);
-        return false;
-    }
-    bool succeeded = serve(config, listener, cluster, &signals);
-    cluster_close(cluster);
+    bool succeeded = prepare_and_serve(&service, config);
+    storage_close(&service.storage);
+    cluster_close(service.cluster);
+    if (service.listener >= 0)
+        close(service.listener);
+    tls_identity_free(&service.tls);
     return succeeded;
 }

@@ -2,6 +2,7 @@
 #ifndef SERVER_API_API_H
 #define SERVER_API_API_H
 
+#include "server/api/storage.h"
 #include "server/http/address.h"
 #include "server/http/server.h"
 
@@ -9,6 +10,9 @@ struct api_settings {
     const char *database_url;
     bool rate_limit;
     const struct networks *trusted_proxies;
+    struct storage *storage;
+    struct traffic *traffic;
+    atomic_bool is_draining;
 };
 
 extern const struct route api_routes[];

@@ -1,7 +1,7 @@
 /* What happens around every handler. Runs on a worker. */
 #include "server/api/api.h"
 #include "server/api/bodies.h"
-#include "server/api/worker.h"
+#include "server/api/handlers.h"
 
 #include <string.h>
 
@@ -46,10 +46,43 @@ static void run(struct request *request, struct worker *worker,
     worker->caller = request->route->access == ACCESS_OPEN
                          ? db_null(DB_RECORD)
                          : credential_read(request, &worker->credential);
+    if (!worker->caller.is_null && !worker->credential.fields[0].is_null)
+        memcpy(request->player_id, worker->credential.player_id, sizeof request->player_id);
     if (request_ok(request))
         step(request, worker);
     note_refusal(request, worker);
     db_forget(worker->db);
+}
+
+/* The writes that wait for room. Ways in, deletes and an operator's remedies must go on without. */
+static bool needs_room(const struct route *route)
+{
+    static handler *const writers[] = {slot_put,      version_post,   upload_create, upload_patch,
+                                       progress_post, settings_patch, sign_up};
+    for (size_t i = 0; i < sizeof writers / sizeof *writers; i++)
+        if (route->handler == writers[i])
+            return true;
+    return false;
+}
+
+static void refuse_for_room(struct request *request)
+{
+    request_fail(request, "storage_full",
+                 "The server has no room for this write. Keep it, and send it again later.");
+}
+
+static void run_handler(struct request *request, struct worker *worker)
+{
+    struct storage *storage = worker->settings->storage;
+    uint64_t size = request->body.size;
+    if (!needs_room(request->route)) {
+        request->route->handler(request, worker);
+    } else if (storage_pledge(storage, size)) {
+        request->route->handler(request, worker);
+        storage_settle(storage, size, request_ok(request));
+    } else {
+        refuse_for_room(request);
+    }
 }
 
 static void set_body_limit(struct request *request, struct worker *worker)
@@ -65,6 +98,9 @@ static void set_body_limit(struct request *request, struct worker *worker)
     else
         request->body_limit = content_bytes;
     request_check_size(request, request->declared_bytes);
+    if (needs_room(request->route) &&
+        !storage_has_room(worker->settings->storage, request->declared_bytes))
+        refuse_for_room(request);
 }
 
 static void admit(struct request *request, struct worker *worker)
@@ -74,11 +110,11 @@ static void admit(struct request *request, struct worker *worker)
 
 static void handle(struct request *request, struct worker *worker)
 {
-    run(request, worker, request->route->handler);
+    run(request, worker, request->reply.more ? request->reply.more : run_handler);
 }
 
 struct http_application api_application(const struct api_settings *settings)
 {
     return (struct http_application){api_routes,  api_route_count, settings, create_worker,
-                                     free_worker, admit,           handle};
+                                     free_worker, admit,           handle,   settings->traffic};
 }

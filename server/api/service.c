@@ -10,6 +10,8 @@ void service_health(struct request *request, struct worker *worker)
 
 void service_ready(struct request *request, struct worker *worker)
 {
+    if (worker->settings->is_draining)
+        request_fail(request, "unavailable", "This server is stopping. Try another.");
     answer(request, worker, "server_ready", db_record(NULL, 0));
 }
 

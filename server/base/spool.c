@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -16,6 +17,7 @@ enum {
 };
 
 static const char *directory;
+static uint64_t reserve_bytes;
 static atomic_size_t in_memory_bytes;
 
 static int open_unlinked(void)
@@ -38,8 +40,24 @@ int spool_use_directory(const char *path)
     return file < 0 ? errno : close(file);
 }
 
+void spool_keep_free(uint64_t bytes)
+{
+    reserve_bytes = bytes;
+}
+
+/* Looks at the disk once for each mebibyte that a file grows. */
+static bool would_crowd_disk(const struct spool *spool, uint64_t offset, size_t size)
+{
+    struct statvfs disk;
+    return reserve_bytes && offset >> 20 != (offset + size) >> 20 &&
+           fstatvfs(spool->file, &disk) == 0 && disk.f_blocks > 0 &&
+           (uint64_t)disk.f_bavail * disk.f_frsize < reserve_bytes + size;
+}
+
 static void write_at(struct spool *spool, uint64_t offset, const char *bytes, size_t size)
 {
+    if (!spool->error && would_crowd_disk(spool, offset, size))
+        spool->error = ENOSPC;
     while (size > 0 && !spool->error) {
         ssize_t written = pwrite(spool->file, bytes, size, (off_t)offset);
         if (written < 0) {

@@ -26,6 +26,8 @@ struct span {
 
 /* Call once, before any thread starts. Borrows the path. Returns 0, or why it is unusable. */
 int spool_use_directory(const char *path);
+/* Likewise. Spools then fail rather than leave less than this free on their disk. */
+void spool_keep_free(uint64_t bytes);
 
 /* Says how much is coming, which spares regrowing. */
 void spool_expect(struct spool *spool, uint64_t size);

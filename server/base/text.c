@@ -1,5 +1,7 @@
 #include "server/base/text.h"
 
+#include "common/names.h"
+
 #include <ctype.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -12,6 +14,14 @@ char *text_trim(char *text)
     for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
         *--end = '\0';
     return text;
+}
+
+void text_mend(char *text)
+{
+    if (!saveslot_is_text(text, strlen(text)))
+        for (; *text; text++)
+            if ((unsigned char)*text >= 0x80)
+                *text = '?';
 }
 
 const char *text_after_bom(const char *text, size_t *size)

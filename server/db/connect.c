@@ -7,6 +7,7 @@
 
 #include "server/base/embedded.h"
 #include "server/base/log.h"
+#include "server/db/primary.h"
 
 #include <sodium.h>
 #include <stdarg.h>
@@ -103,9 +104,7 @@ static bool install_functions(PGconn *connection)
 static bool is_suitable(PGconn *connection)
 {
     const char *encoding = PQparameterStatus(connection, "server_encoding");
-    if (PQstatus(connection) != CONNECTION_OK)
-        log_line("cannot connect to the database: %s", PQerrorMessage(connection));
-    else if (PQserverVersion(connection) < 150000)
+    if (PQserverVersion(connection) < 150000)
         log_line("saveslot needs PostgreSQL 15 or later, and this is %d",
                  PQserverVersion(connection) / 10000);
     else if (!encoding || strcmp(encoding, "UTF8") != 0)
@@ -117,26 +116,8 @@ static bool is_suitable(PGconn *connection)
 
 PGconn *db_connect_bare(const char *url)
 {
-    /* libpq's own complaint about a malformed URL would quote it, password and all. */
-    PQconninfoOption *parsed = PQconninfoParse(url, NULL);
-    if (!parsed) {
-        log_line("the database URL is malformed: write postgresql://USER:PASSWORD@HOST/NAME, "
-                 "with special characters percent-encoded");
-        return NULL;
-    }
-    PQconninfoFree(parsed);
-
-    /* The URL overrides what comes before it. */
-    const char *const keys[] = {"connect_timeout",
-                                "keepalives_idle",
-                                "target_session_attrs",
-                                "tcp_user_timeout",
-                                "dbname",
-                                "client_encoding",
-                                NULL};
-    const char *const values[] = {"3", "10", "read-write", "10000", url, "UTF8", NULL};
-    PGconn *connection = PQconnectdbParams(keys, values, 1);
-    if (is_suitable(connection))
+    PGconn *connection = primary_connect(url);
+    if (connection && is_suitable(connection))
         return connection;
     PQfinish(connection);
     return NULL;

@@ -3,6 +3,7 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/db/connect.h"
+#include "server/db/primary.h"
 
 #include <assert.h>
 #include <endian.h>
@@ -15,6 +16,7 @@ enum {
     MAX_ARGUMENTS = 16,
     MAX_FUNCTIONS = 256,
     SILENCE_LIMIT_MS = 30000,
+    SUSPICIOUS_SILENCE_MS = 1000,
     CHECK_AFTER_IDLE_MS = 20,
     KEPT_BUFFER_BYTES = 2 << 20,
 };
@@ -71,8 +73,11 @@ static bool is_readable(const struct db *db, int timeout_ms)
 static bool ensure_connected(struct db *db)
 {
     /* An idle connection has nothing to read but a goodbye. Noticing it now spares a request. */
-    if (db->connection && clock_ms() - db->last_used_ms > CHECK_AFTER_IDLE_MS && is_readable(db, 0))
+    if (db->connection && clock_ms() - db->last_used_ms > CHECK_AFTER_IDLE_MS &&
+        (is_readable(db, 0) || primary_has_left(db->connection))) {
+        primary_doubt(db->connection);
         disconnect(db);
+    }
     if (!db->connection)
         db->connection = db_connect(db->url);
     return db->connection != NULL;
@@ -81,6 +86,7 @@ static bool ensure_connected(struct db *db)
 static enum db_status connection_lost(struct db *db, const char *function, const char *reason)
 {
     log_line("lost the database during %s: %s", function, reason);
+    primary_doubt(db->connection);
     disconnect(db);
     return DB_UNAVAILABLE;
 }
@@ -104,6 +110,23 @@ static enum db_status classify(struct db *db, const char *function, const PGresu
     return strncmp(state, "53", 2) == 0 || strncmp(state, "40", 2) == 0 ? DB_UNAVAILABLE : DB_BUG;
 }
 
+/*
+ * A frozen primary's kernel keeps its connections alive, so during a silence we look for a standby
+ * that has taken over. Returns NULL once there is something to read, or else why we gave up.
+ */
+static const char *await_answer(const struct db *db)
+{
+    for (int64_t start_ms = clock_ms(); !is_readable(db, SUSPICIOUS_SILENCE_MS);) {
+        if (clock_ms() - start_ms > SILENCE_LIMIT_MS)
+            return "no answer for 30 seconds";
+        if (!primary_has_left(db->connection))
+            primary_look_again(db->url);
+        if (primary_has_left(db->connection))
+            return "another host has become the primary";
+    }
+    return NULL;
+}
+
 /* Reads to the end of a call, where alone its commit is known. Keeps the last good result. */
 static enum db_status receive(struct db *db, const char *function,
                               void (*on_row)(struct db *, void *), void *context)
@@ -111,8 +134,9 @@ static enum db_status receive(struct db *db, const char *function,
     enum db_status status = DB_OK;
     while (db->connection) {
         while (PQisBusy(db->connection)) {
-            if (!is_readable(db, SILENCE_LIMIT_MS))
-                return connection_lost(db, function, "no answer for 30 seconds");
+            const char *fault = await_answer(db);
+            if (fault)
+                return connection_lost(db, function, fault);
             if (!PQconsumeInput(db->connection))
                 return connection_lost(db, function, PQerrorMessage(db->connection));
         }

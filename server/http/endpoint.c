@@ -2,6 +2,7 @@
 
 #include "server/base/log.h"
 #include "server/base/text.h"
+#include "server/http/tls.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -78,8 +79,8 @@ struct endpoint_url endpoint_url(const struct endpoint *endpoint)
     struct endpoint_url url;
     const char *host = local_host(endpoint);
     bool is_ipv6 = strchr(host, ':') != NULL;
-    snprintf(url.text, sizeof url.text, "http://%s%s%s:%s", is_ipv6 ? "[" : "", host,
-             is_ipv6 ? "]" : "", endpoint->port);
+    snprintf(url.text, sizeof url.text, "http%s://%s%s%s:%s", endpoint->has_tls ? "s" : "",
+             is_ipv6 ? "[" : "", host, is_ipv6 ? "]" : "", endpoint->port);
     return url;
 }
 
@@ -97,9 +98,10 @@ bool endpoint_is_ready(const struct endpoint *endpoint)
     if (connection < 0)
         return false;
     char answer[sizeof "HTTP/1.1 200"] = "";
-    bool is_ready = send(connection, question, sizeof question - 1, MSG_NOSIGNAL) > 0 &&
-                    recv(connection, answer, sizeof answer - 1, MSG_WAITALL) > 0 &&
-                    strstr(answer, " 200");
+    bool is_answered = endpoint->has_tls
+                           ? tls_ask(connection, question, answer, sizeof answer - 1)
+                           : send(connection, question, sizeof question - 1, MSG_NOSIGNAL) > 0 &&
+                                 recv(connection, answer, sizeof answer - 1, MSG_WAITALL) > 0;
     close(connection);
-    return is_ready;
+    return is_answered && strstr(answer, " 200");
 }

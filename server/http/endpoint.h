@@ -7,6 +7,7 @@
 struct endpoint {
     char host[256];
     char port[8];
+    bool has_tls;
 };
 
 struct endpoint_url {

@@ -12,17 +12,22 @@ enum phase {
     PHASE_ADMISSION, /* a worker is checking the token before a large body is read */
     PHASE_BODY,
     PHASE_HANDLER,
+    PHASE_STREAM, /* the reply has begun, and workers are making its later parts */
 };
 
 struct exchange {
     struct request request;
+    struct receiver *receiver;
     struct MHD_Connection *connection; /* NULL once the sender has gone */
     enum phase phase;
     uint64_t discarded_bytes;
+    uint64_t sent_bytes;   /* of a stream's present part */
     struct exchange *next; /* in a lane's queue, or among the finished */
 };
 
 /* Makes the reply, or the recorded problem, into a response and queues it. On the event loop. */
 enum MHD_Result exchange_respond(struct exchange *exchange, bool closes);
+/* libmicrohttpd's source of a streamed reply's bytes. Its context is the exchange. */
+ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t size);
 
 #endif

@@ -1,5 +1,7 @@
 #include "server/http/lanes.h"
 
+#include "server/base/log.h"
+
 #include <pthread.h>
 #include <sys/eventfd.h>
 
@@ -11,6 +13,7 @@ static const struct {
     [LANE_QUICK] = {0, 4096},
     [LANE_PASSWORD] = {2, 128},
     [LANE_BULK] = {3, 256},
+    [LANE_STREAM] = {1, 256},
 };
 
 struct queue {
@@ -78,7 +81,9 @@ static void finish(struct lanes *lanes, struct exchange *exchange)
 void lanes_submit(struct lanes *lanes, struct exchange *exchange)
 {
     enum lane lane = exchange->request.lane;
-    if (push(&lanes->waiting[lane], exchange, shapes[lane].max_waiting) < shapes[lane].max_waiting)
+    /* A reply that has begun can no longer be refused. */
+    size_t max_waiting = exchange->phase == PHASE_STREAM ? SIZE_MAX : shapes[lane].max_waiting;
+    if (push(&lanes->waiting[lane], exchange, max_waiting) < max_waiting)
         return;
     request_fail(&exchange->request, "busy", "The server is overloaded. Try again shortly.");
     finish(lanes, exchange);
@@ -100,10 +105,12 @@ static void *work(void *argument)
     const struct http_application *application = thread->lanes->application;
     for (struct exchange *exchange; (exchange = pop(thread->queue));) {
         struct request *request = &exchange->request;
+        log_about(request->id);
         if (exchange->phase == PHASE_ADMISSION)
             application->admit(request, thread->worker);
         else
             application->handle(request, thread->worker);
+        log_about(NULL);
 
         if (request->is_moving) {
             request->is_moving = false;
@@ -144,7 +151,9 @@ struct lanes *lanes_start(const struct http_application *application, unsigned q
 
     const struct queue empty = {.lock = PTHREAD_MUTEX_INITIALIZER,
                                 .has_work = PTHREAD_COND_INITIALIZER};
-    *lanes = (struct lanes){application, wake, {empty, empty, empty}, empty, 0};
+    *lanes = (struct lanes){application, wake, .finished = empty};
+    for (enum lane lane = 0; lane < LANE_COUNT; lane++)
+        lanes->waiting[lane] = empty;
     for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
         for (unsigned i = shapes[lane].workers ? shapes[lane].workers : quick_workers; i > 0; i--) {
             if (!add_thread(lanes, lane)) {

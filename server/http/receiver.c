@@ -18,15 +18,19 @@ void *receiver_begin(void *context, const char *target, struct MHD_Connection *c
     struct exchange *exchange = calloc(1, sizeof *exchange);
     if (!exchange)
         return NULL;
-    ((struct receiver *)context)->open_exchanges++;
+    exchange->receiver = context;
+    exchange->receiver->open_exchanges++;
+    traffic_begin(exchange->receiver->application->traffic);
     exchange->connection = connection;
-    exchange->request.started_ms = clock_ms();
+    exchange->request.started_us = clock_us();
+    exchange->request.started_ms = exchange->request.started_us / 1000;
     exchange->request.target = request_copy(&exchange->request, target, strlen(target));
     return exchange;
 }
 
-static void destroy(struct receiver *receiver, struct exchange *exchange)
+static void destroy(struct receiver *receiver, struct exchange *exchange, bool was_cut)
 {
+    traffic_end(receiver->application->traffic, &exchange->request, was_cut);
     request_clear(&exchange->request);
     free(exchange);
     receiver->open_exchanges--;
@@ -130,6 +134,7 @@ static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *
                               &request->headers);
     if (request->headers.failed)
         return MHD_NO;
+    traffic_identify(receiver->application->traffic, request);
     if (!read_framing(request))
         return exchange_respond(exchange, true);
 
@@ -191,10 +196,33 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
     return exchange_respond(exchange, receiver->is_draining);
 }
 
+ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t size)
+{
+    (void)offset;
+    struct exchange *exchange = context;
+    struct reply *reply = &exchange->request.reply;
+    struct buffer scratch = {0};
+    const char *part =
+        span_view(spool_span(&reply->body), exchange->sent_bytes, size, &scratch, &size);
+    if (part)
+        memcpy(bytes, part, size);
+    buffer_free(&scratch);
+    if (!part || exchange->request.problem)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    exchange->sent_bytes += size;
+    if (size > 0 || !reply->more)
+        return size > 0 ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
+
+    spool_free(&reply->body);
+    exchange->sent_bytes = 0;
+    bool is_coming = submit(exchange->receiver, exchange, PHASE_STREAM) == MHD_YES;
+    return is_coming ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
 void receiver_end(void *context, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason)
 {
-    (void)connection, (void)reason;
+    (void)connection;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
@@ -205,7 +233,7 @@ void receiver_end(void *context, struct MHD_Connection *connection, void **state
     bool was_cut = exchange->phase == PHASE_BODY && request_ok(request) && request->body.size > 0;
     if (!was_cut || !request->route || request->route->body != BODY_RESUMABLE ||
         hand_over(context, exchange) == MHD_NO)
-        destroy(context, exchange);
+        destroy(context, exchange, reason != MHD_REQUEST_TERMINATED_COMPLETED_OK);
 }
 
 void receiver_collect(struct receiver *receiver)
@@ -217,6 +245,6 @@ void receiver_collect(struct receiver *receiver)
         if (exchange->connection)
             MHD_resume_connection(exchange->connection);
         else
-            destroy(receiver, exchange);
+            destroy(receiver, exchange, true);
     }
 }

@@ -1,7 +1,7 @@
 #include "server/http/request.h"
 
-#include "common/names.h"
 #include "server/base/log.h"
+#include "server/base/text.h"
 #include "server/http/problem.h"
 
 #include <errno.h>
@@ -75,12 +75,17 @@ bool request_ok(const struct request *request)
     return !request->problem && !request->is_moving;
 }
 
+struct problem_code request_problem_code(const struct request *request)
+{
+    struct problem_code code = {""};
+    if (request->problem)
+        sscanf(request->problem, "{\"code\":\"%63[a-z_]", code.text);
+    return code;
+}
+
 unsigned request_problem_status(const struct request *request)
 {
-    char code[64];
-    if (!request->problem)
-        return 0;
-    return problem_status(sscanf(request->problem, "{\"code\":\"%63[a-z_]", code) == 1 ? code : "");
+    return request->problem ? problem_status(request_problem_code(request).text) : 0;
 }
 
 void request_refuse(struct request *request, const char *problem)
@@ -99,11 +104,7 @@ void request_fail(struct request *request, const char *code, const char *format,
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    /* What it quotes may not be UTF-8, or may have been cut in mid-character. */
-    if (!saveslot_is_text(detail, strlen(detail)))
-        for (char *c = detail; *c; c++)
-            if ((unsigned char)*c >= 0x80)
-                *c = '?';
+    text_mend(detail);
 
     json_t *problem = json_pack("{ssss}", "code", code, "detail", detail);
     char *text = json_dumps(problem, JSON_COMPACT);

@@ -22,9 +22,17 @@ struct reply {
     struct buffer headers; /* name, NUL, value, NUL, and so on */
     struct spool body;
     uint64_t withheld_size; /* for HEAD and 304: the length of the body that isn't sent */
+    /*
+     * Set, it makes the reply a stream: each time that the body has been sent and emptied, this
+     * runs on a worker to add the next part, until it clears itself. A problem then cuts the reply
+     * short.
+     */
+    void (*more)(struct request *request, struct worker *worker);
+    void *stream; /* its state */
 };
 
 struct request {
+    char id[40];
     const char *method;
     char *target; /* as it was sent */
     const struct route *route;
@@ -32,7 +40,9 @@ struct request {
     json_t *query;                          /* an object of strings; NULL if there is no query */
     struct buffer headers;                  /* laid out as a reply's are */
     struct in6_addr peer;
+    unsigned char player_id[16]; /* for the log: whom its token claims to be for, or zeros */
     int64_t started_ms;
+    int64_t started_us;
     struct spool body;
     uint64_t declared_bytes; /* its Content-Length; 0 for a chunked body */
     uint64_t body_limit;
@@ -61,6 +71,11 @@ const char *request_parameter(const struct request *request, const char *name);
 
 /* Whether the handler should go on: there is no problem, and the request isn't moving. */
 bool request_ok(const struct request *request);
+struct problem_code {
+    char text[64];
+};
+/* The code of the recorded problem; empty if there is none. */
+struct problem_code request_problem_code(const struct request *request);
 /* The status of the recorded problem; 0 if there is none. */
 unsigned request_problem_status(const struct request *request);
 /* Records a problem. `code` is in problem.c; the detail names the cause and the way out. */

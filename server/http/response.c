@@ -40,6 +40,7 @@ static void reply_with_problem(struct request *request)
              MHD_get_reason_phrase_for(status), status);
     spool_free(&request->reply.body);
     request->reply.withheld_size = 0;
+    request->reply.more = NULL;
     reply_with(request, status, "application/problem+json", opening);
     spool_append(&request->reply.body, request->problem + 1, strlen(request->problem + 1));
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE)
@@ -57,9 +58,13 @@ static ssize_t read_nothing(void *context, uint64_t offset, char *bytes, size_t 
 
 /* A body in memory stays the request's, which outlives the sending. A file becomes the response's.
  */
-static struct MHD_Response *response_of(struct reply *reply)
+static struct MHD_Response *response_of(struct exchange *exchange)
 {
+    struct reply *reply = &exchange->request.reply;
     struct spool *body = &reply->body;
+    if (reply->more)
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 32 << 10, exchange_read_stream,
+                                                 exchange, NULL);
     if (reply->withheld_size > 0)
         return MHD_create_response_from_callback(reply->withheld_size, 1, read_nothing, NULL, NULL);
     if (!body->on_disk)
@@ -83,6 +88,7 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
         reply_with_problem(request);
 
     ADD_HEADERS(request, common_headers);
+    reply_header(request, "X-Request-Id", request->id);
     if (request_header(request, "Origin"))
         ADD_HEADERS(request, cors_headers);
     const char *asked = request_header(request, "Access-Control-Request-Headers");
@@ -94,7 +100,7 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
         reply_header(request, "Connection", "close");
 
     struct MHD_Response *response =
-        reply->headers.failed || reply->body.error ? NULL : response_of(reply);
+        reply->headers.failed || reply->body.error ? NULL : response_of(exchange);
     if (!response)
         return MHD_NO;
     for (struct header header = {0}; header_next(&reply->headers, &header);)

@@ -12,6 +12,7 @@ enum lane {
     LANE_QUICK,
     LANE_PASSWORD,
     LANE_BULK,
+    LANE_STREAM,
     LANE_COUNT
 };
 

@@ -18,7 +18,6 @@
 
 enum {
     IDLE_TIMEOUT_SECONDS = 75,
-    DRAIN_MS = 8000,
     MAX_CONNECTIONS = 50000
 };
 
@@ -26,6 +25,7 @@ struct http_server {
     struct MHD_Daemon *daemon;
     struct receiver receiver;
     int wake;
+    int64_t drain_end_ms;
     atomic_bool should_stop;
     pthread_t thread;
 };
@@ -59,7 +59,7 @@ static void *run_loop(void *argument)
 
     close(MHD_quiesce_daemon(server->daemon));
     receiver->is_draining = true;
-    for (int64_t end_ms = clock_ms() + DRAIN_MS; receiver->open_exchanges && clock_ms() < end_ms;)
+    while (receiver->open_exchanges && clock_ms() < server->drain_end_ms)
         turn(server, 100);
     /* MHD_stop_daemon() aborts if a connection is still suspended. */
     receiver->is_stopping = true;
@@ -90,7 +90,7 @@ static void free_server(struct http_server *server)
 }
 
 struct http_server *http_start(int listener, const struct http_application *application,
-                               unsigned workers)
+                               unsigned workers, const struct tls_identity *tls)
 {
     struct http_server *server = calloc(1, sizeof *server);
     if (!server)
@@ -100,9 +100,16 @@ struct http_server *http_start(int listener, const struct http_application *appl
     receiver->hangups = epoll_create1(EPOLL_CLOEXEC);
     receiver->application = application;
     receiver->lanes = lanes_start(application, workers, server->wake);
+    struct MHD_OptionItem https[] = {
+        {tls->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, tls->key},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, (char *)TLS_PRIORITIES},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0);
     // clang-format off
     server->daemon = MHD_start_daemon(
-        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, receiver_continue, receiver,
+        flags, 0, NULL, NULL, receiver_continue, receiver,
         MHD_OPTION_LISTEN_SOCKET, (MHD_socket)listener,
         MHD_OPTION_URI_LOG_CALLBACK, receiver_begin, receiver,
         MHD_OPTION_NOTIFY_COMPLETED, receiver_end, receiver,
@@ -110,6 +117,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_SECONDS,
         MHD_OPTION_STRICT_FOR_CLIENT, 1,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+        MHD_OPTION_ARRAY, https,
         MHD_OPTION_END);
     // clang-format on
     if (server->wake >= 0 && receiver->hangups >= 0 && receiver->lanes && server->daemon &&
@@ -120,10 +128,11 @@ struct http_server *http_start(int listener, const struct http_application *appl
     return NULL;
 }
 
-void http_stop(struct http_server *server)
+void http_stop(struct http_server *server, unsigned drain_seconds)
 {
     if (!server)
         return;
+    server->drain_end_ms = clock_ms() + (int64_t)drain_seconds * 1000;
     server->should_stop = true;
     eventfd_write(server->wake, 1);
     pthread_join(server->thread, NULL);

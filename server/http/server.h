@@ -2,9 +2,10 @@
 #ifndef SERVER_HTTP_SERVER_H
 #define SERVER_HTTP_SERVER_H
 
-#include "server/http/route.h"
+#include "server/http/tls.h"
+#include "server/http/traffic.h"
 
-/* What the server serves. The last two run on a worker, with that worker's own state. */
+/* What the server serves. `admit` and `handle` run on a worker, with that worker's own state. */
 struct http_application {
     const struct route *routes;
     size_t route_count;
@@ -13,16 +14,17 @@ struct http_application {
     void (*free_worker)(struct worker *worker);
     /* Before a large body is read: sets the request's body_limit, or records a problem. */
     void (*admit)(struct request *request, struct worker *worker);
-    /* Runs the route's handler. */
+    /* Runs the route's handler, or makes the next part of a stream. */
     void (*handle)(struct request *request, struct worker *worker);
+    struct traffic *traffic;
 };
 
 struct http_server;
 
-/* Takes a listening socket, and borrows the application. Returns NULL after logging why. */
+/* Takes a listening socket, and borrows the rest. Returns NULL after logging why. */
 struct http_server *http_start(int listener, const struct http_application *application,
-                               unsigned workers);
-/* Stops accepting, gives open requests a few seconds to end, and frees everything. */
-void http_stop(struct http_server *server);
+                               unsigned workers, const struct tls_identity *tls);
+/* Stops accepting, gives open requests `drain_seconds` to end, and frees everything. */
+void http_stop(struct http_server *server, unsigned drain_seconds);
 
 #endif

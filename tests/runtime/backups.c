@@ -1,12 +1,10 @@
 /* `saveslotd backup` and `restore`. */
-#include "tests/api/steps.h"
+#include "tests/runtime/runtime.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define saveslotd(...) run(built("saveslotd"), __VA_ARGS__)
 
 static const char *backup_of(const struct server *server)
 {
@@ -160,5 +158,5 @@ TEST(a_backup_under_load_is_consistent)
     struct server copy = {.database = database_create()};
     expect_exit(saveslotd("restore", day.file, "--database", copy.database), 0);
     ck_assert_int_ge(sql_number(&copy, "SELECT sum(last_version) FROM slots"), 37);
-    audit_storage(&copy);
+    expect_exit(saveslotd("check", "--database", copy.database), 0);
 }
