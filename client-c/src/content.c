@@ -24,6 +24,14 @@ void saveslot_hash_finish(crypto_hash_sha256_state *state, char sha256[SAVESLOT_
     sodium_bin2hex(sha256, SAVESLOT_HASH_BYTES, binary, sizeof binary);
 }
 
+void saveslot_hash_bytes(const void *bytes, size_t size, char sha256[SAVESLOT_HASH_BYTES])
+{
+    crypto_hash_sha256_state state;
+    crypto_hash_sha256_init(&state);
+    crypto_hash_sha256_update(&state, bytes, size);
+    saveslot_hash_finish(&state, sha256);
+}
+
 void saveslot_hash_to_binary(const char *sha256, unsigned char binary[crypto_hash_sha256_BYTES])
 {
     sodium_hex2bin(binary, crypto_hash_sha256_BYTES, sha256, SAVESLOT_HASH_BYTES - 1, NULL, NULL,
@@ -131,12 +139,8 @@ bool saveslot_base_load(const saveslot_content *content, struct saveslot_base *b
 void saveslot_base_hash(const saveslot_content *content, const struct saveslot_base *base,
                         char sha256[SAVESLOT_HASH_BYTES])
 {
-    if (saveslot_is_hash(content->sha256)) {
+    if (saveslot_is_hash(content->sha256))
         memcpy(sha256, content->sha256, SAVESLOT_HASH_BYTES);
-        return;
-    }
-    crypto_hash_sha256_state state;
-    crypto_hash_sha256_init(&state);
-    crypto_hash_sha256_update(&state, base->bytes, base->size);
-    saveslot_hash_finish(&state, sha256);
+    else
+        saveslot_hash_bytes(base->bytes, base->size, sha256);
 }

@@ -14,6 +14,7 @@ enum {
 
 bool saveslot_is_hash(const char *text);
 bool saveslot_has_bytes(const saveslot_content *content);
+void saveslot_hash_bytes(const void *bytes, size_t size, char sha256[SAVESLOT_HASH_BYTES]);
 void saveslot_hash_finish(crypto_hash_sha256_state *state, char sha256[SAVESLOT_HASH_BYTES]);
 
 /* Hands out content a chunk at a time, hashing it and ticking the client's meter. */

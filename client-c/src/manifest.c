@@ -87,84 +87,84 @@ static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, 
     return named;
 }
 
-struct body {
+struct writer {
     struct saveslot_parcels *parcels;
     struct saveslot_spool *spool;
     bool compressed;
-    char boundary[SAVESLOT_KEY_BYTES];
+    char boundary[BOUNDARY_DIGITS + 1];
 };
 
-static void add(struct body *body, const void *bytes, size_t size)
+static void add(struct writer *writer, const void *bytes, size_t size)
 {
-    if (body->compressed)
-        saveslot_compress(body->parcels, body->spool, bytes, size, false);
+    if (writer->compressed)
+        saveslot_compress(writer->parcels, writer->spool, bytes, size, false);
     else
-        saveslot_spool_add(body->parcels->client, body->spool, bytes, size);
+        saveslot_spool_add(writer->parcels->client, writer->spool, bytes, size);
 }
 
-SAVESLOT_PRINTF(2) static void add_line(struct body *body, const char *format, ...)
+SAVESLOT_PRINTF(2) static void add_line(struct writer *writer, const char *format, ...)
 {
     char line[128];
     va_list arguments;
     va_start(arguments, format);
     int size = vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    add(body, line, (size_t)size);
+    add(writer, line, (size_t)size);
 }
 
-static void add_span(struct body *body, const struct saveslot_span *span)
+static void add_span(struct writer *writer, const struct saveslot_span *span)
 {
     char chunk[16 << 10];
-    saveslot_client *client = body->parcels->client;
+    saveslot_client *client = writer->parcels->client;
     for (uint64_t done = 0; done < span->size && saveslot_tick(client); done += sizeof chunk) {
         size_t size = span->size - done < sizeof chunk ? (size_t)(span->size - done) : sizeof chunk;
         if (saveslot_spool_read(client, span->spool, span->offset + done, chunk, size))
-            add(body, chunk, size);
+            add(writer, chunk, size);
     }
 }
 
 /* By hand, because libcurl's forms cannot be compressed whole, and cost twice the bytes a part. */
-static void add_form(struct body *body, const char *manifest)
+static void add_form(struct writer *writer, const char *manifest)
 {
 #define PART "--%s\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n"
-    add_line(body, PART, body->boundary, "manifest");
-    add(body, manifest, strlen(manifest));
-    for (size_t i = 0; i < body->parcels->count; i++) {
-        const struct saveslot_parcel *parcel = &body->parcels->items[i];
+    add_line(writer, PART, writer->boundary, "manifest");
+    add(writer, manifest, strlen(manifest));
+    for (size_t i = 0; i < writer->parcels->count; i++) {
+        const struct saveslot_parcel *parcel = &writer->parcels->items[i];
         if (parcel->unsent) {
-            add_line(body, "\r\n" PART, body->boundary, part_name(body->parcels, parcel).text);
-            add_span(body, &parcel->span);
+            add_line(writer, "\r\n" PART, writer->boundary,
+                     part_name(writer->parcels, parcel).text);
+            add_span(writer, &parcel->span);
         }
     }
-    add_line(body, "\r\n--%s--\r\n", body->boundary);
+    add_line(writer, "\r\n--%s--\r\n", writer->boundary);
 #undef PART
 }
 
-void saveslot_manifest_attach(struct saveslot_request *request, struct saveslot_spool *spool,
-                              json_t *manifest, struct saveslot_parcels *parcels, bool with_parts)
+void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
+                         struct saveslot_parcels *parcels, bool with_parts)
 {
     bool multipart = put_files(manifest, parcels, with_parts);
-    struct body body = {.parcels = parcels, .spool = spool};
     char *text = saveslot_json_dump(manifest);
-    if (!text || saveslot_new_key(body.boundary) != SAVESLOT_OK) {
-        free(text);
-        saveslot_no_memory(request->client);
+    if (!text) {
+        saveslot_no_memory(parcels->client);
         return;
     }
-    body.boundary[BOUNDARY_DIGITS] = '\0';
-    body.compressed = strlen(text) > COMPRESS_ABOVE_BYTES;
+    saveslot_hash_bytes(text, strlen(text), body->name);
+    body->compressed = strlen(text) > COMPRESS_ABOVE_BYTES;
 
-    char type[128] = "application/json";
+    /* No file can hold a boundary that is made from its own hash. */
+    struct writer writer = {parcels, &body->spool, body->compressed, ""};
+    memcpy(writer.boundary, body->name, BOUNDARY_DIGITS);
     if (multipart) {
-        snprintf(type, sizeof type, "multipart/form-data; boundary=%s", body.boundary);
-        add_form(&body, text);
+        snprintf(body->type, sizeof body->type, "multipart/form-data; boundary=%s",
+                 writer.boundary);
+        add_form(&writer, text);
     } else {
-        add(&body, text, strlen(text));
+        snprintf(body->type, sizeof body->type, "application/json");
+        add(&writer, text, strlen(text));
     }
-    if (body.compressed)
-        saveslot_compress(parcels, spool, "", 0, true);
+    if (body->compressed)
+        saveslot_compress(parcels, &body->spool, "", 0, true);
     free(text);
-    saveslot_add_header(request, "Content-Type", type);
-    saveslot_add_header(request, "Content-Encoding", body.compressed ? "zstd" : NULL);
-    request->span = (struct saveslot_span){spool, 0, spool->size};
 }

@@ -3,16 +3,19 @@
 #define SAVESLOT_MANIFEST_H
 
 #include "parcel.h"
-#include "request.h"
 
 /* All but the files. Faults are left on the client. */
 json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *write);
 
-/*
- * Writes the body into `spool` and attaches it to the request. Without `with_parts`, every file is
- * named by its hash alone.
- */
-void saveslot_manifest_attach(struct saveslot_request *request, struct saveslot_spool *spool,
-                              json_t *manifest, struct saveslot_parcels *parcels, bool with_parts);
+struct saveslot_body {
+    struct saveslot_spool spool;
+    char type[128];
+    bool compressed;
+    char name[SAVESLOT_HASH_BYTES]; /* the manifest's hash: equal names mean equal bodies */
+};
+
+/* Fills a zeroed body. Without `with_parts`, every file is named by its hash alone. */
+void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
+                         struct saveslot_parcels *parcels, bool with_parts);
 
 #endif

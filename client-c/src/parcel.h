@@ -16,7 +16,6 @@ struct saveslot_parcel {
     char base_sha256[SAVESLOT_HASH_BYTES]; /* "" unless it is a delta */
     struct saveslot_parcel *carrier;       /* itself, or an earlier one with the same content */
     bool unsent;                           /* it is in `span`, and the server may lack it */
-    bool resumable;                        /* it goes through tus, not beside the manifest */
     const char *encoding;                  /* "identity", "zstd" or "dcz" */
     struct saveslot_span span;
 };

@@ -1,5 +1,5 @@
 /*
- * The client's bookmark is "SHA256 ENCODING LENGTH ID": what is being sent, and the upload that it
+ * The client's bookmark is "NAME ENCODING LENGTH ID": what is being sent, and the upload that it
  * is going to. It outlives a failed call, so that the next one can continue.
  */
 #include "tus.h"
@@ -19,7 +19,7 @@ enum {
 
 struct upload {
     saveslot_client *client;
-    const struct saveslot_parcel *parcel;
+    struct saveslot_cargo *cargo;
     char description[128]; /* the bookmark up to the id */
     uint64_t offset, piece_bytes;
     bool offset_known, finished, was_cut;
@@ -45,26 +45,33 @@ static struct saveslot_request new_request(saveslot_client *client, const char *
     return request;
 }
 
-/* An upload that nobody will finish would hold part of the player's allowance for a day. */
-static void abandon(saveslot_client *client)
+void saveslot_tus_abandon(saveslot_client *client)
 {
-    struct saveslot_request request = new_request(client, "DELETE");
-    if (saveslot_exchange_nothing(&request) != SAVESLOT_CANCELLED)
-        saveslot_clear_problem(client);
+    if (!bookmarked_id(client))
+        return;
+    /* A copy shares the connections, but has a problem of its own. */
+    saveslot_client aside = *client;
+    aside.problem_storage = NULL;
+    saveslot_clear_problem(&aside);
+    struct saveslot_request request = new_request(&aside, "DELETE");
+    saveslot_exchange_nothing(&request);
+    saveslot_clear_problem(&aside);
+    client->traffic = aside.traffic;
     client->bookmark[0] = '\0';
 }
 
-static void add_metadata(struct saveslot_request *request, const struct saveslot_parcel *parcel)
+static void add_metadata(struct saveslot_request *request, const struct saveslot_cargo *cargo)
 {
     enum {
         BASE64 = sodium_base64_VARIANT_ORIGINAL
     };
     char sha256[96], encoding[16], metadata[160];
-    sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)parcel->sha256,
-                      strlen(parcel->sha256), BASE64);
-    sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)parcel->encoding,
-                      strlen(parcel->encoding), BASE64);
-    snprintf(metadata, sizeof metadata, "sha256 %s,encoding %s", sha256, encoding);
+    sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)cargo->name,
+                      strlen(cargo->name), BASE64);
+    sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)cargo->encoding,
+                      strlen(cargo->encoding), BASE64);
+    snprintf(metadata, sizeof metadata, cargo->is_file ? "encoding %s,sha256 %s" : "encoding %s",
+             encoding, sha256);
     saveslot_add_header(request, "Upload-Metadata", metadata);
 }
 
@@ -73,8 +80,8 @@ static void create(struct upload *upload)
     saveslot_client *client = upload->client;
     struct saveslot_request request = new_request(client, "POST");
     saveslot_add_header(&request, "Upload-Length",
-                        saveslot_number_from_integer((int64_t)upload->parcel->span.size).text);
-    add_metadata(&request, upload->parcel);
+                        saveslot_number_from_integer((int64_t)upload->cargo->span.size).text);
+    add_metadata(&request, upload->cargo);
     if (saveslot_send(&request)) {
         /* Only the id is taken, so that the token goes nowhere but to the server's address. */
         const char *location = saveslot_header(client, "Location");
@@ -112,7 +119,7 @@ static void size_next_piece(struct upload *upload, uint64_t sent_bytes, int64_t 
 static void step(struct upload *upload)
 {
     saveslot_client *client = upload->client;
-    const struct saveslot_span *whole = &upload->parcel->span;
+    const struct saveslot_span *whole = &upload->cargo->span;
     bool sending = upload->offset_known;
     struct saveslot_request request = new_request(client, sending ? "PATCH" : "HEAD");
     if (sending) {
@@ -132,7 +139,10 @@ static void step(struct upload *upload)
     if (saveslot_ok(client)) {
         const char *text = saveslot_header(client, "Upload-Offset");
         uint64_t offset = text ? strtoull(text, NULL, 10) : UINT64_MAX;
-        upload->finished = offset == whole->size && saveslot_header(client, "Save-Sha256");
+        const char *sha256 = saveslot_header(client, "Save-Sha256");
+        upload->finished = offset == whole->size && saveslot_is_hash(sha256);
+        if (upload->finished)
+            memcpy(upload->cargo->sha256, sha256, SAVESLOT_HASH_BYTES);
         upload->offset_known = true;
         if (offset > whole->size || (sending && offset <= upload->offset && !upload->finished))
             saveslot_foreign_reply(client, request.http_status);
@@ -152,13 +162,13 @@ static bool is_lost(const saveslot_client *client)
            (client->problem.status == SAVESLOT_BAD_REPLY && status >= 400 && status < 500);
 }
 
-bool saveslot_tus_upload(saveslot_client *client, const struct saveslot_parcel *parcel)
+bool saveslot_tus_upload(saveslot_client *client, struct saveslot_cargo *cargo)
 {
-    struct upload upload = {.client = client, .parcel = parcel, .piece_bytes = FIRST_PIECE_BYTES};
+    struct upload upload = {.client = client, .cargo = cargo, .piece_bytes = FIRST_PIECE_BYTES};
     int size = snprintf(upload.description, sizeof upload.description, "%s %s %" PRIu64 " ",
-                        parcel->sha256, parcel->encoding, parcel->span.size);
+                        cargo->name, cargo->encoding, cargo->span.size);
     if (bookmarked_id(client) && strncmp(client->bookmark, upload.description, (size_t)size) != 0)
-        abandon(client);
+        saveslot_tus_abandon(client);
 
     struct saveslot_patience patience = {.begun = true};
     uint64_t meter_start = client->meter.done, offset_at_failure = 0;
@@ -177,7 +187,7 @@ bool saveslot_tus_upload(saveslot_client *client, const struct saveslot_parcel *
             break;
         }
     }
-    if (upload.finished || client->problem.status == SAVESLOT_REFUSED)
+    if ((upload.finished && cargo->is_file) || client->problem.status == SAVESLOT_REFUSED)
         client->bookmark[0] = '\0';
     client->meter.done = meter_start + upload.offset;
     return saveslot_ok(client);

@@ -1,9 +1,11 @@
 /*
  * The general write. The usual one is a single request. When that would be large, or a proxy or a
- * poor link defeats it, the larger files go ahead as resumable uploads. Every attempt has the same
- * idempotency key, which the server judges on the hashes and not on how the bytes travelled.
+ * poor link defeats it, each large file goes ahead as a resumable upload, and if need be the rest
+ * of the body as one more. Every attempt has the same idempotency key, which the server judges on
+ * the hashes and not on how the bytes travelled.
  */
 #include "manifest.h"
+#include "request.h"
 #include "tus.h"
 #include "version.h"
 
@@ -13,7 +15,6 @@
 enum {
     ONE_REQUEST_BYTES = 8 << 20,  /* more than this is worth making resumable... */
     SMALL_FILE_BYTES = 256 << 10, /* ...but not at two requests for each file smaller than this */
-    PART_OVERHEAD_BYTES = 16,     /* in a compressed form */
     MAX_REPACKS = 4,
 };
 
@@ -22,94 +23,97 @@ struct attempt {
     const char *slot, *key;
     json_t *manifest, *reply;
     struct saveslot_parcels parcels;
-    uint64_t parts_limit_bytes; /* lowered by each cut */
-    uint64_t parts_bytes, body_bytes;
-    bool asking; /* this attempt names hashes alone, to learn which content the server lacks */
-    bool asked;  /* ...and one such has been answered */
+    uint64_t direct_bytes; /* of the body, if this attempt sent it in the request itself */
+    bool asking;           /* this attempt names hashes alone, to learn what the server lacks */
+    bool asked;            /* ...and one such has been answered */
+    bool was_cut;
+    bool body_is_ahead;   /* the client's bookmark is this write's body */
+    bool body_is_too_big; /* for an upload, which counts as a file and against the quota */
     int repacks;
     struct saveslot_patience patience;
 };
 
-static void send_manifest(struct attempt *attempt, bool with_parts)
+static uint64_t request_room(const struct attempt *attempt)
+{
+    uint64_t limit = attempt->client->body_limit_bytes;
+    return attempt->was_cut && limit > SMALL_FILE_BYTES ? SMALL_FILE_BYTES : limit;
+}
+
+static bool upload(struct attempt *attempt, struct saveslot_cargo *cargo)
+{
+    if (saveslot_tus_upload(attempt->client, cargo))
+        return true;
+    attempt->patience.begun = false; /* the upload has used up the time for resuming */
+    return false;
+}
+
+static void send_body(struct attempt *attempt)
 {
     saveslot_client *client = attempt->client;
-    struct saveslot_spool body = {0};
+    struct saveslot_body body = {0};
+    saveslot_body_build(&body, attempt->manifest, &attempt->parcels, !attempt->asking);
+    struct saveslot_cargo cargo = {.span = {&body.spool, 0, body.spool.size},
+                                   .encoding = body.compressed ? "zstd" : "identity",
+                                   .name = body.name};
     struct saveslot_request request = {.client = client, .method = "POST"};
     saveslot_add_slot(&request, attempt->slot);
     saveslot_add_path(&request, "/versions", NULL);
     saveslot_add_key(&request, attempt->key);
-    saveslot_manifest_attach(&request, &body, attempt->manifest, &attempt->parcels, with_parts);
-    attempt->body_bytes = body.size;
-    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, body.size};
+    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, cargo.span.size};
+
+    if (cargo.span.size <= request_room(attempt) || attempt->body_is_too_big) {
+        attempt->direct_bytes = cargo.span.size;
+        saveslot_add_header(&request, "Content-Encoding", body.compressed ? "zstd" : NULL);
+    } else {
+        attempt->body_is_ahead = true;
+        if (saveslot_ok(client) && upload(attempt, &cargo))
+            saveslot_add_header(&request, "Save-Upload", cargo.sha256);
+        cargo.span.size = 0;
+    }
+    request.span = cargo.span;
+    saveslot_add_header(&request, "Content-Type", body.type);
     attempt->reply = saveslot_exchange(&request, NULL);
-    attempt->patience.begun |= request.connected && client->problem.status == SAVESLOT_OFFLINE;
-    saveslot_spool_free(&body);
+    if (request.connected && client->problem.status == SAVESLOT_OFFLINE)
+        attempt->was_cut = attempt->patience.begun = true;
+    saveslot_spool_free(&body.spool);
 }
 
-static uint64_t part_bytes(const struct saveslot_parcel *parcel)
-{
-    return parcel->unsent ? parcel->span.size + PART_OVERHEAD_BYTES : 0;
-}
-
-static uint64_t bytes_in_parts_up_to(const struct saveslot_parcels *parcels, uint64_t largest)
+static uint64_t unsent_bytes_above(const struct saveslot_parcels *parcels, uint64_t least)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < parcels->count; i++)
-        total += part_bytes(&parcels->items[i]) <= largest ? part_bytes(&parcels->items[i]) : 0;
+        if (parcels->items[i].unsent && parcels->items[i].span.size > least)
+            total += parcels->items[i].span.size;
     return total;
 }
 
-/* Keeps as many of the smallest files beside the manifest as fit. Returns the bytes of the rest. */
-static uint64_t choose_resumable(struct attempt *attempt)
+static void upload_files_above(struct attempt *attempt, uint64_t least)
 {
-    struct saveslot_parcels *parcels = &attempt->parcels;
-    uint64_t room = attempt->client->body_limit_bytes / 2; /* the other half is the manifest's */
-    room = room < attempt->parts_limit_bytes ? room : attempt->parts_limit_bytes;
-    uint64_t largest = bytes_in_parts_up_to(parcels, UINT64_MAX) > ONE_REQUEST_BYTES
-                           ? SMALL_FILE_BYTES
-                           : ONE_REQUEST_BYTES;
-    while (bytes_in_parts_up_to(parcels, largest / 2) > room)
-        largest /= 2;
-
-    uint64_t resumable_bytes = 0;
-    attempt->parts_bytes = bytes_in_parts_up_to(parcels, largest / 2);
-    for (size_t i = 0; i < parcels->count; i++) {
-        struct saveslot_parcel *parcel = &parcels->items[i];
-        uint64_t size = part_bytes(parcel);
-        parcel->resumable =
-            size > largest / 2 && (size > largest || attempt->parts_bytes + size > room);
-        if (parcel->resumable)
-            resumable_bytes += parcel->span.size;
-        else if (size > largest / 2)
-            attempt->parts_bytes += size;
+    saveslot_client *client = attempt->client;
+    client->meter =
+        (struct saveslot_meter){SAVESLOT_SENDING, 0, unsent_bytes_above(&attempt->parcels, least)};
+    for (size_t i = 0; i < attempt->parcels.count && saveslot_ok(client); i++) {
+        struct saveslot_parcel *parcel = &attempt->parcels.items[i];
+        struct saveslot_cargo cargo = {parcel->span, parcel->encoding, parcel->sha256,
+                                       .is_file = true};
+        if (parcel->unsent && parcel->span.size > least && upload(attempt, &cargo))
+            parcel->unsent = false;
     }
-    return resumable_bytes;
 }
 
 static void try_once(struct attempt *attempt)
 {
-    saveslot_client *client = attempt->client;
-    uint64_t resumable_bytes = choose_resumable(attempt);
-    attempt->asking = resumable_bytes > 0 && !attempt->asked;
-    if (attempt->asking) {
-        /* Meets a conflict, an earlier attempt's success or its finished uploads, cheaply. */
-        attempt->parts_bytes = 0;
-        send_manifest(attempt, false);
-        return;
-    }
-    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, resumable_bytes};
-    for (size_t i = 0; i < attempt->parcels.count; i++) {
-        struct saveslot_parcel *parcel = &attempt->parcels.items[i];
-        if (!parcel->resumable || parcel->span.size == 0)
-            continue;
-        if (!saveslot_tus_upload(client, parcel)) {
-            attempt->patience.begun = false; /* the upload has used up the time for resuming */
-            attempt->parts_bytes = 0;
-            return;
-        }
-        parcel->unsent = false;
-    }
-    send_manifest(attempt, true);
+    uint64_t unsent_bytes = unsent_bytes_above(&attempt->parcels, 0);
+    bool blocked = attempt->body_is_too_big && attempt->client->body_limit_bytes < UINT64_MAX;
+    bool large =
+        blocked || unsent_bytes > ONE_REQUEST_BYTES || unsent_bytes > request_room(attempt);
+    attempt->direct_bytes = 0;
+    /* Asking meets a conflict, an earlier attempt's success or its finished uploads, cheaply. */
+    attempt->asking = large && !attempt->asked;
+    if (large && attempt->asked)
+        upload_files_above(attempt, blocked ? 0 : SMALL_FILE_BYTES);
+    if (saveslot_ok(attempt->client))
+        send_body(attempt);
 }
 
 /* The problem's `missing`, as the keys of an object. */
@@ -168,10 +172,15 @@ static bool recover(struct attempt *attempt)
         attempt->asked |= attempt->asking;
         return attempt->repacks++ < MAX_REPACKS && supply_missing(attempt);
     }
-    if (attempt->parts_bytes > 0 && saveslot_lower_body_limit(client, attempt->body_bytes))
+    if (saveslot_lower_body_limit(client, attempt->direct_bytes))
         return true;
-    if (client->problem.status == SAVESLOT_OFFLINE && attempt->parts_bytes > SMALL_FILE_BYTES)
-        attempt->parts_limit_bytes = attempt->parts_bytes / 2;
+    if (attempt->body_is_ahead && client->problem.http_status == 413 && client->problem_json) {
+        saveslot_tus_abandon(client);
+        saveslot_clear_problem(client);
+        attempt->body_is_ahead = false;
+        attempt->body_is_too_big = true;
+        return true;
+    }
     return saveslot_wait_to_resume(client, &attempt->patience, false);
 }
 
@@ -191,7 +200,6 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
             write->idempotency_key && *write->idempotency_key ? write->idempotency_key : made_key,
         .manifest = saveslot_manifest_new(client, write),
         .parcels = {.client = client},
-        .parts_limit_bytes = UINT64_MAX,
     };
     if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&
         write->confirm && !write->confirm(write->user))
@@ -199,6 +207,10 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
 
     for (bool again = saveslot_ok(client); again; again = !attempt.reply && recover(&attempt))
         try_once(&attempt);
+    saveslot_status status = client->problem.status;
+    if (attempt.body_is_ahead &&
+        (attempt.reply || status == SAVESLOT_CONFLICT || status == SAVESLOT_REFUSED))
+        saveslot_tus_abandon(client);
     json_decref(attempt.manifest);
     saveslot_parcels_free(&attempt.parcels);
     return saveslot_version_deliver(client, attempt.reply, result);

@@ -6,29 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static int start(const char *listen, const char *directives)
-{
-    int port;
-    close(wire_listen(&port));
-    const char *folder = temp_folder();
-    const char *settings = file_read("tests/client/nginx.conf").data;
-    settings = text_replace(settings, "@PORT@", textf("%d", port));
-    settings = text_replace(settings, "@LISTEN@", listen);
-    settings = text_replace(settings, "@DIRECTIVES@", directives);
-    settings = text_replace(settings, "@SERVER@", shared_server()->url);
-    file_write(textf("%s/nginx.conf", folder), bytes_of(settings));
-    struct process nginx = process_start(&(struct command){
-        .argv = {"nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"},
-        .env = {textf("PATH=%s:/usr/sbin", getenv("PATH"))},
-    });
-    eventually(file_exists(textf("%s/nginx.pid", folder)) || !process_is_running(nginx));
-    require(process_is_running(nginx), "nginx: %s", file_read(nginx.err_path).data);
-    return port;
-}
-
 const char *nginx_start(const char *directives)
 {
-    return textf("http://127.0.0.1:%d", start("", directives));
+    return textf("http://127.0.0.1:%d", nginx_launch("", directives));
 }
 
 const char *nginx_start_tls(const char *name, const char **certificate)
@@ -41,7 +21,7 @@ const char *nginx_start_tls(const char *name, const char **certificate)
                 0);
     const char *directives =
         textf("ssl_certificate %s; ssl_certificate_key %s;", *certificate, key);
-    return textf("https://127.0.0.1:%d", start("ssl", directives));
+    return textf("https://127.0.0.1:%d", nginx_launch("ssl", directives));
 }
 
 struct link {

@@ -83,18 +83,47 @@ TEST(an_unrelated_incompressible_save_goes_as_it_is)
     ck_assert(traffic.requests == 1 && traffic.sent_bytes < MIB + 512);
 }
 
+static saveslot_upload *small_files(size_t count, size_t size)
+{
+    saveslot_upload *files = (void *)bytes_new(count * sizeof *files).data;
+    for (size_t i = 0; i < count; i++)
+        files[i] = (saveslot_upload){.path = textf("region %zu/#%zu", i / 100, i),
+                                     .content = content_of(random_bytes(i + 1, size))};
+    return files;
+}
+
 TEST(ten_thousand_files_take_a_few_requests_even_behind_nginx)
 {
-    enum {
-        FILES = 10000
-    };
-    saveslot_client *client = open_client(.server = nginx_start(""), .token = new_guest().token);
-    saveslot_upload *files = (void *)bytes_new(FILES * sizeof *files).data;
-    for (size_t i = 0; i < FILES; i++)
-        files[i] = (saveslot_upload){.path = textf("region %zu/#%zu", i / 100, i),
-                                     .content = content_of(bytes_of(textf("chunk %zu", i)))};
-    const saveslot_version *version = write_slot(client, "a", .files = files, .file_count = FILES);
-    ck_assert_uint_eq(version->file_count, FILES);
+    struct caller player = new_guest();
+    saveslot_client *client = open_client(.server = nginx_start(""), .token = player.token);
+    const saveslot_version *version =
+        write_slot(client, "a", .files = small_files(10000, 200), .file_count = 10000);
+    ck_assert_uint_eq(version->file_count, 10000);
     download_all(client, version, NULL);
-    ck_assert_uint_le(traffic_since(client).requests, 3);
+    ck_assert_uint_le(traffic_since(client).requests, 10);
+    ck_assert_ptr_null(saveslot_upload_bookmark(client));
+    expect_json(call(player, "GET /v1/me"), 200, "{'usage': {'upload_bytes': 0}}");
+}
+
+static const char *const tight_limits[] = {"{'limits': {'file_bytes': 100000}}",
+                                           "{'limits': {'stored_bytes': 2000000}}"};
+
+TEST_EACH(small_files_pass_a_proxy_when_they_would_be_too_large_as_one, tight_limits)
+{
+    const char *token = new_guest_of(shared_server(), new_game(tight_limits[row])).token;
+    saveslot_client *client = open_client(.server = nginx_start(""), .token = token);
+    download_all(client,
+                 write_slot(client, "a", .files = small_files(30, 50 * KIB), .file_count = 30),
+                 NULL);
+}
+
+TEST(small_files_get_through_a_link_that_keeps_breaking)
+{
+    struct relay *relay = relay_start(shared_server());
+    saveslot_client *client = open_client(.server = relay->url, .token = new_guest().token);
+    relay->cut_up_after = 500 * KIB;
+    download_all(client,
+                 write_slot(client, "a", .files = small_files(200, 10 * KIB), .file_count = 200),
+                 NULL);
+    ck_assert_uint_lt(traffic_since(client).requests, 50);
 }

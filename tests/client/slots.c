@@ -138,8 +138,8 @@ TEST(a_slot_is_pinned_copied_deleted_and_brought_back)
 TEST(a_list_has_every_page)
 {
     struct caller player = new_guest();
-    const char *url =
-        nginx_start("location = /v1/slots { proxy_pass @SERVER@/v1/slots?limit=2&$args; }");
+    const char *url = nginx_start(textf(
+        "location = /v1/slots { proxy_pass %s/v1/slots?limit=2&$args; }", shared_server()->url));
     saveslot_client *client = open_client(.server = url, .token = player.token);
     for (int i = 0; i < 5; i++)
         save(client, textf("%d", i), NULL, bytes_of("x"));
