@@ -75,8 +75,8 @@ async function route() {
   if (!game) return location.replace(link(usualGame(me.games)));
 
   if (game !== me.game) {
-    // The screen itself says so if the server can't be reached.
-    if (!me.games.some(({ id }) => id === game)) me.games = await listGames().catch(() => me.games);
+    // Games may have been added or renamed. The screen itself says so if the server is down.
+    if (me.game) me.games = await listGames().catch(() => me.games);
     if (me !== operator || game !== currentAddress().segments[0]) return;
     me.game = game;
     localStorage.setItem(GAME_KEY, game);

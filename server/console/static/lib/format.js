@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
-const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const rounded = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
 const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 const days = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });

@@ -1,7 +1,7 @@
 // Forms, and the dialogs that ask before something changes.
 import { fill, h } from "../lib/dom.js";
 import { refresh } from "../lib/router.js";
-import { toast } from "./toast.js";
+import { complain, toast } from "./toast.js";
 import { actions, button, whileBusy } from "./widgets.js";
 
 /**
@@ -15,7 +15,8 @@ export function form(content, buttons, action) {
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     fill(fault);
-    whileBusy(buttons[buttons.length - 1], action).catch((error) => fill(fault, error.message));
+    whileBusy(buttons[buttons.length - 1], action)
+      .catch((error) => (fault.isConnected ? fill(fault, error.message) : complain(error)));
   };
   return h("form", { onsubmit }, content, fault, actions(buttons));
 }

@@ -74,7 +74,7 @@ function signOut() {
  * @param {boolean} isAdmin
  */
 export function shell(games, game, isAdmin) {
-  const switcher = select(games.map(({ id, name }) => [id, name ?? id]), game, { "aria-label": "Game" });
+  const switcher = select(games.map(({ id, name }) => [id, name ?? id]), game, { id: "game", "aria-label": "Game" });
   switcher.onchange = () => (location.hash = link(switcher.value));
   const links = SECTIONS.filter(([segment]) => isAdmin || segment !== "keys").map(([segment, title, icon]) =>
     h("a", { href: link(game, segment), "data-section": segment },
@@ -86,6 +86,16 @@ export function shell(games, game, isAdmin) {
       h("nav", { "aria-label": "Sections" }, links),
       h("footer", {}, themeChooser(), button("Sign out", signOut, { kind: "quiet" }))),
     h("div", "page", search(game), main));
+}
+
+/**
+ * @param {string} game
+ * @param {string} name
+ */
+export function showGameName(game, name) {
+  for (const option of /** @type {HTMLSelectElement} */ (document.getElementById("game")).options) {
+    if (option.value === game) option.text = name;
+  }
 }
 
 /**

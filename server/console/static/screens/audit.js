@@ -7,6 +7,11 @@ import { playerScreen } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { anchor, empty, facts, heading, tabs } from "../parts/widgets.js";
 
+const WHOLE_LOG = "/v1/admin/audit";
+
+/** @type {import("../parts/table.js").Column<AuditEntry>} */
+const GAME_COLUMN = ["Game", (entry) => entry.game];
+
 /**
  * Actions in words, by method and the path with its prefix and parameters left out.
  * @type {Record<string, string>}
@@ -42,7 +47,7 @@ function description({ action, target, detail }) {
   const words = WORDS[action.replaceAll(/\/\{\w+\}/g, "").replace(/\/v1(\/admin(\/games)?)?\/?/, "")];
   const segments = target?.split("/") ?? [];
   const named = action.split("/").flatMap((part, i) =>
-    (/^\{(?!player)/.test(part) && segments[i] ? [[part.slice(1, -1), decodeURIComponent(segments[i])]] : []));
+    (/^\{(?!player|game)/.test(part) && segments[i] ? [[part.slice(1, -1), decodeURIComponent(segments[i])]] : []));
   const given = Object.entries(detail ?? {}).filter(([, value]) => value !== null);
   return [
     h("strong", { title: action }, words ?? action),
@@ -60,6 +65,7 @@ async function entries(target, options) {
   return h("div", "card", table(page, [
     ["What", description],
     ["Player", ({ game, player_id }) => game && player_id && anchor(link(game, "players", player_id), h("code", {}, player_id.slice(0, 8))), "brief"],
+    ...(target === WHOLE_LOG ? [GAME_COLUMN] : []),
     ["Key", (entry) => theirs(entry.key)],
     ["When", (entry) => ago(entry.at), "brief"],
   ], empty("Nothing yet", "Every change that an operator makes is recorded here.")));
@@ -72,7 +78,7 @@ export async function audit({ game, query, isAdmin, signal }) {
   return [
     heading("Audit log", "Every write by an operator, newest first"),
     isAdmin && tabs("Scope", [["This game", address, !isWhole], ["Whole server", withQuery(address, { of: "server" }), isWhole]]),
-    await entries(isWhole ? "/v1/admin/audit" : `${gamePath(game)}/audit`, { signal }),
+    await entries(isWhole ? WHOLE_LOG : `${gamePath(game)}/audit`, { signal }),
   ];
 }
 

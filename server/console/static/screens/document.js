@@ -5,6 +5,7 @@ import { offsetOfColumn, offsetOfPointer } from "../lib/json.js";
 import { refresh } from "../lib/router.js";
 import { ask } from "../parts/dialog.js";
 import { editor } from "../parts/editor.js";
+import { showGameName } from "../parts/shell.js";
 import { toast } from "../parts/toast.js";
 import { badge, button, heading, section } from "../parts/widgets.js";
 
@@ -107,6 +108,7 @@ export async function gameDocument({ game, signal }) {
     // What was typed while the server worked stays a draft.
     if (box.text() === body) drafts.delete(game);
     else drafts.set(game, { base: body, text: box.text() });
+    showGameName(game, JSON.parse(body.trim()).name ?? game);
     toast("The document is saved, and in force.");
     await refresh();
   }, { kind: "primary" });

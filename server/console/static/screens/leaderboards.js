@@ -6,17 +6,30 @@ import { table } from "../parts/table.js";
 import { anchor, empty, facts, heading, notice, section, tabs } from "../parts/widgets.js";
 
 const DAY_MS = 86_400_000;
+const PAST_PERIODS_KEPT = 11;
+
+/**
+ * A moment in the oldest period that the server keeps.
+ * @param {string} reset
+ */
+function oldestKept(reset) {
+  const now = new Date();
+  return reset === "monthly"
+    ? Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - PAST_PERIODS_KEPT)
+    : now.getTime() - PAST_PERIODS_KEPT * (reset === "weekly" ? 7 : 1) * DAY_MS;
+}
 
 /**
  * @param {string} address the board's
+ * @param {string} reset
  * @param {{ start: string, end: string }} period
  */
-function periodChooser(address, period) {
+function periodChooser(address, reset, period) {
   const [start, end] = [Date.parse(period.start), Date.parse(period.end)];
   const at = (/** @type {number} */ time) => withQuery(address, { period: new Date(time).toISOString().slice(0, 10) });
   return [
     h("span", "note", [...new Set([day(start), day(end - DAY_MS)])].join(" to "), " (UTC)"),
-    anchor(at(start - DAY_MS), "Earlier"),
+    start > oldestKept(reset) && anchor(at(start - DAY_MS), "Earlier"),
     end <= Date.now() && anchor(at(end), "Later"),
   ];
 }
@@ -43,6 +56,6 @@ export async function leaderboards({ game, names, query, signal }) {
     tabs("Leaderboards", Object.entries(boards).map(([each, board]) => [board.name ?? each, link(game, "leaderboards", each), each === id])),
     !page.reply.complete && notice("plain", "This board is new, and the server is still adding existing players to it."),
     section(name ?? id, table(page, columns, empty("No scores", "No player has a score here.")),
-      page.reply.period && periodChooser(link(game, "leaderboards", id), page.reply.period)),
+      page.reply.period && periodChooser(link(game, "leaderboards", id), reset, page.reply.period)),
   ];
 }
