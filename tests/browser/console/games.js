@@ -1,0 +1,105 @@
+// The screens about a whole game.
+import assert from "node:assert/strict";
+import { bearer, caller } from "../support.js";
+import { button, confirm, dialog, page, sees, server, test } from "./harness.js";
+
+const editor = () => page.getByRole("textbox", { name: "Game document" });
+
+export default function () {
+  test("a chart reads out each day by keyboard", async (game, open) => {
+    await (await game.player()).save("quick", "x");
+    server.sql(`INSERT INTO surveys VALUES ('${game.id}', current_date - 1, now(), 0, 0, 0, 3145728, 0, '{}')`);
+    await open("");
+    const chart = page.getByRole("slider", { name: "Storage" });
+    await chart.press("ArrowLeft");
+    assert.match(await chart.getAttribute("aria-valuetext"), /: 3 MiB$/);
+    assert.match(await page.getByRole("slider", { name: "New saves" }).getAttribute("aria-valuetext"), /: 1$/);
+  });
+
+  test("a fault in the document is shown at its place, and a sound one is stored as typed", async (game, open) => {
+    await open("document");
+    const faults = [
+      ['{\n  "name": "🐉" "strict"\n}', /Line 2 .*not valid JSON/, '"\n}'],
+      ['{\n  "name": "min",\n  "stats": {"a/b": {\n    "min": "low"}}\n}', /Line 4 .*must be a JSON number/, '"min": "low"'],
+      ['{\n\n  "limts": {}\n}', /Line 3 .*not a known key/, '"limts"'],
+    ];
+    for (const [text, message, atCaret] of faults) {
+      await editor().fill(text);
+      await editor().press("Control+s");
+      await sees(message);
+      assert(text.startsWith(atCaret, await editor().evaluate((area) => area.selectionStart)), text);
+    }
+
+    const sound = '{"stats": {"gold":   {"max": 9223372036854775807}}}';
+    await editor().fill(sound);
+    await open("keys");
+    await open("document");
+    await game.admin("PUT ", { name: "From a colleague" });
+    await button("Save").click();
+    await sees("Someone changed the document", dialog());
+    await confirm("Save anyway");
+    await sees("The document is saved", page);
+    assert.equal((await game.admin("GET ")).text, sound);
+  });
+
+  test("a template is published, updated and deleted", async (game, open) => {
+    const add = (...names) => dialog().locator("[type=file]").first()
+      .setInputFiles(names.map((name) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(`${name} bytes`) })));
+    await open("templates");
+    await button("New template").click();
+    await dialog().getByLabel("Name").fill("start");
+    await add("map", "hero");
+    await dialog().getByLabel("Shared map").check();
+    await confirm("Publish");
+
+    await page.getByRole("link", { name: "start" }).click();
+    await button("New version").click();
+    await button("Remove hero").click();
+    await add("quests");
+    await confirm("Publish");
+    const { files } = await game.admin("GET /templates/start/versions/2");
+    assert.deepEqual(files.map(({ path, shared }) => [path, shared]), [["map", true], ["quests", undefined]]);
+    assert.equal((await game.admin("GET /templates/start/versions/2/files/map")).text, "map bytes");
+
+    await button("Delete").click();
+    await confirm("Delete");
+    await sees("No templates");
+  });
+
+  test("a rollback changes nothing until it is applied, and shows its progress", async (game, open) => {
+    const player = await game.player();
+    await player.save("quick", "bad", { build: "2.0", base: (await player.save("quick", "good", { build: "1.9" })).rev });
+    await player.save("new", "bad", { build: "2.0" });
+    await open("rollbacks");
+    await page.getByLabel("Bad build").fill("2.0 ");
+    await button("Start a dry run").click();
+    await sees("Applying this restores 1 slot");
+    await page.getByRole("link", { name: "No earlier version 1" }).waitFor();
+    assert.equal(await player.load("quick"), "bad");
+
+    await button("Apply").click();
+    // A rollback this small ends within the call, so the first look at it is put back a step.
+    await page.route(/rollbacks\/\d+$/, async (route) => {
+      const done = await (await route.fetch()).json();
+      await route.fulfill({ json: { ...done, state: "applying", slots: { ...done.slots, planned: 1, restored: 0 } } });
+    }, { times: 1 });
+    await button("Restore 1 slot").click();
+    await sees("0 of 1 slots handled");
+    await sees("Restored 1 slot");
+    assert.equal(await player.load("quick"), "good");
+  });
+
+  test("a key is shown once, works until revoked, and is in the audit log", async (game, open) => {
+    await open("keys");
+    await button("New server key").click();
+    await page.keyboard.type("shop\n");
+    const shop = caller(server, bearer(await dialog().locator("code").textContent()));
+    await confirm("Done");
+    await shop(`GET /v1/admin/games/${game.id}`);
+    await button("Revoke shop").click();
+    await confirm("Revoke");
+    await assert.rejects(shop(`GET /v1/admin/games/${game.id}`), { code: "unauthorized" });
+    await open("audit");
+    assert.deepEqual(await page.locator("tbody strong").allTextContents(), ["Revoked a key", "Created a key", "Saved the game document"]);
+  });
+}
