@@ -12,7 +12,7 @@ import YAML from "yaml";
 const METHODS = ["get", "head", "put", "post", "patch", "delete", "options"];
 // Headers about the message or its caching, which the document doesn't repeat on every response.
 const GENERAL_HEADERS =
-  /^(date|connection|content-(length|type)|transfer-encoding|cache-control|vary|x-content-type-options|access-control-.*|tus-resumable)$/;
+  /^(date|connection|content-(length|type)|transfer-encoding|cache-control|vary|x-content-type-options|x-request-id|access-control-.*|tus-resumable)$/;
 
 const document = YAML.parse(readFileSync("openapi.yaml", "utf8"));
 const ajv = addFormats(new Ajv({ strict: false }));
@@ -99,7 +99,7 @@ function* replyFaults({ request, sent, status, headers, size, body }, operation)
   const type = headers["content-type"]?.split(";")[0];
   const media = response.content?.[type];
   if (response.content ? !media : size > 0) yield `has an undocumented body of type ${type}`;
-  if (media?.schema && !request.startsWith("HEAD ")) yield* schemaFaults("body", media.schema, reply);
+  if (media?.schema && type.endsWith("json") && !request.startsWith("HEAD ")) yield* schemaFaults("body", media.schema, reply);
 
   const accepted = operation.requestBody?.content["application/json"]?.schema;
   if (accepted && sent && status < 300) yield* schemaFaults("accepted request", accepted, JSON.parse(sent.replace(/^\uFEFF/, "")));
