@@ -41,6 +41,9 @@ static void fill_the_disk(saveslot_sync *sync)
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){MIB, RLIM_INFINITY});
     expect_status(sync, write_text(sync, "a", big, 0), SAVESLOT_FILE_ERROR);
     require(strcmp(load(sync, "a").text, "small") == 0, "the old save is gone");
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1, RLIM_INFINITY});
+    ok(sync, saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 1));
+    require(strcmp(load(sync, "a").text, "small") == 0, "a waiting stat stops a load");
     ok(sync, write_text(sync, "a", big, .queued = true));
     eventually(*events(sync, SAVESLOT_EVENT_DISK_ERROR));
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY});

@@ -213,7 +213,7 @@ saveslot_status saveslot_sync_load(saveslot_sync *sync, const char *slot,
     struct task task = saveslot_task_begin_call(sync);
     saveslot_sync_loaded *save = saveslot_task_begin_result(&task, sizeof *save);
     saveslot_task_check_name(&task, "slot", slot);
-    saveslot_queue_drain(&task);
+    saveslot_queue_drain_saves(&task);
     load(&task, slot, save);
     if (!failed(&task)) {
         upgrade(&task, save);
@@ -286,7 +286,7 @@ saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **ou
 {
     struct task task = saveslot_task_begin_call(sync);
     saveslot_sync_infos *list = saveslot_task_begin_result(&task, sizeof *list);
-    saveslot_queue_drain(&task);
+    saveslot_queue_drain_saves(&task);
     list_slots(&task, list);
     if (saveslot_store_may_retry(&task))
         list_slots(&task, list);
@@ -299,7 +299,7 @@ saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *name,
     struct task task = saveslot_task_begin_call(sync);
     saveslot_sync_infos *list = saveslot_task_begin_result(&task, sizeof *list);
     saveslot_task_check_name(&task, "slot", name);
-    saveslot_queue_drain(&task);
+    saveslot_queue_drain_saves(&task);
     saveslot_store_begin(&task);
     struct slot slot = saveslot_slot_find(&task, name);
     saveslot_edit_note_shown(&task, &slot);

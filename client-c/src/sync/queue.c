@@ -219,6 +219,15 @@ void saveslot_queue_drain(struct task *task)
         saveslot_courier_notify(sync);
 }
 
+void saveslot_queue_drain_saves(struct task *task)
+{
+    saveslot_monitor_enter(task->sync->shared);
+    bool has_saves = task->sync->queue.save_count > 0;
+    saveslot_monitor_leave(task->sync->shared);
+    if (has_saves)
+        saveslot_queue_drain(task);
+}
+
 void saveslot_queue_run(void *handle)
 {
     saveslot_sync *sync = handle;

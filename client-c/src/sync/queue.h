@@ -16,6 +16,8 @@ void saveslot_queue_save(struct task *task, const char *slot, const saveslot_syn
 
 /* Any thread, outside a transaction. On failure everything stays queued. */
 void saveslot_queue_drain(struct task *task);
+/* The same, but only if a save is queued: stats that a full disk holds up must not stop a load. */
+void saveslot_queue_drain_saves(struct task *task);
 /* The writer thread, until the handle is closing. */
 void saveslot_queue_run(void *handle);
 /* Once the threads have ended. */

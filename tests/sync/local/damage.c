@@ -95,6 +95,8 @@ TEST(a_sealed_store_is_unreadable_without_its_key)
                         "another key");
     saveslot_sync *sync = open_store(.folder = folder, SEALED);
     expect_load(sync, "a", "gold = 20");
+    save(sync, "a", "");
+    expect_load(sync, "a", "");
     saveslot_sync_close(sync);
 }
 
