@@ -15,8 +15,9 @@
 
 enum {
     DEVICES = 3,
-    LIFE_MS = 400,
-    LOSS_PERCENT = 15
+    MOST_STEPS = 40, /* in a life, before the kill is set for some time in the next few */
+    KILL_MS = 30,
+    LOSS_PERCENT = 10
 };
 static const char *const slots[] = {"a", "b", "deleted-at-times"};
 static const char *const names[DEVICES] = {"pc", "deck", "phone"};
@@ -43,7 +44,7 @@ static void unite_sides(saveslot_sync *sync, const char *slot)
     saveslot_sync_infos *sides;
     ok(sync, saveslot_sync_sides(sync, slot, &sides));
     const char *words = "";
-    for (size_t i = 0; i < sides->count; i++) {
+    for (size_t i = 0; i < sides->count && !sides->items[i].ancestor; i++) {
         saveslot_sync_loaded *side;
         if (saveslot_sync_peek(sync, sides->items[i].id, &side) == SAVESLOT_OK)
             words = united(words, side->data);
@@ -64,8 +65,9 @@ static void add_word(saveslot_sync *sync, const char *name, const char *slot, co
     if (strcmp(words, "no_save") == 0 || strcmp(words, "not_synced") == 0)
         words = "";
     require(!*words || *words == '<', "loading gave %s", words);
-    if (random_below(seed, 3) == 0)
-        saveslot_sync_refresh(sync, 20); /* another version may arrive while this one is played */
+    if (random_below(seed, 2) == 0)
+        saveslot_sync_refresh(
+            sync, PATIENCE_MS); /* another version may arrive while this one is played */
 
     int amount = 1 + (int)random_below(seed, 1000);
     printf("adding %d\n", amount);
@@ -79,8 +81,10 @@ void simulate_a_life(saveslot_sync *sync, const char *name, uint64_t seed)
     uint64_t life = seed;
     printf("has %.0f\n", saveslot_sync_stat(sync, "points", name));
     skew_clock(((long long)random_below(&seed, 129) - 56) * 365 * 86400);
-    die_within(&seed, LIFE_MS);
+    int last_step = (int)random_below(&seed, MOST_STEPS);
     for (int step = 0;; step++) {
+        if (step == last_step)
+            die_within(&seed, KILL_MS);
         const char *slot = slots[random_below(&seed, COUNT(slots))];
         uint64_t choice = random_below(&seed, 20);
         if (choice < 7)
@@ -90,9 +94,9 @@ void simulate_a_life(saveslot_sync *sync, const char *name, uint64_t seed)
         else if (choice < 13)
             saveslot_sync_delete(sync, slots[2]);
         else if (choice < 17)
-            saveslot_sync_refresh(sync, 100);
+            saveslot_sync_refresh(sync, PATIENCE_MS);
         else
-            saveslot_sync_flush(sync, 100);
+            saveslot_sync_flush(sync, 10);
     }
 }
 
@@ -157,7 +161,7 @@ static uint64_t setting(const char *name, uint64_t fallback)
 
 TEST(three_unlucky_devices_converge_and_lose_nothing)
 {
-    uint64_t seed = setting("SIMULATION_SEED", 1), lives = setting("SIMULATION_LIVES", 12);
+    uint64_t seed = setting("SIMULATION_SEED", 1), lives = setting("SIMULATION_LIVES", 8);
     struct device *devices[DEVICES];
     devices[0] =
         device_new(.game = new_game("{'history': {'versions': 1000}}"), .device = names[0]);

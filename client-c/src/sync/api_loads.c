@@ -200,13 +200,6 @@ static void load(struct task *task, const char *slot, saveslot_sync_loaded *save
                        slot);
 }
 
-static saveslot_status deliver_save(struct task *task, saveslot_sync_loaded **out)
-{
-    if (out)
-        *out = saveslot_task_take_result(task);
-    return saveslot_task_answer(task);
-}
-
 saveslot_status saveslot_sync_load(saveslot_sync *sync, const char *slot,
                                    saveslot_sync_loaded **out)
 {
@@ -221,7 +214,7 @@ saveslot_status saveslot_sync_load(saveslot_sync *sync, const char *slot,
         saveslot_slot_set_played(&task, slot, save->info.id);
         saveslot_store_end(&task);
     }
-    return deliver_save(&task, out);
+    return saveslot_task_deliver(&task, out);
 }
 
 saveslot_status saveslot_sync_peek(saveslot_sync *sync, int64_t id, saveslot_sync_loaded **out)
@@ -239,7 +232,7 @@ saveslot_status saveslot_sync_peek(saveslot_sync *sync, int64_t id, saveslot_syn
         saveslot_task_fail(&task, SAVESLOT_DAMAGED, "That copy is damaged or has been altered.");
     else if (save->info.format <= sync->options.format)
         upgrade(&task, save);
-    return deliver_save(&task, out);
+    return saveslot_task_deliver(&task, out);
 }
 
 /* Returns whether the slot belongs in the list. The slot's own memory goes when it returns. */
@@ -275,13 +268,6 @@ static void list_slots(struct task *task, saveslot_sync_infos *list)
     saveslot_store_end(task);
 }
 
-static saveslot_status deliver_infos(struct task *task, saveslot_sync_infos **out)
-{
-    if (out)
-        *out = saveslot_task_take_result(task);
-    return saveslot_task_answer(task);
-}
-
 saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **out)
 {
     struct task task = saveslot_task_begin_call(sync);
@@ -290,7 +276,7 @@ saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **ou
     list_slots(&task, list);
     if (saveslot_store_may_retry(&task))
         list_slots(&task, list);
-    return deliver_infos(&task, out);
+    return saveslot_task_deliver(&task, out);
 }
 
 saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *name,
@@ -316,5 +302,5 @@ saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *name,
         row = row ? row->next : NULL;
     }
     saveslot_store_end(&task);
-    return deliver_infos(&task, out);
+    return saveslot_task_deliver(&task, out);
 }

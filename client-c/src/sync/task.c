@@ -114,12 +114,14 @@ void *saveslot_task_begin_result(struct task *task, size_t size)
     return task->memory;
 }
 
-void *saveslot_task_take_result(struct task *task)
+saveslot_status saveslot_task_deliver(struct task *task, void *out)
 {
     void *result = failed(task) ? NULL : task->memory;
-    if (result)
+    if (out)
+        memcpy(out, &result, sizeof result);
+    if (out && result)
         task->memory = NULL;
-    return result;
+    return saveslot_task_answer(task);
 }
 
 /* Takes a block from malloc(). */

@@ -70,8 +70,9 @@ void saveslot_task_end_step(struct task *step, struct task *task);
 saveslot_status saveslot_task_answer(struct task *task);
 /* Before any allocation: makes a result that owns all that the task allocates. */
 void *saveslot_task_begin_result(struct task *task, size_t size);
-/* That result, for the game to free, once the task is done with it; NULL if the task has failed. */
-void *saveslot_task_take_result(struct task *task);
+/* Answers, and gives that result to the game through `out` (NULL after a failure), if it wants it.
+ */
+saveslot_status saveslot_task_deliver(struct task *task, void *out);
 
 /* Copies text, or "" for NULL, cutting between characters if it is too long. */
 void saveslot_cut_text(char *buffer, size_t capacity, const char *text);
