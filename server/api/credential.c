@@ -23,10 +23,12 @@ struct db_value credential_read(struct request *request, struct credential *stor
     const char *acts_as = is_admin_route ? request_parameter(request, "player")
                                          : request_header(request, "Save-Player");
     unsigned char named[UUID_BYTES];
-    if (acts_as && !text_from_hex(acts_as, strlen(acts_as), named, UUID_BYTES))
-        request_fail(request, is_admin_route ? "player_not_found" : "bad_request",
-                     "%s must be a player's id.",
-                     is_admin_route ? "The path's player" : "Save-Player");
+    bool is_malformed = acts_as && !text_from_hex(acts_as, strlen(acts_as), named, UUID_BYTES);
+    /* In a path that is nobody's id, which SQL says once it has checked the token. */
+    if (is_malformed)
+        memset(named, 0, sizeof named);
+    if (is_malformed && !is_admin_route)
+        request_fail(request, "bad_request", "Save-Player must be a player's id.");
     else if (acts_as && !is_admin_route && secret &&
              memcmp(named, storage->player_id, UUID_BYTES) != 0)
         request_fail(request, "forbidden", "Only an operator may act as another player.");

@@ -187,8 +187,6 @@ static void write_part(struct request *request, struct worker *worker)
     }
 }
 
-handler export_get;
-
 void export_get(struct request *request, struct worker *worker)
 {
     unsigned char player_id[UUID_BYTES];

@@ -9,7 +9,8 @@
 
 /* Each value costs jansson up to 240 bytes, however short it is. */
 enum {
-    MAX_JSON_VALUES = 300000
+    MAX_JSON_VALUES = 300000,
+    MAX_NUMBER_DIGITS = 400
 };
 
 /* An integer too large for jansson would fail the whole document; as a real it is only inexact. */
@@ -39,6 +40,30 @@ struct fields fields_within(struct request *request, json_t *object, const char 
     return (struct fields){request, object, .place = place};
 }
 
+const char *json_next_number(const char *text, size_t *length)
+{
+    for (bool in_string = false; *text && (in_string || !strchr("-0123456789", *text)); text++) {
+        if (*text == '"')
+            in_string = !in_string;
+        else if (*text == '\\')
+            text++;
+    }
+    *length = strspn(text, "+-.0123456789eE");
+    return text;
+}
+
+/* PostgreSQL writes a number out in full, so a few bytes of exponent could become megabytes. */
+static bool has_extreme_number(const char *text)
+{
+    for (size_t length; *(text = json_next_number(text, &length)); text += length) {
+        size_t digits = strspn(text, "-.0123456789");
+        if (length > MAX_NUMBER_DIGITS ||
+            (digits < length && fabs(strtod(text + digits + 1, NULL)) > MAX_NUMBER_DIGITS))
+            return true;
+    }
+    return false;
+}
+
 static json_t *parse_object(struct request *request, const char *text, size_t size,
                             const char *what)
 {
@@ -57,6 +82,9 @@ static json_t *parse_object(struct request *request, const char *text, size_t si
                      what, error.line, error.column, error.text);
     else if (request_own_json(request, object) && !json_is_object(object))
         request_fail(request, "invalid_json", "%s must be a JSON object.", what);
+    else if (has_extreme_number(text))
+        request_fail(request, "invalid_json", "%s has a number of more than %d digits.", what,
+                     MAX_NUMBER_DIGITS);
     return request_ok(request) ? object : NULL;
 }
 

@@ -54,5 +54,7 @@ json_t *field_list(const struct fields *fields, const char *name, size_t max_cou
 
 /* A boolean that is `standard` if absent. */
 bool field_flag(const struct fields *fields, const char *name, bool standard);
+/* Finds the next number in valid JSON, from a place outside any string. At the end it is empty. */
+const char *json_next_number(const char *text, size_t *length);
 
 #endif

@@ -51,8 +51,6 @@ static void print_process(FILE *output)
     fputs("saveslot_build_info{version=\"" SAVESLOT_VERSION "\"} 1\n", output);
 }
 
-handler metrics_get;
-
 void metrics_get(struct request *request, struct worker *worker)
 {
     if (!call(request, worker, "metrics_admit", DB_ROW(worker->caller)))

@@ -16,6 +16,7 @@ const struct route api_routes[] = {
     {"GET", "/healthz", ACCESS_OPEN, service_health, NULL, BODY_SMALL},
     {"GET", "/readyz", ACCESS_OPEN, service_ready, NULL, BODY_SMALL},
     {"GET", "/openapi.yaml", ACCESS_OPEN, service_spec, NULL, BODY_SMALL},
+    {"GET", "/metrics", ACCESS_ADMIN, metrics_get, NULL, BODY_SMALL},
     {"GET", "/console", ACCESS_OPEN, console_redirect, NULL, BODY_SMALL},
     {"GET", "/console/", ACCESS_OPEN, console_file, NULL, BODY_SMALL},
     {"GET", "/console/{path}", ACCESS_OPEN, console_file, NULL, BODY_SMALL},
@@ -29,6 +30,7 @@ const struct route api_routes[] = {
     {"GET", "/v1/me", ACCESS_PLAYER, profile_get, NULL, BODY_SMALL},
     {"PATCH", "/v1/me", ACCESS_PLAYER, profile_update, NULL, BODY_SMALL},
     {"DELETE", "/v1/me", ACCESS_PLAYER, profile_delete, NULL, BODY_SMALL},
+    {"GET", "/v1/me/export", ACCESS_PLAYER, export_get, NULL, BODY_SMALL},
     {"PUT", "/v1/me/credentials", ACCESS_PLAYER, credentials_set, NULL, BODY_SMALL},
 
     {"GET", "/v1/slots", ACCESS_PLAYER, slots_list, PAGE " deleted", BODY_SMALL},

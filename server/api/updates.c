@@ -36,14 +36,8 @@ struct reader {
  */
 static const char *next_number(struct reader *reader)
 {
-    const char *next = reader->text;
-    for (bool in_string = false; *next && (in_string || !strchr("-0123456789", *next)); next++) {
-        if (*next == '"')
-            in_string = !in_string;
-        else if (*next == '\\')
-            next++;
-    }
-    size_t length = strspn(next, "+-.0123456789eE");
+    size_t length;
+    const char *next = json_next_number(reader->text, &length);
     reader->text = next + length;
     return request_copy(reader->request, next, length);
 }

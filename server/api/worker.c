@@ -80,8 +80,11 @@ bool answer(struct request *request, struct worker *worker, const char *function
     if (etag)
         reply_etag(request, etag);
     /* A proxy may rewrite an ETag, so whatever is about one slot also names the rev itself. */
-    if (etag && request_parameter(request, "slot"))
-        reply_header(request, "Save-Rev", etag);
+    const char *rev = etag && request_parameter(request, "slot")
+                          ? request_copy(request, etag, strcspn(etag, "."))
+                          : NULL;
+    if (rev)
+        reply_header(request, "Save-Rev", rev);
     return true;
 }
 

@@ -7,11 +7,20 @@ LANGUAGE sql IMMUTABLE AS $$
         OR coalesce(NOT p_head.deleted AND '{head,*}' && p_expected.bases, false)
 $$;
 
+-- A device may still name a version by the rev that it had before a merge.
+CREATE FUNCTION bases_renamed(p_slot slots, p_bases text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN ARRAY(SELECT coalesce((SELECT min(rev) FROM versions WHERE owner_id = p_slot.owner_id
+                                  AND slot = p_slot.name AND former_rev = base), base)
+                 FROM unnest(p_bases) base);
+END $$;
+
 CREATE FUNCTION refuse_stale(p_head versions, p_expected precondition) RETURNS void
 LANGUAGE sql AS $$
     SELECT CASE
         WHEN p_expected.bases IS NULL AND NOT p_expected.is_strict THEN
-            refuse('slot_exists', format('Slot "%s" holds a save. To replace or delete it, name its '
+            refuse('slot_exists', format('Slot "%s" exists. To replace or delete it, name its '
                    'rev (%s) in If-Match or as base.', p_head.slot, p_head.rev), head_member(p_head)::json)
         WHEN p_head.rev IS NULL THEN
             refuse('stale_base', 'The server has no such slot. Write it again with no base.',
@@ -29,12 +38,12 @@ LANGUAGE sql AS $$
                                         'over. Start a new one with no base.', p_slot.name, base))
     FROM (SELECT p_expected.bases[1]) first (base)
     WHERE ref_number(base) BETWEEN 1 AND p_slot.purged_through
-      AND (version_lookup(p_slot.owner_id, p_slot.name, base)).rev IS NULL
+      AND retired_rev(p_slot.owner_id, p_slot.name, base) IS NOT NULL
 $$;
 
 -- Where a write goes: 'head', 'conflict', or 'history' if it loses to the head.
-CREATE FUNCTION write_place(p_draft draft, p_expected precondition, p_head versions, p_next versions)
-RETURNS text
+CREATE FUNCTION write_place(p_draft draft, p_expected precondition, p_head versions, p_base versions,
+                            p_next versions) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     v_is_live boolean := p_head.deleted IS FALSE;
@@ -46,7 +55,10 @@ DECLARE
         WHEN 'playtime' THEN p_next.playtime - p_head.playtime
         WHEN 'progress' THEN p_next.progress - p_head.progress END;
 BEGIN
-    IF v_is_stale AND (p_expected.is_strict OR p_draft.on_conflict = 'reject' AND NOT v_is_fenced) THEN
+    IF p_base.conflict AND p_draft.on_conflict = 'reject' AND NOT p_expected.is_strict
+       AND p_expected.resolves IS NULL THEN
+        RETURN 'conflict';
+    ELSIF v_is_stale AND (p_expected.is_strict OR p_draft.on_conflict = 'reject' AND NOT v_is_fenced) THEN
         PERFORM refuse_stale(p_head, p_expected);
     ELSIF v_is_fenced AND p_draft.on_conflict <> 'keep' THEN
         PERFORM refuse('format_downgrade', format('The slot holds a save of format %s, and this one '
@@ -69,29 +81,32 @@ LANGUAGE sql AS $$
 $$;
 
 -- Ties a write that leaves the head's line, or replaces it, to the version that it was based on.
-CREATE FUNCTION version_branch(p_next versions, p_head versions, p_ref text, p_place text,
-                               p_policy text) RETURNS versions
+-- p_ref is the base as it was named, and p_base that version if it is still kept.
+CREATE FUNCTION version_branch(p_draft draft, p_next versions, p_head versions, p_base versions,
+                               p_ref text, p_place text) RETURNS versions
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_base versions := CASE WHEN p_ref IS NOT NULL
-                            THEN version_lookup(p_next.owner_id, p_next.slot, p_ref) END;
-    v_fork text := CASE WHEN v_base.side OR v_base.ancestor IS NOT NULL THEN v_base.ancestor
-                        ELSE v_base.rev END;
+    v_parent text := coalesce(p_base.rev, retired_rev(p_next.owner_id, p_next.slot, p_ref));
+    v_fork text := CASE WHEN p_base.side OR p_base.ancestor IS NOT NULL THEN p_base.ancestor
+                        ELSE p_base.rev END;
 BEGIN
-    p_next.parent := coalesce(v_base.rev, retired_rev(p_next.owner_id, p_next.slot, p_ref),
-                              CASE WHEN p_place = 'head' THEN p_head.rev END);
     -- It is the new tip of its base's branch.
     UPDATE versions SET conflict = false
-    WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = v_base.version AND conflict;
+    WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = p_base.version AND conflict;
 
     IF p_place = 'head' THEN
+        p_next.parent := coalesce(v_parent, p_head.rev);
         UPDATE versions SET ancestor = v_fork
         WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version > ref_number(v_fork)
           AND NOT side AND ancestor IS NULL;
-        PERFORM version_shield(p_head)
-        WHERE p_policy <> 'overwrite' OR (p_head.session_id = p_next.session_id) IS NOT TRUE;
         RETURN p_next;
     END IF;
+    p_next.parent := v_parent;
+    -- With no base in the head's game, it is a game of its own, which that one's death won't take.
+    p_next.origin := coalesce(p_base.origin,
+                              CASE WHEN ref_number(v_parent) >= p_head.origin THEN p_head.origin END);
+    p_next.permadeath := CASE WHEN p_next.origin = p_head.origin THEN p_head.permadeath
+                              ELSE coalesce(p_base.permadeath, p_draft.permadeath, false) END;
     p_next.side := true;
     p_next.conflict := p_place = 'conflict';
     p_next.shielded_at := CASE WHEN p_place = 'history' THEN now() END;

@@ -32,6 +32,9 @@ BEGIN
     ELSIF v_seen.fingerprint <> p_fingerprint THEN
         PERFORM refuse('key_reused', 'This Idempotency-Key came with a different request before. '
             'Use a new key for each write.');
+    ELSIF v_seen.status IS NULL THEN
+        PERFORM refuse('stale_key', 'This write succeeded, and was not applied again. Its long reply '
+            'is no longer kept: read the slot instead.');
     END IF;
     RETURN answer(v_seen.status, v_seen.body, v_seen.rev);
 END $$;
@@ -42,6 +45,13 @@ LANGUAGE plpgsql STRICT AS $$
 DECLARE
     v_key record := key_parts(p_key);
 BEGIN
+    -- A short request can have a reply that lists thousands of files, so only 16 long ones are kept.
+    IF octet_length(p_reply.body) > 32768 THEN
+        UPDATE idempotency_keys SET status = NULL, body = NULL
+        WHERE owner_id = p_owner AND ctid = ANY (ARRAY(
+            SELECT ctid FROM idempotency_keys WHERE owner_id = p_owner AND octet_length(body) > 32768
+            ORDER BY used_at DESC OFFSET 15));
+    END IF;
     IF v_key.is_stream THEN
         UPDATE idempotency_keys
         SET serial = v_key.serial, used_at = now(), fingerprint = p_fingerprint,

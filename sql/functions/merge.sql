@@ -103,6 +103,8 @@ BEGIN
     SET owner_id = p_account,
         version = version + v_ours.last_version,
         rev = rev_shifted(rev, v_ours.last_version),
+        former_rev = rev,
+        origin = origin + v_ours.last_version,
         parent = rev_shifted(parent, v_ours.last_version),
         ancestor = CASE WHEN v_takes_over THEN rev_shifted(ancestor, v_ours.last_version) END,
         side = side OR NOT v_takes_over,
@@ -112,7 +114,6 @@ BEGIN
     WHERE owner_id = p_account AND name = v_ours.name;
     UPDATE slots SET head = p_theirs.head + v_ours.last_version,
                      previous = p_theirs.previous + v_ours.last_version,
-                     first_version = p_theirs.first_version + v_ours.last_version,
                      deleted_at = NULL, needs_expiry = false
     WHERE owner_id = p_account AND name = v_ours.name AND v_takes_over;
     PERFORM conflicts_recount(p_account, v_ours.name);

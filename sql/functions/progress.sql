@@ -44,16 +44,11 @@ DECLARE
     v_unlocked text[];
 BEGIN
     FOR i IN 1 .. coalesce(cardinality(p_updates.stat_names), 0) LOOP
-        v_stat := stat_update(p_me, p_updates.stat_names[i], p_updates.stat_scopes[i],
-                              p_updates.stat_operations[i], p_updates.stat_operands[i]::numeric,
-                              p_place || '/stats/' || i - 1);
-        v_stats[i] := v_stat.shown;
-        IF v_stat.is_new THEN
-            v_room := progress_room_take(p_me, v_room, p_place || '/stats/' || i - 1);
-        END IF;
-        IF v_stat.candidates <> '{}' THEN
-            v_candidates := v_candidates || v_stat.candidates;
-        END IF;
+        CONTINUE WHEN v_stats[i] IS NOT NULL;
+        v_stat := stat_update(p_me, p_updates, p_updates.stat_names[i], p_place, v_stats, v_room, v_candidates);
+        v_stats := v_stat.shown;
+        v_room := v_stat.room;
+        v_candidates := v_stat.candidates;
     END LOOP;
 
     IF p_updates.journal_names IS NOT NULL THEN
@@ -72,7 +67,7 @@ BEGIN
         v_unlocked := achievements_claim(p_me, p_updates.unlocks, p_place);
         v_candidates := v_candidates || achievements_about(p_me.game, 'achievement', v_unlocked);
     END IF;
-    IF v_candidates IS NOT NULL THEN
+    IF v_candidates <> '{}' THEN
         v_unlocked := v_unlocked || achievements_award(p_me.owner_id, p_me.game, v_candidates);
     END IF;
 

@@ -29,12 +29,12 @@ BEGIN
             SELECT p_rollback.id, s.owner_id, s.name, bad.rev, good.rev,
                    CASE WHEN good.rev IS NULL THEN 'no_earlier_version' ELSE 'planned' END
             FROM slots s,
-                 LATERAL (SELECT rev FROM versions v WHERE owner_id = s.owner_id AND slot = s.name
+                 LATERAL (SELECT rev, origin FROM versions v WHERE owner_id = s.owner_id AND slot = s.name
                           AND version = s.head AND is_bad(p_rollback, v) OFFSET 0) bad
                  LEFT JOIN LATERAL (
                      SELECT rev FROM versions v WHERE owner_id = s.owner_id AND slot = s.name
                      AND version < s.head AND NOT deleted AND NOT side AND NOT is_bad(p_rollback, v)
-                     AND (version >= s.first_version OR shielded_at >= p_rollback.since)
+                     AND (origin = bad.origin OR shielded_at >= p_rollback.since)
                      ORDER BY version DESC LIMIT 1) good ON true
             WHERE s.owner_id = ANY (v_next.ids)
             RETURNING outcome)

@@ -36,32 +36,47 @@ CREATE FUNCTION score_set_parts(p_player uuid, p_board leaderboards, p_period da
                                 p_at timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM score_set(p_player, p_board.number, p_period,
-                      p_board.sign * total_of(r.total, part.value::numeric), p_parts, p_at)
-    FROM stat_rules r, jsonb_each(p_parts) part WHERE r.game = p_board.game AND r.name = p_board.stat;
+    PERFORM score_set(p_player, p_board.number, p_period, p_board.sign * total_by(
+                (SELECT total FROM stat_rules WHERE game = p_board.game AND name = p_board.stat),
+                sum(value::numeric), min(value::numeric), max(value::numeric)), p_parts, p_at)
+    FROM jsonb_each(p_parts);
 END $$;
 
-CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_scope text, p_operation text,
-                               p_operand numeric) RETURNS void
+-- Repeats a call's operations on one stat for each board that resets. p_scopes and p_values are the
+-- stat as it now stands.
+CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_updates updates, p_scopes text[],
+                               p_values numeric[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     v_board leaderboards;
     v_period date;
+    v_before jsonb;
     v_parts jsonb;
+    v_item integer;
+    v_scope text;
+    v_operation text;
+    v_value numeric;
 BEGIN
-    -- A value that the stat itself merely ignored must still be one that it could have held.
-    IF p_operation <> 'add' AND (p_operand < p_rule.lowest OR p_operand > p_rule.highest
-                                 OR NOT fits_stat(p_operand)) THEN
-        RETURN;
-    END IF;
-    FOR v_board IN SELECT * FROM leaderboards WHERE game = p_me.game AND stat = p_rule.name AND is_active
-                   AND scope IN ('', p_scope) AND period_unit <> '' LOOP
+    FOR v_board IN SELECT * FROM leaderboards
+                   WHERE game = p_me.game AND stat = p_rule.name AND is_active AND period_unit <> '' LOOP
         v_period := period_of(v_board.period_unit, now());
-        SELECT parts INTO v_parts FROM scores
-        WHERE player_id = p_me.owner_id AND board = v_board.number AND period = v_period;
-        v_parts := coalesce(v_parts, '{}') || jsonb_build_object(
-            p_scope, trim_scale(operate(p_operation, (v_parts -> p_scope)::numeric, p_operand)));
-        PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_parts, clock_timestamp());
+        v_before := coalesce((SELECT parts FROM scores WHERE player_id = p_me.owner_id
+                              AND board = v_board.number AND period = v_period), '{}');
+        v_parts := v_before;
+        FOREACH v_item IN ARRAY array_positions(p_updates.stat_names, p_rule.name) LOOP
+            v_scope := p_updates.stat_scopes[v_item];
+            v_operation := p_updates.stat_operations[v_item];
+            CONTINUE WHEN v_board.scope NOT IN ('', v_scope);
+            v_value := stat_number(operate(v_operation, (v_parts -> v_scope)::numeric,
+                                           round(p_updates.stat_operands[v_item]::numeric, 6)));
+            -- An operand that the stat ignored met none of its rules, so it can't rank above the stat.
+            CONTINUE WHEN NOT fits_stat(v_value) OR v_operation IN ('min', 'max')
+                AND v_value * v_board.sign < p_values[array_position(p_scopes, v_scope)] * v_board.sign;
+            v_parts := v_parts || jsonb_build_object(v_scope, v_value);
+        END LOOP;
+        IF v_parts <> v_before THEN
+            PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_parts, clock_timestamp());
+        END IF;
     END LOOP;
 END $$;
 
@@ -81,14 +96,14 @@ BEGIN
         IF v_board.period_unit = '' THEN
             PERFORM score_set(p_player, v_board.number, v_period, v_board.sign * value, NULL, changed_at)
             FROM stat_value(p_player, p_game, v_board.stat, v_board.scope);
-        ELSIF NOT v_board.is_complete THEN
+        ELSE
             PERFORM score_set_parts(p_player, v_board, v_period, coalesce((
                         SELECT parts FROM scores WHERE player_id = p_player AND board = v_board.number
-                        AND period = v_period), '{}') || jsonb_object_agg(scope, value), max(changed_at))
-            FROM stats WHERE player_id = p_player AND name = v_board.stat AND v_board.scope IN ('', scope)
-              AND created_at >= v_period AND (SELECT coalesce(standard, 0) = 0 FROM stat_rules
-                                              WHERE game = p_game AND name = v_board.stat)
-            HAVING count(*) > 0;
+                        AND period = v_period), '{}') || coalesce(jsonb_object_agg(scope, value), '{}'),
+                        coalesce(max(changed_at), clock_timestamp()))
+            FROM stats WHERE NOT v_board.is_complete AND player_id = p_player AND name = v_board.stat
+              AND v_board.scope IN ('', scope) AND created_at >= v_period
+              AND (SELECT coalesce(standard, 0) = 0 FROM stat_rules WHERE game = p_game AND name = v_board.stat);
         END IF;
     END LOOP;
 END $$;
@@ -112,7 +127,8 @@ CREATE FUNCTION scores_merge(p_guest uuid, p_account uuid, p_game text) RETURNS 
 LANGUAGE sql AS $$
     SELECT score_set_parts(p_account, b, s.period, (
                SELECT jsonb_object_agg(key, value)
-               FROM (SELECT key, total_of(r.total, value::numeric) AS value
+               FROM (SELECT key, total_by(r.total, sum(value::numeric), min(value::numeric),
+                                          max(value::numeric)) AS value
                      FROM scores both_sides, jsonb_each(parts)
                      WHERE player_id IN (p_guest, p_account) AND board = b.number AND period = s.period
                      GROUP BY key) merged), s.reached_at)

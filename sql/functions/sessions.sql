@@ -33,17 +33,16 @@ BEGIN
                        || ',"created":' || p_created || '}', v_player.id::text);
 END $$;
 
--- A player has at most 100 sessions. To make room, revoked ones go first, then those with no key.
+-- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first.
 CREATE FUNCTION session_create(p_game text, p_player uuid, p_key_hash bytea) RETURNS sessions
 LANGUAGE plpgsql AS $$
 DECLARE
     v_session sessions;
-    v_spare uuid;
 BEGIN
-    FOR v_spare IN SELECT id FROM sessions WHERE player_id = p_player
-                   ORDER BY revoked, key_hash IS NULL, created_at DESC OFFSET 99 LOOP
-        PERFORM session_remove(p_player, v_spare);
-    END LOOP;
+    PERFORM session_remove(p_player, id)
+    FROM (SELECT id, row_number() OVER (PARTITION BY revoked ORDER BY key_hash IS NULL, created_at DESC) AS n
+          FROM sessions WHERE player_id = p_player) ranked
+    WHERE n >= 100;
     INSERT INTO sessions (player_id, game, key_hash) VALUES (p_player, p_game, p_key_hash)
     RETURNING * INTO v_session;
     RETURN v_session;

@@ -71,8 +71,8 @@ BEGIN
         PERFORM refuse('too_many_slots',
                        format('A player may have %s slots. Delete one first.', v_limit));
     END IF;
-    INSERT INTO slots AS s (owner_id, name, head, last_version, purged_through)
-    SELECT p_owner, p_name, 0, version_floor, version_floor FROM vaults WHERE id = p_owner
+    INSERT INTO slots AS s (owner_id, name, head, last_version)
+    SELECT p_owner, p_name, 0, version_floor FROM vaults WHERE id = p_owner
     ON CONFLICT (owner_id, name) DO UPDATE SET written_at = now()
     RETURNING * INTO v_slot;
     RETURN v_slot;
@@ -95,7 +95,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- Makes a tombstone the head. It is charged for, but never refused: a delete must always work.
+-- Makes a tombstone the head. It costs no quota, because a delete must always work.
 CREATE FUNCTION tombstone_write(p_me caller, p_slot slots, p_head versions) RETURNS versions
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -103,10 +103,10 @@ DECLARE
 BEGIN
     INSERT INTO versions (owner_id, slot, version, rev, parent, saved_at, session_id, device, format,
                           meta, paths, hashes, sizes, deleted, permadeath, pinned, conflict, side,
-                          row_bytes)
+                          origin, row_bytes)
     VALUES (p_me.owner_id, p_slot.name, p_slot.last_version + 1, new_rev(p_slot.last_version + 1),
             p_head.rev, now(), p_me.session_id, p_me.device, 0, '{}', '{}', '{}', '{}', true,
-            p_head.permadeath, false, false, false, 0)
+            p_head.permadeath, false, false, false, p_head.origin, 0)
     RETURNING * INTO v_tombstone;
     PERFORM version_shield(p_head);
     UPDATE slots SET head = v_tombstone.version, last_version = v_tombstone.version,
@@ -122,22 +122,24 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_slot slots;
     v_head versions := version_lookup(p_me.owner_id, p_name, NULL);
-    v_is_repeat boolean := v_head.deleted AND (v_head.parent = ANY (p_expected.bases)
-                           OR split_part(v_head.parent, '-', 1) = ANY (p_expected.bases));
+    v_is_named boolean;
     v_is_death boolean;
 BEGIN
     SELECT * INTO v_slot FROM slots WHERE owner_id = p_me.owner_id AND name = p_name;
-    IF NOT FOUND OR NOT (is_live(v_slot) OR p_purge OR v_is_repeat IS TRUE
-                         OR is_named(v_head, p_expected.bases)) THEN
+    p_expected.bases := bases_renamed(v_slot, p_expected.bases);
+    -- A tombstone also answers to the version that it deleted, so that a repeat succeeds.
+    v_is_named := is_named(v_head, p_expected.bases) OR coalesce(v_head.deleted AND
+        ARRAY[v_head.parent, split_part(v_head.parent, '-', 1)] && p_expected.bases, false);
+    IF v_slot.name IS NULL OR NOT (is_live(v_slot) OR p_purge OR v_is_named) THEN
         PERFORM refuse_no_slot(p_name);
     END IF;
-    v_is_death := v_head.permadeath AND NOT v_head.deleted AND is_of_run(v_slot, v_head, p_expected);
-    IF NOT (v_is_death OR v_is_repeat IS TRUE OR is_current(v_head, p_expected)) THEN
+    v_is_death := v_head.permadeath AND NOT v_head.deleted AND is_of_run(v_head, p_expected);
+    IF NOT (v_is_death OR v_is_named OR coalesce('{head,*}' && p_expected.bases, false)) THEN
         PERFORM refuse_purged_base(v_slot, p_expected);
         PERFORM refuse_stale(v_head, p_expected);
     END IF;
+    PERFORM conflicts_close(v_slot, p_expected.resolves);
     IF NOT v_is_death THEN
-        PERFORM conflicts_close(v_slot, p_expected.resolves);
         PERFORM conflicts_refuse_open(v_slot);
     END IF;
 
@@ -146,12 +148,12 @@ BEGIN
         v_head := tombstone_write(p_me, v_slot, v_head);
     END IF;
     IF p_purge OR v_is_death THEN
-        -- A death leaves alone an ordinary game that the slot held before the run.
+        -- A death takes only the run: not an earlier game, nor a conflict that was never part of it.
         PERFORM versions_remove(p_me.owner_id, p_name, ARRAY(
             SELECT version FROM versions WHERE owner_id = p_me.owner_id AND slot = p_name
-            AND version <> v_head.version AND (p_purge OR permadeath OR conflict)));
-        UPDATE slots SET purged_through = last_version, conflicts = 0
-        WHERE owner_id = p_me.owner_id AND name = p_name;
+            AND version <> v_head.version AND (origin = v_head.origin OR p_purge AND NOT conflict)));
+        UPDATE slots SET purged_through = last_version WHERE owner_id = p_me.owner_id AND name = p_name;
+        PERFORM conflicts_recount(p_me.owner_id, p_name);
     END IF;
     PERFORM tombstones_bound(p_me.owner_id);
     PERFORM list_changed(p_me.owner_id);
@@ -159,13 +161,12 @@ BEGIN
 END $$;
 
 -- Whether the base is any version of the permadeath run that the slot holds now.
-CREATE FUNCTION is_of_run(p_slot slots, p_head versions, p_expected precondition) RETURNS boolean
+CREATE FUNCTION is_of_run(p_head versions, p_expected precondition) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT is_current(p_head, p_expected) OR EXISTS (
         SELECT FROM unnest(p_expected.bases) base
-        WHERE ref_number(base) > p_slot.purged_through
-          AND coalesce((version_lookup(p_slot.owner_id, p_slot.name, base)).permadeath,
-                       retired_rev(p_slot.owner_id, p_slot.name, base) IS NOT NULL))
+        WHERE coalesce((version_lookup(p_head.owner_id, p_head.slot, base)).origin = p_head.origin,
+                       ref_number(retired_rev(p_head.owner_id, p_head.slot, base)) >= p_head.origin))
 $$;
 
 CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,

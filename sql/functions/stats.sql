@@ -23,15 +23,19 @@ LANGUAGE sql IMMUTABLE AS $$
                         ELSE coalesce(trim_scale(p_one + p_other), p_one, p_other) END
 $$;
 
-CREATE FUNCTION combine_step(p_so_far numeric, p_total text, p_value numeric) RETURNS numeric
-LANGUAGE sql IMMUTABLE AS $$ SELECT combine(p_total, p_so_far, p_value) $$;
-CREATE AGGREGATE total_of(text, numeric) (SFUNC = combine_step, STYPE = numeric);
+-- Many values as one, from their aggregates. Only a merge can take a sum out of range.
+CREATE FUNCTION total_by(p_total text, p_sum numeric, p_min numeric, p_max numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_total = 'max' THEN p_max WHEN p_total = 'min' THEN p_min
+                WHEN fits_stat(p_sum) THEN trim_scale(p_sum)
+                WHEN p_sum > 0 THEN 9223372036854775807 WHEN p_sum < 0 THEN -9223372036854775808 END
+$$;
 
 -- One scope's value or, for an empty scope, the total. Null if the player has none.
 CREATE FUNCTION stat_value(p_player uuid, p_game text, p_name text, p_scope text)
 RETURNS TABLE (value numeric, changed_at timestamptz)
 LANGUAGE sql STABLE AS $$
-    SELECT total_of(r.total, s.value),
+    SELECT total_by(min(r.total), sum(s.value), min(s.value), max(s.value)),
            -- A best value dates from when it was reached, and a sum from its last change.
            CASE min(r.total) WHEN 'max' THEN (array_agg(s.changed_at ORDER BY s.value DESC, s.changed_at))[1]
                              WHEN 'min' THEN (array_agg(s.changed_at ORDER BY s.value, s.changed_at))[1]
@@ -59,64 +63,84 @@ BEGIN
             THEN format('would change by more than its max_change of %s', p_rule.max_change) END;
 END $$;
 
--- Applies one item. `candidates` are the achievements with a threshold that the change crossed.
-CREATE FUNCTION stat_update(p_me caller, p_name text, p_scope text, p_operation text,
-                            p_operand numeric, p_pointer text, OUT shown text, OUT is_new boolean,
-                            OUT candidates text[])
+-- Applies all of a call's items for one stat, so that its scopes are read, and its total and boards
+-- are worked out, only once. It fills in those items of `shown`, accounts for new rows in `room` (see
+-- progress_room_take), and adds the achievements whose thresholds were crossed to `candidates`.
+CREATE FUNCTION stat_update(p_me caller, p_updates updates, p_name text, p_place text,
+                            INOUT shown text[], INOUT room bigint, INOUT candidates text[])
 LANGUAGE plpgsql AS $$
 DECLARE
     v_rule stat_rules;
-    v_row record;
-    v_before numeric;
-    v_others numeric; -- the total of the stat's other scopes
-    v_scopes integer := 0;
-    v_after numeric;
+    v_scopes text[];
+    v_values numeric[];
+    v_sum numeric;
+    v_total_before numeric;
     v_total numeric;
+    v_item integer;
+    v_scope text;
+    v_at integer;
+    v_after numeric;
     v_fault text;
+    v_changed text[]; -- scopes
 BEGIN
     SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
-    FOR v_row IN SELECT scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name LOOP
-        IF v_row.scope = p_scope THEN
-            v_before := v_row.value;
-        ELSE
-            v_others := combine(v_rule.total, v_others, v_row.value);
-            v_scopes := v_scopes + 1;
-        END IF;
-    END LOOP;
-    v_after := stat_number(operate(p_operation, coalesce(v_before, v_rule.standard), round(p_operand, 6)));
-    v_total := combine(v_rule.total, v_others, v_after);
-    v_fault := CASE WHEN NOT (fits_stat(v_after) AND fits_stat(v_total)) THEN 'would overflow 64 bits'
-                    WHEN v_before IS NULL AND v_scopes >= 1000 THEN 'has 1000 scopes already'
-                    ELSE stat_fault(p_me, v_rule, coalesce(v_before, v_rule.standard), v_after) END;
-    IF v_fault IS NOT NULL THEN
-        PERFORM refuse_update(p_pointer, format('the stat "%s" %s', p_name, v_fault));
-    END IF;
+    SELECT array_agg(scope), array_agg(value), coalesce(sum(value), 0),
+           total_by(v_rule.total, sum(value), min(value), max(value))
+    INTO v_scopes, v_values, v_sum, v_total_before FROM stats WHERE player_id = p_me.owner_id AND name = p_name;
 
-    is_new := v_before IS NULL;
-    IF is_new THEN
-        INSERT INTO stats VALUES (p_me.owner_id, p_name, p_scope, v_after);
-    ELSE
+    FOREACH v_item IN ARRAY array_positions(p_updates.stat_names, p_name) LOOP
+        v_scope := p_updates.stat_scopes[v_item];
+        v_at := coalesce(array_position(v_scopes, v_scope), cardinality(v_scopes) + 1, 1);
+        v_after := trim_scale(operate(p_updates.stat_operations[v_item], coalesce(v_values[v_at], v_rule.standard),
+                                      round(p_updates.stat_operands[v_item]::numeric, 6)));
+        v_sum := v_sum + v_after - coalesce(v_values[v_at], 0);
+        v_fault := CASE
+            WHEN NOT fits_stat(v_after) OR NOT fits_stat(v_sum) AND coalesce(v_rule.total, 'sum') = 'sum'
+                THEN 'would overflow 64 bits'
+            WHEN v_at > 1000 AND v_values[v_at] IS NULL THEN 'has 1000 scopes already'
+            ELSE stat_fault(p_me, v_rule, coalesce(v_values[v_at], v_rule.standard), v_after) END;
+        IF v_fault IS NOT NULL THEN
+            PERFORM refuse_update(p_place || '/stats/' || v_item - 1, format('the stat "%s" %s', p_name, v_fault));
+        END IF;
+        shown[v_item] := '{"name":' || to_json(p_name) || ',"scope":'
+            || coalesce(to_json(nullif(v_scope, '')), 'null') || ',"value":' || v_after || '}';
+        CONTINUE WHEN v_after = v_values[v_at];
+
         UPDATE stats SET value = v_after, changed_at = clock_timestamp()
-        WHERE player_id = p_me.owner_id AND name = p_name AND scope = p_scope AND value <> v_after;
-    END IF;
-    IF FOUND AND v_rule.has_conditions THEN
-        candidates := achievements_crossed(p_me.game, p_name, '',
-                                           combine(v_rule.total, v_others, v_before), v_total)
-            || CASE WHEN p_scope <> ''
-                    THEN achievements_crossed(p_me.game, p_name, p_scope, v_before, v_after) END;
-    END IF;
-    FOR i IN 1 .. CASE WHEN FOUND THEN coalesce(cardinality(v_rule.board_numbers), 0) ELSE 0 END LOOP
-        CONTINUE WHEN v_rule.board_scopes[i] NOT IN ('', p_scope);
-        PERFORM score_set(p_me.owner_id, v_rule.board_numbers[i], period_of('', NULL),
-                          v_rule.board_signs[i] * CASE v_rule.board_scopes[i] WHEN '' THEN v_total
-                                                                              ELSE v_after END,
-                          NULL, clock_timestamp());
+        WHERE player_id = p_me.owner_id AND name = p_name AND scope = v_scope;
+        IF NOT FOUND THEN
+            INSERT INTO stats VALUES (p_me.owner_id, p_name, v_scope, v_after);
+            room := progress_room_take(p_me, room, p_place || '/stats/' || v_item - 1);
+            v_scopes[v_at] := v_scope;
+        END IF;
+        IF v_rule.has_conditions AND v_scope <> '' THEN
+            candidates := candidates || achievements_crossed(p_me.game, p_name, v_scope, v_values[v_at], v_after);
+        END IF;
+        v_values[v_at] := v_after;
+        v_changed := array_append(v_changed, v_scope);
     END LOOP;
+
     IF v_rule.has_resetting_boards THEN
-        PERFORM scores_operate(p_me, v_rule, p_scope, p_operation, stat_number(p_operand));
+        PERFORM scores_operate(p_me, v_rule, p_updates, v_scopes, v_values);
     END IF;
-    shown := '{"name":' || to_json(p_name) || ',"scope":' || coalesce(to_json(nullif(p_scope, '')), 'null')
-          || ',"value":' || v_after || '}';
+    IF v_changed IS NULL OR v_rule.name IS NULL THEN
+        RETURN;
+    ELSIF v_rule.total = 'sum' THEN
+        v_total := trim_scale(v_sum);
+    ELSE
+        SELECT total_by(v_rule.total, NULL, min(value), max(value)) INTO v_total FROM unnest(v_values) value;
+    END IF;
+    IF v_rule.has_conditions THEN
+        candidates := candidates || achievements_crossed(p_me.game, p_name, '', v_total_before, v_total);
+    END IF;
+    FOR i IN 1 .. cardinality(v_rule.board_numbers) LOOP
+        v_scope := v_rule.board_scopes[i];
+        CONTINUE WHEN v_scope <> '' AND v_scope <> ALL (v_changed);
+        PERFORM score_set(p_me.owner_id, v_rule.board_numbers[i], period_of('', NULL),
+            v_rule.board_signs[i] * CASE v_scope WHEN '' THEN v_total
+                                                 ELSE v_values[array_position(v_scopes, v_scope)] END,
+            NULL, clock_timestamp());
+    END LOOP;
 END $$;
 
 CREATE FUNCTION stats_json(p_player uuid, p_game text) RETURNS text
@@ -125,7 +149,8 @@ LANGUAGE sql STABLE AS $$
         to_json(name) || ':{"total":' || total || ',"scopes":{' || coalesce(scopes, '') || '}}',
         ',' ORDER BY name) || '}', '{}')
     FROM (SELECT s.name,
-                 total_of((SELECT total FROM stat_rules WHERE game = p_game AND name = s.name), value) AS total,
+                 total_by((SELECT total FROM stat_rules WHERE game = p_game AND name = s.name),
+                          sum(value), min(value), max(value)) AS total,
                  string_agg(to_json(scope) || ':' || value, ',') FILTER (WHERE scope <> '') AS scopes
           FROM stats s WHERE player_id = p_player GROUP BY s.name
           UNION ALL

@@ -129,7 +129,8 @@ DECLARE
     v_version versions;
 BEGIN
     v_version := version_find(authenticate(p_credential), p_slot, p_ref);
-    RETURN answer(200, version_json(v_version, true), v_version.rev);
+    RETURN answer(200, version_json(v_version, true), v_version.rev || CASE
+        WHEN v_version.template IS NULL THEN '' ELSE '.' || (links_follow(v_version)).template_rev END);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;

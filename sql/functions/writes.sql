@@ -48,9 +48,10 @@ BEGIN
         coalesce(v_source.sizes, p_sizes),
         coalesce(p_draft.shared, v_source.shared),
         v_source.template,
-        false, -- deleted
+        CASE WHEN NOT p_head.deleted THEN p_head.origin END,
+        NULL, false, -- former_rev, deleted
         CASE WHEN NOT p_head.deleted THEN p_head.permadeath
-             ELSE coalesce(p_draft.permadeath, false) END,
+             ELSE coalesce(p_draft.permadeath, v_source.permadeath, false) END,
         false, false, false, NULL, NULL, 0)::versions;
 END $$;
 
@@ -85,13 +86,12 @@ BEGIN
         needs_packing = true,
         head = CASE WHEN p_next.side THEN head ELSE last_version + 1 END,
         previous = CASE WHEN p_next.side OR deleted_at IS NOT NULL THEN previous ELSE head END,
-        first_version = CASE WHEN p_next.side OR deleted_at IS NULL THEN first_version
-                             ELSE last_version + 1 END,
         deleted_at = CASE WHEN p_next.side THEN deleted_at END,
         needs_expiry = p_next.side AND deleted_at IS NOT NULL
     WHERE owner_id = p_next.owner_id AND name = p_next.slot
-    RETURNING last_version, new_rev(last_version), unthinned, pg_column_size(p_next)
-    INTO p_next.version, p_next.rev, v_unthinned, p_next.row_bytes;
+    RETURNING last_version, new_rev(last_version), coalesce(p_next.origin, last_version), unthinned,
+              pg_column_size(p_next)
+    INTO p_next.version, p_next.rev, p_next.origin, v_unthinned, p_next.row_bytes;
     INSERT INTO versions VALUES (p_next.*);
 
     UPDATE vaults v
@@ -134,27 +134,27 @@ CREATE FUNCTION write_general(p_draft draft, p_expected precondition, p_head ver
 LANGUAGE plpgsql AS $$
 DECLARE
     v_slot slots;
-    v_is_current boolean := is_current(p_head, p_expected);
-    v_base text := CASE WHEN v_is_current THEN p_head.rev ELSE p_expected.bases[1] END;
+    v_is_current boolean;
+    v_base versions;
     v_place text;
     v_settles boolean := false;
     v_twin versions;
 BEGIN
     SELECT * INTO v_slot FROM slots WHERE owner_id = p_next.owner_id AND name = p_next.slot;
-    IF NOT FOUND THEN
-        SELECT id, p_next.slot, version_floor INTO v_slot.owner_id, v_slot.name, v_slot.purged_through
-        FROM vaults WHERE id = p_next.owner_id;
+    IF FOUND THEN
+        p_expected.bases := bases_renamed(v_slot, p_expected.bases);
     END IF;
-    PERFORM refuse_purged_base(v_slot, p_expected) WHERE NOT v_is_current;
-    IF p_draft.permadeath <> p_next.permadeath THEN
-        PERFORM refuse('permadeath_fixed', format('Slot "%s" was created with permadeath=%s, which '
-            'can''t change. Use another slot.', p_next.slot, p_next.permadeath::text));
+    v_is_current := is_current(p_head, p_expected);
+    IF v_is_current THEN
+        v_base := p_head;
+    ELSIF p_expected.bases IS NOT NULL THEN
+        PERFORM refuse_purged_base(v_slot, p_expected);
+        v_base := version_lookup(p_next.owner_id, p_next.slot, p_expected.bases[1]);
     END IF;
     IF p_draft.shared IS NOT NULL THEN
-        p_next.template := links_check(p_next, version_lookup(p_next.owner_id, p_next.slot, v_base),
-                                       p_head);
+        p_next.template := links_check(p_next, v_base, p_head);
     END IF;
-    IF holds_the_same(p_head, p_next) THEN
+    IF holds_the_same(p_head, p_next) AND coalesce(p_draft.permadeath = p_head.permadeath, true) THEN
         PERFORM content_refresh(p_next.owner_id, hash, frame)
         FROM unnest(p_next.hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
         PERFORM content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
@@ -162,7 +162,7 @@ BEGIN
         RETURN answer(200, version_json(p_head, true), p_head.rev);
     END IF;
 
-    v_place := write_place(p_draft, p_expected, p_head, p_next);
+    v_place := write_place(p_draft, p_expected, p_head, v_base, p_next);
     IF v_place = 'conflict' THEN
         -- A repeated request must not open a second conflict.
         SELECT * INTO v_twin FROM versions v
@@ -176,15 +176,23 @@ BEGIN
     IF v_slot.head IS NULL OR NOT is_live(v_slot) THEN
         v_slot := slot_open(p_next.owner_id, p_next.slot);
     END IF;
-    IF v_place <> 'head' OR NOT v_is_current AND (v_base IS NOT NULL OR NOT p_head.deleted) THEN
-        p_next := version_branch(p_next, p_head, v_base, v_place, p_draft.on_conflict);
+    IF v_place <> 'head' OR NOT v_is_current AND (p_expected.bases IS NOT NULL OR NOT p_head.deleted) THEN
+        p_next := version_branch(p_draft, p_next, p_head, v_base, p_expected.bases[1], v_place);
     END IF;
     IF v_place = 'head' THEN
+        IF p_draft.permadeath <> p_next.permadeath THEN
+            PERFORM refuse('permadeath_fixed', format('Slot "%s" was created with permadeath=%s, '
+                'which can''t change. Use another slot.', p_next.slot, p_next.permadeath::text));
+        END IF;
         v_settles := coalesce(conflicts_close(v_slot, p_expected.resolves), false);
         PERFORM links_protect(p_head, p_next) WHERE p_head.shared IS NOT NULL;
+        -- A wildcard base doesn't show that the writer ever saw the head.
         PERFORM version_shield(p_head)
         WHERE v_settles OR p_draft.paths IS NULL OR p_next.format <> p_head.format
-           OR p_next.build IS DISTINCT FROM p_head.build;
+           OR p_next.build IS DISTINCT FROM p_head.build
+           OR NOT is_named(p_head, p_expected.bases)
+              AND ((p_head.session_id = p_next.session_id) IS NOT TRUE
+                   OR p_draft.on_conflict IN ('playtime', 'progress') AND NOT v_is_current);
     END IF;
 
     p_next := version_store(p_next, p_sizes, p_frames, v_settles);

@@ -112,7 +112,6 @@ CREATE TABLE slots (
     name text COLLATE "C" NOT NULL,
     head integer NOT NULL,
     previous integer, -- the head before this one
-    first_version integer NOT NULL DEFAULT 0, -- since the slot was created or last deleted
     last_version integer NOT NULL,
     purged_through integer NOT NULL DEFAULT 0,
     conflicts integer NOT NULL DEFAULT 0,
@@ -152,6 +151,8 @@ CREATE TABLE versions (
     shared boolean[],
     template text COLLATE "C",
     -- Its place in the history.
+    origin integer NOT NULL, -- the first version of the game that it continues
+    former_rev text COLLATE "C", -- its rev as a guest's, before a merge renumbered it
     deleted boolean NOT NULL, -- a tombstone
     permadeath boolean NOT NULL,
     pinned boolean NOT NULL,
@@ -243,7 +244,7 @@ CREATE TABLE idempotency_keys (
     used_at timestamptz NOT NULL,
     expires_at timestamptz,
     fingerprint bytea NOT NULL,
-    status integer NOT NULL,
+    status integer, -- null once the reply has been dropped
     body text,
     rev text,
     PRIMARY KEY (owner_id, is_stream, name)
