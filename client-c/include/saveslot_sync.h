@@ -43,7 +43,9 @@ typedef struct saveslot_sync_draft {
     double playtime, progress;
 
     bool permadeath; /* for a new game; it then holds for the whole run */
+    bool new_game;   /* it continues nothing, whatever was played in the slot before */
     bool replace;    /* a new game, in place of what the slot holds */
+    bool keep_both;  /* if it continues nothing and the slot holds a save, make a conflict */
     bool resolve;    /* a merge of the sides of the slot's conflict, which it settles */
     bool queued;     /* [frame]: copy it and return; it reaches the disk moments later */
 
@@ -125,9 +127,9 @@ SAVESLOT_API const saveslot_problem *saveslot_sync_problem(const saveslot_sync *
 /* ---- Slots ---- */
 
 /*
- * A save continues the one that the game last loaded or saved in that slot. If there is none since
- * opening, and the slot holds a save, the result is SAVESLOT_CONFLICT unless `replace` is set
- * (a queued save is kept as a conflict instead). `id` may be NULL, and is 0 for a queued save.
+ * A save continues the one that the game last loaded or saved in that slot. If it continues
+ * nothing, and the slot holds a save, the result is SAVESLOT_CONFLICT unless `replace` or
+ * `keep_both` is set (a queued save keeps both). `id` may be NULL, and is 0 for a queued save.
  */
 SAVESLOT_API saveslot_status saveslot_sync_write(saveslot_sync *sync, const char *slot,
                                                  const saveslot_sync_draft *draft, int64_t *id);

@@ -94,9 +94,9 @@ struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
         saveslot_task_fail(task, SAVESLOT_INVALID, "A save needs at least one file.");
         return NULL;
     }
-    if (draft->resolve && (draft->queued || draft->replace))
+    if (draft->resolve && (draft->queued || draft->new_game || draft->replace))
         saveslot_task_fail(task, SAVESLOT_INVALID,
-                           "`resolve` goes with neither `queued` nor `replace`.");
+                           "A `resolve` draft can be neither queued nor a new game.");
     saveslot_task_check_text(task, "label", draft->label, MAX_LABEL_BYTES);
     struct copy *save = saveslot_task_allocate(task, 1, sizeof *save);
     if (!save)

@@ -175,13 +175,13 @@ static struct copy *find_parent(struct task *task, struct slot *slot,
     if (draft->resolve)
         return slot->current;
     int64_t id = draft->continues ? draft->continues : saveslot_slot_played(task, slot->name);
-    if (id >= 0) {
+    if (id >= 0 && !draft->new_game) {
         struct copy *parent = saveslot_copy_find(task, id);
         return parent && parent->slot == slot->id ? parent : NULL;
     }
     if (!saveslot_slot_holds_save(slot))
         return slot->current;
-    if (!draft->queued) {
+    if (!draft->queued && !draft->keep_both) {
         saveslot_task_fail(task, SAVESLOT_CONFLICT,
                            "Slot \"%s\" holds a save. Load it first to continue it, or set "
                            "`replace` to start a new game in its place.",

@@ -91,7 +91,7 @@ void saveslot_queue_update(struct task *task, const struct update *update)
 
 static bool is_plain(const saveslot_sync_draft *draft)
 {
-    return !draft->replace && !draft->continues;
+    return !draft->new_game && !draft->replace && !draft->continues;
 }
 
 /* Takes out the slot's latest queued save, if `newer` leaves no reason to write it. */

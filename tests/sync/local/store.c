@@ -51,7 +51,11 @@ TEST(a_new_game_replaces_a_save_only_when_it_says_so)
     expect_status(sync, write_text(sync, "quick", "blank", 0), SAVESLOT_CONFLICT);
     ok(sync, write_text(sync, "quick", "new game", .replace = true));
     save(sync, "quick", "new game, later");
+    expect_status(sync, write_text(sync, "quick", "blank", .new_game = true), SAVESLOT_CONFLICT);
     expect_load(sync, "quick", "new game, later");
+    ok(sync, write_text(sync, "quick", "imported", .new_game = true, .keep_both = true));
+    ck_assert_str_eq(side_texts(sync, "quick"), "imported,new game, later");
+    ok(sync, write_text(sync, "free", "blank", .new_game = true));
     saveslot_sync_close(sync);
 }
 
