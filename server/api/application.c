@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 #include "server/api/bodies.h"
 #include "server/api/handlers.h"
+#include "server/base/log.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ static void free_worker(struct worker *worker)
 {
     if (!worker)
         return;
+    db_group_free(worker->group);
     db_free(worker->db);
     codec_free(worker->codec);
     free(worker);
@@ -21,8 +23,9 @@ static struct worker *create_worker(const void *context)
         return NULL;
     worker->settings = context;
     worker->db = db_create(worker->settings->database_url);
+    worker->group = db_group_create(worker->db);
     worker->codec = codec_create();
-    if (worker->db && worker->codec)
+    if (worker->db && worker->group && worker->codec)
         return worker;
     free_worker(worker);
     return NULL;
@@ -42,6 +45,7 @@ static void note_refusal(struct request *request, struct worker *worker)
 static void run(struct request *request, struct worker *worker,
                 void (*step)(struct request *, struct worker *))
 {
+    log_about(request->id);
     worker->was_refused_in_sql = false;
     worker->caller = request->route->access == ACCESS_OPEN
                          ? db_null(DB_RECORD)
@@ -52,17 +56,28 @@ static void run(struct request *request, struct worker *worker,
         step(request, worker);
     note_refusal(request, worker);
     db_forget(worker->db);
+    log_about(NULL);
+}
+
+static bool is_among(const struct route *route, handler *const *handlers)
+{
+    while (*handlers && *handlers != route->handler)
+        handlers++;
+    return *handlers != NULL;
+}
+
+/* The frequent calls, whose handlers end in call_last(). */
+static bool may_group(const struct route *route)
+{
+    return is_among(route, (handler *const[]){file_get, slot_put, version_post, progress_post,
+                                              slots_list, NULL});
 }
 
 /* The writes that wait for room. Ways in, deletes and an operator's remedies must go on without. */
 static bool needs_room(const struct route *route)
 {
-    static handler *const writers[] = {slot_put,      version_post,   upload_create, upload_patch,
-                                       progress_post, settings_patch, sign_up};
-    for (size_t i = 0; i < sizeof writers / sizeof *writers; i++)
-        if (route->handler == writers[i])
-            return true;
-    return false;
+    return is_among(route, (handler *const[]){slot_put, version_post, upload_create, upload_patch,
+                                              progress_post, settings_patch, sign_up, NULL});
 }
 
 static void refuse_for_room(struct request *request)
@@ -108,13 +123,29 @@ static void admit(struct request *request, struct worker *worker)
     run(request, worker, set_body_limit);
 }
 
-static void handle(struct request *request, struct worker *worker)
+static void handle(struct request *const *requests, size_t count, struct worker *worker)
 {
-    run(request, worker, request->reply.more ? request->reply.more : run_handler);
+    worker->is_grouping = count > 1;
+    for (size_t i = 0; i < count; i++)
+        run(requests[i], worker, requests[i]->reply.more ? requests[i]->reply.more : run_handler);
+    worker->is_grouping = false;
+
+    db_group_run(worker->group);
+    for (worker->resumed = 0; worker->resumed < worker->waiting_count; worker->resumed++)
+        run(worker->waiting[worker->resumed].request, worker, call_resume);
+    worker->waiting_count = 0;
+    db_group_clear(worker->group);
 }
 
 struct http_application api_application(const struct api_settings *settings)
 {
-    return (struct http_application){api_routes,  api_route_count, settings, create_worker,
-                                     free_worker, admit,           handle,   settings->traffic};
+    return (struct http_application){.routes = api_routes,
+                                     .route_count = api_route_count,
+                                     .context = settings,
+                                     .create_worker = create_worker,
+                                     .free_worker = free_worker,
+                                     .admit = admit,
+                                     .handle = handle,
+                                     .may_group = may_group,
+                                     .traffic = settings->traffic};
 }

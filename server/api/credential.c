@@ -17,6 +17,7 @@ struct db_value credential_read(struct request *request, struct credential *stor
     }
     const char *token = header + 7 + strspn(header + 7, " ");
     const char *secret = token_split(token, storage->player_id);
+    storage->is_players = secret != NULL;
     storage->secret_hash = secret_hash(secret ? secret : token);
 
     bool is_admin_route = request->route->access == ACCESS_ADMIN;

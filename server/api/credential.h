@@ -8,6 +8,7 @@
 
 struct credential {
     unsigned char player_id[UUID_BYTES];
+    bool is_players; /* the token is a player's own, not an operator's key */
     struct sha256 secret_hash;
     struct db_value fields[7];
 };

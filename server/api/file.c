@@ -111,20 +111,16 @@ static void send_content(struct request *request, struct worker *worker,
     }
 }
 
-void file_get(struct request *request, struct worker *worker)
+static bool is_head(const struct request *request)
 {
-    bool is_head = strcmp(request->method, "HEAD") == 0;
-    bool surely_sends = !is_head && !request_header(request, "If-None-Match") &&
-                        !request_header(request, "Available-Dictionary");
-    if (!call(request, worker, "file_locate",
-              DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
-                     db_text(file_path(request, request_parameter(request, "path"))),
-                     db_bool(surely_sends))))
-        return;
+    return strcmp(request->method, "HEAD") == 0;
+}
 
+static void answer_with_file(struct request *request, struct worker *worker)
+{
     struct download download = download_of_row(worker->db);
     bool is_unchanged = header_names(request, "If-None-Match", download.tag);
-    if (is_unchanged || is_head) {
+    if (is_unchanged || is_head(request)) {
         request->reply.status = is_unchanged ? 304 : 200;
         request->reply.withheld_size = download.content.size;
     } else {
@@ -132,4 +128,15 @@ void file_get(struct request *request, struct worker *worker)
     }
     if (request_ok(request))
         describe(request, &download);
+}
+
+void file_get(struct request *request, struct worker *worker)
+{
+    bool surely_sends = !is_head(request) && !request_header(request, "If-None-Match") &&
+                        !request_header(request, "Available-Dictionary");
+    call_last(request, worker, "file_locate",
+              DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
+                     db_text(file_path(request, request_parameter(request, "path"))),
+                     db_bool(surely_sends)),
+              answer_with_file);
 }

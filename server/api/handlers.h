@@ -4,8 +4,6 @@
 
 #include "server/api/worker.h"
 
-typedef void handler(struct request *request, struct worker *worker);
-
 handler service_health, service_ready, service_spec, metrics_get;
 handler sign_in, sign_up, password_reset, sign_in_external;
 handler sessions_list, session_delete, pairing_code_create;

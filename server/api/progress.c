@@ -10,8 +10,9 @@
 void progress_post(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, UPDATE_FIELDS);
-    answer(request, worker, "progress_post",
-           DB_ROW(worker->caller, idempotency_key(request), updates_of_body(&body)));
+    call_last(request, worker, "progress_post",
+              DB_ROW(worker->caller, idempotency_key(request), updates_of_body(&body)),
+              answer_with_row);
 }
 
 /* The route's last segment names the part. */

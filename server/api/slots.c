@@ -3,14 +3,20 @@
 #include "server/api/handlers.h"
 #include "server/api/inputs.h"
 
+static void answer_with_list(struct request *request, struct worker *worker)
+{
+    answer_with_row(request, worker);
+    reply_header(request, "Save-Progress", db_get_text(worker->db, "progress_tag"));
+}
+
 void slots_list(struct request *request, struct worker *worker)
 {
     struct fields query = fields_of_query(request);
     struct page page = page_of_query(request, 1000);
-    if (answer(request, worker, "slot_list",
-               DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
-                      page.after, tags_header(request, "If-None-Match"))))
-        reply_header(request, "Save-Progress", db_get_text(worker->db, "progress_tag"));
+    call_last(request, worker, "slot_list",
+              DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
+                     page.after, tags_header(request, "If-None-Match")),
+              answer_with_list);
 }
 
 void slot_delete(struct request *request, struct worker *worker)

@@ -67,11 +67,32 @@ bool call_each(struct request *request, struct worker *worker, const char *funct
     return request_ok(request);
 }
 
-bool answer(struct request *request, struct worker *worker, const char *function,
-            struct db_value arguments)
+_Static_assert((int)MAX_GROUP_REQUESTS <= (int)MAX_GROUP_CALLS, "a request makes one last call");
+
+void call_last(struct request *request, struct worker *worker, const char *function,
+               struct db_value arguments, handler *then)
 {
-    if (!call(request, worker, function, arguments))
-        return false;
+    /* An operator's call takes other locks than one player's. */
+    if (worker->is_grouping && worker->credential.is_players && request_ok(request)) {
+        size_t number =
+            db_group_add(worker->group, worker->credential.player_id, function, arguments);
+        worker->waiting[number].request = request;
+        worker->waiting[number].then = then;
+        worker->waiting_count = number + 1;
+    } else if (call(request, worker, function, arguments)) {
+        then(request, worker);
+    }
+}
+
+void call_resume(struct request *request, struct worker *worker)
+{
+    fail_database(request, worker->db, db_group_take(worker->group, worker->resumed));
+    if (take_refusal(request, worker))
+        worker->waiting[worker->resumed].then(request, worker);
+}
+
+void answer_with_row(struct request *request, struct worker *worker)
+{
     const char *body = db_get_text(worker->db, "body");
     const char *etag = db_get_text(worker->db, "tag");
     request->reply.status = (unsigned)db_get_number(worker->db, "status");
@@ -85,7 +106,14 @@ bool answer(struct request *request, struct worker *worker, const char *function
                           : NULL;
     if (rev)
         reply_header(request, "Save-Rev", rev);
-    return true;
+}
+
+bool answer(struct request *request, struct worker *worker, const char *function,
+            struct db_value arguments)
+{
+    if (call(request, worker, function, arguments))
+        answer_with_row(request, worker);
+    return request_ok(request);
 }
 
 void tidy_up(struct worker *worker, const char *function, struct db_value arguments)

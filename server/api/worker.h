@@ -5,8 +5,10 @@
 #include "server/api/api.h"
 #include "server/api/credential.h"
 #include "server/content/codec.h"
-#include "server/db/db.h"
+#include "server/db/group.h"
 #include "server/http/request.h"
+
+typedef void handler(struct request *request, struct worker *worker);
 
 struct worker {
     const struct api_settings *settings;
@@ -16,6 +18,16 @@ struct worker {
     /* The current request's credential, as the first argument of an SQL function. */
     struct db_value caller;
     bool was_refused_in_sql;
+
+    /* The requests whose last calls are in the group, by each call's number. */
+    struct db_group *group;
+    bool is_grouping;
+    struct {
+        struct request *request;
+        handler *then;
+    } waiting[MAX_GROUP_CALLS];
+    size_t waiting_count;
+    size_t resumed;
 };
 
 /*
@@ -28,6 +40,16 @@ bool call(struct request *request, struct worker *worker, const char *function,
 bool call_each(struct request *request, struct worker *worker, const char *function,
                struct db_value arguments, void (*on_row)(struct db *db, void *context),
                void *context);
+/*
+ * A handler's last call, with what to do if it succeeds. Under load it waits, after the handler has
+ * returned, to share a transaction with other requests' calls: see db/group.h.
+ */
+void call_last(struct request *request, struct worker *worker, const char *function,
+               struct db_value arguments, handler *then);
+/* Finishes the next such request, once the group has run. */
+handler call_resume;
+/* Answers with the `reply` that a call returned. */
+handler answer_with_row;
 /* Calls a function that returns a `reply`, and answers with that. Returns request_ok(). */
 bool answer(struct request *request, struct worker *worker, const char *function,
             struct db_value arguments);

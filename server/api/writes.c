@@ -81,9 +81,10 @@ static void write_version(struct intake *intake, const struct manifest *manifest
     /* Content is the costly part, so it waits until all else has been found in order. */
     intake_files(intake, manifest->files, manifest->file_count, false);
     fill_columns(&columns, manifest->files, manifest->file_count);
-    answer(request, intake->worker, "slot_write",
-           DB_ROW(intake->worker->caller, key, draft, expected, columns.sizes, columns.frames,
-                  updates));
+    call_last(request, intake->worker, "slot_write",
+              DB_ROW(intake->worker->caller, key, draft, expected, columns.sizes, columns.frames,
+                     updates),
+              answer_with_row);
     intake_end(intake);
 }
 

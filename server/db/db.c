@@ -1,4 +1,4 @@
-#include "server/db/db.h"
+#include "server/db/session.h"
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
@@ -14,22 +14,9 @@
 
 enum {
     MAX_ARGUMENTS = 16,
-    MAX_FUNCTIONS = 256,
     SILENCE_LIMIT_MS = 30000,
     SUSPICIOUS_SILENCE_MS = 1000,
     CHECK_AFTER_IDLE_MS = 20,
-    KEPT_BUFFER_BYTES = 2 << 20,
-};
-
-struct db {
-    const char *url;
-    PGconn *connection;
-    PGresult *result;
-    int64_t last_used_ms;
-    const char *prepared[MAX_FUNCTIONS];
-    size_t prepared_count;
-    struct buffer encoded;
-    char error[256];
 };
 
 struct db *db_create(const char *url)
@@ -83,7 +70,7 @@ static bool ensure_connected(struct db *db)
     return db->connection != NULL;
 }
 
-static enum db_status connection_lost(struct db *db, const char *function, const char *reason)
+enum db_status session_lost(struct db *db, const char *function, const char *reason)
 {
     log_line("lost the database during %s: %s", function, reason);
     primary_doubt(db->connection);
@@ -97,7 +84,7 @@ static enum db_status classify(struct db *db, const char *function, const PGresu
     /* 08 and 57 are lost connections and shutdowns; 25006 is a primary that became a standby. */
     if (!state || strncmp(state, "57", 2) == 0 || strcmp(state, "25006") == 0 ||
         (strncmp(state, "08", 2) == 0 && strcmp(state, "08P01") != 0))
-        return connection_lost(db, function, PQresultErrorMessage(failure));
+        return session_lost(db, function, PQresultErrorMessage(failure));
 
     snprintf(db->error, sizeof db->error, "%s",
              PQresultErrorField(failure, PG_DIAG_MESSAGE_PRIMARY));
@@ -127,18 +114,17 @@ static const char *await_answer(const struct db *db)
     return NULL;
 }
 
-/* Reads to the end of a call, where alone its commit is known. Keeps the last good result. */
-static enum db_status receive(struct db *db, const char *function,
-                              void (*on_row)(struct db *, void *), void *context)
+enum db_status session_receive(struct db *db, const char *function,
+                               void (*on_row)(struct db *, void *), void *context)
 {
     enum db_status status = DB_OK;
     while (db->connection) {
         while (PQisBusy(db->connection)) {
             const char *fault = await_answer(db);
             if (fault)
-                return connection_lost(db, function, fault);
+                return session_lost(db, function, fault);
             if (!PQconsumeInput(db->connection))
-                return connection_lost(db, function, PQerrorMessage(db->connection));
+                return session_lost(db, function, PQerrorMessage(db->connection));
         }
         PGresult *result = PQgetResult(db->connection);
         if (!result)
@@ -150,6 +136,8 @@ static enum db_status receive(struct db *db, const char *function,
         }
         PQclear(db->result);
         db->result = result;
+        if (PQresultStatus(result) == PGRES_PIPELINE_SYNC)
+            break;
         if (on_row && PQresultStatus(result) == PGRES_SINGLE_TUPLE)
             on_row(db, context);
     }
@@ -157,35 +145,38 @@ static enum db_status receive(struct db *db, const char *function,
     return status;
 }
 
-static enum db_status prepare(struct db *db, const char *function, size_t count)
+enum db_status session_prepare(struct db *db, const struct encoded_call *call)
 {
+    const char *function = call->function;
+    if (!ensure_connected(db))
+        return DB_UNAVAILABLE;
     for (size_t i = 0; i < db->prepared_count; i++)
         if (strcmp(db->prepared[i], function) == 0)
             return DB_OK;
 
     char query[256];
     int length = snprintf(query, sizeof query, "SELECT * FROM %s(", function);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < call->count; i++)
         length +=
             snprintf(query + length, sizeof query - (size_t)length, "%s$%zu", i ? "," : "", i + 1);
     snprintf(query + length, sizeof query - (size_t)length, ")");
     if (!PQsendPrepare(db->connection, function, query, 0, NULL))
-        return connection_lost(db, function, PQerrorMessage(db->connection));
+        return session_lost(db, function, PQerrorMessage(db->connection));
 
-    enum db_status status = receive(db, function, NULL, NULL);
+    enum db_status status = session_receive(db, function, NULL, NULL);
     assert(db->prepared_count < MAX_FUNCTIONS);
     if (status == DB_OK)
         db->prepared[db->prepared_count++] = function;
     return status;
 }
 
-static bool send_call(struct db *db, const char *function, size_t count)
+enum db_status session_send(struct db *db, const struct encoded_call *call)
 {
     const char *values[MAX_ARGUMENTS];
     int lengths[MAX_ARGUMENTS];
     int formats[MAX_ARGUMENTS];
-    const char *next = db->encoded.bytes;
-    for (size_t i = 0; i < count; i++) {
+    const char *next = call->arguments;
+    for (size_t i = 0; i < call->count; i++) {
         uint32_t length;
         memcpy(&length, next, sizeof length);
         next += sizeof length;
@@ -194,30 +185,46 @@ static bool send_call(struct db *db, const char *function, size_t count)
         formats[i] = 1;
         next += lengths[i];
     }
-    return PQsendQueryPrepared(db->connection, function, (int)count, values, lengths, formats, 1);
+    if (PQsendQueryPrepared(db->connection, call->function, (int)call->count, values, lengths,
+                            formats, 1))
+        return DB_OK;
+    return session_lost(db, call->function, PQerrorMessage(db->connection));
+}
+
+void session_encode(struct buffer *output, struct db_value arguments)
+{
+    assert(arguments.size <= MAX_ARGUMENTS);
+    for (size_t i = 0; i < arguments.size; i++)
+        db_value_encode(output, (const struct db_value *)arguments.data + i);
+}
+
+/* It reads to the end of the call, where alone the commit is known. */
+enum db_status session_run(struct db *db, const struct encoded_call *call,
+                           void (*on_row)(struct db *, void *), void *context)
+{
+    enum db_status status = session_prepare(db, call);
+    if (status == DB_OK)
+        status = session_send(db, call);
+    if (status == DB_OK && on_row)
+        PQsetSingleRowMode(db->connection);
+    if (status == DB_OK)
+        status = session_receive(db, call->function, on_row, context);
+    if (status != DB_OK)
+        db_forget(db);
+    return status;
 }
 
 enum db_status db_each(struct db *db, const char *function, struct db_value arguments,
                        void (*on_row)(struct db *, void *), void *context)
 {
     /* Encoding comes first, because an argument may point into the last result. */
-    assert(arguments.size <= MAX_ARGUMENTS);
     db->encoded.size = 0;
-    for (size_t i = 0; i < arguments.size; i++)
-        db_value_encode(&db->encoded, (const struct db_value *)arguments.data + i);
-
-    enum db_status status = !db->encoded.failed && ensure_connected(db)
-                                ? prepare(db, function, arguments.size)
-                                : DB_UNAVAILABLE;
-    if (status == DB_OK && !send_call(db, function, arguments.size))
-        status = connection_lost(db, function, PQerrorMessage(db->connection));
-    if (status == DB_OK && on_row)
-        PQsetSingleRowMode(db->connection);
-    if (status == DB_OK)
-        status = receive(db, function, on_row, context);
-    if (status != DB_OK)
-        db_forget(db);
-    return status;
+    session_encode(&db->encoded, arguments);
+    if (!db->encoded.failed)
+        return session_run(db, &(struct encoded_call){function, arguments.size, db->encoded.bytes},
+                           on_row, context);
+    db_forget(db);
+    return DB_UNAVAILABLE;
 }
 
 enum db_status db_call(struct db *db, const char *function, struct db_value arguments)
@@ -228,39 +235,4 @@ enum db_status db_call(struct db *db, const char *function, struct db_value argu
 const char *db_error(const struct db *db)
 {
     return db->error;
-}
-
-const void *db_get_bytes(const struct db *db, const char *column, size_t *size)
-{
-    int number = PQfnumber(db->result, column);
-    bool is_present =
-        number >= 0 && PQntuples(db->result) > 0 && !PQgetisnull(db->result, 0, number);
-    *size = is_present ? (size_t)PQgetlength(db->result, 0, number) : 0;
-    return is_present ? PQgetvalue(db->result, 0, number) : NULL;
-}
-
-/* libpq ends every value with a NUL, binary ones too. */
-const char *db_get_text(const struct db *db, const char *column)
-{
-    return db_get_bytes(db, column, &(size_t){0});
-}
-
-int64_t db_get_number(const struct db *db, const char *column)
-{
-    size_t size;
-    const unsigned char *bytes = db_get_bytes(db, column, &size);
-    uint64_t number = size > 0 && bytes[0] >= 0x80 ? UINT64_MAX : 0;
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return (int64_t)number;
-}
-
-bool db_copy(const struct db *db, const char *column, void *bytes, size_t size)
-{
-    size_t found;
-    const void *value = db_get_bytes(db, column, &found);
-    if (!value || found != size)
-        return false;
-    memcpy(bytes, value, size);
-    return true;
 }

@@ -1,7 +1,5 @@
 #include "server/http/lanes.h"
 
-#include "server/base/log.h"
-
 #include <pthread.h>
 #include <sys/eventfd.h>
 
@@ -22,6 +20,7 @@ struct queue {
     struct exchange *first;
     struct exchange *last;
     size_t count;
+    size_t idle_workers;
     bool is_closed;
 };
 
@@ -57,19 +56,36 @@ static size_t push(struct queue *queue, struct exchange *exchange, size_t max_co
     return count;
 }
 
-/* Waits for an exchange. NULL means that the queue has closed. */
-static struct exchange *pop(struct queue *queue)
+static bool may_group(const struct lanes *lanes, const struct exchange *exchange)
+{
+    return exchange->phase == PHASE_HANDLER && exchange->request.lane == LANE_QUICK &&
+           lanes->application->may_group(exchange->request.route);
+}
+
+/*
+ * Waits for an exchange, and takes along those behind it that may be handled with it, leaving a
+ * share for each idle worker. Nothing ever waits for a group to fill. 0 means the queue has closed.
+ */
+static size_t pop(const struct lanes *lanes, struct queue *queue, struct exchange **taken)
 {
     pthread_mutex_lock(&queue->lock);
+    queue->idle_workers++;
     while (!queue->first && !queue->is_closed)
         pthread_cond_wait(&queue->has_work, &queue->lock);
-    struct exchange *exchange = queue->first;
-    if (exchange) {
-        queue->first = exchange->next;
+    size_t share = (queue->count + queue->idle_workers - 1) / queue->idle_workers;
+    queue->idle_workers--;
+
+    size_t count = 0;
+    uint64_t body_bytes = 0;
+    while (count < share && count < MAX_GROUP_REQUESTS && body_bytes < QUICK_BODY_BYTES &&
+           (count == 0 || (may_group(lanes, taken[0]) && may_group(lanes, queue->first)))) {
+        taken[count++] = queue->first;
+        body_bytes += queue->first->request.body.size;
+        queue->first = queue->first->next;
         queue->count--;
     }
     pthread_mutex_unlock(&queue->lock);
-    return exchange;
+    return count;
 }
 
 static void finish(struct lanes *lanes, struct exchange *exchange)
@@ -99,27 +115,34 @@ struct exchange *lanes_collect(struct lanes *lanes)
     return first;
 }
 
+static void pass_on(struct lanes *lanes, struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    if (!request->is_moving) {
+        finish(lanes, exchange);
+        return;
+    }
+    request->is_moving = false;
+    buffer_free(&request->reply.headers);
+    spool_free(&request->reply.body);
+    lanes_submit(lanes, exchange);
+}
+
 static void *work(void *argument)
 {
     const struct thread *thread = argument;
     const struct http_application *application = thread->lanes->application;
-    for (struct exchange *exchange; (exchange = pop(thread->queue));) {
-        struct request *request = &exchange->request;
-        log_about(request->id);
-        if (exchange->phase == PHASE_ADMISSION)
-            application->admit(request, thread->worker);
+    struct exchange *exchanges[MAX_GROUP_REQUESTS];
+    struct request *requests[MAX_GROUP_REQUESTS];
+    for (size_t count; (count = pop(thread->lanes, thread->queue, exchanges));) {
+        for (size_t i = 0; i < count; i++)
+            requests[i] = &exchanges[i]->request;
+        if (exchanges[0]->phase == PHASE_ADMISSION)
+            application->admit(requests[0], thread->worker);
         else
-            application->handle(request, thread->worker);
-        log_about(NULL);
-
-        if (request->is_moving) {
-            request->is_moving = false;
-            buffer_free(&request->reply.headers);
-            spool_free(&request->reply.body);
-            lanes_submit(thread->lanes, exchange);
-        } else {
-            finish(thread->lanes, exchange);
-        }
+            application->handle(requests, count, thread->worker);
+        for (size_t i = 0; i < count; i++)
+            pass_on(thread->lanes, exchanges[i]);
     }
     return NULL;
 }

@@ -84,13 +84,15 @@ static enum MHD_Result submit(struct receiver *receiver, struct exchange *exchan
 
 /*
  * libmicrohttpd 0.9.75 misses a hang-up that arrives together with data, until its idle timeout.
- * A cut upload must be stored before its sender asks how far it got, so we watch for that too.
+ * A cut upload must be stored before its sender asks how far it got, and any other large body
+ * should free its spool, so we watch for that too.
  */
 static void watch_for_hangup(const struct receiver *receiver, const struct exchange *exchange,
                              int operation)
 {
-    const struct route *route = exchange->request.route;
-    if (!exchange->connection || !route || route->body != BODY_RESUMABLE)
+    const struct request *request = &exchange->request;
+    if (!exchange->connection || !request->route ||
+        (request->route->body != BODY_RESUMABLE && request->declared_bytes <= SMALL_BODY_BYTES))
         return;
     int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
                      ->connect_fd;

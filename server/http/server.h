@@ -5,6 +5,10 @@
 #include "server/http/tls.h"
 #include "server/http/traffic.h"
 
+enum {
+    MAX_GROUP_REQUESTS = 32
+};
+
 /* What the server serves. `admit` and `handle` run on a worker, with that worker's own state. */
 struct http_application {
     const struct route *routes;
@@ -14,8 +18,10 @@ struct http_application {
     void (*free_worker)(struct worker *worker);
     /* Before a large body is read: sets the request's body_limit, or records a problem. */
     void (*admit)(struct request *request, struct worker *worker);
-    /* Runs the route's handler, or makes the next part of a stream. */
-    void (*handle)(struct request *request, struct worker *worker);
+    /* Runs each route's handler, or makes the next part of a stream. */
+    void (*handle)(struct request *const *requests, size_t count, struct worker *worker);
+    /* Whether a route's requests may be handled several at a time. Any thread. */
+    bool (*may_group)(const struct route *route);
     struct traffic *traffic;
 };
 

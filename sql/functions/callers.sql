@@ -41,6 +41,7 @@ BEGIN
         IF p_credential.is_key OR p_credential.game IS NOT NULL THEN
             RETURN operator_as_owner(p_credential);
         END IF;
+        PERFORM lock_vault(v_me.owner_id);
         UPDATE tokens
         SET last_seen = now(),
             (renew_at, expires_at) = (SELECT * FROM token_term(game_of(player_id)))
@@ -73,6 +74,7 @@ END $$;
 CREATE FUNCTION write_refused(p_me caller, p_slot text, p_problem text) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM lock_vault(p_me.owner_id);
     UPDATE sessions
     SET last_refused = json_build_object('at', rfc3339(now()), 'slot', p_slot,
                                          'code', p_problem::json -> 'code',

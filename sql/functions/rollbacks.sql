@@ -75,7 +75,9 @@ DECLARE
     v_item rollback_slots;
     v_result record;
 BEGIN
-    FOR v_item IN SELECT * FROM rollback_slots WHERE rollback = p_rollback.id AND outcome = 'planned'
+    -- With `=`, the planner would walk the primary key, past every slot that is already done.
+    FOR v_item IN SELECT * FROM rollback_slots
+                  WHERE rollback = p_rollback.id AND outcome BETWEEN 'planned' AND 'planned'
                   ORDER BY outcome, player_id, slot LIMIT 4 LOOP
         PERFORM lock_vault(v_item.player_id);
         v_result := rollback_restore(p_rollback.game, v_item);

@@ -1,0 +1,142 @@
+#include "server/db/group.h"
+
+#include "server/db/session.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct member {
+    unsigned char player_id[UUID_BYTES];
+    struct encoded_call call;
+    size_t offset; /* of its arguments */
+    PGresult *result;
+};
+
+struct db_group {
+    struct db *db;
+    struct buffer arguments;
+    size_t count;
+    struct member members[MAX_GROUP_CALLS];
+    bool may_have_committed; /* for a member with no result: the connection was lost */
+};
+
+struct db_group *db_group_create(struct db *db)
+{
+    struct db_group *group = calloc(1, sizeof *group);
+    if (group)
+        group->db = db;
+    return group;
+}
+
+static void drop_results(struct db_group *group)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        PQclear(group->members[i].result);
+        group->members[i].result = NULL;
+    }
+}
+
+void db_group_clear(struct db_group *group)
+{
+    drop_results(group);
+    group->count = 0;
+    group->arguments.size = 0;
+    group->may_have_committed = false;
+    if (group->arguments.capacity > KEPT_BUFFER_BYTES || group->arguments.failed)
+        buffer_free(&group->arguments);
+}
+
+void db_group_free(struct db_group *group)
+{
+    if (!group)
+        return;
+    drop_results(group);
+    buffer_free(&group->arguments);
+    free(group);
+}
+
+size_t db_group_add(struct db_group *group, const unsigned char player_id[UUID_BYTES],
+                    const char *function, struct db_value arguments)
+{
+    assert(group->count < MAX_GROUP_CALLS);
+    struct member *member = &group->members[group->count];
+    *member =
+        (struct member){.call = {function, arguments.size, NULL}, .offset = group->arguments.size};
+    memcpy(member->player_id, player_id, UUID_BYTES);
+    session_encode(&group->arguments, arguments);
+    return group->count++;
+}
+
+/* Every transaction takes players' locks in the order of their ids, so none can deadlock. */
+static int by_player(const void *one, const void *other)
+{
+    const struct member *first = *(struct member *const *)one;
+    const struct member *second = *(struct member *const *)other;
+    int order = memcmp(first->player_id, second->player_id, UUID_BYTES);
+    return order ? order : (first > second) - (first < second);
+}
+
+static bool send_all(struct db *db, struct member *const *members, size_t count)
+{
+    PQenterPipelineMode(db->connection);
+    for (size_t i = 0; i < count; i++)
+        if (session_send(db, &members[i]->call) != DB_OK)
+            return false;
+    if (!PQpipelineSync(db->connection))
+        session_lost(db, members[0]->call.function, PQerrorMessage(db->connection));
+    return db->connection != NULL;
+}
+
+/* A good result is not a commit: only the sync, with no error before it, says that. */
+static bool receive_all(struct db *db, struct member *const *members, size_t count)
+{
+    bool is_sound = true;
+    for (size_t i = 0; i < count && db->connection; i++) {
+        is_sound &= session_receive(db, members[i]->call.function, NULL, NULL) == DB_OK;
+        members[i]->result = db->result;
+        db->result = NULL;
+    }
+    while (db->connection && PQresultStatus(db->result) != PGRES_PIPELINE_SYNC)
+        is_sound &= session_receive(db, "a group's commit", NULL, NULL) == DB_OK;
+    if (db->connection)
+        PQexitPipelineMode(db->connection);
+    return is_sound && db->connection;
+}
+
+void db_group_run(struct db_group *group)
+{
+    struct db *db = group->db;
+    struct member *sorted[MAX_GROUP_CALLS];
+    for (size_t i = 0; i < group->count && !group->arguments.failed; i++) {
+        sorted[i] = &group->members[i];
+        sorted[i]->call.arguments = group->arguments.bytes + sorted[i]->offset;
+    }
+    if (group->count < 2 || group->arguments.failed)
+        return;
+
+    /* A reconnection in mid-list would lose what was prepared, and the group is then undone. */
+    enum db_status status = DB_OK;
+    for (size_t i = 0; i < group->count && status == DB_OK; i++)
+        status = session_prepare(db, &sorted[i]->call);
+    qsort(sorted, group->count, sizeof(struct member *), by_player);
+    db_forget(db);
+    if (status != DB_OK || !send_all(db, sorted, group->count) ||
+        !receive_all(db, sorted, group->count))
+        drop_results(group);
+    group->may_have_committed = db->connection == NULL;
+}
+
+enum db_status db_group_take(struct db_group *group, size_t number)
+{
+    struct member *member = &group->members[number];
+    db_forget(group->db);
+    if (member->result) {
+        group->db->result = member->result;
+        member->result = NULL;
+        return DB_OK;
+    }
+    if (group->may_have_committed || group->arguments.failed)
+        return DB_UNAVAILABLE;
+    return session_run(group->db, &member->call, NULL, NULL);
+}
