@@ -20,6 +20,13 @@ export async function startServer() {
   const child = spawn(program, ["--listen", "127.0.0.1:0", "--rate-limit", "off"], { env });
   const closed = once(child, "close").finally(() => rmSync(folder, { recursive: true, force: true }));
   process.once("exit", () => child.kill());
+  // Interrupted, it still removes the folder, which a benchmark fills with gigabytes.
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => {
+      child.kill();
+      closed.finally(() => process.exit(1));
+    });
+  }
   let log = "";
   child.stderr.on("data", (text) => (log = (log + text).slice(-8000)));
 

@@ -7,7 +7,7 @@ import { openConsole, visit } from "./page.js";
 const [output, all] = process.argv.slice(2);
 const LOOKS = {
   light: { colorScheme: "light", viewport: { width: 1280, height: 800 } },
-  dark: { colorScheme: "dark", viewport: { width: 1280, height: 960 } },
+  dark: { colorScheme: "dark", viewport: { width: 1280, height: 1010 } },
   narrow: { colorScheme: "light", viewport: { width: 380, height: 1100 } },
 };
 
