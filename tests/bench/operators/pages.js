@@ -13,9 +13,8 @@ async function timeVisit(hash) {
   performance.clearResourceTimings();
   const start = performance.now();
   await new Promise((resolve) => {
-    // A search with one result goes on to that player, and is timed until that page has loaded.
-    const isFinal = () => location.hash === hash || main.querySelector(".tabs");
-    new MutationObserver((_, observer) => main.ariaBusy === "false" && isFinal() && resolve(observer.disconnect()))
+    // A search with one result goes on to that player, and stays busy until that page has loaded.
+    new MutationObserver((_, observer) => main.ariaBusy === "false" && resolve(observer.disconnect()))
       .observe(main, { attributeFilter: ["aria-busy"] });
     location.hash = hash;
   });

@@ -44,6 +44,17 @@ export function match(pattern, segments) {
   return fits ? Object.fromEntries(parts.map((part, i) => [part.slice(1), segments[i]])) : null;
 }
 
+/**
+ * For a screen to return: goes elsewhere, and keeps the loading state up until then.
+ * @param {string} address
+ * @param {AbortSignal} signal the screen's
+ * @returns {Promise<null>}
+ */
+export function redirect(address, signal) {
+  location.replace(address);
+  return new Promise((resolve) => signal.addEventListener("abort", () => resolve(null)));
+}
+
 /** @param {unknown} error */
 function failure(error) {
   const isMissing = error instanceof Problem && error.status === 404;

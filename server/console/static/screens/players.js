@@ -1,6 +1,7 @@
 import { gamePath, getPage } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago, bytes, count, number, playerName } from "../lib/format.js";
+import { redirect } from "../lib/router.js";
 import { playerBadges, playerLink } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { badge, empty, facts, heading } from "../parts/widgets.js";
@@ -10,7 +11,7 @@ export async function players({ game, query, signal }) {
   const q = query.get("q")?.trim();
   /** @type {Page<Player>} */
   const found = await getPage("players", `${gamePath(game)}/players`, { query: { q }, signal });
-  if (q && found.items.length === 1) location.replace(playerLink(found.items[0]));
+  if (q && found.items.length === 1) return redirect(playerLink(found.items[0]), signal);
 
   const name = (/** @type {Player} */ player) => [
     h("div", "titled", h("a", { href: playerLink(player), "data-first": Boolean(q) }, theirs(playerName(player))),
