@@ -285,20 +285,39 @@ TEST_EACH(a_death_ends_the_run_that_was_played_and_no_other, is_next_run)
     expect_agreement(pair, is_next_run[row] ? "later" : "no_save");
 }
 
-TEST(a_run_that_meets_an_ordinary_save_goes_on_under_one_new_name)
+/* The head is a's "theirs", and b's own side is a run that began without knowing of it. */
+static struct pair two_games(bool is_theirs_a_run)
 {
-    struct device *a = device_new(0), *b = device_beside(a, "b");
-    go_offline(b);
-    expect_load(b->sync, "a", "not_synced");
-    play(a, "a", "calm");
-    go_online(b);
-    for (int i = 0; i < 3; i++) {
-        ok(b->sync, write_text(b->sync, "a", textf("run %d", i), .permadeath = true));
-        flush_ok(b);
-    }
-    ck_assert_str_eq(slot_names(b->sync), "a,a (recovered)");
-    expect_load(b->sync, "a (recovered)", "run 2");
-    expect_load(b->sync, "a", "calm");
+    struct pair pair = {.a = device_new(0)};
+    pair.b = device_beside(pair.a, "b");
+    load(pair.b->sync, "a");
+    ok(pair.a->sync, write_text(pair.a->sync, "a", "theirs", .permadeath = is_theirs_a_run));
+    flush_ok(pair.a);
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "run", .permadeath = true));
+    flush_ok(pair.b);
+    ck_assert_str_eq(side_texts(pair.b->sync, "a"), "run,theirs");
+    return pair;
+}
+
+TEST(a_run_that_is_chosen_over_an_ordinary_save_goes_on_under_a_new_name)
+{
+    struct pair pair = two_games(false);
+    choose(pair.b->sync, "a", "run");
+    flush_ok(pair.b);
+    expect_load(pair.b->sync, "a (recovered)", "run");
+    expect_load(pair.b->sync, "a", "theirs");
+}
+
+static const bool is_theirs_a_run[] = {false, true};
+
+TEST_EACH(a_death_spares_the_other_game_in_a_conflict, is_theirs_a_run)
+{
+    struct pair pair = two_games(is_theirs_a_run[row]);
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    flush_ok(pair.b);
+    ck_assert_ptr_nonnull(strstr(history(pair.a, "a"), "theirs"));
+    expect_text(call(player_of(pair.a), "GET /v1/slots/a"), "theirs");
+    expect_load(pair.b->sync, "a", "theirs");
 }
 
 TEST(an_offline_copy_cannot_undo_a_death)

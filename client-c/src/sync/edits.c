@@ -152,7 +152,9 @@ static struct copy *append_tombstone(struct task *task, struct slot *slot, struc
     struct copy tombstone = {.version = {.deleted = true, .device = task->sync->options.device}};
     if (saveslot_slot_awaits_save(slot))
         tombstone.onto = slot->remote->rev;
-    if (parent == slot->current)
+    /* A death names only its own run: the other side of a conflict may be another game. */
+    bool is_death = parent && parent->version.permadeath && !parent->version.deleted;
+    if (parent == slot->current && !is_death)
         settle_sides(task, slot, &tombstone);
     return append(task, slot, parent, tombstone, false);
 }
