@@ -104,7 +104,8 @@ static bool create(struct cluster *cluster)
 static bool start(struct cluster *cluster)
 {
     const char *const postgres[] = {"postgres",
-                                    "--unix_socket_directories=" PROGRAMS_CLUSTER_PATH,
+                                    "-k",
+                                    PROGRAMS_CLUSTER_PATH,
                                     "--listen_addresses=",
                                     "--port=5432",
                                     "--cluster_name=saveslot",

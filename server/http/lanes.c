@@ -77,7 +77,8 @@ static size_t pop(const struct lanes *lanes, struct queue *queue, struct exchang
 
     size_t count = 0;
     uint64_t body_bytes = 0;
-    while (count < share && count < MAX_GROUP_REQUESTS && body_bytes < QUICK_BODY_BYTES &&
+    while (queue->first && count < share && count < MAX_GROUP_REQUESTS &&
+           body_bytes < QUICK_BODY_BYTES &&
            (count == 0 || (may_group(lanes, taken[0]) && may_group(lanes, queue->first)))) {
         taken[count++] = queue->first;
         body_bytes += queue->first->request.body.size;

@@ -33,6 +33,7 @@ enum {
     QUICK_BODY_BYTES = 1 << 20
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best
 struct route {
     const char *method;
     const char *pattern; /* {name} matches a segment, and a final {path} all that are left */
