@@ -1,0 +1,36 @@
+# The client's tests, unchanged, as Windows programs. The shims supply the POSIX that they use.
+cmake_minimum_required(VERSION 3.21)
+project(saveslot_windows_tests C)
+
+cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_SOURCE_DIR}/../..")
+add_subdirectory("${root}/client-c" client-c)
+include("${root}/client-c/cmake/saveslot-dependencies.cmake")
+
+# Check's assertions are macros, so its header is all that they need.
+file(COPY /usr/include/check.h /usr/include/check_stdint.h DESTINATION check)
+include_directories(SYSTEM shims "${CMAKE_CURRENT_BINARY_DIR}/check")
+include_directories("${root}")
+add_compile_definitions(_GNU_SOURCE)
+# Tests are held to the warnings where they are native.
+add_compile_options(-w "SHELL:-include posix.h")
+add_link_options(-static)
+link_libraries(saveslot::saveslot ${saveslot_dependencies} ws2_32 pthread)
+
+function(in_folder variable folder)
+    list(TRANSFORM ARGN PREPEND "${root}/tests/${folder}/")
+    set(${variable} ${${variable}} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+in_folder(streaming support http.c wire.c)
+set_source_files_properties(${streaming} PROPERTIES COMPILE_OPTIONS "-include;memstream.h")
+in_folder(support support callers.c data.c replies.c)
+add_library(support OBJECT runner.c support.c ${support} ${streaming})
+
+in_folder(client client deltas.c numbers.c players.c progress.c slots.c steps.c)
+in_folder(client games fields.c)
+add_executable(client ${client} $<TARGET_OBJECTS:support>)
+
+file(GLOB sync CONFIGURE_DEPENDS "${root}/tests/sync/local/*.c")
+in_folder(sync sync accounts.c conflicts.c devices.c faults.c progress.c proxy.c saves.c threads.c)
+add_executable(sync ${sync} $<TARGET_OBJECTS:support>)
+target_link_options(sync PRIVATE -Wl,--wrap=time)
