@@ -59,11 +59,8 @@ TEST(a_single_slot_autosaves_and_follows_the_player_to_a_second_device)
 
 TEST(a_save_manager_asks_first_and_a_death_ends_the_run)
 {
-    const char *folder = temp_folder();
-    saveslot_sync *sync = open_at(folder);
+    saveslot_sync *sync = open_at(temp_folder());
     ck_assert(!start_game(sync, "1", "a hut", false) && !start_run(sync));
-    saveslot_sync_close(sync);
-    sync = open_at(folder);
     ck_assert(start_game(sync, "1", "a hut", false) == SAVESLOT_CONFLICT);
     ck_assert(!start_game(sync, "1", "a hut", true) && !die(sync, 7));
     ck_assert_str_eq(menu_of(sync), "1: The village, 0 min\n");

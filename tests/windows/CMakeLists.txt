@@ -32,5 +32,5 @@ add_executable(client ${client} $<TARGET_OBJECTS:support>)
 
 file(GLOB sync CONFIGURE_DEPENDS "${root}/tests/sync/local/*.c")
 in_folder(sync sync accounts.c conflicts.c devices.c faults.c progress.c proxy.c saves.c threads.c)
-add_executable(sync ${sync} $<TARGET_OBJECTS:support>)
-target_link_options(sync PRIVATE -Wl,--wrap=time)
+add_executable(sync clock.c ${sync} $<TARGET_OBJECTS:support>)
+target_link_options(sync PRIVATE -Wl,--wrap=__imp__time64)
