@@ -22,9 +22,7 @@ test: test-plain
 
 test-plain: test-packages
 	@$(MAKE) $(PARALLEL) --silent all $(chosen_tests)
-	@failed=; for program in $(chosen_tests); do \
-	    echo "== $$program"; $$program $(ONLY) || failed="$$failed $$program"; \
-	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
+	@ONLY='$(ONLY)' tests/support/run.sh $(chosen_tests)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/asan SANITIZE=address,undefined \
