@@ -16,6 +16,8 @@ info:
     - **Replies** may gain fields, so ignore those that you don't know.
     - **Times** are RFC 3339 UTC from the database's clock. No device's clock decides anything.
     - **Lists** take `limit` and `cursor`, and return `next_cursor`, which is null on the last page.
+    - **Every reply** has `X-Request-Id`, which the server's log lines about it carry. A request's
+      own is kept if it is up to 39 hex digits and dashes.
     - **Browsers** may call from any origin: every path answers a CORS preflight.
 servers:
   - url: /
@@ -23,7 +25,7 @@ security:
   - playerToken: []
   - adminToken: []
 tags:
-  - {name: Service, description: 'Health checks, the console and this document.'}
+  - {name: Service, description: 'Health checks, metrics, the console and this document.'}
   - {name: Players, description: 'Signing in, accounts and devices.'}
   - name: Slots
     description: |
@@ -83,9 +85,26 @@ paths:
       tags: [Service]
       operationId: getReadiness
       summary: Check that the database answers
+      description: It is also 503 while the server drains.
       security: []
       responses:
         '200': {$ref: '#/components/responses/Healthy'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /metrics:
+    get:
+      tags: [Service]
+      operationId: getMetrics
+      summary: Get this server's metrics for Prometheus
+      description: Needs an admin token or a metrics token.
+      security:
+        - adminToken: []
+      responses:
+        '200':
+          description: The metrics, in Prometheus's text format.
+          content:
+            text/plain:
+              schema: {type: string}
+              example: "saveslot_open_requests 1\n"
         default: {$ref: '#/components/responses/CommonProblem'}
   /openapi.yaml:
     get:
@@ -311,6 +330,26 @@ paths:
       responses:
         '204': {description: Erased.}
         default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/me/export:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    get:
+      tags: [Players]
+      operationId: exportAccount
+      summary: Download all of the player's data as one zip
+      description: >-
+        Each kept version that the caller may see is the folder `saves/SLOT/N/` and the document
+        `saves/SLOT/N.json`; the account, devices and progress are JSON files. The zip is streamed.
+        If it fails midway, the reply is cut short and the zip has no directory. A player may have
+        two exports under way; a third is 503 `busy`.
+      responses:
+        '200':
+          description: The zip.
+          headers:
+            Content-Disposition: {required: true, schema: {type: string}}
+          content:
+            application/zip: {}
+        default: {$ref: '#/components/responses/CommonProblem'}
   /v1/me/credentials:
     put:
       tags: [Players]
@@ -454,7 +493,8 @@ paths:
       description: >-
         Needs a base, and `resolves` for each open conflict. Leaves a tombstone that names the
         device; a write with `from` undeletes for 30 days. A permadeath slot is purged, by a delete
-        based on any version of its run.
+        based on any version of its run; a conflict that was never part of the run stays open.
+        Here `head` and `*` also name a tombstone, so that a deleted slot can be purged.
       parameters:
         - $ref: '#/components/parameters/IfMatch'
         - $ref: '#/components/parameters/IdempotencyKey'
@@ -1749,6 +1789,8 @@ components:
         A repeat of a write that succeeded gets the first reply, for 30 days. The same key on another
         request is `key_reused`. A key `STREAM/N` is one of a series sent one at a time: only the
         latest is kept, a lower N is `stale_key`, and a player's 100 latest streams never expire.
+        Of a player's replies over 32 KiB the latest 16 are kept. Repeating an older one is also
+        `stale_key`, and is not applied again.
       schema: {type: string}
       example: deck-4f1a/17
     IfMatch:
@@ -2070,7 +2112,7 @@ components:
         - `too_many_conflicts`: a slot holds 100 at most
         - `permadeath_fixed`: the flag can't change while the slot lives
         - `shared_file_in_use`: a template can't drop a file that a slot links to
-        - `stale_key`: a later key of this stream was used
+        - `stale_key`: a later key of this stream was used, or the first reply is no longer kept
       content: *problem
     Gone:
       description: '`version_gone` (thinned or purged), or `slot_purged` (the base was purged).'
@@ -2345,8 +2387,9 @@ components:
     Base:
       type: [string, integer, 'null']
       description: >-
-        The version that this write is based on. If that is an open conflict, a write under `keep`,
-        `playtime` or `progress` replaces it as its branch's tip.
+        The version that this write is based on. If that is an open conflict, the write replaces it
+        as its branch's tip (202), unless it becomes the head by `on_conflict`. Under `reject`, a
+        write that also has `resolves` is refused instead.
     OnConflict:
       type: string
       enum: [reject, keep, overwrite, playtime, progress]

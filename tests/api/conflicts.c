@@ -103,9 +103,22 @@ TEST(autosaves_on_a_conflict_move_its_tip_and_do_not_pile_up)
     ck_assert_str_eq(open_conflicts(deck), "1");
     expect_text(load_file(deck, "a", common, "save"), "common");
 
-    expect(put(deck, textf("a?base=%s", tip), "rejected"), 412);
     expect(put(deck, textf("a?base=%s&on_conflict=playtime&playtime=11", tip), "ahead"), 200);
     ck_assert_str_eq(open_conflicts(deck), "0");
+}
+
+TEST(a_base_that_is_an_open_conflict_continues_its_branch_under_the_default_policy)
+{
+    struct caller deck = moved_on();
+    const char *tip = rev(put(deck, "a?base=1&on_conflict=keep", "theirs"));
+    expect(call(deck, "PUT /v1/slots/a", .text = "x", .headers = {textf("If-Match: \"%s\"", tip)}),
+           412);
+    expect(put(deck, textf("a?base=%s&resolves=%s", tip, tip), "x"), 412);
+    expect_json(put(deck, textf("a?base=%s", tip), "plays on"), 202,
+                textf("{'conflict': true, 'parent': '%s'}", tip));
+    expect(put(deck, textf("a?base=%s", tip), "no longer the tip"), 412);
+    ck_assert_str_eq(open_conflicts(deck), "1");
+    expect_text(load(deck, "a"), "ours");
 }
 
 TEST(resolving_an_old_tip_does_not_settle_what_came_after_it)

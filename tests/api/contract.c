@@ -23,6 +23,13 @@ TEST(the_server_serves_the_spec)
                 file_read("openapi.yaml"));
 }
 
+/* tests/runtime looks inside these two. */
+TEST(the_metrics_and_the_export_are_served)
+{
+    assert_contains(expect(call(admin(shared_server()), "GET /metrics"), 200).body.data, "# TYPE");
+    ck_assert_mem_eq(expect(call(new_guest(), "GET /v1/me/export"), 200).body.data, "PK", 2);
+}
+
 TEST(the_checker_notices_what_the_spec_does_not_say)
 {
     const char *exchanges =
@@ -37,6 +44,7 @@ TEST(the_checker_notices_what_the_spec_does_not_say)
     assert_contains(faults, "undocumented header x-odd");
     assert_contains(faults, "\"unevaluatedProperty\":\"odd\"");
     assert_contains(faults, "lacks the header save-rev");
+    assert_contains(faults, "lacks X-Request-Id");
     assert_contains(faults, "202 is an undocumented status");
     assert_contains(faults, "undocumented code last_device");
 }

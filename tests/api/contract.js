@@ -94,6 +94,7 @@ function* replyFaults({ request, sent, status, headers, size, body }, operation)
     if (reply.status !== status) yield `says that its status is ${reply.status}`;
   }
   if ([429, 503].includes(status) && !headers["retry-after"]) yield "lacks Retry-After";
+  if (!headers["x-request-id"]) yield "lacks X-Request-Id";
   yield* headerFaults(response, headers);
 
   const type = headers["content-type"]?.split(";")[0];
