@@ -108,6 +108,21 @@ TEST(a_purge_erases_the_history_and_no_policy_brings_it_back)
     expect_json(put(player, "a", "new game"), 201, "{'version': 4}");
 }
 
+TEST(head_or_a_star_names_a_tombstone_to_purge)
+{
+    const struct request purges[] = {
+        {.line = "DELETE /v1/slots/a?purge=true&base=head"},
+        {"DELETE /v1/slots/a?purge=true", .headers = {"If-Match: *"}},
+    };
+    for (size_t i = 0; i < COUNT(purges); i++) {
+        struct caller player = with_two_versions("");
+        expect(delete_slot(player, "a?base=2"), 204);
+        expect(http_call(player, &purges[i]), 204);
+        ck_assert_str_eq(history(player, "a"), "");
+        ck_assert_int_eq(stored_bytes(player), 0);
+    }
+}
+
 TEST(tombstones_are_bounded_and_numbers_still_do_not_restart)
 {
     struct caller player = guest_under("{'limits': {'tombstones': 2}}");
@@ -117,6 +132,18 @@ TEST(tombstones_are_bounded_and_numbers_still_do_not_restart)
     }
     ck_assert_str_eq(fields(call(player, "GET /v1/slots?deleted=true"), "slots", "slot"), "2,3");
     ck_assert_int_gt(field_number(put(player, "0", "again"), "version"), 2);
+}
+
+TEST(a_forgotten_tombstone_does_not_make_an_unknown_base_look_purged)
+{
+    struct caller player = guest_under("{'limits': {'tombstones': 1}}");
+    for (int i = 0; i < 2; i++) {
+        const char *base = rev(advance(player, textf("%d", i), "", "save"));
+        expect(delete_slot(player, textf("%d?base=%s", i, base)), 204);
+    }
+    expect(put(player, "a?base=1-00000000&on_conflict=keep", "the server lost this"), 201);
+    expect(put(player, "a?base=2-00000000&on_conflict=keep", "and this"), 202);
+    expect_text(load(player, "a"), "the server lost this");
 }
 
 TEST(permadeath_shows_only_the_head_and_conflicts_and_allows_no_restore_or_copy)
@@ -157,4 +184,31 @@ TEST(a_death_on_any_version_ends_the_run_and_an_offline_copy_cannot_undo_it)
                        410, "slot_purged");
     expect_problem(delete_slot(player, textf("a?base=%s", offline)), 410, "slot_purged");
     expect_text(load(player, "a"), "next run");
+}
+
+TEST(a_delete_meant_for_an_earlier_game_does_not_end_a_run)
+{
+    struct caller player = guest_under("{'history': {'versions': 1, 'hours': 0, 'days': 0}}");
+    const char *earlier = rev(advance(player, "a", "", "an earlier game"));
+    advance(player, "a", "", "two");
+    advance(player, "a", "", "three");
+    expect(delete_slot(player, "a?base=3"), 204);
+    expect(put(player, "a?permadeath=true", "the run"), 201);
+    server_maintain(shared_server());
+    expect_problem(describe(player, "a", earlier), 410, "version_gone");
+
+    expect_problem(delete_slot(player, textf("a?base=%s", earlier)), 412, "stale_base");
+    expect_text(load(player, "a"), "the run");
+}
+
+TEST(a_death_spares_a_conflict_that_began_with_no_base)
+{
+    struct caller player = with_two_versions("&permadeath=true");
+    const char *branch = rev(expect(put(player, "a?base=1&on_conflict=keep", "the run's"), 202));
+    const char *other = rev(expect(put(player, "a?on_conflict=keep", "another game"), 202));
+    expect(delete_slot(player, "a?base=2"), 204);
+    expect_json(call(player, "GET /v1/slots"), 200,
+                "{'slots': [{'deleted': true, 'conflicts': 1}]}");
+    expect_text(load_file(player, "a", other, "save"), "another game");
+    expect(describe(player, "a", branch), 410);
 }

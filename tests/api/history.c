@@ -89,6 +89,8 @@ static const struct {
     {{"PUT /v1/slots/a?base=2&format=1", .text = "x"}, "2"},
     {{"PUT /v1/slots/a?base=1&on_conflict=overwrite", .text = "x"}, "2"},
     {{"PUT /v1/slots/a?on_conflict=overwrite", .text = "x"}, "2"},
+    {{"PUT /v1/slots/a?base=head", .text = "x"}, "2"},
+    {{"PUT /v1/slots/a", .text = "x", .headers = {"If-Match: *"}}, "2"},
     {{"PUT /v1/slots/a?base=1&on_conflict=playtime&playtime=9", .text = "x"}, "2"},
     {{"PUT /v1/slots/a?base=1&on_conflict=playtime&playtime=1", .text = "x"}, "3"},
 };

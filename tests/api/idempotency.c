@@ -133,3 +133,31 @@ TEST(a_key_lasts_30_days_and_the_100_latest_streams_for_ever)
     expect(keyed(player, "s1/1", "PUT /v1/slots/c", "other"), 422);
     expect(keyed(player, "s0/1", "PUT /v1/slots/c", "other"), 201);
 }
+
+static struct reply copy_and_count(struct caller player, int number)
+{
+    return keyed(player, textf("k%d", number), textf("POST /v1/slots/%d/versions", number),
+                 "{'from': {'slot': 'a', 'version': 1},"
+                 " 'updates': {'stats': [{'name': 'copies', 'add': 1}]}}");
+}
+
+TEST(only_the_latest_16_long_replies_are_repeated_and_no_older_write_applies_again)
+{
+    struct caller player = new_guest();
+    const char *files = "{'path': 'save', 'part': 'p'}";
+    for (int i = 0; i < 150; i++)
+        files = textf("%s, {'path': '%0128d', 'part': 'p'}", files, i);
+    expect(post_parts(player, "a", textf("{'files': [%s]}", files), PARTS({"p", bytes_of("x")})),
+           201);
+    struct reply short_one = expect(keyed(player, "short", "PUT /v1/slots/b", "save"), 201);
+    struct reply long_ones[17];
+    for (int i = 0; i < 17; i++)
+        long_ones[i] = expect(copy_and_count(player, i), 201);
+    ck_assert_uint_gt(long_ones[0].body.size, 32 * KIB);
+
+    expect_problem(copy_and_count(player, 0), 409, "stale_key");
+    for (int i = 1; i < 17; i++)
+        expect_body(copy_and_count(player, i), 201, long_ones[i].body);
+    expect_body(keyed(player, "short", "PUT /v1/slots/b", "save"), 201, short_one.body);
+    expect_json(call(player, "GET /v1/stats"), 200, "{'stats': {'copies': {'total': 17}}}");
+}

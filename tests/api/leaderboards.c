@@ -114,3 +114,84 @@ TEST_EACH(a_board_that_resets_starts_afresh_and_keeps_the_last_period, periods)
     expect_json(board(player, textf("%s?period=previous", name)), 200, "{'me': {'value': 9}}");
     expect_problem(board(player, textf("%s?period=2001-01-01", name)), 400, "invalid_field");
 }
+
+TEST(one_call_fills_1000_scopes_of_a_stat_with_boards_that_reset)
+{
+    struct caller player = new_adventurer();
+    const char *items = "{'name': 'kills', 'scope': 'wizard', 'add': 2}";
+    for (int scope = 1; scope < 1000; scope++)
+        items = textf("%s, {'name': 'kills', 'scope': %d, 'add': 2}", items, scope);
+    expect(report(player, textf("{'stats': [%s]}", items)), 200);
+    for (size_t i = 0; i < COUNT(periods); i++)
+        expect_json(board(player, periods[i].board), 200, "{'me': {'value': 2000}}");
+    expect_json(board(player, "wizards"), 200, "{'me': {'value': 2}}");
+}
+
+static struct reply score(struct caller player, const char *operation)
+{
+    return expect(report(player, textf("{'stats': [{'name': 's', %s}]}", operation)), 200);
+}
+
+static const struct {
+    const char *order, *ignored;
+} cheats[] = {{"desc", "'min': 1000000"}, {"asc", "'max': -1000000"}};
+
+TEST_EACH(an_operand_that_the_stat_ignored_does_not_rank_above_it, cheats)
+{
+    struct caller player =
+        guest_under(textf("{'stats': {'s': {'min': 0, 'max': 100}}, 'leaderboards':"
+                          " {'b': {'stat': 's', 'order': '%s', 'reset': 'monthly'}}}",
+                          cheats[row].order));
+    score(player, "'set': 50");
+    sql_about(player, "UPDATE scores SET period = period - interval '1 month'"
+                      " WHERE player_id = $player");
+    expect_json(score(player, cheats[row].ignored), 200, "{'stats': [{'value': 50}]}");
+    expect_json(board(player, "b"), 200, "{'entries': [], 'me': null}");
+}
+
+TEST(changing_a_stats_total_rule_totals_the_current_period_again)
+{
+    const char *summed = "{'stats': {'s': {'total': 'sum'}},"
+                         " 'leaderboards': {'b': {'stat': 's', 'reset': 'monthly'}}}";
+    struct caller player = guest_under(summed);
+    score(player, "'scope': 'elf', 'add': 3");
+    score(player, "'scope': 'wizard', 'add': 4");
+    expect_json(board(player, "b"), 200, "{'me': {'value': 7}}");
+    expect(manage(player.game, "PUT", "", text_replace(summed, "sum", "max")), 200);
+    expect_json(board(player, "b"), 200, "{'me': {'value': 4}}");
+}
+
+/* Among rivals whose scores are 1, 2 and so on. */
+static struct reply take_rank(struct caller player, int rank)
+{
+    score(player, textf("'set': %d.5", rank - 1));
+    return expect(board(player, "b?around=me&limit=3"), 200);
+}
+
+TEST(ranks_are_exact_through_10000_and_estimated_far_past_it)
+{
+    struct caller player = guest_under("{'leaderboards': {'b': {'stat': 's', 'order': 'asc'}}}");
+    sql(shared_server(),
+        textf("INSERT INTO scores SELECT md5(n::text)::uuid, number, '1970-01-01', n, now(), false"
+              " FROM leaderboards, generate_series(1, 30000) n WHERE game = '%s'",
+              player.game));
+    for (int rank = 9999; rank <= 10001; rank++) {
+        struct reply around = expect_json(take_rank(player, rank), 200,
+                                          textf("{'me': {'rank': %d, 'estimated': false}}", rank));
+        ck_assert_str_eq(fields(around, "entries", "rank"),
+                         textf("%d,%d,%d", rank - 1, rank, rank + 1));
+    }
+
+    long long ahead = 10001;
+    for (int rank = 10200; rank < 30000; rank += 9800) {
+        struct reply around = take_rank(player, rank);
+        long long estimate = field_number(around, "me.rank");
+        require(estimate > ahead && estimate > rank * 0.7 && estimate < rank * 1.3,
+                "rank %d is given as %lld", rank, estimate);
+        ck_assert_str_eq(field(around, "me.estimated"), "true");
+        ck_assert_str_eq(fields(around, "entries", "estimated"), "true,true,true");
+        ck_assert_str_eq(fields(around, "entries", "value"),
+                         textf("%d,%d.5,%d", rank - 1, rank - 1, rank));
+        ahead = estimate;
+    }
+}

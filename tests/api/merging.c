@@ -179,3 +179,51 @@ TEST(a_merge_is_no_way_back_into_a_permadeath_run)
     expect_problem(post(pair.account, "a", "{'base': 1, 'from': {'version': 2}}"), 403,
                    "permadeath");
 }
+
+TEST(a_death_spares_a_merged_guests_save)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a?permadeath=true", "the account's run"), 201);
+    expect(put(pair.guest, "a?permadeath=true", "the guest's run"), 201);
+    expect(join(pair, "true"), 201);
+    expect(call(pair.account, "DELETE /v1/slots/a?base=1"), 204);
+    expect_json(list_versions(pair.account, "a"), 200, "{'versions': [{'conflict': true}]}");
+    expect_text(load_file(pair.account, "a", "2", "save"), "the guest's run");
+}
+
+TEST(a_rev_from_before_the_merge_continues_the_guests_branch)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a", "account"), 201);
+    const char *former = rev(put(pair.guest, "a", "guest"));
+    struct caller merged = signed_in(pair.guest, join(pair, "true"));
+    expect_json(put(merged, textf("a?base=%s", former), "plays on"), 202,
+                textf("{'parent': '%s'}", rev(describe(merged, "a", "2"))));
+    ck_assert_str_eq(fields(list_versions(merged, "a"), "versions", "conflict"),
+                     "true,false,false");
+    expect_text(load(merged, "a"), "account");
+}
+
+TEST(a_rev_from_before_the_merge_continues_the_head_where_the_accounts_run_had_died)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a?permadeath=true", "account"), 201);
+    expect(call(pair.account, "DELETE /v1/slots/a?base=1"), 204);
+    const char *former = rev(put(pair.guest, "a", "guest"));
+    struct caller merged = signed_in(pair.guest, join(pair, "true"));
+    expect(put(merged, textf("a?base=%s", former), "plays on"), 200);
+    expect_text(load(merged, "a"), "plays on");
+}
+
+TEST(a_merged_total_stops_at_64_bits)
+{
+    struct pair pair = account_and_guest();
+    const char *update = "{'stats': [{'name': 'gold', 'scope': 'SCOPE', 'add': 9e18},"
+                         " {'name': 'debt', 'add': -9e18}]}";
+    expect(report(pair.account, text_replace(update, "SCOPE", "elf")), 200);
+    expect(report(pair.guest, text_replace(update, "SCOPE", "wizard")), 200);
+    expect(join(pair, "true"), 201);
+    const char *stats = call(pair.account, "GET /v1/stats").body.data;
+    assert_contains(stats, "\"gold\":{\"total\":9223372036854775807,");
+    assert_contains(stats, "\"debt\":{\"total\":-9223372036854775808,");
+}

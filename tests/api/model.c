@@ -114,7 +114,8 @@ static void write_files(struct world *world, struct slot *slot, int device)
         PARTS({"h", content(next.hero)}, {keeps_link ? NULL : "m", content(next.map)}));
 
     bool is_stale = base ? base != slot->head : is_live(slot);
-    if (slot->versions[base].purged || (is_stale && strcmp(policy, "reject") == 0)) {
+    bool is_rejected = is_stale && strcmp(policy, "reject") == 0 && !slot->versions[base].conflict;
+    if (slot->versions[base].purged || is_rejected) {
         expect(reply, slot->versions[base].purged ? 410 : base ? 412 : 428);
         slot->seen_by[device] = slot->head;
         return;
@@ -236,6 +237,7 @@ static const uint64_t seeds[] = {1, 2, 3};
 
 TEST_EACH(the_server_agrees_with_the_model, seeds)
 {
+    use_own_database();
     const char *offset = getenv("MODEL_SEED");
     struct world *world = keep(calloc(1, sizeof *world));
     world->random = seeds[row] + COUNT(seeds) * (offset ? strtoull(offset, NULL, 10) : 0);

@@ -80,6 +80,21 @@ TEST_EACH(faulty_json_is_a_400, bad_json)
     expect(call(new_guest(), "PATCH /v1/me", .json = bad_json[row]), 400);
 }
 
+static const char *const extreme_numbers[] = {"1e99999", "1e-16000", "0E+99999", "-0.0e-999999999"};
+
+TEST_EACH(a_number_with_a_huge_exponent_is_refused, extreme_numbers)
+{
+    struct caller player = new_guest();
+    const char *object = textf("{\"n\": %s}", extreme_numbers[row]);
+    expect_problem(call(player, "PATCH /v1/settings", .json = object), 400, "invalid_json");
+    expect_problem(put(player, textf("a?meta=%s", escaped(object)), "save"), 400, "invalid_json");
+    expect_problem(
+        report(player, textf("{'stats': [{'name': 's', 'add': %s}]}", extreme_numbers[row])), 400,
+        "invalid_json");
+    expect(call(player, "PATCH /v1/settings", .json = textf("{'n': '%s'}", extreme_numbers[row])),
+           200);
+}
+
 TEST(deep_or_huge_json_is_refused)
 {
     struct caller player = new_guest();

@@ -74,3 +74,38 @@ TEST(a_rollback_of_a_time_range_can_be_cancelled_and_resumed)
     expect_text(load(player, "a"), "good");
     expect_json(manage(player.game, "GET", "/rollbacks", NULL), 200, "{'rollbacks': [{}, {}]}");
 }
+
+TEST(a_large_rollback_goes_on_in_the_background_across_a_restart)
+{
+    use_own_database();
+    struct caller players[210]; /* more than one step of the plan takes */
+    for (size_t i = 0; i < COUNT(players); i++) {
+        players[i] = new_guest();
+        expect(put(players[i], "a?build=1.0", "good"), 201);
+        expect(put(players[i], "a?build=1.1&base=1", "broken"), 200);
+    }
+    const char *path = textf("/rollbacks/%s", plan("default", "{'build': '1.1'}"));
+    eventually(strcmp(field(manage("default", "GET", path, NULL), "state"), "planned") == 0);
+
+    /* However fast the machine, the work must outlast the call. */
+    sql(shared_server(), "CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS"
+                         " 'BEGIN PERFORM pg_sleep(0.02); RETURN NULL; END';"
+                         "CREATE TRIGGER dawdle AFTER UPDATE ON rollback_slots"
+                         " FOR EACH ROW EXECUTE FUNCTION public.dawdle()");
+    expect_json(manage("default", "POST", textf("%s/apply", path), NULL), 200,
+                "{'state': 'applying'}");
+    server_kill(shared_server());
+    ck_assert_str_eq(sql(shared_server(), "DROP TRIGGER dawdle ON rollback_slots;"
+                                          "SELECT DISTINCT outcome FROM rollback_slots ORDER BY 1"),
+                     "planned\nrestored");
+
+    server_restart(shared_server());
+    eventually(strcmp(sql(shared_server(), "SELECT state FROM rollbacks"), "done") == 0);
+    expect_json(manage("default", "GET", path, NULL), 200,
+                "{'players_seen': 210, 'slots': {'planned': 0, 'restored': 210, 'moved_on': 0}}");
+    for (size_t i = 0; i < COUNT(players); i++) {
+        expect_text(load(players[i], "a"), "good");
+        ck_assert_str_eq(history(players[i], "a"), "3,2,1");
+    }
+    audit_storage(shared_server());
+}

@@ -58,6 +58,24 @@ TEST(an_account_can_sign_out_everywhere_and_come_back_with_its_password)
     expect_problem(call(player, "GET /v1/me"), 401, "unauthorized");
 }
 
+TEST(a_retired_key_stays_retired_after_100_sign_ins)
+{
+    const char *name = unique_name();
+    struct caller pc = signed_in(anonymous(shared_server()), sign_up(shared_server(), name, ""));
+    struct caller stolen = pair_device(pc, "Deck");
+    expect(call(stolen, "DELETE /v1/sessions/current"), 204);
+    /* Stands in for the sign-ins, each of which would hash the password. */
+    sql_about(pc, "INSERT INTO sessions (player_id, game)"
+                  " SELECT $player, 'default' FROM generate_series(1, 100)");
+    pc = signed_in(pc, sign_in_as(shared_server(), name, PASSWORD, ""));
+
+    ck_assert_str_eq(
+        sql_about(pc, "SELECT count(*) FROM sessions WHERE player_id = $player AND NOT revoked"),
+        "100");
+    expect_problem(sign_in(shared_server(), textf("{'device_key': '%s'}", stolen.device_key)), 401,
+                   "device_revoked");
+}
+
 TEST(a_session_shows_the_last_write_that_it_was_refused)
 {
     struct caller pc = guest_under("{'limits': {'file_bytes': 100}}");

@@ -1,7 +1,5 @@
 #include "tests/api/steps.h"
 
-#include "common/delta.h"
-
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,8 +121,7 @@ char *sql_about(struct caller player, const char *statements)
 
 void audit_storage(const struct server *server)
 {
-    const char *faults = sql(server, file_read("tests/api/audit.sql").data);
-    require(!*faults, "%s", faults);
+    expect_exit(run(built("saveslotd"), "check", "--database", server->database), 0);
 }
 
 static void write_part(FILE *sink, struct part part)
@@ -163,27 +160,6 @@ struct reply publish(const char *game, const char *name, const char *manifest,
                 .body = multipart(manifest, parts), .headers = {MULTIPART});
 }
 
-struct bytes delta_between(struct bytes base, struct bytes plain)
-{
-    void *delta;
-    size_t size;
-    ck_assert_int_eq(saveslot_delta_encode(base.data, base.size,
-                                           (unsigned char *)sha256_raw(base).data, plain.data,
-                                           plain.size, 3, &delta, &size),
-                     SAVESLOT_DELTA_OK);
-    return (struct bytes){keep(delta), size};
-}
-
-struct bytes delta_apply(struct bytes base, struct bytes delta)
-{
-    void *plain;
-    size_t size;
-    ck_assert_int_eq(saveslot_delta_decode(base.data, base.size, delta.data, delta.size,
-                                           SAVESLOT_DELTA_MAX_FILE_BYTES, &plain, &size),
-                     SAVESLOT_DELTA_OK);
-    return (struct bytes){keep(plain), size};
-}
-
 char *request_head(struct caller player, const char *line, size_t content_length)
 {
     return textf("%s HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer %s\r\nContent-Length: %zu\r\n",
@@ -200,7 +176,7 @@ size_t heap_bytes(const struct server *server)
 
 struct caller new_adventurer(void)
 {
-    return guest_under(file_read("tests/api/dungeon.json").data);
+    return guest_under(file_read("examples/dungeon.json").data);
 }
 
 struct reply report(struct caller player, const char *updates)

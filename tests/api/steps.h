@@ -2,6 +2,7 @@
 #ifndef SAVESLOT_TESTS_API_STEPS_H
 #define SAVESLOT_TESTS_API_STEPS_H
 
+#include "tests/api/deltas.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ long long stored_bytes(struct caller player);
 
 /* Runs statements in which $player stands for the player's id. */
 char *sql_about(struct caller player, const char *statements);
-/* Fails unless usage and reference counts add up, and all content is both named and present. */
+/* Runs `saveslotd check`, which reads the whole database: see use_own_database(). */
 void audit_storage(const struct server *server);
 
 /* A list of these ends with one that has no name. */
@@ -62,9 +63,6 @@ struct reply post_parts(struct caller player, const char *slot, const char *mani
 /* The same for a game's template. */
 struct reply publish(const char *game, const char *name, const char *manifest,
                      const struct part *parts);
-
-struct bytes delta_between(struct bytes base, struct bytes plain);
-struct bytes delta_apply(struct bytes base, struct bytes delta);
 
 /* The start of a request for a plain socket, up to but not including the blank line. */
 char *request_head(struct caller player, const char *line, size_t content_length);

@@ -109,6 +109,7 @@ static void write_or_maintain(size_t index, void *context)
 
 TEST(packing_and_collection_are_safe_beside_writes_reads_and_each_other)
 {
+    use_own_database();
     const char *game = new_game("{'history': {'versions': 4}}");
     struct bustle bustle = {
         {new_guest_of(shared_server(), game), new_guest_of(shared_server(), game)},
@@ -150,6 +151,8 @@ TEST_EACH(damage_is_an_error_that_names_the_newest_sound_version, sizes)
                 500, problem);
     server_maintain(shared_server());
     expect_body(load_file(player, "a", "1", "save"), 200, edition(sizes[row], 1));
+    /* Or the final audit would report it. */
+    expect(call(player, "DELETE /v1/me"), 204);
 }
 
 TEST_EACH(sending_a_damaged_save_again_repairs_it, sizes)

@@ -41,6 +41,17 @@ TEST(an_update_reaches_shared_files_only_and_changes_etags_but_no_rev)
            200);
 }
 
+TEST(a_versions_etag_follows_its_template)
+{
+    struct caller player = islander();
+    struct reply before = describe(player, "a", "1");
+    struct reply update = expect(publish_island(player.game, "map 2", "hero 2"), 201);
+    struct reply after = describe(player, "a", "1");
+    ck_assert_str_ne(header(after, "etag"), header(before, "etag"));
+    ck_assert_str_eq(header(after, "etag"), textf("\"%s.%s\"", rev(before), rev(update)));
+    ck_assert_str_eq(header(after, "save-rev"), rev(before));
+}
+
 TEST(a_link_lasts_across_saves_and_copies_until_the_player_writes_that_file)
 {
     struct caller player = islander();

@@ -1,7 +1,7 @@
 TEST_PROGRAMS += $(BUILD)/tests/runtime
 
-$(BUILD)/tests/runtime: $(call objects,$(wildcard tests/runtime/*.c) tests/api/steps.c \
-                                       common/delta.c) $(TEST_SUPPORT)
+$(BUILD)/tests/runtime: $(call objects,$(wildcard tests/runtime/*.c) tests/api/steps.c) \
+                        $(TEST_SUPPORT)
 	$(LINK_TEST)
 
 # Outside the default run, since mounting a small disk needs root.

@@ -2,6 +2,7 @@
 
 #include "tests/support/files.h"
 #include "tests/support/runner.h"
+#include "tests/support/sql.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -109,6 +110,11 @@ struct server *shared_server(void)
 {
     require(shared, "this program's main() must call run_tests_with_server()");
     return shared;
+}
+
+void use_own_database(void)
+{
+    shared = server_start(.database = database_create());
 }
 
 void shared_server_start(void)

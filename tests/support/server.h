@@ -30,6 +30,8 @@ struct server {
 };
 
 struct server *shared_server(void);
+/* From here on, this test's shared server is one of its own, on an empty database. */
+void use_own_database(void);
 /* Another server on the shared database. */
 struct server *server_start_node(void);
 /* server_start(.data = temp_folder(), .rate_limit = true) */

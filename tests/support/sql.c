@@ -17,19 +17,44 @@ static char *print_rows(const PGresult *result)
     return keep(rows.data);
 }
 
-char *sql(const struct server *server, const char *statements)
+static PGconn *connect_to(const struct server *server)
 {
     PGconn *connection =
         PQsetdbLogin(NULL, NULL, "-c search_path=saveslot", NULL, server->database, NULL, NULL);
     require(PQstatus(connection) == CONNECTION_OK, "%s", PQerrorMessage(connection));
+    return connection;
+}
+
+static char *execute(PGconn *connection, const char *statements)
+{
     PGresult *result = PQexec(connection, statements);
     ExecStatusType status = PQresultStatus(result);
     require(status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK, "%s\n%s", statements,
             PQerrorMessage(connection));
     char *rows = print_rows(result);
     PQclear(result);
+    return rows;
+}
+
+char *sql(const struct server *server, const char *statements)
+{
+    PGconn *connection = connect_to(server);
+    char *rows = execute(connection, statements);
     PQfinish(connection);
     return rows;
+}
+
+struct pg_conn *sql_hold(const struct server *server, const char *statements)
+{
+    PGconn *connection = connect_to(server);
+    execute(connection, textf("BEGIN; %s", statements));
+    return connection;
+}
+
+void sql_release(struct pg_conn *held)
+{
+    execute(held, "ROLLBACK");
+    PQfinish(held);
 }
 
 long long sql_number(const struct server *server, const char *query)

@@ -11,6 +11,10 @@
 char *sql(const struct server *server, const char *statements);
 long long sql_number(const struct server *server, const char *query);
 
+/* Runs statements in a transaction that stays open, with its locks, until it is released. */
+struct pg_conn *sql_hold(const struct server *server, const char *statements);
+void sql_release(struct pg_conn *held);
+
 /* The URL of a new database in the shared PostgreSQL: empty, or a copy that pg_dump made. */
 char *database_create(void);
 char *database_copy(const struct server *server);

@@ -1,19 +1,9 @@
 /* The dcz delta codec. */
 #include "common/delta.h"
+#include "tests/api/deltas.h"
 #include "tests/support/support.h"
 
 #include <string.h>
-
-static struct bytes encode(struct bytes base, struct bytes plain)
-{
-    void *delta;
-    size_t size;
-    ck_assert_int_eq(saveslot_delta_encode(base.data, base.size,
-                                           (unsigned char *)sha256_raw(base).data, plain.data,
-                                           plain.size, 3, &delta, &size),
-                     SAVESLOT_DELTA_OK);
-    return (struct bytes){keep(delta), size};
-}
 
 static enum saveslot_delta_status decode(struct bytes base, struct bytes delta, size_t max_size,
                                          struct bytes *plain)
@@ -31,7 +21,7 @@ TEST_EACH(a_small_change_is_a_small_delta_that_rebuilds_exactly, sizes)
 {
     struct bytes base = random_bytes(1, sizes[row]);
     struct bytes changed = random_edit(2, base, 10);
-    struct bytes delta = encode(base, changed);
+    struct bytes delta = delta_between(base, changed);
     struct bytes rebuilt;
     ck_assert_uint_lt(delta.size, 4 * KIB);
     ck_assert_int_eq(decode(base, delta, changed.size, &rebuilt), SAVESLOT_DELTA_OK);
@@ -42,7 +32,7 @@ TEST(a_delta_is_framed_as_rfc_9842_says_and_the_zstd_program_reads_it)
 {
     struct bytes base = random_text(1, 64 * KIB);
     struct bytes changed = random_edit(2, base, 10);
-    struct bytes delta = encode(base, changed);
+    struct bytes delta = delta_between(base, changed);
     ck_assert_mem_eq(delta.data, "\x5e\x2a\x4d\x18\x20\x00\x00\x00", 8);
     ck_assert_mem_eq(delta.data + 8, sha256_raw(base).data, 32);
     ck_assert_ptr_eq(saveslot_delta_base(delta.data, delta.size), delta.data + 8);
@@ -58,7 +48,7 @@ TEST(no_cut_flipped_bit_or_wrong_base_gives_wrong_bytes)
 {
     struct bytes base = random_text(1, 4 * KIB);
     struct bytes changed = random_edit(2, base, 10);
-    struct bytes delta = encode(base, changed);
+    struct bytes delta = delta_between(base, changed);
     struct bytes rebuilt;
     for (size_t size = 0; size < delta.size; size++)
         ck_assert_int_ne(decode(base, bytes_slice(delta, 0, size), MIB, &rebuilt),
@@ -78,6 +68,6 @@ TEST(a_result_past_the_limit_is_refused)
 {
     struct bytes base = bytes_of("base");
     struct bytes rebuilt;
-    ck_assert_int_eq(decode(base, encode(base, bytes_new(1001)), 1000, &rebuilt),
+    ck_assert_int_eq(decode(base, delta_between(base, bytes_new(1001)), 1000, &rebuilt),
                      SAVESLOT_DELTA_TOO_LARGE);
 }
