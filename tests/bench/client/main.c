@@ -126,15 +126,15 @@ static void time_frames(const char *server)
 
 static void time_saves(const char *server, const char *what, size_t size, bool queued)
 {
-    double times[200];
+    double times[500];
     struct game game = game_open(server);
     char *data = allocate(1, size);
     for (size_t i = 0; i < COUNT(times); i++) {
         randombytes_buf(data, size);
+        pause_us(queued ? 16000 : 0);
         double start = now_seconds();
         write_file(game.sync, "auto", data, size, queued);
         times[i] = now_seconds() - start;
-        pause_us(queued ? 16000 : 0);
     }
     print_times(what, times, COUNT(times), queued ? 1000 : 0);
     free(data);
