@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage, as root: apt-install.sh PACKAGE...
 # Installs programs without their services. saveslot and its tests start their own PostgreSQL and
-# nginx, so nothing here is started, restarted, or left to start at boot.
+# proxies, so nothing here is started, restarted, or left to start at boot.
 set -eu
 
 PATH=$PATH:/usr/sbin:/sbin
@@ -18,11 +18,15 @@ clean_up() {
     if grep -qs SAVESLOT_INSTALLING "$policy"; then
         rm "$policy"
     fi
-    if [ -z "$had_nginx" ] && [ -e /etc/init.d/nginx ]; then
-        update-rc.d nginx disable
-    fi
+    services_at_boot | grep -vxF "${services_before:--}" | xargs -r rm
 }
-had_nginx=$(find /etc -maxdepth 2 -path /etc/init.d/nginx)
+
+# The links that start a service at boot. Those of a newly installed test tool are removed.
+services_at_boot() {
+    find /etc/systemd/system /etc/rc?.d -type l 2>/dev/null |
+        grep -E '/(S[0-9]+)?(caddy|nginx|prometheus)(\.service)?$' || true
+}
+services_before=$(services_at_boot)
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM
 
