@@ -1,5 +1,7 @@
-# The server alone; compose.yaml adds its PostgreSQL. The build context is the repository's root.
+# saveslotd alone; compose.yaml adds its PostgreSQL. The build context is the repository's root.
 ARG BASE_IMAGE=docker.io/library/debian:12-slim
+# An image of the same Debian release. With a PostgreSQL image, saveslotd can back up and restore.
+ARG RUN_IMAGE=${BASE_IMAGE}
 
 FROM ${BASE_IMAGE} AS build
 WORKDIR /src
@@ -8,10 +10,10 @@ RUN scripts/packages.sh install build
 COPY . .
 RUN make -j"$(nproc)" install-server PREFIX=/usr/local DESTDIR=/staged
 
-FROM ${BASE_IMAGE}
+FROM ${RUN_IMAGE}
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates libgnutls30 libjansson4 libmicrohttpd12 libpq5 libsodium23 \
+        ca-certificates libarchive13 libgnutls30 libjansson4 libmicrohttpd12 libpq5 libsodium23 \
         libutf8proc2 libzstd1 \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
