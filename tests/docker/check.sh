@@ -19,3 +19,12 @@ check() {
 report() {
     echo "$passed passed, 0 failed"
 }
+
+# Usage: eventually COMMAND...  Tries for a minute and a half.
+eventually() {
+    for _ in $(seq 180); do
+        "$@" 2>/dev/null && return
+        sleep 0.5
+    done
+    "$@"
+}

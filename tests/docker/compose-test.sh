@@ -1,68 +1,11 @@
 #!/bin/sh
-# Builds and runs docker/compose.yaml as an operator would: save, destroy the containers, bring
-# them up again, load. It works on a copy, under its own project name, to leave a real one alone.
+# Builds and runs what is in docker/ as an operator would.
 set -eu
 cd "$(dirname "$0")/../.."
-scripts/packages.sh install docker
 . tests/docker/check.sh
+. tests/docker/compose.sh
 
-if docker info >/dev/null 2>&1; then
-    engine=docker
-    compose="docker compose"
-else
-    . tests/docker/podman.sh
-    engine=podman
-    compose="podman-compose --podman-build-args=--network=host"
-    BASE_IMAGE=$(debian_stand_in bookworm)
-    POSTGRES_IMAGE=$(postgres_stand_in "$BASE_IMAGE")
-    export BASE_IMAGE POSTGRES_IMAGE
-fi
-
-work=$(mktemp -d)
-project=saveslot-test-$$
-unset POSTGRES_PASSWORD SAVESLOT_ADMIN_TOKEN
-export PUBLISH=127.0.0.1:
-
-compose() {
-    (cd "$work/docker" && $compose -p "$project" "$@") >>"$work/log" 2>&1
-}
-
-clean_up() {
-    compose down --volumes || true
-    $engine images --quiet --filter "reference=*$project*" | xargs -r $engine rmi >/dev/null
-    $engine network ls --quiet --filter "name=$project" | xargs -r $engine network rm >/dev/null
-    rm -rf "$work"
-}
-trap clean_up EXIT
-trap 'exit 1' HUP INT TERM
-
-show_logs() {
-    tail -n 40 "$work/log"
-    [ -z "${server:-}" ] || $engine logs --tail 20 "$server"
-}
-
-containers() {
-    $engine ps --all --quiet --filter "label=com.docker.compose.project=$project" "$@"
-}
-
-# Without systemd, podman runs a health check only when asked.
-is_healthy() {
-    [ $engine = docker ] || podman healthcheck run "$server" >/dev/null 2>&1
-    [ "$($engine inspect --format '{{.State.Health.Status}}' "$server")" = healthy ]
-}
-
-comes_up_healthy() {
-    compose up -d
-    server=$(containers --filter label=com.docker.compose.service=server)
-    for _ in $(seq 90); do
-        if is_healthy; then
-            url=http://$($engine port "$server" 8080)
-            return
-        fi
-        sleep 1
-    done
-    return 1
-}
+backups=$work/docker/backups
 
 call() {
     token=$1
@@ -77,15 +20,17 @@ refuses_without_secrets() {
 
 setup_keeps_its_secrets() {
     "$work/docker/setup.sh" >/dev/null && cp "$work/docker/.env" "$work/first.env" &&
-        "$work/docker/setup.sh" >/dev/null && cmp "$work/docker/.env" "$work/first.env"
+        "$work/docker/setup.sh" >/dev/null && cmp "$work/docker/.env" "$work/first.env" &&
+        echo SAVESLOT_LOG_REQUESTS=all >>"$work/docker/.env"
 }
 
-builds() {
-    compose build && [ -n "$($engine images --quiet --filter "reference=*$project*")" ]
+comes_up_healthy() {
+    compose up -d && eventually is_healthy server && [ -z "$(container caddy)" ] &&
+        url=http://$($engine port "$(container server)" 8080)
 }
 
 is_not_root() {
-    [ "$($engine exec "$server" id -u)" -gt 0 ]
+    [ "$($engine exec "$(container server)" id -u)" -gt 0 ]
 }
 
 admin_token_works() {
@@ -94,42 +39,147 @@ admin_token_works() {
 
 logs_hold_no_secret() {
     cut -d= -f2 "$work/first.env" >"$work/secrets"
-    $engine logs "$server" >"$work/server.log" 2>&1 && ! grep -qFf "$work/secrets" "$work/server.log"
+    containers | xargs -n 1 $engine logs >"$work/all.log" 2>&1 && ! grep -qFf "$work/secrets" "$work/all.log"
+}
+
+signs_in() {
+    player=$(curl -fsS --noproxy '*' "$url/v1/sessions" -d "{\"device_key\": \"$(printf %032d $$)\"}" |
+        sed -n 's/.*"token" *: *"\([^"]*\)".*/\1/p')
 }
 
 # Large enough to pass through the spool folder, which the image's user must be able to write.
 saves() {
     head -c 5000000 /dev/urandom >"$work/save"
-    player=$(curl -fsS --noproxy '*' "$url/v1/sessions" -d "{\"device_key\": \"$(printf %032d $$)\"}" |
-        sed -n 's/.*"token" *: *"\([^"]*\)".*/\1/p')
-    call "$player" /v1/slots/quick -T "$work/save" -o /dev/null
-}
-
-stops_cleanly() {
-    $engine stop "$server" >>"$work/log" 2>&1 &&
-        [ "$($engine inspect --format '{{.State.ExitCode}}' "$server")" = 0 ]
-}
-
-is_destroyed() {
-    compose down && [ -z "$(containers)" ]
+    call "$player" '/v1/slots/quick?on_conflict=overwrite' -T "$work/save" -o /dev/null
 }
 
 loads() {
     call "$player" /v1/slots/quick | cmp - "$work/save"
 }
 
-tar -c --exclude=./build --exclude=node_modules --exclude=.git --exclude=.env . | tar -x -C "$work"
+saves_and_loads() {
+    saves && loads
+}
+
+stops_cleanly() {
+    compose stop "$1" && [ "$($engine inspect --format '{{.State.ExitCode}}' "$(container "$1")")" = 0 ]
+}
+
+is_destroyed() {
+    compose down "$@" && [ -z "$(containers)" ]
+}
+
+# The files are root's, so they are handled in the container.
+in_backups() {
+    $engine exec "$(container backup)" sh -c "$1"
+}
+
+has_backups() {
+    [ "$(in_backups 'echo *')" = "$*" ]
+}
+
+# As after nine nights, one of them cut short, and with tonight's still to come.
+keeps_a_week() {
+    tonight=$(in_backups 'echo nightly-*.backup')
+    in_backups "rm $tonight; touch mine.backup nightly-2001-01-09.backup.partial-abcdef" &&
+        in_backups "touch $(seq -s ' ' -f nightly-2001-01-%02g.backup 1 8)" &&
+        compose restart backup &&
+        eventually has_backups mine.backup "$(seq -s ' ' -f nightly-2001-01-%02g.backup 3 8)" "$tonight"
+}
+
+has_failed_to_back_up() {
+    $engine logs "$(container backup)" 2>&1 | grep 'no backup was made' >/dev/null
+}
+
+a_failure_removes_nothing() {
+    in_backups "mv $tonight latest; touch nightly-2001-01-01.backup nightly-2001-01-02.backup" &&
+        compose stop database && $engine restart "$(container backup)" >/dev/null &&
+        eventually has_failed_to_back_up &&
+        has_backups latest mine.backup "$(seq -s ' ' -f nightly-2001-01-%02g.backup 1 8)" &&
+        in_backups "mv latest $tonight"
+}
+
+saveslotd() {
+    compose run --rm -T --entrypoint saveslotd backup "$@"
+}
+
+refuses_to_restore_over_data() {
+    ! saveslotd restore "$tonight" && grep -q 'already holds data' "$work/log"
+}
+
+backs_up_by_hand() {
+    is_destroyed && saveslotd backup last.backup && [ -s "$backups/last.backup" ]
+}
+
+# With the name localhost, Caddy is its own authority and asks no public one.
+serves_https() {
+    compose "$@" up -d --remove-orphans || return
+    url=https://localhost:$($engine port "$(container caddy)" 443 | cut -d: -f2)
+    export CURL_CA_BUNDLE="$work/root.crt"
+    eventually $engine cp "$(container caddy):/data/caddy/pki/authorities/local/root.crt" "$work" &&
+        eventually call "$player" /readyz -o /dev/null
+}
+
+# This machine reaches a container from the network's gateway.
+logs_the_real_address() {
+    call "$player" "/v1/$1" -H 'X-Forwarded-For: 192.0.2.1' -o /dev/null &&
+        eventually logged "/v1/$1\".*\"$NETWORK.1\""
+}
+
+logged() {
+    $engine logs "$(container "${2:-server}")" 2>&1 | grep "$1" >/dev/null
+}
+
+both_serve() {
+    call "$player" /v1/journals -o /dev/null && logged /v1/journals && logged /v1/journals server2
+}
+
+# Usage: serves_during COMMAND...
+serves_during() {
+    "$@" &
+    job=$!
+    while kill -0 $job 2>/dev/null; do
+        call "$player" /v1/progress -d '{}' -o /dev/null || return
+    done
+    wait $job
+}
+
 echo "Testing with $engine"
 check "there is no default password" refuses_without_secrets
 check "setup.sh writes the secrets once" setup_keeps_its_secrets
-check "the image builds" builds
-check "the server becomes healthy" comes_up_healthy
+check "the images build" compose build
+check "the server becomes healthy, with no proxy" comes_up_healthy
 check "it does not run as root" is_not_root
 check "the admin token from .env works" admin_token_works
+check "a player signs in" signs_in
 check "a player saves" saves
-check "its log holds no secret" logs_hold_no_secret
-check "it stops cleanly" stops_cleanly
+check "a caller can't choose the address that it is known by" logs_the_real_address me
+check "it stops cleanly" stops_cleanly server
 check "the containers are destroyed" is_destroyed
 check "new containers become healthy" comes_up_healthy
 check "the save loads, byte for byte" loads
+
+check "a backup is taken" eventually is_healthy backup
+check "the next one leaves a week's, and other files" keeps_a_week
+check "a restore over data is refused" refuses_to_restore_over_data
+check "no log holds a secret" logs_hold_no_secret
+check "a failed backup removes nothing" a_failure_removes_nothing
+check "a backup is taken by hand, with the server down" backs_up_by_hand
+check "the volumes are erased" is_destroyed --volumes
+check "the backups remain" test -s "$backups/$tonight"
+check "a backup is restored" saveslotd restore "$tonight"
+check "the check finds no fault" saveslotd check
+check "the server starts on it" comes_up_healthy
+check "the save loads from it" loads
+
+check "the profile https serves HTTPS" serves_https --profile https
+check "a player saves and loads through it" saves_and_loads
+check "the server sees the caller's address, not Caddy's" logs_the_real_address stats
+
+export COMPOSE_FILE=compose.cluster.yaml
+check "two servers come up behind Caddy" serves_https
+check "the save is there" loads
+check "both serve" eventually both_serve
+check "no request fails while one stops" serves_during stops_cleanly server
+check "the other saves and loads" saves_and_loads
 report

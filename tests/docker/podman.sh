@@ -1,9 +1,9 @@
 # shellcheck shell=sh
 # Sourced from the repository's root. Sets podman up to work with no image registry, by making
-# stand-ins for the Debian and PostgreSQL images from Debian's packages. They are kept for next time.
+# stand-ins for the images from Debian's packages. They are kept for next time.
 
 if [ "$(id -u)" != 0 ]; then
-    echo "With no Docker engine this test uses podman, as root: run it with sudo." >&2
+    echo "This test uses podman, as root: run it with sudo." >&2
     exit 1
 fi
 scripts/packages.sh install podman
@@ -27,9 +27,9 @@ debian_stand_in() {
     podman image exists "$image" && echo "$image"
 }
 
-# Usage: postgres_stand_in BASE_IMAGE. Prints the image's name.
-postgres_stand_in() {
-    podman build --quiet --network host --build-arg BASE_IMAGE="$1" \
-        --tag localhost/saveslot-stand-in-postgres tests/docker/postgres >&2 &&
-        echo localhost/saveslot-stand-in-postgres
+# Usage: stand_in NAME. Builds the image in tests/docker/NAME, on Debian 12, and prints its name.
+stand_in() {
+    podman build --quiet --network host --build-arg BASE_IMAGE="$(debian_stand_in bookworm)" \
+        --tag "localhost/saveslot-stand-in-$1" "tests/docker/$1" >&2 &&
+        echo "localhost/saveslot-stand-in-$1"
 }

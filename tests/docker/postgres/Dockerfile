@@ -1,4 +1,4 @@
-# A stand-in for the official PostgreSQL image, with only the behaviour that compose.yaml relies on.
+# A stand-in for the official PostgreSQL image, with only the behaviour that docker/ relies on.
 ARG BASE_IMAGE
 FROM ${BASE_IMAGE}
 RUN apt-get update \
@@ -6,6 +6,5 @@ RUN apt-get update \
     && ln -s /usr/lib/postgresql/*/bin/* /usr/local/bin/ \
     && install -d -o postgres -m 700 /var/lib/postgresql/data
 COPY start.sh /
-USER postgres
 STOPSIGNAL SIGINT
-ENTRYPOINT ["/start.sh"]
+ENTRYPOINT ["setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups", "/start.sh"]

@@ -1,0 +1,107 @@
+#!/bin/bash
+# Run inside deb-test.sh's container, with the package installed. Sets each scene of
+# docs/operations.md, runs its commands as they are written there, and checks what they did.
+set -eu -o pipefail
+# shellcheck source=tests/docker/check.sh
+. /given/check.sh
+
+cd "$(mktemp -d)"
+export SAVESLOT_HOME=$PWD/home
+cp /given/saveslot.deb saveslot_new.deb
+
+show_logs() {
+    tail -n 30 log
+    journalctl --no-pager --lines 10 --unit saveslot
+}
+
+# Usage: commands HEADING [N]. Prints the section's sh blocks, or its Nth.
+commands() {
+    awk -v heading="$1" -v wanted="${2:-}" '
+        /^#+ / { sub(/^#+ /, ""); inside = $0 == heading }
+        /^```/ { is_code = inside && $0 == "```sh" && (++block == wanted || !wanted); next }
+        is_code' /given/operations.md | grep .
+}
+
+follow() {
+    commands "$@" >steps.sh && bash -ex -o pipefail steps.sh >>log 2>&1
+}
+
+save() {
+    echo "$1" | saveslot put quick - "${@:2}" >>log
+}
+
+head_is() {
+    [ "$(saveslot get quick)" = "$1" ]
+}
+
+finds_a_save() {
+    echo 'a long password' | saveslot register ann >>log || return
+    for level in {1..8}; do
+        save "level $level" || return
+    done
+    follow '"My save is gone"' && head_is 'level 7'
+}
+
+undoes_a_release() {
+    save broken --build 1.4.2 --force && follow 'Undo a bad release' && head_is 'level 7'
+}
+
+admits() {
+    SAVESLOT_ADMIN_TOKEN=$1 saveslot admin game ls >>log 2>&1
+}
+
+replaces_tokens() {
+    local old
+    old=$(cat /etc/saveslot/admin-token)
+    follow Keys && admits "$(tail -n 1 log)" && admits "$(cat /etc/saveslot/admin-token)" && ! admits "$old"
+}
+
+restores_everything() {
+    follow Backups && BACKUP=$(echo /var/backups/saveslot-?.backup) && export BACKUP &&
+        save 'after the backup' --force && follow 'Restore everything' && head_is 'level 7'
+}
+
+recovers_one_save() {
+    saveslot rm quick --purge --yes >>log && follow 'One save from a backup' && head_is 'level 7'
+}
+
+upgrades() {
+    local before
+    before=$(pgrep saveslotd)
+    cp /etc/saveslot/admin-token token.before
+    follow Upgrades && [ "$(pgrep saveslotd)" != "$before" ] && head_is 'level 7' &&
+        cmp /etc/saveslot/admin-token token.before
+}
+
+# Debian's own cluster is the primary, and its standby will be on the next port.
+moves_out() {
+    sudo -iu postgres psql -qc "CREATE USER game PASSWORD 'secret'" \
+        -c "CREATE DATABASE game OWNER game ENCODING UTF8 TEMPLATE template0" &&
+        URL=postgresql://game:secret@127.0.0.1:5432,127.0.0.1:5433/game follow 'Move to your own PostgreSQL' &&
+        head_is 'level 7' && [ ! -e /var/lib/saveslot/postgres ]
+}
+
+fails_over() {
+    local version standby
+    version=$(ls /etc/postgresql)
+    standby=/var/lib/postgresql/$version/standby
+    pg_createcluster --port 5433 "$version" standby >>log && rm -r "$standby" &&
+        sudo -iu postgres pg_basebackup --write-recovery-conf --checkpoint=fast -D "$standby" &&
+        pg_ctlcluster "$version" standby start && follow Failover 1 && save 'level 9' --force &&
+        pg_ctlcluster --mode immediate "$version" main stop || return
+    commands Failover 2 | sed 's/psql/& --port 5433/' | bash >>log &&
+        eventually head_is 'level 9' && save 'level 10'
+}
+
+eval "$(commands Operations)"
+check "the runbook finds a lost save" finds_a_save
+check "it undoes a bad release" undoes_a_release
+check "it adds keys and replaces tokens" replaces_tokens
+check "it backs up and restores everything" restores_everything
+check "it recovers a purged save from a backup" recovers_one_save
+check "it shows what fills the disk" follow 'A full disk'
+check "it checks for damage" follow Damage
+check "it upgrades" upgrades
+check "it moves to another PostgreSQL" moves_out
+check "it fails over" fails_over
+report
