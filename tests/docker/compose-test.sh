@@ -66,7 +66,7 @@ stops_cleanly() {
 }
 
 is_destroyed() {
-    compose down "$@" && [ -z "$(containers)" ]
+    compose down && [ -z "$(containers)" ]
 }
 
 # The files are root's, so they are handled in the container.
@@ -93,14 +93,14 @@ has_failed_to_back_up() {
 
 a_failure_removes_nothing() {
     in_backups "mv $tonight latest; touch nightly-2001-01-01.backup nightly-2001-01-02.backup" &&
-        compose stop database && $engine restart "$(container backup)" >/dev/null &&
+        compose stop database && compose restart backup &&
         eventually has_failed_to_back_up &&
         has_backups latest mine.backup "$(seq -s ' ' -f nightly-2001-01-%02g.backup 1 8)" &&
         in_backups "mv latest $tonight"
 }
 
 saveslotd() {
-    compose run --rm -T --entrypoint saveslotd backup "$@"
+    compose exec -T backup saveslotd "$@"
 }
 
 refuses_to_restore_over_data() {
@@ -108,7 +108,15 @@ refuses_to_restore_over_data() {
 }
 
 backs_up_by_hand() {
-    is_destroyed && saveslotd backup last.backup && [ -s "$backups/last.backup" ]
+    is_destroyed && compose up -d backup && saveslotd backup last.backup && [ -s "$backups/last.backup" ]
+}
+
+erases_the_database() {
+    is_destroyed && $engine volume rm "${project}_database" >/dev/null
+}
+
+restores() {
+    compose up -d backup && saveslotd restore "$tonight"
 }
 
 # With the name localhost, Caddy is its own authority and asks no public one.
@@ -165,9 +173,8 @@ check "a restore over data is refused" refuses_to_restore_over_data
 check "no log holds a secret" logs_hold_no_secret
 check "a failed backup removes nothing" a_failure_removes_nothing
 check "a backup is taken by hand, with the server down" backs_up_by_hand
-check "the volumes are erased" is_destroyed --volumes
-check "the backups remain" test -s "$backups/$tonight"
-check "a backup is restored" saveslotd restore "$tonight"
+check "the database is erased" erases_the_database
+check "a backup is restored" restores
 check "the check finds no fault" saveslotd check
 check "the server starts on it" comes_up_healthy
 check "the save loads from it" loads

@@ -20,8 +20,12 @@ container() {
 }
 
 # Without systemd, podman runs a health check only when asked.
-check_health() {
+# And netavark 1.4 lets a bridge's hardware address change as containers come and go, which cuts the
+# others off from their DNS server for a while. Setting the address fixes it.
+tend_podman() {
     while sleep 1; do
+        bridge=$(podman network inspect --format '{{.NetworkInterface}}' "${project}_default") || continue
+        ip link set "$bridge" address "$(cat "/sys/class/net/$bridge/address")" || true
         for each in $(containers); do
             podman healthcheck run "$each" || true
         done
@@ -47,7 +51,7 @@ else
         -e 's/^      context: .*/&\n      network: host/' "$work"/docker/*.yaml
     podman system service --time 0 "$DOCKER_HOST" >"$work/podman.log" 2>&1 &
     helpers=$!
-    check_health >/dev/null 2>&1 &
+    tend_podman >/dev/null 2>&1 &
     helpers="$helpers $!"
 fi
 

@@ -6,6 +6,7 @@ set -eu -o pipefail
 . /given/check.sh
 
 cd "$(mktemp -d)"
+version=$(ls /etc/postgresql)
 export SAVESLOT_HOME=$PWD/home
 cp /given/saveslot.deb saveslot_new.deb
 
@@ -75,16 +76,15 @@ upgrades() {
 
 # Debian's own cluster is the primary, and its standby will be on the next port.
 moves_out() {
-    sudo -iu postgres psql -qc "CREATE USER game PASSWORD 'secret'" \
-        -c "CREATE DATABASE game OWNER game ENCODING UTF8 TEMPLATE template0" &&
+    pg_ctlcluster "$version" main restart &&
+        sudo -iu postgres psql -qc "CREATE USER game PASSWORD 'secret'" \
+            -c "CREATE DATABASE game OWNER game ENCODING UTF8 TEMPLATE template0" &&
         URL=postgresql://game:secret@127.0.0.1:5432,127.0.0.1:5433/game follow 'Move to your own PostgreSQL' &&
         head_is 'level 7' && [ ! -e /var/lib/saveslot/postgres ]
 }
 
 fails_over() {
-    local version standby
-    version=$(ls /etc/postgresql)
-    standby=/var/lib/postgresql/$version/standby
+    local standby=/var/lib/postgresql/$version/standby
     pg_createcluster --port 5433 "$version" standby >>log && rm -r "$standby" &&
         sudo -iu postgres pg_basebackup --write-recovery-conf --checkpoint=fast -D "$standby" &&
         pg_ctlcluster "$version" standby start && follow Failover 1 && save 'level 9' --force &&
