@@ -26,8 +26,8 @@ static struct cluster cluster_start(void)
     primary_require_standby(&cluster.primary);
     const char *both = textf("postgresql://saveslot@127.0.0.1:%d,127.0.0.1:%d/postgres",
                              cluster.primary.port, cluster.standby.port);
-    for (size_t i = 0; i < COUNT(cluster.servers); i++)
-        cluster.servers[i] = server_start(.database = both);
+    cluster.servers[0] = server_start(.database = both);
+    cluster.servers[1] = server_start(.database = both);
     cluster.balancer = balancer_start(cluster.servers[0], cluster.servers[1]);
     return cluster;
 }

@@ -27,14 +27,13 @@ static struct process start_program(const struct postgres *postgres, const char 
 {
     struct command command = {.argv = {"setpriv", "--reuid=nobody", "--regid=65534",
                                        "--clear-groups", "--pdeathsig=keep"},
+                              .env = {textf("PGDATA=%s", postgres->folder)},
                               .folder = "/"};
     const char **argument = command.argv + (geteuid() == 0 ? 5 : 0);
     const char *folder = expect_exit(run("pg_config", "--bindir"), 0).out.data;
     *argument++ = textf("%.*s/%s", (int)strcspn(folder, "\n"), folder, *arguments++);
     while (*arguments)
         *argument++ = *arguments++;
-    *argument++ = "-D";
-    *argument++ = postgres->folder;
     *argument = NULL;
     return process_start(&command);
 }
@@ -73,8 +72,8 @@ struct postgres primary_start(void)
 struct postgres standby_start(const struct postgres *primary)
 {
     struct postgres standby = postgres_place();
-    run_on(&standby, "pg_basebackup", "--write-recovery-conf", "--checkpoint=fast", "--dbname",
-           primary->url);
+    run_on(&standby, "pg_basebackup", "-D", standby.folder, "--write-recovery-conf",
+           "--checkpoint=fast", "--dbname", primary->url);
     return postgres_start(standby);
 }
 
@@ -125,8 +124,9 @@ void postgres_stop(const struct postgres *postgres)
 
 void postgres_tidy(const struct postgres *postgres)
 {
-    eventually(process_wait(start_on(postgres, "postgres", "--single", "-F")).err.size &&
-               !file_exists(textf("%s/postmaster.pid", postgres->folder)));
+    /* Starting on its files does that, once its last process has gone. */
+    eventually(process_wait(start_on(postgres, "postgres", "--single", "-F", "template1")).status ==
+               0);
 }
 
 struct balancer balancer_start(const struct server *first, const struct server *second)
