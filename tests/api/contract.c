@@ -11,10 +11,10 @@ static const char *const tables[] = {"routes", "problems"};
 TEST_EACH(the_servers_tables_match_the_spec, tables)
 {
     struct bytes table = expect_exit(run(built("saveslotd"), tables[row]), 0).out;
-    expect_exit(compare(tables[row], table), 0);
-
-    struct bytes all_but_first = bytes_of(strchr(table.data, '\n') + 1);
-    assert_contains(compare(tables[row], all_but_first).out.data, "only in openapi.yaml");
+    /* With one line held back, that line must be the only difference. */
+    const char *rest = strchr(table.data, '\n') + 1;
+    ck_assert_str_eq(expect_exit(compare(tables[row], bytes_of(rest)), 1).out.data,
+                     textf("only in openapi.yaml: %.*s", (int)(rest - table.data), table.data));
 }
 
 TEST(the_server_serves_the_spec)

@@ -16,6 +16,7 @@ const GENERAL_HEADERS =
 
 const document = YAML.parse(readFileSync("openapi.yaml", "utf8"));
 const ajv = addFormats(new Ajv({ strict: false }));
+const targets = new Map();
 const spec = resolve(document);
 
 const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
@@ -29,14 +30,16 @@ const operations = Object.entries(spec.paths).flatMap(([path, item]) =>
   })),
 );
 
-/** A copy with each $ref replaced by its target. */
+/** A copy with each $ref replaced by its target. Uses share a target, so it is compiled once. */
 function resolve(node) {
   if (Array.isArray(node)) return node.map(resolve);
   if (node === null || typeof node !== "object") return node;
   const { $ref, ...own } = node;
-  const target = $ref?.split("/").slice(1).reduce((parent, key) => parent[key], document);
+  if ($ref && !targets.has($ref)) {
+    targets.set($ref, resolve($ref.split("/").slice(1).reduce((parent, key) => parent[key], document)));
+  }
   const entries = Object.entries(own).map(([key, value]) => [key, resolve(value)]);
-  return { ...resolve(target), ...Object.fromEntries(entries) };
+  return $ref && !entries.length ? targets.get($ref) : { ...targets.get($ref), ...Object.fromEntries(entries) };
 }
 
 /** A copy of a schema that refuses fields it doesn't describe. The published one may grow. */
@@ -90,7 +93,8 @@ function* replyFaults({ request, sent, status, headers, size, body }, operation)
   const response = operation.responses[status] ?? (status >= 400 && operation.responses.default);
   if (!response) return yield "is an undocumented status";
   if (reply?.code && status >= 400) {
-    if (!namedCodes(operation).includes(`${reply.code} ${status}`)) yield `has the undocumented code ${reply.code}`;
+    operation.codes ??= namedCodes(operation);
+    if (!operation.codes.includes(`${reply.code} ${status}`)) yield `has the undocumented code ${reply.code}`;
     if (reply.status !== status) yield `says that its status is ${reply.status}`;
   }
   if ([429, 503].includes(status) && !headers["retry-after"]) yield "lacks Retry-After";
@@ -128,7 +132,8 @@ const checks = {
 
   // A description also puts the names of fields and options in backticks; those aren't codes.
   *problems(lines) {
-    const isField = (word) => new RegExp(`"(${word}":|name":"${word}")`).test(JSON.stringify(document));
+    const text = JSON.stringify(document);
+    const isField = (word) => text.includes(`"${word}":`) || text.includes(`"name":"${word}"`);
     const named = [...new Set(operations.flatMap(namedCodes))];
     yield* differences(lines, named.filter((line) => lines.includes(line) || !isField(line.split(" ")[0])));
   },

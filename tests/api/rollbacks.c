@@ -78,18 +78,21 @@ TEST(a_rollback_of_a_time_range_can_be_cancelled_and_resumed)
 TEST(a_large_rollback_goes_on_in_the_background_across_a_restart)
 {
     use_own_database();
-    struct caller players[210]; /* more than one step of the plan takes */
-    for (size_t i = 0; i < COUNT(players); i++) {
-        players[i] = new_guest();
-        expect(put(players[i], "a?build=1.0", "good"), 201);
-        expect(put(players[i], "a?build=1.1&base=1", "broken"), 200);
+    /* More players than one step of the plan takes. One in five has met the bad build. */
+    struct caller player;
+    for (int i = 1; i <= 210; i++) {
+        player = new_guest();
+        if (i % 5)
+            continue;
+        expect(put(player, "a?build=1.0", "good"), 201);
+        expect(put(player, "a?build=1.1&base=1", "broken"), 200);
     }
     const char *path = textf("/rollbacks/%s", plan("default", "{'build': '1.1'}"));
     eventually(strcmp(field(manage("default", "GET", path, NULL), "state"), "planned") == 0);
 
     /* However fast the machine, the work must outlast the call. */
     sql(shared_server(), "CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS"
-                         " 'BEGIN PERFORM pg_sleep(0.02); RETURN NULL; END';"
+                         " 'BEGIN PERFORM pg_sleep(0.05); RETURN NULL; END';"
                          "CREATE TRIGGER dawdle AFTER UPDATE ON rollback_slots"
                          " FOR EACH ROW EXECUTE FUNCTION public.dawdle()");
     expect_json(manage("default", "POST", textf("%s/apply", path), NULL), 200,
@@ -102,10 +105,10 @@ TEST(a_large_rollback_goes_on_in_the_background_across_a_restart)
     server_restart(shared_server());
     eventually(strcmp(sql(shared_server(), "SELECT state FROM rollbacks"), "done") == 0);
     expect_json(manage("default", "GET", path, NULL), 200,
-                "{'players_seen': 210, 'slots': {'planned': 0, 'restored': 210, 'moved_on': 0}}");
-    for (size_t i = 0; i < COUNT(players); i++) {
-        expect_text(load(players[i], "a"), "good");
-        ck_assert_str_eq(history(players[i], "a"), "3,2,1");
-    }
+                "{'players_seen': 210, 'slots': {'planned': 0, 'restored': 42, 'moved_on': 0}}");
+    ck_assert_str_eq(sql(shared_server(), "SELECT version, build, count(*) FROM versions"
+                                          " GROUP BY 1, 2 ORDER BY 1"),
+                     "1|1.0|42\n2|1.1|42\n3|1.0|42");
+    expect_text(load(player, "a"), "good");
     audit_storage(shared_server());
 }
