@@ -136,6 +136,8 @@ int ledger_longest_wait_ms(const struct ledger *ledger, int64_t from_ms, int64_t
         int64_t since_ms = from_ms;
         for (int round = 0; round < player->round_count && since_ms < until_ms; round++) {
             int64_t saved_ms = player->rounds[round].saved_ms;
+            if (saved_ms > until_ms)
+                saved_ms = until_ms;
             if (saved_ms - since_ms > longest_ms)
                 longest_ms = saved_ms - since_ms;
             if (saved_ms > since_ms)
