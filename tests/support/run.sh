@@ -1,31 +1,22 @@
-#!/bin/bash
+#!/bin/sh
 # run.sh PROGRAM... runs test programs two at a time, each with the words of $ONLY as arguments.
 # A program's output collects in PROGRAM.log, and is shown whole when it ends.
-set -u
-read -ra only <<<"${ONLY-}"
-[ $# -gt 1 ] || exec "$1" "${only[@]}"
+set -uf
 
-declare -A programs starts
-failed=
-
-finish_one() {
-    local pid
-    wait -n -p pid "${!programs[@]}" || failed+=" ${programs[$pid]}"
-    echo "== ${programs[$pid]} ($((SECONDS - starts[$pid])) s)"
-    cat "${programs[$pid]}.log"
-    unset "programs[$pid]"
+run_one() {
+    start=$(date +%s)
+    outcome=passed
+    # shellcheck disable=SC2086 # ONLY is a list of words.
+    "$1" ${ONLY-} >"$1.log" 2>&1 || outcome=FAILED
+    echo "== $1 $outcome in $(($(date +%s) - start)) s" | flock "$0" cat - "$1.log"
+    [ $outcome = passed ]
 }
 
-# Background jobs ignore Ctrl-C.
-trap 'kill "${!programs[@]}"; exit 130' INT TERM
-
-for program; do
-    [ ${#programs[@]} -lt 2 ] || finish_one
-    env --default-signal "$program" "${only[@]}" >"$program.log" 2>&1 &
-    programs[$!]=$program
-    starts[$!]=$SECONDS
-done
-while [ ${#programs[@]} -gt 0 ]; do
-    finish_one
-done
-[ -z "$failed" ] || { echo "Failed:$failed"; exit 1; }
+if [ "$1" = --one ]; then
+    run_one "$2"
+elif [ $# -eq 1 ]; then
+    # shellcheck disable=SC2086
+    exec "$1" ${ONLY-}
+else
+    printf '%s\n' "$@" | xargs -P2 -n1 "$0" --one || { echo "Failed: see FAILED above"; exit 1; }
+fi
