@@ -33,7 +33,7 @@ SAVESLOT_ADMIN_TOKEN=$(sed -n 's/^#define ADMIN_TOKEN "\(.*\)"$/\1/p' tests/supp
 server=$!
 trap 'kill $server; wait $server; rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
-until url=$(grep -o -m 1 'http://127.0.0.1:[0-9]*' "$work/out"); do
+until url=$(grep -s -o -m 1 'http://127.0.0.1:[0-9]*' "$work/out"); do
     kill -0 $server || { cat "$work/log" && exit 1; }
     sleep 0.2
 done
