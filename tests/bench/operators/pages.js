@@ -21,7 +21,9 @@ async function timeVisit(hash) {
   main.getBoundingClientRect();
   const pageMs = performance.now() - start;
   if (main.querySelector(":scope > [role=alert]")) throw new Error(`${hash}: ${main.textContent}`);
-  return { pageMs, callMs: Math.max(...performance.getEntriesByType("resource").map((each) => each.responseEnd - each.requestStart)) };
+  // An abandoned request has no start time.
+  const calls = performance.getEntriesByType("resource").filter((each) => each.requestStart > 0);
+  return { pageMs, callMs: Math.max(...calls.map((each) => each.responseEnd - each.requestStart)) };
 }
 
 /** `sample` gives a different player each time, so that no page is warm for it. */
