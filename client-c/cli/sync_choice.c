@@ -6,6 +6,7 @@
 #include "options.h"
 #include "output.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -70,6 +71,9 @@ static enum side ask(const struct survey *survey)
     for (;;) {
         char line[64];
         fputs("Which? ", stderr);
+        /* A Ctrl-C that came just before a read would not interrupt it. */
+        while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100) <= 0)
+            meter_check_interrupt();
         bool answered = fgets(line, sizeof line, stdin) != NULL;
         meter_check_interrupt();
         if (!answered || strncasecmp(trimmed(line), "q", 1) == 0)
