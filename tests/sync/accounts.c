@@ -130,15 +130,20 @@ TEST(a_device_that_was_signed_out_elsewhere_keeps_its_saves_until_it_signs_in)
     ck_assert_str_eq(history(a, "a"), "two,one");
 }
 
+static void erase(struct device *device)
+{
+    saveslot_client *client;
+    ok(device->sync, saveslot_sync_client(device->sync, &client));
+    ck_assert(saveslot_erase_player(client) == SAVESLOT_OK);
+    saveslot_close(client);
+}
+
 TEST(a_player_whom_the_server_has_lost_keeps_the_saves_and_can_start_afresh)
 {
     struct device *a = device_new(0);
     play(a, "a", "long game");
     const char *old_id = textf("%s", state_of(a->sync).player_id);
-    saveslot_client *client;
-    ok(a->sync, saveslot_sync_client(a->sync, &client));
-    ck_assert(saveslot_erase_player(client) == SAVESLOT_OK);
-    saveslot_close(client);
+    erase(a);
 
     device_restart(a);
     expect_status(a->sync, saveslot_sync_refresh(a->sync, PATIENCE_MS), SAVESLOT_SIGN_IN_NEEDED);
@@ -148,6 +153,64 @@ TEST(a_player_whom_the_server_has_lost_keeps_the_saves_and_can_start_afresh)
     sync_ok(a);
     ck_assert_str_ne(state_of(a->sync).player_id, old_id);
     ck_assert_str_eq(history(a, "a"), "long game");
+}
+
+static const struct {
+    bool signs_out, registers_here;
+} returns[] = {{false, false}, {true, false}, {true, true}};
+
+TEST_EACH(a_lost_accounts_saves_follow_its_name_when_that_is_registered_again, returns)
+{
+    struct device *a = device_new(0), *other = device_new(0);
+    const char *username = enrol(a);
+    play(a, "sent", "one");
+    struct device *eraser = device_new(0);
+    ok(eraser->sync, sign_in(eraser, username, SAVESLOT_GUEST_ASK));
+    erase(eraser);
+    save(a->sync, "unsent", "two");
+    if (returns[row].signs_out) {
+        expect_flush(a, SAVESLOT_SIGN_IN_NEEDED);
+        ok(a->sync, saveslot_sync_sign_out(a->sync));
+        save(a->sync, "sent", "a guest's");
+    }
+    struct device *first = returns[row].registers_here ? a : other;
+    ok(first->sync, saveslot_sync_register(first->sync, username, PASSWORD, NULL));
+    if (first != a)
+        ok(a->sync, sign_in(a, username, SAVESLOT_GUEST_KEEP));
+    flush_ok(a);
+    ck_assert_ptr_nonnull(strstr(history(first, "sent"), "one"));
+    ck_assert_str_eq(history(first, "unsent"), "two");
+    expect_load(a->sync, "unsent", "two");
+}
+
+TEST(a_name_that_passed_to_another_player_brings_nothing_with_it)
+{
+    struct device *a = device_new(0), *other = device_new(0);
+    const char *username = enrol(a);
+    play(a, "a", "mine");
+    saveslot_client *client;
+    ok(a->sync, saveslot_sync_client(a->sync, &client));
+    ck_assert(saveslot_set_credentials(client, unique_name(), PASSWORD, PASSWORD, NULL) ==
+              SAVESLOT_OK);
+    saveslot_close(client);
+    ok(other->sync, saveslot_sync_register(other->sync, username, PASSWORD, NULL));
+    ok(a->sync, sign_in(a, username, SAVESLOT_GUEST_ASK));
+    sync_ok(a);
+    ck_assert_str_eq(slot_names(a->sync), "");
+}
+
+TEST(a_game_in_play_neither_continues_nor_ends_the_next_accounts_save)
+{
+    struct device *a = device_new(0);
+    const char *username = enrol(a);
+    play(a, "a", "P's");
+    ok(a->sync, saveslot_sync_sign_out(a->sync));
+    play(a, "a", "the guest's");
+    ok(a->sync, sign_in(a, username, SAVESLOT_GUEST_KEEP));
+    expect_status(a->sync, saveslot_sync_delete(a->sync, "a"), SAVESLOT_NO_SAVE);
+    expect_status(a->sync, write_text(a->sync, "a", "the guest's, later", 0), SAVESLOT_CONFLICT);
+    flush_ok(a);
+    ck_assert_str_eq(history(a, "a"), "P's");
 }
 
 TEST(a_store_that_began_without_a_server_syncs_once_it_has_one)

@@ -318,6 +318,20 @@ TEST_EACH(a_death_spares_the_other_game_in_a_conflict, is_theirs_a_run)
     ck_assert_ptr_nonnull(strstr(history(pair.a, "a"), "theirs"));
     expect_text(call(player_of(pair.a), "GET /v1/slots/a"), "theirs");
     expect_load(pair.b->sync, "a", "theirs");
+    ck_assert_str_eq(events(pair.b->sync, SAVESLOT_EVENT_REFUSED), "");
+    expect_agreement(pair, "theirs");
+}
+
+TEST(two_runs_in_a_conflict_die_one_by_one)
+{
+    struct pair pair = two_games(true);
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    flush_ok(pair.a);
+    sync_ok(pair.b);
+    expect_load(pair.b->sync, "a", "run");
+    ok(pair.b->sync, saveslot_sync_delete(pair.b->sync, "a"));
+    flush_ok(pair.b);
+    expect_agreement(pair, "no_save");
 }
 
 TEST(an_offline_copy_cannot_undo_a_death)

@@ -74,6 +74,14 @@ static void start_afresh(struct task *task, const struct identity *identity)
     saveslot_session_ensure(task);
 }
 
+/* If the server has lost the account, the store must know before it leaves that behind. */
+static void check_if_lost(struct task *task)
+{
+    prove_session(task);
+    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
+        saveslot_task_recover(task);
+}
+
 static void join_account(struct task *task, const struct identity *identity,
                          const saveslot_credentials *given, saveslot_guest_data guest_data)
 {
@@ -82,6 +90,8 @@ static void join_account(struct task *task, const struct identity *identity,
         refuse_if_guest_has_data(task);
     else if (carries && identity->player_id)
         send_what_waits(task);
+    else if (identity->username)
+        check_if_lost(task);
 
     saveslot_credentials credentials = {.username = given->username,
                                         .password = given->password,
@@ -125,9 +135,10 @@ saveslot_status saveslot_sync_register(saveslot_sync *sync, const char *username
         saveslot_store_begin(&noting);
         QUERY(&noting, "UPDATE accounts SET username = ? WHERE id = account()",
               SQL_TEXT(account->player.username));
-        saveslot_store_back_up_accounts(&noting);
-        saveslot_store_end(&noting);
+        saveslot_session_reclaim(&noting, sync->account, &account->player);
+        saveslot_session_switch(&noting, sync->account);
         saveslot_task_end(&noting);
+        saveslot_courier_notify(sync);
     }
     if (out)
         *out = account;

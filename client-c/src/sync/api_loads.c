@@ -3,6 +3,7 @@
 #include "courier.h"
 #include "edits.h"
 #include "queue.h"
+#include "seen.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -175,6 +176,8 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
         attempt = ATTEMPT_AGAIN;
     }
     save->info.conflict = saveslot_slot_sides(task, &slot) != NULL;
+    if (save->files)
+        saveslot_seen_note_sides(task, &slot);
     saveslot_store_end(task);
     if (!failed(task))
         task->fault = absence;
@@ -240,6 +243,7 @@ static bool describe_slot(struct task *task, const char *name, saveslot_sync_inf
 {
     struct task step = saveslot_task_begin_step(task);
     struct slot slot = saveslot_slot_find(&step, name);
+    saveslot_seen_note(&step, &slot);
     bool in_conflict = saveslot_slot_sides(&step, &slot) != NULL;
     bool is_listed = !failed(&step) && (in_conflict || saveslot_slot_holds_save(&slot));
     if (is_listed) {
@@ -256,7 +260,7 @@ static bool describe_slot(struct task *task, const char *name, saveslot_sync_inf
 static void list_slots(struct task *task, saveslot_sync_infos *list)
 {
     saveslot_store_begin(task);
-    saveslot_edit_note_listed(task);
+    task->sync->expects_empty_slots = true;
     const struct row *row =
         QUERY(task, "SELECT name FROM slots WHERE account = account() ORDER BY name");
     saveslot_sync_info *items = saveslot_task_allocate(task, saveslot_db_count(row), sizeof *items);

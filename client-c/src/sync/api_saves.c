@@ -3,6 +3,7 @@
 #include "edits.h"
 #include "queue.h"
 #include "round.h"
+#include "seen.h"
 
 static void begin_edit(struct task *task)
 {
@@ -17,13 +18,29 @@ static void end_edit(struct task *task)
         saveslot_courier_notify(task->sync);
 }
 
+/* Holding the store. It has a task of its own, since the call's may have failed. */
+static void note_seen(saveslot_sync *sync, const char *name)
+{
+    struct task task = {.sync = sync};
+    struct slot slot = saveslot_slot_find(&task, name);
+    saveslot_seen_note(&task, &slot);
+    saveslot_task_end(&task);
+}
+
 static int64_t write_now(struct task *task, const struct copy *save,
                          const saveslot_sync_draft *draft)
 {
     begin_edit(task);
     int64_t id = saveslot_edit_save(task, save, draft);
-    end_edit(task);
-    return failed(task) ? 0 : id;
+    saveslot_store_commit(task);
+    /* The game will now ask its player whether to replace this save, and no later one. */
+    if (task->fault.status == SAVESLOT_CONFLICT && !draft->resolve)
+        note_seen(task->sync, save->version.slot);
+    saveslot_store_leave(task);
+    if (failed(task))
+        return 0;
+    saveslot_courier_notify(task->sync);
+    return id;
 }
 
 saveslot_status saveslot_sync_write(saveslot_sync *sync, const char *slot,
@@ -100,12 +117,16 @@ saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,
     if (saveslot_slot_holds_save(&found))
         saveslot_task_fail(&task, SAVESLOT_CONFLICT, "Slot \"%s\" holds a save. Delete it first.",
                            slot);
-    QUERY(&task, "DELETE FROM played WHERE account = account() AND slot = ?", SQL_TEXT(slot));
+    QUERY(&task, "DELETE FROM played WHERE slot = ?", SQL_TEXT(slot));
     saveslot_store_end(&task);
 
     saveslot_write write = {.template_name = template_name, .permadeath = permadeath};
     if (CALL(&task, saveslot_write_version, slot, &write, NULL))
         sync_now(&task);
+    saveslot_store_begin(&task);
+    if (!failed(&task))
+        note_seen(sync, slot);
+    saveslot_store_end(&task);
     saveslot_courier_return_link(sync, false);
     return saveslot_task_answer(&task);
 }

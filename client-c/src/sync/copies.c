@@ -248,6 +248,14 @@ void saveslot_copy_insert(struct task *task, struct copy *copy)
         hold_content(task, copy->id, &version->files[i], copy->data[i]);
 }
 
+void saveslot_copy_resend(struct task *task, int64_t id, int64_t parent, const char *base)
+{
+    QUERY(task,
+          "UPDATE copies SET unsent = 1, parent = nullif(?, 0), base = ?, rev = NULL,"
+          "  saved_at = NULL, was_head = 0, caution = caution | ? WHERE id = ?",
+          SQL_INT(parent), SQL_TEXT(base), SQL_INT(CAUTION_NO_POLICY), SQL_INT(id));
+}
+
 void saveslot_copy_strip(struct task *task, int64_t id)
 {
     QUERY(task,

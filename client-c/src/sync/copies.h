@@ -53,6 +53,12 @@ static inline bool has_files(const struct copy *copy)
     return copy && copy->manifest;
 }
 
+/* Whether it is a save of a permadeath run. Accepts NULL. */
+static inline bool is_run(const struct copy *copy)
+{
+    return copy && copy->version.permadeath && !copy->version.deleted;
+}
+
 void saveslot_copy_list(struct task *task, struct copy *copy);
 /* Lists and reads all its files. False if any is missing or damaged. */
 bool saveslot_copy_read(struct task *task, struct copy *copy);
@@ -63,6 +69,8 @@ const char *saveslot_copy_manifest(struct task *task, const saveslot_version *ve
 
 /* Stores it, with `data` for each file, and sets its id. */
 void saveslot_copy_insert(struct task *task, struct copy *copy);
+/* Puts a copy that the server has lost back in line, after `parent` or `base` if either is set. */
+void saveslot_copy_resend(struct task *task, int64_t id, int64_t parent, const char *base);
 /* Lets go of its files, and keeps its place in the slot's line. */
 void saveslot_copy_strip(struct task *task, int64_t id);
 

@@ -15,6 +15,11 @@ enum action saveslot_decide(enum local local, enum remote remote, enum standing 
         return ACTION_KEEP;
     if (local != LOCAL_NOTHING && remote == REMOTE_SAME)
         return ACTION_KEEP;
+    if (local == LOCAL_DELETED && remote == REMOTE_EARLIER) {
+        if (standing == STANDING_UNASKED)
+            return ACTION_ASK;
+        return standing == STANDING_LOST ? ACTION_RESEND_OVER : ACTION_DOWNLOAD;
+    }
     if (local != LOCAL_SAVE || remote == REMOTE_RELINKED || remote == REMOTE_CHILD)
         return follow(remote);
 

@@ -1,6 +1,7 @@
 #include "edits.h"
 
 #include "common/names.h"
+#include "seen.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,7 @@ static const char *name_other_sides(struct task *task, const struct slot *slot)
 void saveslot_edit_note_shown(struct task *task, const struct slot *slot)
 {
     if (saveslot_slot_sides(task, slot)) {
+        saveslot_seen_note(task, slot);
         QUERY(task, "REPLACE INTO shown VALUES (?, ?, ?)", SQL_INT(slot->id),
               SQL_INT(slot->current->id), SQL_TEXT(name_other_sides(task, slot)));
     }
@@ -124,37 +126,28 @@ static void settle_sides(struct task *task, const struct slot *slot, struct copy
     saveslot_slot_announce(task, slot);
 }
 
-void saveslot_edit_note_listed(struct task *task)
+/* Whether the game, meaning `old`, means a save that it knows of and that is not here yet. */
+static bool means_awaited_save(struct task *task, const struct slot *slot, const struct copy *old)
 {
-    QUERY(task, "UPDATE played SET seen = (SELECT current FROM slots s"
-                "  WHERE s.account = played.account AND name = played.slot)");
+    return old == slot->current && saveslot_slot_awaits_save(slot) &&
+           saveslot_seen_save(task, slot);
 }
 
-/*
- * What the game means when it deletes or replaces a slot: not a save that has arrived unseen, and
- * for a death, the run that was played. The server then refuses whatever would cost another's save.
- */
-static struct copy *meant_by_game(struct task *task, const struct slot *slot)
+static bool means_all_sides(struct task *task, const struct slot *slot, const struct copy *old)
 {
-    const struct row *row =
-        QUERY(task, "SELECT copy, seen FROM played WHERE account = account() AND slot = ?",
-              SQL_TEXT(slot->name));
-    if (!row || !slot->current || slot->current->unsent || slot->current->version.deleted ||
-        row->at[0].integer == slot->current->id)
-        return slot->current;
-    struct copy *played = saveslot_copy_find(task, row->at[0].integer);
-    bool is_run = played && played->version.permadeath && !played->version.deleted;
-    return is_run || row->at[1].integer != slot->current->id ? played : slot->current;
+    return old == slot->current && saveslot_slot_sides(task, slot) &&
+           saveslot_seen_sides(task, slot);
 }
 
 static struct copy *append_tombstone(struct task *task, struct slot *slot, struct copy *parent)
 {
-    struct copy tombstone = {.version = {.deleted = true, .device = task->sync->options.device}};
-    if (saveslot_slot_awaits_save(slot))
+    struct copy tombstone = {.version = {.deleted = true,
+                                         .permadeath = is_run(parent),
+                                         .device = task->sync->options.device}};
+    if (means_awaited_save(task, slot, parent))
         tombstone.onto = slot->remote->rev;
     /* A death names only its own run: the other side of a conflict may be another game. */
-    bool is_death = parent && parent->version.permadeath && !parent->version.deleted;
-    if (parent == slot->current && !is_death)
+    if (!is_run(parent) && means_all_sides(task, slot, parent))
         settle_sides(task, slot, &tombstone);
     return append(task, slot, parent, tombstone, false);
 }
@@ -162,8 +155,8 @@ static struct copy *append_tombstone(struct task *task, struct slot *slot, struc
 /* A run of permadeath has to end, and a save that isn't here has to go, before a new game. */
 static struct copy *make_way(struct task *task, struct slot *slot, bool permadeath)
 {
-    struct copy *old = meant_by_game(task, slot);
-    if (saveslot_slot_awaits_save(slot) ||
+    struct copy *old = saveslot_seen_copy(task, slot);
+    if (means_awaited_save(task, slot, old) ||
         (old && !old->version.deleted && (permadeath || old->version.permadeath)))
         return append_tombstone(task, slot, old);
     return old;
@@ -243,11 +236,13 @@ int64_t saveslot_edit_save(struct task *task, const struct copy *save,
 void saveslot_edit_delete(struct task *task, const char *name)
 {
     struct slot slot = saveslot_slot_find(task, name);
-    if (!saveslot_slot_holds_save(&slot) && !saveslot_slot_sides(task, &slot))
-        saveslot_task_fail(task, SAVESLOT_NO_SAVE, "There is no save in slot \"%s\".", name);
-    struct copy *old = meant_by_game(task, &slot);
-    const struct copy *tombstone =
-        append_tombstone(task, &slot, old && !old->version.deleted ? old : slot.current);
+    struct copy *old = saveslot_seen_copy(task, &slot);
+    if ((!old || old->version.deleted) && !means_awaited_save(task, &slot, old) &&
+        !means_all_sides(task, &slot, old)) {
+        saveslot_task_fail(task, SAVESLOT_NO_SAVE,
+                           "Slot \"%s\" holds no save that the game has loaded or listed.", name);
+    }
+    const struct copy *tombstone = append_tombstone(task, &slot, old);
     if (tombstone)
         saveslot_slot_set_played(task, name, tombstone->id);
     saveslot_slot_prune(task, &slot);
@@ -273,8 +268,7 @@ void saveslot_edit_choose(struct task *task, int64_t id)
     /* A game that goes on from a side that lost, without loading, opens a new conflict. */
     if (copy && (saveslot_slot_played(task, slot.name) == chosen->id || copy->version.deleted))
         saveslot_slot_set_played(task, slot.name, copy->id);
-    QUERY(task, "UPDATE played SET seen = ? WHERE account = account() AND slot = ?",
-          SQL_INT(copy ? copy->id : 0), SQL_TEXT(slot.name));
+    saveslot_seen_note(task, &slot);
     saveslot_slot_prune(task, &slot);
 }
 

@@ -13,8 +13,6 @@ void saveslot_edit_hash(struct task *task, struct copy *save);
 /* Of the draft, only the flags and `continues` are read. Returns the new copy's id. */
 int64_t saveslot_edit_save(struct task *task, const struct copy *save,
                            const saveslot_sync_draft *draft);
-/* Notes that the game has seen what each slot now holds, so that it may delete or replace that. */
-void saveslot_edit_note_listed(struct task *task);
 void saveslot_edit_delete(struct task *task, const char *name);
 /* Notes the sides that the game sees. It can then settle only those, and none that came later. */
 void saveslot_edit_note_shown(struct task *task, const struct slot *slot);

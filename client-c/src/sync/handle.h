@@ -65,6 +65,7 @@ struct saveslot_sync {
     struct saveslot_monitor *store;
     struct database *database;
     int64_t account;
+    bool expects_empty_slots; /* the game does, of those that it has not been told of */
     struct event_list staged_events;
     int64_t saves_leaving_queue, updates_leaving_queue;
 

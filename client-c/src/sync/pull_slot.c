@@ -41,8 +41,9 @@ static enum remote remote_of(struct task *task, const struct slot *slot)
         return REMOTE_CHILD;
     bool is_earlier =
         slot->current->was_head &&
-        QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND rev = ? AND was_head AND id < ?",
-              SQL_INT(slot->id), SQL_TEXT(head->rev), SQL_INT(slot->current->id));
+        ((local == LOCAL_DELETED && saveslot_same_text(head->rev, slot->current->base)) ||
+         QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND rev = ? AND was_head AND id < ?",
+               SQL_INT(slot->id), SQL_TEXT(head->rev), SQL_INT(slot->current->id)));
     return is_earlier ? REMOTE_EARLIER : REMOTE_OTHER;
 }
 
@@ -146,6 +147,23 @@ static void fetch_history(struct visit *visit)
         visit->history = saveslot_task_adopt(visit->task, history);
 }
 
+/* If the head's game has ended since, its deletion goes first, and the new game after it. */
+static void put_over_head(struct task *task, const struct slot *slot)
+{
+    const char *head = slot->remote->rev;
+    int64_t deletion =
+        QUERY_VALUE(task,
+                    "SELECT max(id) FROM copies WHERE slot = ?1 AND deleted AND rev NOT NULL"
+                    "  AND was_head AND id < ?2 AND NOT ?3"
+                    "  AND id > (SELECT min(id) FROM copies WHERE slot = ?1 AND rev = ?4)",
+                    SQL_INT(slot->id), SQL_INT(slot->current->id),
+                    SQL_INT(slot->current->version.deleted), SQL_TEXT(head))
+            .integer;
+    if (deletion)
+        saveslot_copy_resend(task, deletion, 0, head);
+    saveslot_copy_resend(task, slot->current->id, deletion, deletion ? NULL : head);
+}
+
 static void resend(struct visit *visit, struct round *round, bool over_head)
 {
     struct task *task = visit->task;
@@ -157,14 +175,13 @@ static void resend(struct visit *visit, struct round *round, bool over_head)
             copy->version.rev = twin->rev;
             QUERY(task, "UPDATE copies SET rev = ?, was_head = ? WHERE id = ?", SQL_TEXT(twin->rev),
                   SQL_INT(!twin->conflict), SQL_INT(copy->id));
+        } else if (over_head) {
+            put_over_head(task, &visit->slot);
         } else {
-            QUERY(task,
-                  "UPDATE copies SET unsent = 1, base = ?, rev = NULL, saved_at = NULL,"
-                  "  was_head = 0, caution = caution | ? WHERE id = ?",
-                  SQL_TEXT(over_head ? visit->slot.remote->rev : copy->version.rev),
-                  SQL_INT(CAUTION_NO_POLICY), SQL_INT(copy->id));
-            round->needs_sending = visit->is_outdated = true;
+            saveslot_copy_resend(task, copy->id, 0, copy->version.rev);
         }
+        if (!twin)
+            round->needs_sending = visit->is_outdated = true;
     }
     saveslot_store_end(task);
 }

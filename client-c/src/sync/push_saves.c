@@ -120,6 +120,23 @@ static struct receipt send_save(struct task *task, const struct copy *copy,
     return (struct receipt){stored->rev, stored};
 }
 
+/* A run that died as a side of a conflict loses to the head, which stays as it is. */
+static void concede(struct task *task, const struct copy *death)
+{
+    const saveslot_version *head = saveslot_last_problem(task->sync->client)->head;
+    if (!head || !saveslot_task_forgive(task, "stale_base"))
+        return;
+    const char *rev = saveslot_task_text(task, head->rev);
+    if (head->deleted) {
+        saveslot_deletion again = {.base = rev, .resolves = &death->base, .resolve_count = 1};
+        (void)CALL(task, saveslot_delete, death->version.slot, &again, NULL);
+    } else {
+        saveslot_write again = {
+            .from_version = rev, .base = rev, .resolves = &death->base, .resolve_count = 1};
+        (void)CALL(task, saveslot_write_version, death->version.slot, &again, NULL);
+    }
+}
+
 static struct receipt send_deletion(struct task *task, const struct copy *copy)
 {
     saveslot_deletion deletion = {.base = copy->onto ? copy->onto : copy->base,
@@ -130,6 +147,8 @@ static struct receipt send_deletion(struct task *task, const struct copy *copy)
     if (deletion.base && CALL(task, saveslot_delete, copy->version.slot, &deletion, &tombstone) &&
         saveslot_task_adopt(task, tombstone))
         return (struct receipt){.rev = tombstone->rev};
+    if (copy->version.permadeath && copy->base && failed(task))
+        concede(task, copy);
     if (!saveslot_task_forgive(task, "slot_not_found"))
         saveslot_task_forgive(task, "slot_purged");
     return (struct receipt){0};
@@ -146,8 +165,9 @@ static void record_receipt(struct task *task, struct round *round, const struct 
     QUERY(task, "UPDATE copies SET side = 0 WHERE slot = ? AND rev = ? AND NOT ?",
           SQL_INT(copy->slot), SQL_TEXT(receipt.rev), SQL_INT(copy->side != SIDE_NONE));
     QUERY(task,
-          "UPDATE copies SET unsent = 0, key = NULL, refusal = NULL, attempts = 0, onto = NULL,"
-          "  resolves = NULL, rev = ?, was_head = ?, saved_at = ?, template_rev = ? WHERE id = ?",
+          "UPDATE copies SET unsent = 0, key = NULL, refusal = NULL, attempts = 0,"
+          "  base = coalesce(onto, base), onto = NULL, resolves = NULL, rev = ?, was_head = ?,"
+          "  saved_at = ?, template_rev = ? WHERE id = ?",
           SQL_TEXT(receipt.rev), SQL_INT(is_head), SQL_TEXT(stored ? stored->saved_at : NULL),
           SQL_TEXT(links_agree ? stored->template_rev : NULL), SQL_INT(copy->id));
     saveslot_slot_hand_down(task, copy, 0, receipt.rev);
@@ -155,7 +175,8 @@ static void record_receipt(struct task *task, struct round *round, const struct 
     if (copy->version.deleted) {
         QUERY(task, "UPDATE slots SET remote = NULL WHERE id = ?", SQL_INT(copy->slot));
         QUERY(task, "UPDATE accounts SET list_tag = NULL WHERE id = account()");
-        round->retries_refused = true; /* it may have made room */
+        round->needs_list |= copy->base && !receipt.rev; /* the slot may hold another game */
+        round->retries_refused = true;                   /* it may have made room */
     }
     round->needs_list |= !is_head || copy->resolves || copy->side || (stored && !links_agree);
 

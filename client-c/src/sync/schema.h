@@ -13,9 +13,13 @@ static const char schema[] =
     "CREATE TABLE store (id INTEGER PRIMARY KEY CHECK (id = 1), game TEXT NOT NULL,"
     "  seal TEXT NOT NULL, account INTEGER NOT NULL, upload_bookmark TEXT);"
 
-    /* `progress` is what the server last said, in the form of view.h. */
+    /*
+     * `progress` is what the server last said, in the form of view.h. It is `lost` once the server
+     * has said that it does not know the device.
+     */
     "CREATE TABLE accounts (id INTEGER PRIMARY KEY, player_id TEXT, username TEXT,"
-    "  device_key TEXT, token TEXT, list_tag TEXT, progress_tag TEXT, progress TEXT);"
+    "  device_key TEXT, token TEXT, list_tag TEXT, progress_tag TEXT, progress TEXT,"
+    "  lost INTEGER NOT NULL DEFAULT 0);"
 
     /* The latest idempotency key of each series. */
     "CREATE TABLE streams (account INTEGER NOT NULL, purpose TEXT NOT NULL, name TEXT NOT NULL,"
@@ -57,9 +61,12 @@ static const char schema[] =
 
 /* What lasts only until the store is closed. */
 static const char session_schema[] =
-    /* The copy that the game last loaded or saved (0 if it found none), and the last that it saw.
+    /*
+     * The copy that the game last loaded or saved (0 if it found none, -1 if it hasn't), the last
+     * that it saw, and the rev of a save that it was told of before that was downloaded.
      */
-    "CREATE TEMP TABLE played (account, slot, copy, seen, PRIMARY KEY (account, slot));"
+    "CREATE TEMP TABLE played (slot TEXT PRIMARY KEY, copy, seen, awaited);"
+    "CREATE TEMP TABLE seen_sides (copy INTEGER PRIMARY KEY);"
     /* How many sides of a slot's conflict the game has been told of. */
     "CREATE TEMP TABLE announced (slot INTEGER PRIMARY KEY, sides);"
     /* The latest copy that was moved out of a slot that could not take it. */

@@ -23,6 +23,11 @@ bool saveslot_session_forgive(struct task *task);
  */
 void saveslot_session_admit(struct task *task, const saveslot_account *account,
                             const char *device_key, bool carries);
+/*
+ * Inside a transaction. Gives the account all that this device holds of any that had the player's
+ * username until the server lost it, and sends those saves again.
+ */
+void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player);
 /* Inside a transaction, which it ends. */
 void saveslot_session_switch(struct task *task, int64_t account);
 

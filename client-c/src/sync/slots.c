@@ -48,15 +48,16 @@ bool saveslot_slot_holds_save(const struct slot *slot)
 
 int64_t saveslot_slot_played(struct task *task, const char *name)
 {
-    const struct row *row = QUERY(
-        task, "SELECT copy FROM played WHERE account = account() AND slot = ?", SQL_TEXT(name));
+    const struct row *row = QUERY(task, "SELECT copy FROM played WHERE slot = ?", SQL_TEXT(name));
     return row ? row->at[0].integer : -1;
 }
 
 void saveslot_slot_set_played(struct task *task, const char *name, int64_t copy)
 {
-    QUERY(task, "REPLACE INTO played VALUES (account(), ?1, ?2, ?2)", SQL_TEXT(name),
-          SQL_INT(copy));
+    QUERY(task,
+          "INSERT INTO played VALUES (?1, ?2, ?2, NULL)"
+          "  ON CONFLICT (slot) DO UPDATE SET copy = ?2, seen = ?2",
+          SQL_TEXT(name), SQL_INT(copy));
 }
 
 const char *saveslot_slot_line_rev(struct task *task, const struct slot *slot)

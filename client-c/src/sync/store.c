@@ -171,14 +171,14 @@ static void open_database(struct task *task)
 static void repair(struct task *task)
 {
     struct task reading = {.sync = task->sync};
-    const struct row *played = QUERY(&reading, "SELECT account, slot, copy FROM played");
+    const struct row *played = QUERY(&reading, "SELECT slot, copy, seen FROM played");
     saveslot_db_close(task->sync);
     rename_if_there(task, "saves.db-wal", "salvage.db-wal");
     rename_if_there(task, "saves.db", "salvage.db");
     open_database(task);
     for (; played; played = played->next) {
-        QUERY(task, "INSERT INTO played VALUES (?1, ?2, ?3, ?3)", SQL_INT(played->at[0].integer),
-              SQL_TEXT(played->at[1].text), SQL_INT(played->at[2].integer));
+        QUERY(task, "INSERT INTO played VALUES (?, ?, ?, NULL)", SQL_TEXT(played->at[0].text),
+              SQL_INT(played->at[1].integer), SQL_INT(played->at[2].integer));
     }
     saveslot_task_end(&reading);
 }

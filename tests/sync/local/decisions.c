@@ -30,7 +30,7 @@ TEST(every_case_has_its_stated_action)
         [LOCAL_NOTHING] = {"KKKK", "DDDD", "DDDD", "DDDD", "DDDD", "DDDD", "XXXX"},
         [LOCAL_UNSENT] = {"KKKK", "KKKK", "KKKK", "KKKK", "KKKK", "KKKK", "KKKK"},
         [LOCAL_SAVE] = {"AKKR", "KKKK", "DDDD", "DDDD", "ADKO", "ADKR", "AXKR"},
-        [LOCAL_DELETED] = {"KKKK", "KKKK", "DDDD", "DDDD", "DDDD", "DDDD", "XXXX"},
+        [LOCAL_DELETED] = {"KKKK", "KKKK", "DDDD", "DDDD", "ADDO", "DDDD", "XXXX"},
     };
     for (int n = 0; n < CASES; n++) {
         struct situation s = situation(n);
