@@ -49,10 +49,11 @@ SELECT id, name, head, nullif(head - 1, 0), head, seen_at, false
 FROM seed, LATERAL (SELECT 'campaign', 2 UNION ALL SELECT 'quick', 1 WHERE has_quick_save) s (name, head);
 
 INSERT INTO versions (owner_id, slot, version, rev, parent, saved_at, session_id, device, label, format, build,
-                      playtime, meta, paths, hashes, sizes, deleted, permadeath, pinned, conflict, side, row_bytes)
+                      playtime, meta, paths, hashes, sizes, deleted, permadeath, pinned, conflict, side, origin,
+                      row_bytes)
 SELECT s.id, name, version, rev, parent, CASE version WHEN 1 THEN created_at ELSE seen_at END, s.session_id,
        s.device, 'Floor ' || floor, format, CASE WHEN version = 2 AND n % 10 = 0 THEN :'bad_build' ELSE build END,
-       floor * 600 * version, meta, paths, hashes, sizes, false, false, false, false, false, row_bytes
+       floor * 600 * version, meta, paths, hashes, sizes, false, false, false, false, false, origin, row_bytes
 FROM seed s, seed_versions v WHERE name = 'campaign' OR has_quick_save;
 
 INSERT INTO contents (owner_id, sha256, size, charge, refs, holds, packable, frame)
