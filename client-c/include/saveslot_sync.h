@@ -147,7 +147,13 @@ SAVESLOT_API saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, 
                                                     const void *data, size_t size);
 /* By name. Until the state says `refreshed`, the server may have more. */
 SAVESLOT_API saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **slots);
-/* A save that has arrived since the game last loaded or listed the slot survives this. */
+/* One slot, as the list would show it; or SAVESLOT_NO_SAVE or SAVESLOT_NOT_SYNCED. */
+SAVESLOT_API saveslot_status saveslot_sync_describe(saveslot_sync *sync, const char *slot,
+                                                    saveslot_sync_info **info);
+/*
+ * A save or a side that has arrived since the game last loaded, listed or described the slot
+ * survives this, as it does `replace`. If the game saw none there, the result is SAVESLOT_NO_SAVE.
+ */
 SAVESLOT_API saveslot_status saveslot_sync_delete(saveslot_sync *sync, const char *slot);
 /* [network] Starts a game in an empty slot from one of the operator's templates. */
 SAVESLOT_API saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,
@@ -210,7 +216,7 @@ typedef enum saveslot_event_type {
     SAVESLOT_EVENT_SYNCED,         /* the slot's latest save is stored on the server */
     SAVESLOT_EVENT_CHANGED,        /* another device changed the slot; with no name, the progress */
     SAVESLOT_EVENT_CONFLICT,       /* the slot's sides are here to choose from */
-    SAVESLOT_EVENT_UNLOCKED,       /* this device earned the achievement */
+    SAVESLOT_EVENT_UNLOCKED,       /* earned here; `detail` is its name, if known */
     SAVESLOT_EVENT_OFFLINE,        /* syncing is interrupted, and will be retried */
     SAVESLOT_EVENT_ONLINE,         /* it works, for the first time or again */
     SAVESLOT_EVENT_SIGN_IN_NEEDED, /* everything waits on this device until then */
@@ -242,6 +248,8 @@ typedef struct saveslot_sync_state {
 SAVESLOT_API void saveslot_sync_get_state(saveslot_sync *sync, saveslot_sync_state *state);
 
 /* ---- Accounts: a device starts as a guest, and each account's data stays apart ---- */
+
+/* When the account changes, the game has loaded and seen nothing. List or load again. */
 
 /* What becomes of a guest's saves and progress when the device signs in to an account. */
 typedef enum saveslot_guest_data {

@@ -207,8 +207,8 @@ TEST(a_game_in_play_neither_continues_nor_ends_the_next_accounts_save)
     ok(a->sync, saveslot_sync_sign_out(a->sync));
     play(a, "a", "the guest's");
     ok(a->sync, sign_in(a, username, SAVESLOT_GUEST_KEEP));
-    expect_status(a->sync, saveslot_sync_delete(a->sync, "a"), SAVESLOT_NO_SAVE);
     expect_status(a->sync, write_text(a->sync, "a", "the guest's, later", 0), SAVESLOT_CONFLICT);
+    expect_status(a->sync, saveslot_sync_delete(a->sync, "a"), SAVESLOT_NO_SAVE);
     flush_ok(a);
     ck_assert_str_eq(history(a, "a"), "P's");
 }

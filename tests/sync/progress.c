@@ -57,6 +57,28 @@ TEST(an_increment_whose_reply_was_lost_counts_once_and_unlocks_once)
     ck_assert_str_eq(events(b->sync, SAVESLOT_EVENT_UNLOCKED), "");
 }
 
+static const char *unlocked_title(struct device *device)
+{
+    for (saveslot_sync_event event; saveslot_sync_poll(device->sync, &event);) {
+        if (event.type == SAVESLOT_EVENT_UNLOCKED)
+            return textf("%s", event.detail);
+    }
+    return "no event";
+}
+
+TEST(an_unlock_comes_with_the_achievements_name)
+{
+    struct device *a = dungeon();
+    sync_ok(a);
+    add(a, "kills", 5);
+    flush_ok(a);
+    ck_assert_str_eq(unlocked_title(a), "Slayer");
+    go_offline(a);
+    device_restart(a);
+    ok(a->sync, saveslot_sync_unlock(a->sync, "first"));
+    ck_assert_str_eq(unlocked_title(a), "First");
+}
+
 TEST(what_was_earned_offline_survives_a_kill)
 {
     struct device *a = dungeon();

@@ -125,17 +125,16 @@ static void upgrade(struct task *task, saveslot_sync_loaded *save)
     }
 }
 
-/* Says why there is nothing to load, and remembers that the game found nothing. */
-static void explain_absence(struct task *task, const struct slot *slot, struct fault *absence)
+/* Why there is nothing to load. */
+static struct fault explain_absence(saveslot_sync *sync, const struct slot *slot)
 {
     saveslot_sync_state state;
-    saveslot_sync_get_state(task->sync, &state);
-    saveslot_slot_set_played(task, slot->name, slot->current ? slot->current->id : 0);
+    saveslot_sync_get_state(sync, &state);
     struct task verdict = {0};
     if (saveslot_slot_awaits_save(slot)) {
         saveslot_task_fail(&verdict, SAVESLOT_NOT_SYNCED,
                            "The save in slot \"%s\" has not been downloaded yet.", slot->name);
-    } else if (state.refreshed || !task->sync->client || (slot->current && slot->current->unsent)) {
+    } else if (state.refreshed || !sync->client || (slot->current && slot->current->unsent)) {
         saveslot_task_fail(&verdict, SAVESLOT_NO_SAVE, "There is no save in slot \"%s\".",
                            slot->name);
     } else {
@@ -144,7 +143,7 @@ static void explain_absence(struct task *task, const struct slot *slot, struct f
                            "reached to ask whether it has one.",
                            slot->name);
     }
-    *absence = verdict.fault;
+    return verdict.fault;
 }
 
 enum attempt {
@@ -162,7 +161,8 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
     struct slot slot = saveslot_slot_find(task, name);
     struct copy *previous = saveslot_copy_find(task, slot.previous);
     if (!slot.current || slot.current->version.deleted) {
-        explain_absence(task, &slot, &absence);
+        absence = explain_absence(task->sync, &slot);
+        saveslot_slot_set_played(task, name, slot.current ? slot.current->id : 0);
     } else if (slot.current->manifest || slot.current->unsent) {
         attempt = read_into(task, slot.current, save) ? ATTEMPT_DONE : ATTEMPT_AGAIN;
         save->recovery = slot.recovery;
@@ -280,6 +280,22 @@ saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sync_infos **ou
     list_slots(&task, list);
     if (saveslot_store_may_retry(&task))
         list_slots(&task, list);
+    return saveslot_task_deliver(&task, out);
+}
+
+saveslot_status saveslot_sync_describe(saveslot_sync *sync, const char *name,
+                                       saveslot_sync_info **out)
+{
+    struct task task = saveslot_task_begin_call(sync);
+    saveslot_sync_info *info = saveslot_task_begin_result(&task, sizeof *info);
+    saveslot_task_check_name(&task, "slot", name);
+    saveslot_queue_drain_saves(&task);
+    saveslot_store_begin(&task);
+    bool is_empty = !describe_slot(&task, name, info);
+    struct slot slot = saveslot_slot_find(&task, name);
+    saveslot_store_end(&task);
+    if (is_empty && !failed(&task))
+        task.fault = explain_absence(sync, &slot);
     return saveslot_task_deliver(&task, out);
 }
 

@@ -2,7 +2,6 @@
 #include "../json.h"
 #include "common/names.h"
 #include "courier.h"
-#include "events.h"
 #include "queue.h"
 #include "view.h"
 
@@ -85,7 +84,7 @@ static void store_now(struct task *task, const struct update *update, bool this_
         QUERY(task, "REPLACE INTO device_settings VALUES (?, ?)", SQL_TEXT(update->name),
               SQL_TEXT(update->part));
     if (update->kind == UPDATE_UNLOCK)
-        saveslot_events_stage(task, SAVESLOT_EVENT_UNLOCKED, update->name, NULL);
+        saveslot_view_announce_unlock(task, update->name);
     saveslot_store_commit(task);
     saveslot_view_rebuild(task);
     saveslot_store_leave(task);

@@ -33,8 +33,10 @@ static int64_t write_now(struct task *task, const struct copy *save,
     begin_edit(task);
     int64_t id = saveslot_edit_save(task, save, draft);
     saveslot_store_commit(task);
-    /* The game will now ask its player whether to replace this save, and no later one. */
-    if (task->fault.status == SAVESLOT_CONFLICT && !draft->resolve)
+    /* The game will ask whether to replace this save, unless it was only an autosave gone astray.
+     */
+    bool will_ask = draft->new_game || !task->sync->expects_empty_slots;
+    if (task->fault.status == SAVESLOT_CONFLICT && !draft->resolve && will_ask)
         note_seen(task->sync, save->version.slot);
     saveslot_store_leave(task);
     if (failed(task))

@@ -26,7 +26,7 @@ static void note_applied(struct task *task, json_t *confirmed, const saveslot_ap
     for (size_t i = 0; i < applied->unlocked_count; i++) {
         const char *id = applied->unlocked[i];
         if (!saveslot_view_get(confirmed, "unlocked", id, NULL))
-            saveslot_events_stage(task, SAVESLOT_EVENT_UNLOCKED, id, NULL);
+            saveslot_view_announce_unlock(task, id);
         saveslot_view_put(task, confirmed, "unlocked", id, NULL, json_true());
     }
 }
@@ -124,8 +124,11 @@ static void fetch_achievements(struct task *task, json_t *view)
     if (!CALL(task, saveslot_get_achievements, &achievements))
         return;
     for (size_t i = 0; i < achievements->count; i++) {
-        if (achievements->items[i].unlocked_at)
-            saveslot_view_put(task, view, "unlocked", achievements->items[i].id, NULL, json_true());
+        const saveslot_achievement *item = &achievements->items[i];
+        if (item->unlocked_at)
+            saveslot_view_put(task, view, "unlocked", item->id, NULL, json_true());
+        if (item->name)
+            saveslot_view_put(task, view, "titles", item->id, NULL, json_string(item->name));
     }
     saveslot_free(achievements);
 }

@@ -126,13 +126,14 @@ static void concede(struct task *task, const struct copy *death)
     const saveslot_version *head = saveslot_last_problem(task->sync->client)->head;
     if (!head || !saveslot_task_forgive(task, "stale_base"))
         return;
-    const char *rev = saveslot_task_text(task, head->rev);
     if (head->deleted) {
-        saveslot_deletion again = {.base = rev, .resolves = &death->base, .resolve_count = 1};
+        saveslot_deletion again = {.base = saveslot_task_text(task, head->rev),
+                                   .resolves = &death->base,
+                                   .resolve_count = 1};
         (void)CALL(task, saveslot_delete, death->version.slot, &again, NULL);
     } else {
         saveslot_write again = {
-            .from_version = rev, .base = rev, .resolves = &death->base, .resolve_count = 1};
+            .from_version = "head", .base = "head", .resolves = &death->base, .resolve_count = 1};
         (void)CALL(task, saveslot_write_version, death->version.slot, &again, NULL);
     }
 }

@@ -1,6 +1,7 @@
 /* Texts go in unchecked: one that the disk has damaged must not keep the store from opening. */
 #include "view.h"
 
+#include "events.h"
 #include "queue.h"
 
 #include <string.h>
@@ -115,4 +116,14 @@ bool saveslot_view_rebuild(struct task *task)
     saveslot_monitor_leave(sync->shared);
     json_decref(spare);
     return changed;
+}
+
+void saveslot_view_announce_unlock(struct task *task, const char *id)
+{
+    struct fault title = {0};
+    saveslot_monitor_enter(task->sync->shared);
+    PUT_TEXT(title.detail,
+             json_string_value(saveslot_view_get(task->sync->view, "titles", id, NULL)));
+    saveslot_monitor_leave(task->sync->shared);
+    saveslot_events_stage(task, SAVESLOT_EVENT_UNLOCKED, id, &title);
 }

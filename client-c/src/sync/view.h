@@ -2,7 +2,8 @@
  * A player's progress as one JSON object, which a frame can read without touching the disk:
  *
  *     {"stats": {NAME: {"": TOTAL, SCOPE: VALUE}}, "unlocked": {ID: true},
- *      "journals": {NAME: {ENTRY: STATE}}, "settings": {NAME: JSON}, "device": {NAME: JSON}}
+ *      "titles": {ID: NAME}, "journals": {NAME: {ENTRY: STATE}}, "settings": {NAME: JSON},
+ *      "device": {NAME: JSON}}
  *
  * The store keeps what the server last said in this form. The handle's view is that, with every
  * unsent update applied. Any thread.
@@ -24,6 +25,8 @@ void saveslot_view_apply(struct task *task, json_t *view, const struct update *u
  */
 json_t *saveslot_view_read_confirmed(struct task *task);
 void saveslot_view_write_confirmed(struct task *task, json_t *confirmed);
+/* Tells the game of an achievement, by its name too if the server has given that. */
+void saveslot_view_announce_unlock(struct task *task, const char *id);
 /* Makes the handle's view anew from the store and the queue. Returns whether it changed. */
 bool saveslot_view_rebuild(struct task *task);
 

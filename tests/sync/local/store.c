@@ -94,6 +94,22 @@ TEST(a_queued_save_is_copied_seen_at_once_and_written_by_closing)
     saveslot_sync_close(sync);
 }
 
+TEST(one_slot_can_be_described_without_continuing_it)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = folder);
+    ok(sync, write_text(sync, "a", "one", .label = "Cave", .queued = true));
+    saveslot_sync_close(sync);
+    sync = open_store(.folder = folder);
+    saveslot_sync_info *info;
+    expect_status(sync, saveslot_sync_describe(sync, "b", &info), SAVESLOT_NO_SAVE);
+    ok(sync, saveslot_sync_describe(sync, "a", &info));
+    ck_assert_str_eq(info->label, "Cave");
+    saveslot_free(info);
+    expect_status(sync, write_text(sync, "a", "two", 0), SAVESLOT_CONFLICT);
+    saveslot_sync_close(sync);
+}
+
 TEST(a_deleted_slot_is_empty_and_takes_a_new_game)
 {
     saveslot_sync *sync = open_store(.folder = temp_folder());
