@@ -94,6 +94,11 @@ char **options_parse(int argc, char **argv)
 
     for (int found, at = 1; (found = getopt_long(argc, argv, "-:h", known, NULL)) != -1;
          at = optind) {
+        /* All that follows `run SLOT DIR COMMAND` is the game's. */
+        if (found == WORD && next - words == 3 && strcmp(words[0], "run") == 0) {
+            *next++ = optarg;
+            break;
+        }
         if (found == WORD)
             *next++ = optarg;
         else if (found == ':')

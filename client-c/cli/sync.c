@@ -50,16 +50,21 @@ bool sync_claim(const char *root)
     return is_free(root, F_OFD_SETLK);
 }
 
-static const char *identity_path(const struct survey *survey)
+static const char *note_path(const struct survey *survey, const char *name)
 {
-    return textf("%s.folder", survey->tracking.prefix);
+    return textf("%s.%s", survey->tracking.prefix, name);
 }
 
-static void note_identity(const struct survey *survey, const char *identity)
+static bool is_noted(const struct survey *survey, const char *name, const char *text)
 {
-    const char *noted = read_text_if_any(identity_path(survey));
-    if (!noted || strcmp(noted, identity) != 0)
-        write_private(identity_path(survey), identity);
+    const char *noted = read_text_if_any(note_path(survey, name));
+    return strcmp(noted ? noted : "", text) == 0;
+}
+
+static void take_note(const struct survey *survey, const char *name, const char *text)
+{
+    if (!is_noted(survey, name, text))
+        write_private(note_path(survey, name), text);
 }
 
 /*
@@ -68,25 +73,29 @@ static void note_identity(const struct survey *survey, const char *identity)
  */
 static bool is_same_folder(const struct sync_job *job, const struct survey *survey)
 {
-    const char *noted = read_text_if_any(identity_path(survey));
+    const saveslot_version *held = survey->tracking.held;
     const char *now = folder_identity(job->root);
+    const char *landing = tracking_foreign_landing(&survey->tracking);
+    if (*landing && !is_noted(survey, "landing", landing))
+        take_note(survey, "folder", "used for another slot or account");
     if (survey->scan.count == 0) {
-        note_identity(survey, "emptied");
-        return false;
+        /* A roguelike erases its save at a death; some also do while it is in play, and may crash.
+         */
+        if (job->ended_well && held && held->permadeath && is_noted(survey, "folder", now))
+            take_note(survey, "death", held->rev);
+        take_note(survey, "folder", "emptied");
     }
     /* Some games save by swapping in a whole new folder. */
-    if (noted && job->identity_before_play && strcmp(noted, job->identity_before_play) == 0)
-        note_identity(survey, noted = now);
-    return !noted || strcmp(noted, now) == 0;
+    if (job->identity_before_play && is_noted(survey, "folder", job->identity_before_play))
+        take_note(survey, "folder", now);
+    return is_noted(survey, "folder", now) || is_noted(survey, "folder", "");
 }
 
 static const saveslot_version *fetch_head(const struct sync_job *job)
 {
     struct session *session = job->session;
     saveslot_version *head;
-    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
     ATTEMPT(session, saveslot_get_version(session->client, job->slot, NULL, &head));
-    alarm(0);
     if (!session_met(session, "slot_not_found"))
         session_check(session);
     return head ? keep(head) : NULL;
@@ -100,6 +109,25 @@ static const saveslot_version *deletion_of(const struct survey *survey)
     json_t *json =
         keep(json_pack("{ss ss sb}", "slot", survey->slot, "rev", last->rev, "deleted", true));
     return keep(saveslot_version_parse(keep(saveslot_json_dump(json))));
+}
+
+static void report_any_death(struct session *session, struct survey *survey)
+{
+    const char *rev = read_text_if_any(note_path(survey, "death"));
+    if (!rev)
+        return;
+    ATTEMPT(session, saveslot_delete(session->client, survey->slot,
+                                     &(saveslot_deletion){.base = rev}, NULL));
+    /* The run may have ended on another device first. */
+    if (!session_met(session, "slot_not_found") && !session_met(session, "slot_purged") &&
+        !session_met(session, "stale_base"))
+        session_check(session);
+    if (survey->tracking.held && strcmp(survey->tracking.held->rev, rev) == 0) {
+        survey->tracking.held = survey->tracking.base = deletion_of(survey);
+        tracking_note_held(&survey->tracking, survey->tracking.held, NULL);
+    }
+    remove_tree(note_path(survey, "death"));
+    say("The game erased its save, so the run in '%s' is over.", survey->slot);
 }
 
 static void mention_strays(const struct survey *survey, const saveslot_version *version)
@@ -206,7 +234,10 @@ void sync_folder(const struct sync_job *job)
     survey.tracking = tracking_open(session, job->slot, job->root);
     survey.scan = scan_tree(job->root);
     survey.same_folder = is_same_folder(job, &survey);
+    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
+    report_any_death(session, &survey);
     survey.head = fetch_head(job);
+    alarm(0);
     survey_judge(session, &survey);
 
     /* A running game would save over what was fetched, and that would pass for the next save. */
@@ -235,11 +266,13 @@ void sync_folder(const struct sync_job *job)
         choose(session, &survey);
         break;
     }
-    note_identity(&survey, folder_identity(job->root));
+    take_note(&survey, "landing", tracking_foreign_landing(&survey.tracking));
+    take_note(&survey, "folder", folder_identity(job->root));
 }
 
 void run_sync(struct session *session, char **words)
 {
     side_given();
-    sync_folder(&(struct sync_job){session, words[0], sync_root(words[1]), SYNC_ALONE, NULL});
+    sync_folder(
+        &(struct sync_job){.session = session, .slot = words[0], .root = sync_root(words[1])});
 }

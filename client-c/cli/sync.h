@@ -21,7 +21,10 @@ struct sync_job {
     const char *slot;
     const char *root; /* from sync_root() */
     enum sync_moment moment;
-    const char *identity_before_play; /* from folder_identity(), for SYNC_AFTER_PLAY */
+
+    /* For SYNC_AFTER_PLAY: */
+    const char *identity_before_play; /* from folder_identity() */
+    bool ended_well;                  /* with exit code 0 */
 };
 
 /* The absolute path of the folder, which is made if need be. */

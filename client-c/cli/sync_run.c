@@ -137,7 +137,7 @@ static _Noreturn void end_as(int status)
 void run_run(struct session *session, char **words)
 {
     side_given();
-    struct sync_job job = {session, words[0], sync_root(words[1]), SYNC_BEFORE_PLAY, NULL};
+    struct sync_job job = {session, words[0], sync_root(words[1]), .moment = SYNC_BEFORE_PLAY};
     if (!sync_claim(job.root))
         fail(EXIT_TRY_AGAIN, "in_play", "A game is already running in '%s'.", job.root);
     watch_signals();
@@ -146,6 +146,7 @@ void run_run(struct session *session, char **words)
     job.moment = SYNC_AFTER_PLAY;
     job.identity_before_play = folder_identity(job.root);
     int status = play(words + 2);
+    job.ended_well = exit_code_of(status) == EXIT_DONE;
     if (apart(sync_after, &job) != EXIT_DONE)
         note("The save is safe in '%s', and the next 'sync' or 'run' tries again.", job.root);
     end_as(status);

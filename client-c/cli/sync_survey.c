@@ -15,7 +15,7 @@ enum {
 /* What the server says of the version that the folder last synced. */
 enum fate {
     FATE_KEPT,
-    FATE_RETIRED, /* thinned or purged */
+    FATE_RETIRED, /* thinned, purged, or hidden by permadeath */
     FATE_LOST,    /* it never heard of it, so it has been restored from a backup */
 };
 
@@ -103,7 +103,8 @@ static enum fate ask_fate(struct session *session, struct survey *survey,
     ATTEMPT(session, saveslot_get_version(session->client, survey->slot, held->rev, &now));
     if (session_met(session, "version_not_found") || session_met(session, "slot_not_found"))
         return FATE_LOST;
-    if (session_met(session, "version_gone") || session_met(session, "slot_purged"))
+    if (session_met(session, "version_gone") || session_met(session, "slot_purged") ||
+        session_met(session, "permadeath"))
         return FATE_RETIRED;
     session_check(session);
     keep(now);
@@ -125,9 +126,10 @@ static enum verdict judge_change(struct survey *survey)
     if (survey->same_folder && survey->size * SUSPICIOUS_SHRINKAGE >= size_before)
         return VERDICT_SEND;
     survey->base = NULL;
-    return choose_because(survey, survey->same_folder
-                                      ? "The save here has become much smaller than the server's."
-                                      : "This folder was emptied or replaced, and then saved in.");
+    return choose_because(survey,
+                          survey->same_folder
+                              ? "The save here has become much smaller than the server's."
+                              : "This folder has been emptied, replaced or used for another save.");
 }
 
 static enum verdict judge(const struct folder *folder, struct survey *survey)

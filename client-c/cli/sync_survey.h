@@ -19,7 +19,7 @@ struct survey {
     struct tracking tracking;
     struct scan scan;
     const saveslot_version *head; /* NULL if the slot holds no save */
-    bool same_folder;             /* it has not been emptied or made anew since it was synced */
+    bool same_folder;             /* it has not been emptied, made anew or loaded over since */
 
     /* Found: */
     enum verdict verdict;

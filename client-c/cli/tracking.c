@@ -64,6 +64,7 @@ struct tracking tracking_open(const struct session *session, const char *slot, c
     const char *base_path = textf("%s/latest", tracking.folder);
     if (path) {
         tracking.prefix = textf("%s/%s", tracking.folder, name_for(path));
+        tracking.landing_path = textf("%s/landings/%s", home_folder(), name_for(path));
         tracking.held = read_version(textf("%s.held", tracking.prefix));
         tracking.incoming = read_version(textf("%s.incoming", tracking.prefix));
         if (access(textf("%s.held", tracking.prefix), F_OK) == 0)
@@ -77,7 +78,16 @@ struct tracking tracking_open(const struct session *session, const char *slot, c
 
 void tracking_note_incoming(const struct tracking *tracking, const saveslot_version *version)
 {
+    char unique[SAVESLOT_KEY_BYTES] = "";
+    saveslot_new_key(unique);
+    write_private(tracking->landing_path, textf("%s %s", name_for(tracking->prefix), unique));
     write_private(textf("%s.incoming", tracking->prefix), version->json);
+}
+
+const char *tracking_foreign_landing(const struct tracking *tracking)
+{
+    const char *landing = read_text_if_any(tracking->landing_path);
+    return landing && strstr(landing, name_for(tracking->prefix)) != landing ? landing : "";
 }
 
 void tracking_note_conflict(const struct tracking *tracking)

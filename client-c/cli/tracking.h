@@ -10,6 +10,7 @@
 
 struct tracking {
     const char *folder, *prefix;
+    const char *landing_path; /* of the note that all slots and accounts share for the path */
 
     /* Each may be NULL. */
     const saveslot_version *held;     /* what the path last got or put */
@@ -21,6 +22,11 @@ struct tracking {
 struct tracking tracking_open(const struct session *session, const char *slot, const char *path);
 
 void tracking_note_incoming(const struct tracking *tracking, const saveslot_version *version);
+/*
+ * Text that changes whenever files are loaded into the path for any slot or account. It is "" if
+ * none were, or if the latest were for this one.
+ */
+const char *tracking_foreign_landing(const struct tracking *tracking);
 /* The path keeps its base, whatever this device gets elsewhere afterwards. */
 void tracking_note_conflict(const struct tracking *tracking);
 /*

@@ -140,3 +140,31 @@ TEST(a_download_that_was_stopped_half_way_is_finished_before_any_game_starts)
     server_restart(server);
     assert_has(run_game(both.deck, 0, "cat game/hero game/map"), "level 41explored more");
 }
+
+TEST(what_follows_the_command_is_the_games_even_without_two_dashes)
+{
+    struct device device = guest_device(NULL, NULL);
+    assert_has(cli(device, 0, "run", "a", "--label", "ours", "game", "echo", "--label", "x", "-c"),
+               "--label x -c\n");
+}
+
+TEST(a_roguelike_that_erases_its_save_ends_the_run_unless_it_crashed)
+{
+    struct server *server = server_start_node();
+    struct device device = guest_device(server->url, NULL);
+    for (int offline = 0; offline < 2; offline++) {
+        cli(device, 0, "run", "a", "game", "--permadeath", "sh", "-c", saving("floor 1", ""));
+        run_game(device, 1, "rm game/hero; exit 1");
+        expect_game(device, "hero=floor 1");
+        if (offline)
+            server_stop(server);
+        run_game(device, 0, "rm game/hero");
+        if (offline)
+            server_restart(server);
+        assert_has(sync_game(device, 0), "no save yet");
+        expect_game(device, "");
+    }
+    play_to(device, "not permadeath");
+    run_game(device, 0, "rm game/hero");
+    expect_game(device, "hero=not permadeath");
+}

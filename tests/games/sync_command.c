@@ -3,6 +3,7 @@
 #include "tests/games/terminal.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 TEST(saves_go_both_ways_and_a_sync_with_nothing_to_do_stores_nothing)
@@ -252,4 +253,50 @@ TEST(a_server_restored_from_a_backup_never_replaces_a_newer_save)
     sync_keeping(both.pc, "local");
     ck_assert_str_eq(hero_of(both.deck, "head"), "level 42");
     assert_has(cli(both.pc, 0, "sync", "b", "other"), "Saved");
+}
+
+TEST(a_run_of_permadeath_moves_between_devices_and_its_conflicts_settle)
+{
+    struct device pc = guest_device(NULL, NULL), deck = paired_device(pc);
+    place(pc, "game/hero", "floor 1");
+    cli(pc, 0, "sync", "a", "game", "--permadeath");
+    sync_game(deck, 0);
+    play_to(pc, "floor 2");
+    assert_has(sync_game(deck, 0), "Loaded");
+    for (int side = 0; side < 2; side++) {
+        play_to(pc, textf("pc %d", side));
+        place(deck, "game/hero", textf("deck %d", side));
+        sync_keeping(deck, "both");
+        sync_keeping(deck, sides[side]);
+        sync_game(pc, 0);
+        expect_game(pc, side == 0 ? "hero=deck 0" : "hero=pc 1");
+        expect_game(deck, tree(pc, "game"));
+    }
+}
+
+TEST(what_another_slot_or_account_loaded_into_the_folder_is_not_the_next_save)
+{
+    struct pair both = synced_pair(shared_server());
+    struct device stranger = guest_device(NULL, NULL);
+    play_to(stranger, "level 07");
+    setenv("SAVESLOT_TOKEN",
+           json_text(
+               file_read(
+                   strtok(run("find", textf("%s/accounts", stranger.home), "-type", "f").out.data,
+                          "\n"))
+                   .data,
+               "token"),
+           1);
+    sync_keeping(both.deck, "server");
+    unsetenv("SAVESLOT_TOKEN");
+    assert_has(sync_game(both.deck, 4), "another save");
+    sync_keeping(both.deck, "server");
+    play_to(both.deck, "level 41");
+
+    place(both.pc, "other/hero", "level 02");
+    cli(both.pc, 0, "sync", "b", "other");
+    cli(both.deck, 0, "get", "b", "game", "--force");
+    assert_has(sync_game(both.deck, 4), "another save");
+    sync_keeping(both.deck, "local");
+    play_to(both.deck, "level 03");
 }
