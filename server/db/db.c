@@ -2,6 +2,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/text.h"
 #include "server/db/connect.h"
 #include "server/db/primary.h"
 
@@ -88,7 +89,8 @@ static enum db_status classify(struct db *db, const char *function, const PGresu
 
     snprintf(db->error, sizeof db->error, "%s",
              PQresultErrorField(failure, PG_DIAG_MESSAGE_PRIMARY));
-    if (strncmp(state, "22", 2) == 0 || strncmp(state, "54", 2) == 0)
+    /* A number, a time, a text or a cursor that can't be read, or JSON that nests too deeply. */
+    if (text_lists("22003 22007 22008 22009 22021 22P02 22P05 54001", state))
         return DB_BAD_VALUE;
     const char *context = PQresultErrorField(failure, PG_DIAG_CONTEXT);
     log_line("%s failed with %s: %s (%s)", function, state, db->error, context ? context : "");
