@@ -46,9 +46,9 @@ struct schedule {
 
 struct saveslot_sync {
     /* Fixed once open. */
-    bool is_open;
     saveslot_sync_options options;
     struct seal seal;
+    bool is_open;
     struct saveslot_file_lock *folder_lock;
     struct saveslot_thread *writer, *courier;
     struct task memory;
