@@ -95,6 +95,8 @@ static const struct setting {
      "Your own PostgreSQL 15 or later, instead of the private one."},
     {"admin-token", "TOKEN", NULL, read_text, AT(admin_token), true,
      "The operator's token. Without it, the first start draws one and prints it."},
+    {"jobs", "on|off", "on", read_switch, AT(jobs), false,
+     "Background work, such as expiry and thinning. Turn it off to serve a backup as it was."},
     {"rate-limit", "on|off", "on", read_switch, AT(rate_limit), false,
      "Limits failed sign-ins, pairing guesses and sign-ups, by address."},
     {"trusted-proxy", "CIDR,...", NULL, read_networks, AT(trusted_proxies), false,

@@ -18,6 +18,7 @@ struct config {
     char *spool;
     char *admin_token;
     bool rate_limit;
+    bool jobs;
     struct networks trusted_proxies;
     unsigned workers;
     char *tls_cert;

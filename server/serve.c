@@ -87,9 +87,9 @@ static bool serve(struct service *service, const char *url, const struct token *
                                   &config->trusted_proxies)};
     const struct http_application application = api_application(&settings);
     log_use_json();
-    struct jobs *jobs = settings.traffic ? jobs_start(url) : NULL;
+    struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;
     struct http_server *server = NULL;
-    if (jobs) {
+    if (settings.traffic && (jobs || !config->jobs)) {
         server = http_start(service->listener, &application, config->workers, &service->tls);
         service->listener = -1;
     }

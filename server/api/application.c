@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    REMEDY_BYTES = 2048
+};
+
 static void free_worker(struct worker *worker)
 {
     if (!worker)
@@ -74,8 +78,13 @@ static bool may_group(const struct route *route)
 }
 
 /* The writes that wait for room. Ways in, deletes and an operator's remedies must go on without. */
-static bool needs_room(const struct route *route)
+static bool needs_room(const struct request *request, const struct worker *worker)
 {
+    const struct route *route = request->route;
+    /* An operator's restore or choice in a conflict is a short manifest, which adds no content. */
+    if (route->handler == version_post && !worker->credential.is_players &&
+        request->declared_bytes > 0 && request->declared_bytes <= REMEDY_BYTES)
+        return false;
     return is_among(route, (handler *const[]){slot_put, version_post, upload_create, upload_patch,
                                               progress_post, settings_patch, sign_up, NULL});
 }
@@ -90,7 +99,7 @@ static void run_handler(struct request *request, struct worker *worker)
 {
     struct storage *storage = worker->settings->storage;
     uint64_t size = request->body.size;
-    if (!needs_room(request->route)) {
+    if (!needs_room(request, worker)) {
         request->route->handler(request, worker);
     } else if (storage_pledge(storage, size)) {
         request->route->handler(request, worker);
@@ -113,7 +122,7 @@ static void set_body_limit(struct request *request, struct worker *worker)
     else
         request->body_limit = content_bytes;
     request_check_size(request, request->declared_bytes);
-    if (needs_room(request->route) &&
+    if (needs_room(request, worker) &&
         !storage_has_room(worker->settings->storage, request->declared_bytes))
         refuse_for_room(request);
 }

@@ -113,7 +113,8 @@ BEGIN
     PERFORM lock_vault(id) FROM unnest(v_next.ids) id;
     PERFORM progress_catch_up(id, v_game.game) FROM unnest(v_next.ids) id;
     UPDATE game_documents
-    SET catch_up_at = CASE WHEN NOT v_next.is_end THEN v_next.last_at END, catch_up_id = v_next.last_id
+    SET catch_up_at = CASE WHEN NOT v_next.is_end THEN v_next.last_at END,
+        catch_up_id = CASE WHEN NOT v_next.is_end THEN v_next.last_id END
     WHERE game = v_game.game;
     UPDATE leaderboards SET is_complete = true WHERE v_next.is_end AND game = v_game.game AND is_active;
     RETURN true;

@@ -13,8 +13,29 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT p_outcomes || jsonb_build_object(p_outcome, coalesce((p_outcomes -> p_outcome)::bigint, 0) + p_count)
 $$;
 
--- Plans for the next players. The version to restore is the latest good one on the head's own
--- line; never one that the player deleted before the bad time and then replaced by a new game.
+-- The last good version that a bad head descends from, or null. Where thinning has broken the chain
+-- of parents, it is the same game's latest. A game that its player deleted before the bad time stays
+-- deleted, and a permadeath run is never exchanged for an ordinary game.
+CREATE FUNCTION last_good_rev(p_rollback rollbacks, p_head versions) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_at versions := p_head;
+BEGIN
+    WHILE is_bad(p_rollback, v_at) AND v_at.parent IS NOT NULL LOOP
+        v_at := version_lookup(p_head.owner_id, p_head.slot, v_at.parent);
+    END LOOP;
+    IF v_at.rev IS NULL THEN
+        SELECT * INTO v_at FROM versions v
+        WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND version < p_head.version
+          AND NOT deleted AND NOT side AND NOT is_bad(p_rollback, v)
+          AND (origin = p_head.origin OR shielded_at >= p_rollback.since)
+        ORDER BY version DESC LIMIT 1;
+    END IF;
+    RETURN CASE WHEN NOT is_bad(p_rollback, v_at) AND NOT v_at.deleted
+                     AND v_at.permadeath = p_head.permadeath THEN v_at.rev END;
+END $$;
+
+-- Plans for the next players.
 CREATE FUNCTION rollback_plan(p_rollback rollbacks) RETURNS rollbacks
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -26,25 +47,33 @@ BEGIN
     FOR v_planned IN
         WITH planned AS (
             INSERT INTO rollback_slots
-            SELECT p_rollback.id, s.owner_id, s.name, bad.rev, good.rev,
-                   CASE WHEN good.rev IS NULL THEN 'no_earlier_version' ELSE 'planned' END
+            SELECT p_rollback.id, s.owner_id, s.name, bad.rev, bad.good_rev, CASE
+                WHEN bad.good_rev IS NULL THEN 'no_earlier_version'
+                -- An earlier rollback restored this very version, so the head is play since then.
+                WHEN bad.good_rev IN (SELECT good_rev FROM rollback_slots WHERE player_id = s.owner_id
+                                      AND slot = s.name AND outcome = 'restored') THEN 'moved_on'
+                ELSE 'planned' END
             FROM slots s,
-                 LATERAL (SELECT rev, origin FROM versions v WHERE owner_id = s.owner_id AND slot = s.name
-                          AND version = s.head AND is_bad(p_rollback, v) OFFSET 0) bad
-                 LEFT JOIN LATERAL (
-                     SELECT rev FROM versions v WHERE owner_id = s.owner_id AND slot = s.name
-                     AND version < s.head AND NOT deleted AND NOT side AND NOT is_bad(p_rollback, v)
-                     AND (origin = bad.origin OR shielded_at >= p_rollback.since)
-                     ORDER BY version DESC LIMIT 1) good ON true
+                 LATERAL (SELECT rev, last_good_rev(p_rollback, v) AS good_rev FROM versions v
+                          WHERE owner_id = s.owner_id AND slot = s.name AND version = s.head
+                            AND is_bad(p_rollback, v) OFFSET 0) bad
             WHERE s.owner_id = ANY (v_next.ids)
-            RETURNING outcome)
+            RETURNING player_id, slot, good_rev, outcome),
+        -- It must not be thinned while the operator reads the plan. A job waits for no writer's row.
+        shielded AS (
+            UPDATE versions SET shielded_at = now() WHERE ctid = ANY (ARRAY(
+                SELECT good.ctid FROM planned p, LATERAL (
+                    SELECT ctid FROM versions WHERE owner_id = p.player_id AND slot = p.slot
+                    AND version = ref_number(p.good_rev) AND shielded_at IS NULL
+                    FOR UPDATE SKIP LOCKED) good
+                WHERE p.outcome = 'planned')))
         SELECT outcome, count(*) FROM planned GROUP BY outcome
     LOOP
         p_rollback.outcomes := outcomes_add(p_rollback.outcomes, v_planned.outcome, v_planned.count);
     END LOOP;
     p_rollback.players_seen := p_rollback.players_seen + cardinality(v_next.ids);
-    p_rollback.last_at := v_next.last_at;
-    p_rollback.last_id := v_next.last_id;
+    SELECT v_next.last_at, v_next.last_id INTO p_rollback.last_at, p_rollback.last_id
+    WHERE NOT v_next.is_end;
     p_rollback.is_planned := v_next.is_end;
     p_rollback.state := CASE WHEN v_next.is_end THEN 'planned' ELSE 'planning' END;
     RETURN p_rollback;
@@ -168,7 +197,7 @@ DECLARE
     v_row rollbacks;
 BEGIN
     v_row := rollback_find(p_credential, p_id);
-    UPDATE rollbacks SET state = p_state
+    UPDATE rollbacks SET state = p_state, last_at = NULL, last_id = NULL
     WHERE id = v_row.id AND state <> 'done' AND (is_planned OR p_state = 'cancelled');
     IF NOT FOUND THEN
         PERFORM refuse('rollback_state', CASE v_row.state WHEN 'done' THEN 'This rollback is done.'

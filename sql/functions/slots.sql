@@ -178,6 +178,8 @@ DECLARE
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
+    PERFORM audit_detail(json_build_object('base', p_expected.bases[1], 'purge', p_purge))
+    WHERE v_me.is_operator;
     v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
     IF v_reply.status IS NULL THEN
         v_reply := answer(204, NULL, slot_bury(v_me, p_slot, p_expected, p_purge));

@@ -12,7 +12,8 @@ BEGIN
     SELECT * INTO v_next
     FROM players_after(p_survey.game, p_survey.last_at, p_survey.last_id, survey_batch());
     SELECT now(), p_survey.players + count(*), p_survey.saves + coalesce(sum(saves), 0),
-           p_survey.stored_bytes + coalesce(sum(used_bytes), 0), v_next.last_at,
+           p_survey.stored_bytes + coalesce(sum(used_bytes), 0),
+           CASE WHEN NOT v_next.is_end THEN v_next.last_at END,
            CASE WHEN NOT v_next.is_end THEN v_next.last_id END
     INTO p_survey.as_of, p_survey.players, p_survey.saves, p_survey.stored_bytes, p_survey.last_at,
          p_survey.last_id

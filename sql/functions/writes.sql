@@ -244,6 +244,11 @@ DECLARE
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
+    IF v_me.is_operator AND (p_draft.paths IS NULL OR p_expected.resolves IS NOT NULL) THEN
+        PERFORM audit_detail(json_strip_nulls(json_build_object(
+            'from_slot', p_draft.from_slot, 'from', p_draft.from_version, 'template', p_draft.template,
+            'resolves', p_expected.resolves)));
+    END IF;
     IF p_key IS NULL AND num_nulls(p_updates) = 1 THEN
         RETURN write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
     END IF;

@@ -1,6 +1,8 @@
 /* Undoing a bad release. */
 #include "tests/api/steps.h"
 
+#include <unistd.h>
+
 static void play_both_builds(struct caller player, const char *slot)
 {
     advance(player, slot, "&build=1.0&format=1", "older");
@@ -111,4 +113,54 @@ TEST(a_large_rollback_goes_on_in_the_background_across_a_restart)
                      "1|1.0|42\n2|1.1|42\n3|1.0|42");
     expect_text(load(player, "a"), "good");
     audit_storage(shared_server());
+}
+
+TEST(a_rollback_follows_the_heads_own_branch)
+{
+    struct caller player = guest_under("{}");
+    expect(put(player, "a?build=1", "start"), 201);
+    expect(put(player, "a?build=1&base=1&playtime=1", "short game"), 200);
+    expect(put(player, "a?build=1&base=1&playtime=50&on_conflict=keep", "long game"), 202);
+    expect(put(player, "a?build=2&base=3&playtime=51&on_conflict=playtime", "broken"), 200);
+    expect_json(after(player.game, plan(player.game, "{'build': '2'}"), "apply"), 200,
+                "{'slots': {'restored': 1}}");
+    expect_text(load(player, "a"), "long game");
+}
+
+/* Chooses, by time, all that is written from now on. */
+static const char *from_now_on(void)
+{
+    struct caller witness = new_guest();
+    usleep(2000);
+    return textf("{'since': '%s'}", field(expect(put(witness, "now", "x"), 201), "saved_at"));
+}
+
+TEST(a_planned_version_outlasts_thinning_and_a_second_plan_spares_later_play)
+{
+    struct caller player = guest_under("{}");
+    advance(player, "a", "", "good");
+    const char *selection = from_now_on();
+    for (int i = 0; i < 11; i++)
+        advance(player, "a", "", textf("broken %d", i));
+    expect_json(after(player.game, plan(player.game, selection), NULL), 200,
+                "{'slots': {'planned': 1}}");
+    expect_json(after(player.game, plan(player.game, selection), "apply"), 200,
+                "{'slots': {'restored': 1}}");
+
+    advance(player, "a", "", "played on");
+    expect_json(after(player.game, plan(player.game, selection), "apply"), 200,
+                "{'slots': {'restored': 0, 'moved_on': 1}}");
+    expect_text(load(player, "a"), "played on");
+}
+
+TEST(a_rollback_never_replaces_a_permadeath_run_by_an_ordinary_game)
+{
+    struct caller player = guest_under("{}");
+    expect(put(player, "a", "ordinary"), 201);
+    const char *selection = from_now_on();
+    expect(call(player, "DELETE /v1/slots/a?base=1"), 204);
+    expect(put(player, "a?permadeath=true", "run"), 201);
+    expect_json(after(player.game, plan(player.game, selection), "apply"), 200,
+                "{'slots': {'restored': 0, 'no_earlier_version': 1}}");
+    expect_text(load(player, "a"), "run");
 }
