@@ -63,18 +63,18 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_total bigint := 0;
     v_charge bigint;
-    v_was_held boolean;
     v_named bytea[];
 BEGIN
     FOR i IN 1 .. cardinality(p_hashes) LOOP
         IF p_frames[i] IS NOT NULL THEN
-            INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
-            VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 1, 0, p_frames[i])
-            ON CONFLICT (owner_id, sha256) DO UPDATE SET refs = c.refs + 1
-            RETURNING v_total + CASE WHEN refs = 1 THEN charge ELSE 0 END, refs + holds > 1
-            INTO v_total, v_was_held;
-            IF v_was_held THEN
+            v_charge := length(p_frames[i]);
+            INSERT INTO contents (owner_id, sha256, size, charge, refs, holds, frame)
+            VALUES (p_owner, p_hashes[i], p_sizes[i], v_charge, 1, 0, p_frames[i]) ON CONFLICT DO NOTHING;
+            IF FOUND THEN
+                v_total := v_total + v_charge;
+            ELSE
                 PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]);
+                v_named := array_append(v_named, p_hashes[i]);
             END IF;
         ELSIF p_sizes[i] IS NULL THEN
             v_named := array_append(v_named, p_hashes[i]);

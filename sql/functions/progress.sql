@@ -1,5 +1,6 @@
 -- Applying a call's updates: all of them, or none.
 
+-- A stat's update needs no such call, since slot_list() also looks at when each stat changed.
 CREATE FUNCTION progress_changed(p_owner uuid) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -71,7 +72,9 @@ BEGIN
         v_unlocked := v_unlocked || achievements_award(p_me.owner_id, p_me.game, v_candidates);
     END IF;
 
-    UPDATE vaults SET progress_tag = random_tag() WHERE id = p_me.owner_id;
+    IF v_unlocked IS NOT NULL OR p_updates.journal_names IS NOT NULL THEN
+        PERFORM progress_changed(p_me.owner_id);
+    END IF;
     RETURN '{"stats":[' || coalesce(array_to_string(v_stats, ','), '')
         || '],"unlocked":' || coalesce(array_to_json(v_unlocked), '[]')
         || ',"discovered":[' || coalesce(array_to_string(v_discovered, ','), '') || ']}';

@@ -49,7 +49,8 @@ DECLARE
 BEGIN
     v_me := authenticate(p_credential);
     SELECT to_hex(v.list_tag # g.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer)),
-           to_hex(v.progress_tag # g.progress_tag # uuid_hash_extended(v.id, 0))
+           to_hex(v.progress_tag # g.progress_tag # uuid_hash_extended(v.id, coalesce(
+               (SELECT sum(timestamp_hash(changed_at::timestamp)) FROM stats WHERE player_id = v.id), 0)))
     INTO tag, progress_tag FROM vaults v, vaults g
     WHERE v.id = v_me.owner_id AND g.id = (SELECT vault_id FROM games WHERE id = v_me.game);
     status := CASE WHEN ARRAY[tag, '*'] && p_known_tags THEN 304 ELSE 200 END;

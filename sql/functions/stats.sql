@@ -73,7 +73,7 @@ DECLARE
     v_rule stat_rules;
     v_scopes text[];
     v_values numeric[];
-    v_sum numeric;
+    v_sum numeric := 0;
     v_total_before numeric;
     v_total numeric;
     v_item integer;
@@ -84,9 +84,12 @@ DECLARE
     v_changed text[]; -- scopes
 BEGIN
     SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
-    SELECT array_agg(scope), array_agg(value), coalesce(sum(value), 0),
-           total_by(v_rule.total, sum(value), min(value), max(value))
-    INTO v_scopes, v_values, v_sum, v_total_before FROM stats WHERE player_id = p_me.owner_id AND name = p_name;
+    FOR v_scope, v_after IN SELECT scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name LOOP
+        v_scopes := array_append(v_scopes, v_scope);
+        v_values := array_append(v_values, v_after);
+        v_sum := v_sum + v_after;
+        v_total_before := combine(v_rule.total, v_total_before, v_after);
+    END LOOP;
 
     FOREACH v_item IN ARRAY array_positions(p_updates.stat_names, p_name) LOOP
         v_scope := p_updates.stat_scopes[v_item];

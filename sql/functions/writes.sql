@@ -89,9 +89,10 @@ BEGIN
         deleted_at = CASE WHEN p_next.side THEN deleted_at END,
         needs_expiry = p_next.side AND deleted_at IS NOT NULL
     WHERE owner_id = p_next.owner_id AND name = p_next.slot
-    RETURNING last_version, new_rev(last_version), coalesce(p_next.origin, last_version), unthinned,
-              pg_column_size(p_next)
-    INTO p_next.version, p_next.rev, p_next.origin, v_unthinned, p_next.row_bytes;
+    RETURNING last_version, unthinned INTO p_next.version, v_unthinned;
+    p_next.rev := new_rev(p_next.version);
+    p_next.origin := coalesce(p_next.origin, p_next.version);
+    p_next.row_bytes := pg_column_size(p_next);
     INSERT INTO versions VALUES (p_next.*);
 
     UPDATE vaults v
@@ -103,7 +104,7 @@ BEGIN
     INTO v_is_within_limits;
 
     -- Thinning in batches spreads its cost over many writes.
-    IF v_unthinned >= 16 THEN
+    IF v_unthinned >= 32 THEN
         PERFORM history_thin(p_next.owner_id, p_next.slot);
     END IF;
     -- A merge can leave a player over the quota, with conflicts that must still be settled.

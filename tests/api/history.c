@@ -105,7 +105,7 @@ TEST_EACH(a_displaced_head_or_a_loser_outlives_later_saves, displacements)
     advance(player, "a", "&playtime=5", "two");
     ck_assert_int_lt(http_call(pair_device(player, "Deck"), &displacements[row].request).status,
                      300);
-    for (int i = 0; i < 16; i++)
+    for (int i = 0; i < 32; i++)
         advance(player, "a", "&format=1", unique_name());
     expect(describe(player, "a", "1"), 410);
     expect(load_file(player, "a", displacements[row].kept, "save"), 200);

@@ -75,3 +75,16 @@ TEST(operators_writes_are_audited_and_erasure_takes_the_player_out)
     assert_lacks(log.body.data, player.id);
     assert_lacks(log.body.data, "store:7");
 }
+
+TEST(the_audit_log_says_what_was_restored_and_whether_a_delete_purged)
+{
+    struct caller player = guest_under("{}");
+    expect(put(player, "a", "one"), 201);
+    expect(put(player, "a?base=1", "two"), 200);
+    expect(call(as_operator(player), "POST /v1/slots/a/versions",
+                .json = "{'base': 2, 'from': {'version': 1}}"),
+           201);
+    expect(call(as_operator(player), "DELETE /v1/slots/a?base=3&purge=true"), 204);
+    expect_json(manage(player.game, "GET", textf("/audit?player=%s", player.id), NULL), 200,
+                "{'entries': [{'detail': {'purge': true}}, {'detail': {'from': '1'}}]}");
+}

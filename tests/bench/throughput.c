@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* The server thins a slot on every 16th write. */
+/* The server thins a slot on every 32nd write. */
 enum {
-    THINNING_PERIOD = 16
+    THINNING_PERIOD = 32
 };
 #define WARM_UP_SECONDS 1.0
 

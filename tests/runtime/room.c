@@ -24,6 +24,10 @@ TEST(a_short_disk_refuses_writes_while_loads_sign_ins_deletes_and_operators_go_o
     server_restart(server);
 
     expect_problem(put(player, "b", "refused"), 507, "storage_full");
+    const char *copy = "{'from': {'slot': 'a', 'version': 1}}";
+    expect(call(admin(server), "POST /v1/slots/c/versions", .json = copy,
+                .headers = {textf("Save-Player: %s", player.id)}),
+           201);
     expect(post(player, "b", "{'from': {'slot': 'a', 'version': 1}}"), 507);
     expect(call(player, "POST /v1/uploads", .headers = {TUS, "Upload-Length: 5"}), 507);
     expect(call(player, "POST /v1/progress", .json = "{'stats': [{'name': 'a', 'add': 1}]}"), 507);
