@@ -54,7 +54,8 @@ lint-js:
 # changed is checked again. For a few files: make lint-c TIDY_FILES='server/main.c'
 TIDY_FILES = $(filter-out $(NOT_FOR_THIS_PLATFORM),$(filter %.c,$(C_FILES)))
 lint-c:
-	@$(MAKE) --silent BUILD=$(BUILD)/lint CFLAGS=-O0 TIDY='clang-tidy --quiet' tidy
+	@$(MAKE) --silent BUILD=$(BUILD)/lint CFLAGS=-O0 TIDY='clang-tidy --quiet' \
+	    TIDY_FILES='$(TIDY_FILES)' tidy
 
 ifdef TIDY
 tidy: $(call objects,$(TIDY_FILES))

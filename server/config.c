@@ -103,7 +103,7 @@ static const struct setting {
      "The proxies whose X-Forwarded-For is believed."},
     {"spool", "DIR", NULL, read_text, AT(spool), false,
      "A folder on disk for large bodies in transit (--data; /var/tmp with --database)."},
-    {"workers", "1..256", "4", read_workers, AT(workers), false,
+    {"workers", "1..256", "3", read_workers, AT(workers), false,
      "Threads for small requests, each with a database connection."},
     {"tls-cert", "FILE", NULL, read_text, AT(tls_cert), false,
      "Serves HTTPS with this certificate chain, in PEM."},

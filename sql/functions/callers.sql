@@ -26,48 +26,50 @@ LANGUAGE sql STABLE AS $$
            now() + p_game.limits_token_idle_seconds * interval '1 second'
 $$;
 
-CREATE FUNCTION authenticate(p_credential credential) RETURNS caller
+-- An operator's key, or a token that is due for renewal or is no good.
+CREATE FUNCTION authenticate_slowly(p_credential credential, p_me caller, p_writes boolean) RETURNS caller
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF p_credential.is_key OR p_credential.game IS NOT NULL THEN
+        p_me := operator_as_owner(p_credential);
+        PERFORM lock_vault(p_me.owner_id), audit(p_credential, p_me.game, p_credential.player_id)
+        WHERE p_writes;
+        RETURN p_me;
+    END IF;
+    PERFORM lock_vault(p_me.owner_id);
+    UPDATE tokens
+    SET last_seen = now(), (renew_at, expires_at) = (SELECT * FROM token_term(game_of(player_id)))
+    WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash
+      AND expires_at > now() - p_credential.age_ms * interval '1 millisecond';
+    IF NOT FOUND THEN
+        PERFORM refuse_token();
+    END IF;
+    PERFORM refuse_banned() FROM players WHERE id = p_me.owner_id AND banned;
+    RETURN p_me;
+END $$;
+
+-- A writer's lock comes first, so that it can't be erased between the check and the write. Taking
+-- it in an expression costs less than PERFORM.
+CREATE FUNCTION authenticate(p_credential credential, p_writes boolean DEFAULT false) RETURNS caller
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_me caller;
-    v_stale boolean;
+    v_locked boolean := p_writes AND lock_vault(p_credential.player_id) IS NOT NULL;
+    v_token tokens;
 BEGIN
-    SELECT player_id, game, session_id, device, false, renew_at < now()
-    INTO v_me.owner_id, v_me.game, v_me.session_id, v_me.device, v_me.is_operator, v_stale
-    FROM tokens
+    SELECT * INTO v_token FROM tokens
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash;
-
-    IF v_stale IS NOT FALSE OR p_credential.is_key OR p_credential.game IS NOT NULL THEN
-        IF p_credential.is_key OR p_credential.game IS NOT NULL THEN
-            RETURN operator_as_owner(p_credential);
-        END IF;
-        PERFORM lock_vault(v_me.owner_id);
-        UPDATE tokens
-        SET last_seen = now(),
-            (renew_at, expires_at) = (SELECT * FROM token_term(game_of(player_id)))
-        WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash
-          AND expires_at > now() - p_credential.age_ms * interval '1 millisecond';
-        IF NOT FOUND THEN
-            PERFORM refuse_token();
-        END IF;
-        PERFORM refuse_banned() FROM players WHERE id = v_me.owner_id AND banned;
-    END IF;
-    RETURN v_me;
+    RETURN CASE WHEN v_token.renew_at >= now() AND NOT p_credential.is_key AND p_credential.game IS NULL
+                THEN caller_of(v_token)
+                ELSE authenticate_slowly(p_credential, caller_of(v_token), p_writes) END;
 END $$;
 
--- The lock comes first, so that the caller can't be erased between the check and the write.
 CREATE FUNCTION authenticate_writer(p_credential credential) RETURNS caller
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_locked text := lock_vault(p_credential.player_id);
-    v_me caller := authenticate(p_credential);
-BEGIN
-    IF v_me.is_operator THEN
-        PERFORM lock_vault(v_me.owner_id);
-        PERFORM audit(p_credential, v_me.game, p_credential.player_id);
-    END IF;
-    RETURN v_me;
-END $$;
+LANGUAGE sql AS $$ SELECT authenticate(p_credential, true) $$;
+
+CREATE FUNCTION caller_of(p_token tokens) RETURNS caller
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(p_token.player_id, p_token.game, p_token.session_id, p_token.device, false)::caller
+$$;
 
 -- Like refused(), and notes the refusal on the session, for answering "my save is gone".
 -- Asking for missing content is a step of an ordinary upload, so it leaves no note.

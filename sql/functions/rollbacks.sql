@@ -35,15 +35,14 @@ BEGIN
                      AND v_at.permadeath = p_head.permadeath THEN v_at.rev END;
 END $$;
 
--- Plans for the next players.
+-- Plans for the next few players. Each page that it dirties is WAL that players' commits queue behind.
 CREATE FUNCTION rollback_plan(p_rollback rollbacks) RETURNS rollbacks
 LANGUAGE plpgsql AS $$
 DECLARE
     v_next record;
     v_planned record;
 BEGIN
-    SELECT * INTO v_next FROM players_after(p_rollback.game, p_rollback.last_at, p_rollback.last_id, 200);
-    PERFORM FROM players WHERE id = ANY (v_next.ids) FOR KEY SHARE;
+    SELECT * INTO v_next FROM players_after(p_rollback.game, p_rollback.last_at, p_rollback.last_id, 25);
     FOR v_planned IN
         WITH planned AS (
             INSERT INTO rollback_slots
@@ -56,7 +55,9 @@ BEGIN
             FROM slots s,
                  LATERAL (SELECT rev, last_good_rev(p_rollback, v) AS good_rev FROM versions v
                           WHERE owner_id = s.owner_id AND slot = s.name AND version = s.head
-                            AND is_bad(p_rollback, v) OFFSET 0) bad
+                            AND is_bad(p_rollback, v) OFFSET 0) bad,
+                 LATERAL (SELECT FROM players WHERE id = s.owner_id AND bad.rev IS NOT NULL
+                          FOR KEY SHARE) not_erased
             WHERE s.owner_id = ANY (v_next.ids)
             RETURNING player_id, slot, good_rev, outcome),
         -- It must not be thinned while the operator reads the plan. A job waits for no writer's row.

@@ -44,23 +44,24 @@ LANGUAGE sql STABLE AS $$
     WHERE s.player_id = p_player AND s.name = p_name AND p_scope IN ('', s.scope)
 $$;
 
--- Why a rule forbids a change, or null.
+-- Why a rule forbids a change, or null. With no rule, nothing does.
 CREATE FUNCTION stat_fault(p_me caller, p_rule stat_rules, p_before numeric, p_after numeric)
 RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF p_rule.name IS NULL THEN
-        RETURN (SELECT 'is not defined, and the game is strict' FROM game_documents
-                WHERE game = p_me.game AND is_strict);
-    END IF;
-    RETURN CASE
+LANGUAGE sql STABLE AS $$
+    SELECT CASE
         WHEN p_rule.server_only AND NOT p_me.is_operator THEN 'is server_only'
         WHEN p_after = p_before THEN NULL
         WHEN p_after < p_rule.lowest THEN format('would be %s, below its min of %s', p_after, p_rule.lowest)
         WHEN p_after > p_rule.highest THEN format('would be %s, above its max of %s', p_after, p_rule.highest)
         WHEN p_rule.increment_only AND p_after < coalesce(p_before, 0) THEN 'is increment_only'
         WHEN abs(p_after - coalesce(p_before, 0)) > p_rule.max_change
-            THEN format('would change by more than its max_change of %s', p_rule.max_change) END;
+            THEN format('would change by more than its max_change of %s', p_rule.max_change) END
+$$;
+
+CREATE FUNCTION is_strict(p_game text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT d.is_strict FROM game_documents d WHERE game = p_game);
 END $$;
 
 -- Applies all of a call's items for one stat, so that its scopes are read, and its total and boards
@@ -71,6 +72,8 @@ CREATE FUNCTION stat_update(p_me caller, p_updates updates, p_name text, p_place
 LANGUAGE plpgsql AS $$
 DECLARE
     v_rule stat_rules;
+    v_row tid;
+    v_rows tid[]; -- where each scope's row is, which the player's lock keeps true
     v_scopes text[];
     v_values numeric[];
     v_sum numeric := 0;
@@ -84,7 +87,10 @@ DECLARE
     v_changed text[]; -- scopes
 BEGIN
     SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
-    FOR v_scope, v_after IN SELECT scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name LOOP
+    FOR v_row, v_scope, v_after IN
+        SELECT ctid, scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name
+    LOOP
+        v_rows := array_append(v_rows, v_row);
         v_scopes := array_append(v_scopes, v_scope);
         v_values := array_append(v_values, v_after);
         v_sum := v_sum + v_after;
@@ -98,6 +104,7 @@ BEGIN
                                       round(p_updates.stat_operands[v_item]::numeric, 6)));
         v_sum := v_sum + v_after - coalesce(v_values[v_at], 0);
         v_fault := CASE
+            WHEN v_rule.name IS NULL AND is_strict(p_me.game) THEN 'is not defined, and the game is strict'
             WHEN NOT fits_stat(v_after) OR NOT fits_stat(v_sum) AND coalesce(v_rule.total, 'sum') = 'sum'
                 THEN 'would overflow 64 bits'
             WHEN v_at > 1000 AND v_values[v_at] IS NULL THEN 'has 1000 scopes already'
@@ -109,16 +116,19 @@ BEGIN
             || coalesce(to_json(nullif(v_scope, '')), 'null') || ',"value":' || v_after || '}';
         CONTINUE WHEN v_after = v_values[v_at];
 
-        UPDATE stats SET value = v_after, changed_at = clock_timestamp()
-        WHERE player_id = p_me.owner_id AND name = p_name AND scope = v_scope;
-        IF NOT FOUND THEN
-            INSERT INTO stats VALUES (p_me.owner_id, p_name, v_scope, v_after);
+        v_row := v_rows[v_at];
+        IF v_row IS NOT NULL THEN
+            UPDATE stats SET value = v_after, changed_at = clock_timestamp() WHERE ctid = v_row
+            RETURNING ctid INTO STRICT v_row;
+        ELSE
+            INSERT INTO stats VALUES (p_me.owner_id, p_name, v_scope, v_after) RETURNING ctid INTO v_row;
             room := progress_room_take(p_me, room, p_place || '/stats/' || v_item - 1);
             v_scopes[v_at] := v_scope;
         END IF;
         IF v_rule.has_conditions AND v_scope <> '' THEN
             candidates := candidates || achievements_crossed(p_me.game, p_name, v_scope, v_values[v_at], v_after);
         END IF;
+        v_rows[v_at] := v_row;
         v_values[v_at] := v_after;
         v_changed := array_append(v_changed, v_scope);
     END LOOP;

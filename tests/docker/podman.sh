@@ -20,7 +20,7 @@ debian_stand_in() {
         # The image reaches its packages the way this machine does.
         mmdebstrap --quiet --variant=minbase \
             --aptopt="$(apt-config dump | grep -iE '^Acquire::(https?::Proxy|Check-)' || echo '#')" \
-            "$1" "$archive" http://deb.debian.org/debian >&2 &&
+            "$1" "$archive" >&2 &&
             podman import --quiet "$archive" "$image" >&2
         rm "$archive"
     fi
