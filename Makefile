@@ -4,7 +4,7 @@ VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
 
-CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla \
             -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $(WERROR)
@@ -12,24 +12,34 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -DSAVESLOT_VERSION='"$(VERSION)"' -I.
 # For example: make BUILD=build/asan SANITIZE=address,undefined
 SANITIZER := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -U_FORTIFY_SOURCE)
 
+# These stand apart from CFLAGS and LDFLAGS, so that setting those loses none of them.
+GUARD_BRANCHES_x86_64 := -fcf-protection
+GUARD_BRANCHES_aarch64 := -mbranch-protection=standard
+PROCESSOR := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+# glibc can check the sizes of buffers only in optimised code.
+FORTIFY = $(if $(filter-out -O0,$(lastword $(filter -O%,$(CFLAGS)))),-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+HARDENING = -fstack-protector-strong -fstack-clash-protection $(GUARD_BRANCHES_$(PROCESSOR)) \
+            $(FORTIFY) -Werror=format-security
+LINK_HARDENING = $(if $(filter %.so,$@),,-pie) -Wl,-z,relro,-z,now,-z,noexecstack
+
 # A folder adds its own flags by setting INCLUDES on its objects.
-COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZER) -pthread \
-          -fPIC -fvisibility=hidden -fstack-protector-strong -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZER) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
+COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(HARDENING) $(SANITIZER) \
+          -pthread -fPIC -fvisibility=hidden -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZER) -pthread $(LINK_HARDENING) $(LDFLAGS)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # What must finish before anything compiles: tests install their packages, and a plain build
 # says what it lacks.
 GOALS := $(or $(MAKECMDGOALS),all)
-SETUP := $(if $(filter test test-packages,$(GOALS)),test-packages, \
+SETUP := $(if $(filter test test-threads test-packages,$(GOALS)),test-packages, \
          $(if $(filter all install,$(GOALS)),check-packages))
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
 all:
 
-$(BUILD)/obj/%.o: %.c | $(SETUP)
+$(BUILD)/obj/%.o: %.c Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	$(if $(TIDY),$(TIDY) $< -- $(LANGUAGE) $(INCLUDES) -fno-caret-diagnostics)
 	$(COMPILE) -c $< -o $@

@@ -1,4 +1,4 @@
-# make test                        every program, plain and then under ASan and UBSan
+# make test                        every program, both plain and under ASan and UBSan
 # make test-plain, test-sanitized  one of the two
 # ... PROGRAM=api ONLY="slots"     one program; only some of its suites or tests
 #
@@ -6,6 +6,7 @@
 #   TEST_PROGRAMS += $(BUILD)/tests/NAME
 #   $(BUILD)/tests/NAME: $(call objects,...) $(TEST_SUPPORT)
 #   	$(LINK_TEST)
+# and any other target that `make test` should run with OTHER_TESTS += test-NAME.
 
 TEST_LIBRARIES := check libcurl jansson libpq libsodium libzstd
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
@@ -13,17 +14,25 @@ LINK_TEST = mkdir -p $(@D) && $(LINK) $^ $(shell pkg-config --libs $(TEST_LIBRAR
 
 $(BUILD)/obj/tests/%.o: INCLUDES += $(shell pkg-config --cflags $(TEST_LIBRARIES))
 
-chosen_tests = $(if $(PROGRAM),$(BUILD)/tests/$(PROGRAM),$(TEST_PROGRAMS))
+# Each run is a job of make's, so tests start while others still compile. They spend part of their
+# time waiting, so it takes twice as many jobs as cores to keep the cores busy.
+TEST_PARALLEL = --no-print-directory --silent --keep-going \
+                $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell echo $$((2 * $$(nproc)))))
+chosen_runs = $(addsuffix .run,$(if $(PROGRAM),$(BUILD)/tests/$(PROGRAM),$(TEST_PROGRAMS)))
+UNDER_TEST := all
 
 .PHONY: test test-plain test-sanitized
 
-test: test-plain
-	@$(MAKE) --no-print-directory test-sanitized
+test: test-packages
+	@$(MAKE) $(TEST_PARALLEL) test-sanitized $(chosen_runs) $(OTHER_TESTS)
 
 test-plain: test-packages
-	@$(MAKE) $(PARALLEL) --silent all $(chosen_tests)
-	@ONLY='$(ONLY)' tests/support/run.sh $(chosen_tests)
+	@$(MAKE) $(TEST_PARALLEL) $(chosen_runs)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/asan SANITIZE=address,undefined \
 	    CFLAGS='-O1 -g -fno-omit-frame-pointer'
+
+# A program that was chosen by name shows its output as it goes.
+$(BUILD)/tests/%.run: $(BUILD)/tests/% $(UNDER_TEST)
+	$(if $(PROGRAM),,tests/support/run.sh $<) $< $(foreach name,$(ONLY),'$(name)')

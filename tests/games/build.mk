@@ -24,10 +24,9 @@ $(BUILD)/examples/hello: $(call objects,client-c/examples/hello.c)
 $(BUILD)/examples/burrow: $(call objects,$(wildcard client-c/examples/burrow/*.c))
 
 .PHONY: test-cmake
-test: test-cmake
+OTHER_TESTS += test-cmake
 test-cmake: test-packages
-	@echo "== the CMake package"
-	@tests/games/cmake-test.sh
+	@tests/support/run.sh $(BUILD)/tests/cmake tests/games/cmake-test.sh
 
 $(call objects,tests/games/recipes.c): INCLUDES += -I$(BUILD)/snippets
 $(call objects,tests/games/recipes.c): $(patsubst %,$(BUILD)/snippets/docs/%.inc,fields recipes)

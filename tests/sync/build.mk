@@ -11,13 +11,9 @@ $(BUILD)/tests/sync: $(SYNC_TEST_OBJECTS) $(TEST_SUPPORT) $(BUILD)/libsaveslot.a
 
 # The server that the tests start is the one beside them, and it is not what is under test here.
 .PHONY: test-threads
-test: test-threads
-test-threads: test-packages
-	@$(MAKE) $(PARALLEL) --silent $(BUILD)/saveslotd
-	@$(MAKE) $(PARALLEL) --silent BUILD=$(BUILD)/tsan SANITIZE=thread CFLAGS='-O1 -g' \
-	    $(BUILD)/tsan/tests/sync
-	@ln -sf ../saveslotd $(BUILD)/tsan/saveslotd
-	@echo "== $(BUILD)/tsan/tests/sync"
-	@TSAN_OPTIONS=halt_on_error=1 $(BUILD)/tsan/tests/sync $(SYNC_THREAD_SUITES)
-
-SYNC_THREAD_SUITES := threads simulation accounts conflicts
+OTHER_TESTS += test-threads
+test-threads: $(BUILD)/saveslotd
+	@mkdir -p $(BUILD)/tsan && ln -sf ../saveslotd $(BUILD)/tsan/saveslotd
+	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(TEST_PARALLEL) BUILD=$(BUILD)/tsan SANITIZE=thread \
+	    CFLAGS='-O1 -g' PROGRAM= ONLY='threads simulation accounts conflicts' UNDER_TEST= \
+	    $(BUILD)/tsan/tests/sync.run
