@@ -15,6 +15,7 @@ struct options {
     const char *database; /* NULL: a private PostgreSQL in a temporary folder */
     const char *saves;    /* NULL: generated data */
     const char *nakama;   /* NULL: measure saveslot alone */
+    const char *chart;    /* NULL: draw none */
     const char *rows;     /* Shell patterns, joined by commas */
     size_t nakama_pid;
     size_t seconds;

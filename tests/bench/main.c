@@ -9,7 +9,8 @@
 #include <string.h>
 
 /* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
-static const struct suite *const suites[] = {&sequences_suite, &throughput_suite, &progress_suite};
+static const struct suite *const suites[] = {&sequences_suite, &throughput_suite, &versions_suite,
+                                             &progress_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",
@@ -36,6 +37,7 @@ static const struct flag {
     {"--database", "URL", "a scratch database (default: private)", .text = &options.database},
     {"--nakama", "URL", "a running Nakama to compare with", .text = &options.nakama},
     {"--nakama-pid", "PID", "its process, for its peak memory", .number = &options.nakama_pid},
+    {"--chart", "FILE", "draws the ratios to Nakama, as SVG", .text = &options.chart},
     {"--saveslotd", "PATH", "the server to start", .text = &options.saveslotd},
 };
 
@@ -88,6 +90,8 @@ int main(int argc, char **argv)
     }
     if (options.nakama && !options.database)
         die("--nakama needs --database: a database in the PostgreSQL that Nakama uses");
+    if (options.chart && !options.nakama)
+        die("--chart needs --nakama");
     if (sodium_init() < 0)
         die("libsodium did not start");
     setvbuf(stdout, NULL, _IOLBF, 0);

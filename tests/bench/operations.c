@@ -17,6 +17,12 @@ struct population population_of(size_t count)
     return population;
 }
 
+void population_owe(struct population *population, size_t calls, size_t spread)
+{
+    for (size_t i = 0; i < population->count; i++)
+        population->players[i].calls_owed = calls + i % spread;
+}
+
 void call_start(struct call *call, const char *method_and_path)
 {
     request_start(&call->request, "%s", method_and_path);

@@ -30,6 +30,15 @@ void kills_define(const struct server *server, size_t achievements);
 /* Players with device keys, who have not signed in. The caller frees `players`. */
 struct population population_of(size_t count);
 
+/* Has each player owe `calls` calls, and up to `spread` - 1 more. */
+void population_owe(struct population *population, size_t calls, size_t spread);
+
+/* After this many writes and up to as many more, every slot has been thinned, and the next
+ * thinnings fall evenly. */
+enum {
+    WRITES_TO_FILL_HISTORY = 32
+};
+
 /* The parts that both APIs share. */
 
 /* Writes a new random key of 48 characters. */

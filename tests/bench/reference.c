@@ -1,12 +1,10 @@
 #include "tests/bench/reference.h"
 
 #include "tests/bench/bench.h"
+#include "tests/bench/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* Returns a path by which a child process can open the stream. */
 static char *fill(FILE *stream, const struct corpus_file *file)
@@ -18,21 +16,12 @@ static char *fill(FILE *stream, const struct corpus_file *file)
 
 static size_t run_zstd(const char *path, const char *patch_flag)
 {
-    FILE *output = tmpfile();
-    if (!output)
-        die("cannot write a temporary file");
-    pid_t pid = fork();
-    if (pid == 0) {
-        dup2(fileno(output), STDOUT_FILENO);
-        execlp("zstd", "zstd", "-3", "-qq", "--force", "--stdout", path, patch_flag, (char *)NULL);
-        _exit(EXIT_FAILURE);
-    }
-    int status;
-    struct stat written;
-    if (waitpid(pid, &status, 0) < 0 || status != 0 || fstat(fileno(output), &written) != 0)
-        die("the zstd program failed, or is not installed");
+    FILE *output = program_output(
+        (const char *const[]){"zstd", "-3", "-qq", "--force", "--stdout", path, patch_flag, NULL});
+    fseek(output, 0, SEEK_END);
+    size_t size = (size_t)ftell(output);
     fclose(output);
-    return (size_t)written.st_size;
+    return size;
 }
 
 static size_t file_bytes(const struct corpus_file *file, const struct corpus_file *base)

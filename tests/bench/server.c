@@ -98,9 +98,10 @@ struct server server_start(const struct options *options)
     close(output[1]);
     read_address(&server, output[0]);
 
-    char *private = text_of("host=%s/postgres user=saveslot dbname=saveslot", folder);
-    server.database = PQconnectdb(options->database ? options->database : private);
-    free(private);
+    server.database_url = options->database
+                              ? text_of("%s", options->database)
+                              : text_of("host=%s/postgres user=saveslot dbname=saveslot", folder);
+    server.database = PQconnectdb(server.database_url);
     if (PQstatus(server.database) != CONNECTION_OK)
         die("%s", PQerrorMessage(server.database));
     return server;
@@ -109,6 +110,7 @@ struct server server_start(const struct options *options)
 void server_stop(struct server *server)
 {
     PQfinish(server->database);
+    free(server->database_url);
     clean_up();
 }
 

@@ -13,6 +13,7 @@ struct server {
     pid_t pid;
     char url[64];
     char admin_token[64];
+    char *database_url;
     PGconn *database;
 };
 

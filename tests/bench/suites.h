@@ -15,5 +15,6 @@ struct suite {
 extern const struct suite progress_suite;
 extern const struct suite sequences_suite;
 extern const struct suite throughput_suite;
+extern const struct suite versions_suite;
 
 #endif

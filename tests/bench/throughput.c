@@ -1,4 +1,5 @@
 /* Requests a second for each operation, on saveslot and on Nakama in turn. */
+#include "tests/bench/chart.h"
 #include "tests/bench/operations.h"
 #include "tests/bench/server.h"
 #include "tests/bench/suites.h"
@@ -7,10 +8,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* The server thins a slot on every 32nd write. */
-enum {
-    THINNING_PERIOD = 32
-};
 #define WARM_UP_SECONDS 1.0
 
 struct dataset {
@@ -99,12 +96,10 @@ static struct outcome run(const struct contest *contest, struct contender *conte
     return outcome;
 }
 
-/* Each player makes `calls` calls, and up to `spread` - 1 more. */
 static void run_for_all(const struct contest *contest, struct contender *contender,
                         enum operation_id operation, size_t calls, size_t spread)
 {
-    for (size_t i = 0; i < contender->population.count; i++)
-        contender->population.players[i].calls_owed = calls + i % spread;
+    population_owe(&contender->population, calls, spread);
     run(contest, contender, operation, 0);
 }
 
@@ -124,9 +119,8 @@ static void populate(const struct contest *contest, struct contender *contender,
     if (dataset == &on_a_board)
         run_for_all(contest, contender, ADD_STAT, 1, 4);
 
-    /* Every history has been thinned once, and the next thinnings fall evenly. */
     if (contender->keeps_history && dataset->slots == 1)
-        run_for_all(contest, contender, SAVE, THINNING_PERIOD, THINNING_PERIOD);
+        run_for_all(contest, contender, SAVE, WRITES_TO_FILL_HISTORY, WRITES_TO_FILL_HISTORY);
     else
         run_for_all(contest, contender, SAVE, dataset->slots, 1);
     if (contender->errors > 0)
@@ -186,10 +180,10 @@ static double median_ratio(const struct contest *contest)
     return median;
 }
 
-static void print_row(FILE *table, const struct contest *contest, const struct row *row)
+static void print_row(FILE *table, const struct contest *contest, const struct row *row,
+                      double ratio)
 {
     size_t pairs = contest->options->pairs;
-    double ratio = contest->count > NAKAMA ? median_ratio(contest) : 0;
     fprintf(table, "| %s |", row->title);
     for (size_t i = 0; i < contest->count; i++) {
         const struct contender *contender = &contest->contenders[i];
@@ -214,6 +208,11 @@ static void print_report(const struct contest *contest, const char *table_rows)
     printf("| Operation | saveslot, a second | p99, ms | Errors |%s\n|---|--:|--:|--:|%s\n%s\n",
            options->nakama ? " Nakama, a second | p99, ms | Errors | Ratio | Goal |" : "",
            options->nakama ? "--:|--:|--:|--:|---|" : "", table_rows);
+    printf("The longest history that thinning left: %.0f versions.\n\n",
+           server_query(&contest->server,
+                        "SELECT coalesce(max(count), 0) FROM (SELECT count(*)"
+                        " FROM saveslot.versions GROUP BY owner_id, slot) kept",
+                        NULL));
     printf("Peak memory: saveslotd %.0f MiB", peak_memory_mib(contest->server.pid));
     if (options->nakama_pid)
         printf(", Nakama %.0f MiB", peak_memory_mib((pid_t)options->nakama_pid));
@@ -229,16 +228,23 @@ static bool run_rows(struct contest *contest)
     if (!table)
         die("out of memory");
     bool sound = true;
+    struct bar bars[COUNT(rows)];
+    size_t bar_count = 0;
     for (const struct row *row = rows; row < rows + COUNT(rows); row++) {
         if (row_wanted(contest->options, row->id)) {
             measure(contest, row);
-            print_row(table, contest, row);
+            double ratio = contest->count > NAKAMA ? median_ratio(contest) : 0;
+            print_row(table, contest, row, ratio);
+            if (row->goal > 0)
+                bars[bar_count++] = (struct bar){row->title, ratio, row->goal};
             sound &= contest->contenders[SAVESLOT].errors == 0;
         }
     }
     fclose(table);
     print_report(contest, table_rows);
     free(table_rows);
+    if (contest->options->chart)
+        chart_write(contest->options->chart, bars, bar_count);
     return sound;
 }
 
