@@ -99,29 +99,29 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     detail := SQLERRM::json ->> 'detail';
 END $$;
 
-CREATE FUNCTION rollback_apply_some(p_rollback rollbacks) RETURNS rollbacks
+-- One slot a step: a player's call that meets a step waits for it, for a core or for the disk.
+CREATE FUNCTION rollback_apply_next(p_rollback rollbacks) RETURNS rollbacks
 LANGUAGE plpgsql AS $$
 DECLARE
     v_item rollback_slots;
     v_result record;
 BEGIN
     -- With `=`, the planner would walk the primary key, past every slot that is already done.
-    FOR v_item IN SELECT * FROM rollback_slots
-                  WHERE rollback = p_rollback.id AND outcome BETWEEN 'planned' AND 'planned'
-                  ORDER BY outcome, player_id, slot LIMIT 4 LOOP
-        PERFORM lock_vault(v_item.player_id);
-        v_result := rollback_restore(p_rollback.game, v_item);
-        UPDATE rollback_slots SET outcome = v_result.outcome, detail = v_result.detail
-        WHERE rollback = v_item.rollback AND player_id = v_item.player_id AND slot = v_item.slot;
-        p_rollback.outcomes := outcomes_add(outcomes_add(p_rollback.outcomes, 'planned', -1),
-                                            v_result.outcome, 1);
-    END LOOP;
+    SELECT * INTO v_item FROM rollback_slots
+    WHERE rollback = p_rollback.id AND outcome BETWEEN 'planned' AND 'planned'
+    ORDER BY outcome, player_id, slot LIMIT 1;
     IF NOT FOUND THEN
         -- What is still counted as planned belonged to players who have been erased.
         p_rollback.outcomes := outcomes_add(p_rollback.outcomes - 'planned', 'moved_on',
                                             coalesce((p_rollback.outcomes -> 'planned')::bigint, 0));
         p_rollback.state := 'done';
+        RETURN p_rollback;
     END IF;
+    PERFORM lock_vault(v_item.player_id);
+    v_result := rollback_restore(p_rollback.game, v_item);
+    UPDATE rollback_slots SET outcome = v_result.outcome, detail = v_result.detail
+    WHERE rollback = v_item.rollback AND player_id = v_item.player_id AND slot = v_item.slot;
+    p_rollback.outcomes := outcomes_add(outcomes_add(p_rollback.outcomes, 'planned', -1), v_result.outcome, 1);
     RETURN p_rollback;
 END $$;
 
@@ -136,7 +136,7 @@ BEGIN
     IF NOT FOUND THEN
         RETURN false;
     END IF;
-    v_row := CASE v_row.state WHEN 'planning' THEN rollback_plan(v_row) ELSE rollback_apply_some(v_row) END;
+    v_row := CASE v_row.state WHEN 'planning' THEN rollback_plan(v_row) ELSE rollback_apply_next(v_row) END;
     UPDATE rollbacks SET state = v_row.state, is_planned = v_row.is_planned, outcomes = v_row.outcomes,
                          players_seen = v_row.players_seen, last_at = v_row.last_at, last_id = v_row.last_id
     WHERE id = v_row.id;

@@ -17,7 +17,7 @@ const BAD_BUILD = "1.4.3";
 const ACTIVE_PLAYERS = 200;
 
 const { values: options } = parseArgs({
-  options: { players: { type: "string", default: "1000000" }, seconds: { type: "string", default: "30" } },
+  options: { players: { type: "string", default: "1000000" }, seconds: { type: "string", default: "60" } },
 });
 const [players, quietSeconds] = [Number(options.players), Number(options.seconds)];
 assert(Number.isInteger(players) && players >= 100, "--players must be a whole number from 100");
