@@ -6,7 +6,7 @@ CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES))
 CLIENT_SONAME := libsaveslot.so.0
 
 CLIENT_OBJECTS := $(call objects,$(sort $(shell find client-c/src common -name '*.c')))
-CLI_OBJECTS := $(call objects,$(wildcard client-c/cli/*.c))
+CLI_OBJECTS := $(call objects,$(wildcard client-c/cli/*.c client-c/cli/*/*.c))
 
 $(BUILD)/obj/client-c/%.o: INCLUDES = $(CLIENT_INCLUDES)
 

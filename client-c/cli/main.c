@@ -1,11 +1,10 @@
 /* The `saveslot` tool: the table of its commands, and the help that is made from it. */
-#include "commands.h"
-#include "memory.h"
-#include "meter.h"
-#include "options.h"
-#include "output.h"
-#include "routes.h"
-#include "sync.h"
+#include "client-c/cli/base/memory.h"
+#include "client-c/cli/base/meter.h"
+#include "client-c/cli/base/options.h"
+#include "client-c/cli/base/output.h"
+#include "client-c/cli/commands/commands.h"
+#include "client-c/cli/remote/routes.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Numbers stay exact, whatever their size and the host's locale. */
-#include "client-c/src/json.h"
+#include "client-c/src/base/json.h"
 #include "tests/client/steps.h"
 
 #include <locale.h>

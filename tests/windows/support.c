@@ -1,8 +1,9 @@
 /* The parts of tests/support that differ on Windows. Its folders are left to the script. */
 #include "tests/support/support.h"
 
-#include "client-c/src/buffer.h"
-#include "client-c/src/platform.h"
+#include "client-c/src/base/buffer.h"
+#include "client-c/src/base/paths.h"
+#include "client-c/src/platform/files.h"
 #include "tests/client/between.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * From JSON to a struct. It walks twice, first only to check, so that a save that does not fit
  * changes nothing. A NULL json_t stands for a value that the save lacks.
  */
-#include "walk.h"
+#include "client-c/src/fields/walk.h"
 
 #include <errno.h>
 #include <math.h>

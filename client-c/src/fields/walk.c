@@ -1,4 +1,4 @@
-#include "walk.h"
+#include "client-c/src/fields/walk.h"
 
 #include <stdarg.h>
 #include <string.h>

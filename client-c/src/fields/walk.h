@@ -5,8 +5,8 @@
 #ifndef SAVESLOT_FIELDS_WALK_H
 #define SAVESLOT_FIELDS_WALK_H
 
-#include "../client.h"
-#include "../json.h"
+#include "client-c/src/base/json.h"
+#include "client-c/src/base/text.h"
 #include "saveslot_fields.h"
 
 struct walk {

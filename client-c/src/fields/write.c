@@ -1,7 +1,7 @@
 /* From a struct to JSON. It refuses whatever could not be read back. */
-#include "walk.h"
+#include "client-c/src/fields/walk.h"
 
-#include "../result.h"
+#include "client-c/src/core/result.h"
 #include "common/names.h"
 
 #include <float.h>

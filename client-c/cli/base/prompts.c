@@ -1,0 +1,48 @@
+#include "client-c/cli/base/prompts.h"
+
+#include "client-c/cli/base/files.h"
+#include "client-c/cli/base/memory.h"
+#include "client-c/cli/base/meter.h"
+#include "client-c/cli/base/options.h"
+#include "client-c/cli/base/output.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static char *read_line(void)
+{
+    char *line = NULL;
+    ssize_t size = getline(&line, &(size_t){0}, stdin);
+    if (line)
+        keep(line);
+    meter_check_interrupt();
+    if (size < 0 || !line)
+        return NULL;
+    line[strcspn(line, "\r\n")] = '\0';
+    return without_bom(line);
+}
+
+const char *ask_secret(const char *prompt)
+{
+    meter_clear();
+    const char *line = isatty(STDIN_FILENO) ? getpass(textf("%s: ", prompt)) : read_line();
+    meter_check_interrupt();
+    if (!line || !*line)
+        fail(EXIT_USAGE, "usage", "%s: none was given. Type it, or send it on standard input.",
+             prompt);
+    return textf("%s", line);
+}
+
+void ask_to_confirm(const char *what)
+{
+    if (option(OPTION_YES))
+        return;
+    if (!isatty(STDIN_FILENO))
+        fail(EXIT_USAGE, "usage", "%s Add --yes to go ahead.", what);
+    note("%s Type yes to go ahead.", what);
+    const char *answer = read_line();
+    char word[5] = "";
+    if (!answer || sscanf(answer, "%4s", word) != 1 || strcasecmp(word, "yes") != 0)
+        fail(EXIT_FAILED, "cancelled", "Nothing was changed.");
+}

@@ -1,0 +1,10 @@
+/* Questions to the user. */
+#ifndef SAVESLOT_CLI_BASE_PROMPTS_H
+#define SAVESLOT_CLI_BASE_PROMPTS_H
+
+/* A line from the terminal, unseen, or else from standard input. */
+const char *ask_secret(const char *prompt);
+/* Ends the program unless the user agrees, or has with --yes. */
+void ask_to_confirm(const char *what);
+
+#endif

@@ -1,0 +1,234 @@
+/* Signing in and out, and the account. Secrets are asked for, and never taken as arguments. */
+#include "client-c/cli/base/files.h"
+#include "client-c/cli/base/memory.h"
+#include "client-c/cli/base/options.h"
+#include "client-c/cli/base/output.h"
+#include "client-c/cli/base/prompts.h"
+#include "client-c/cli/commands/commands.h"
+#include "client-c/cli/folders/tracking.h"
+
+#include <limits.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+typedef saveslot_status sign_in_function(saveslot_client *, const saveslot_credentials *,
+                                         saveslot_account **);
+
+static const char *new_key(void)
+{
+    char *key = new_array(SAVESLOT_KEY_BYTES, 1);
+    return keep(saveslot_new_key(key) == SAVESLOT_OK ? key : NULL);
+}
+
+static const char *device_name(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    return option(OPTION_DEVICE) ? option(OPTION_DEVICE) : *host ? textf("%s", host) : NULL;
+}
+
+static const char *ask_new_password(void)
+{
+    const char *password = ask_secret("New password");
+    if (isatty(STDIN_FILENO) && strcmp(password, ask_secret("The same again")) != 0)
+        fail(EXIT_USAGE, "usage", "The two passwords differ.");
+    return password;
+}
+
+static const char *player_text(const saveslot_player *player)
+{
+    return player->username ? textf("%s (%s)", player->username, player->id)
+                            : textf("a guest (%s)", player->id);
+}
+
+static void adopt(struct session *session, const saveslot_account *account)
+{
+    session_adopt(session, keep(account));
+    print_json(account->json);
+    say("Signed in to the game '%s' at %s as %s.", session->game, session->server,
+        player_text(&account->player));
+    if (account->recovery_code_count > 0)
+        say("Keep these recovery codes, which are shown only now. Each can reset the password "
+            "once:");
+    for (size_t i = 0; i < account->recovery_code_count; i++)
+        say("  %s", account->recovery_codes[i]);
+}
+
+/*
+ * A guest's key comes along, so that the server can stop their saves from being stranded. The key
+ * of another account does not.
+ */
+static void enter(struct session *session, sign_in_function *sign_in,
+                  saveslot_credentials credentials)
+{
+    bool same = credentials.username && session->username &&
+                strcasecmp(credentials.username, session->username) == 0;
+    if (!session->device_key || (session->username && !same))
+        session->device_key = new_key();
+    credentials.device_key = session->device_key;
+    credentials.device = device_name();
+    credentials.merge = option(OPTION_MERGE);
+    saveslot_account *account;
+    sign_in(session->client, &credentials, &account);
+    session_check(session);
+    adopt(session, account);
+}
+
+static void enter_by_key(struct session *session)
+{
+    /* The key is all that a guest has, so it is on disk before the server hears of it. */
+    if (!session->device_key) {
+        session->device_key = new_key();
+        session_store(session);
+    }
+    saveslot_credentials credentials = {
+        .device_key = session->device_key,
+        .device = session->player_id ? option(OPTION_DEVICE) : device_name(),
+        .must_exist = session->player_id != NULL,
+    };
+    saveslot_account *account;
+    saveslot_sign_in(session->client, &credentials, &account);
+    session_check(session);
+    adopt(session, account);
+}
+
+void run_login(struct session *session, char **words)
+{
+    if (words[0] && option(OPTION_CODE))
+        fail(EXIT_USAGE, "usage", "Give a username or a --code, not both.");
+    if (!words[0] && !option(OPTION_CODE))
+        enter_by_key(session);
+    else
+        enter(session, saveslot_sign_in,
+              (saveslot_credentials){.username = words[0],
+                                     .password = words[0] ? ask_secret("Password") : NULL,
+                                     .pairing_code = option(OPTION_CODE)});
+}
+
+void run_register(struct session *session, char **words)
+{
+    const char *password = ask_new_password();
+    if (!session->token || session->username) {
+        enter(session, saveslot_register,
+              (saveslot_credentials){.username = words[0], .password = password});
+        return;
+    }
+    saveslot_account *account;
+    MUST(session, saveslot_set_credentials(session->client, words[0], password, NULL, &account));
+    adopt(session, account);
+}
+
+void run_recover(struct session *session, char **words)
+{
+    const char *code = ask_secret("Recovery code");
+    enter(session, saveslot_reset_password,
+          (saveslot_credentials){
+              .username = words[0], .recovery_code = code, .password = ask_new_password()});
+}
+
+void run_passwd(struct session *session, char **words)
+{
+    (void)words;
+    const char *old = ask_secret("Current password"), *password = ask_new_password();
+    saveslot_account *account;
+    MUST(session, saveslot_set_credentials(session->client, NULL, password, old, &account));
+    print_json(((saveslot_account *)keep(account))->json);
+    say("The password is changed, and all other devices are signed out.");
+}
+
+void run_pair(struct session *session, char **words)
+{
+    (void)words;
+    saveslot_pairing *pairing;
+    MUST(session, saveslot_new_pairing_code(session->client, &pairing));
+    keep(pairing);
+    print_json(pairing->json);
+    say("On the other device, before %s, run:", time_text(pairing->expires_at));
+    say("  saveslot login --server %s --game %s --code %s", session->server, session->game,
+        pairing->code);
+}
+
+void run_logout(struct session *session, char **words)
+{
+    ATTEMPT(session, saveslot_sign_out(session->client, words[0], option(OPTION_ABANDON)));
+    /* A server that has lost a guest may yet be restored, and the key would then matter. */
+    bool already =
+        session_met(session, "device_revoked") ||
+        (session_met(session, "unknown_device") && (session->username || option(OPTION_ABANDON)));
+    if (words[0] || !already)
+        session_check(session);
+    if (!words[0] && session->token)
+        session_forget();
+    print_json("{}");
+    say("Signed out.");
+}
+
+void run_devices(struct session *session, char **words)
+{
+    (void)words;
+    saveslot_sessions *list;
+    MUST(session, saveslot_list_sessions(session->client, &list));
+    keep(list);
+    print_json(list->json);
+    table_row("ID", "DEVICE", "LAST SEEN", "", "LAST REFUSED");
+    for (const saveslot_session *row = list->items; row < list->items + list->count; row++)
+        table_row(row->id, row->device, time_text(row->last_seen), row->current ? "this one" : NULL,
+                  row->refused_at && row->refused_code
+                      ? textf("%s %s %s", time_text(row->refused_at), row->refused_code,
+                              row->refused_slot ? row->refused_slot : "")
+                      : NULL);
+    table_print("No device is signed in.");
+}
+
+static void print_player(const struct session *session, const saveslot_player *player)
+{
+    keep(player);
+    print_json(player->json);
+    say("Player   %s", player_text(player));
+    if (player->display_name)
+        say("Name     %s", player->display_name);
+    say("Game     %s at %s", player->game, session->server);
+    say("Storage  %s of %s", size_text(player->stored_bytes),
+        size_text(player->stored_bytes_limit));
+    say("Slots    %zu of %zu", (size_t)player->slots, (size_t)player->slots_limit);
+}
+
+void run_whoami(struct session *session, char **words)
+{
+    (void)words;
+    saveslot_player *player;
+    MUST(session, saveslot_get_player(session->client, &player));
+    print_player(session, player);
+}
+
+void run_name(struct session *session, char **words)
+{
+    saveslot_player *player;
+    MUST(session, saveslot_set_display_name(session->client, *words[0] ? words[0] : NULL, &player));
+    print_player(session, player);
+}
+
+void run_export(struct session *session, char **words)
+{
+    if (is_stream(words[0]))
+        fail(EXIT_USAGE, "usage", "Name a file for the zip.");
+    MUST(session, saveslot_export(session->client, words[0]));
+    print_json("{}");
+    say("Exported all of the player's data to '%s'.", words[0]);
+}
+
+void run_erase(struct session *session, char **words)
+{
+    (void)words;
+    saveslot_player *player;
+    MUST(session, saveslot_get_player(session->client, &player));
+    ask_to_confirm(
+        textf("This erases %s and all their data, for good.", player_text(keep(player))));
+    MUST(session, saveslot_erase_player(session->client));
+    if (session->token)
+        session_forget();
+    tracking_forget_all(session);
+    print_json("{}");
+    say("The account is erased.");
+}

@@ -1,0 +1,37 @@
+#include "client-c/src/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void saveslot_cut_text(char *buffer, size_t capacity, const char *text)
+{
+    size_t size = text ? strlen(text) : 0;
+    if (size >= capacity) {
+        size = capacity - 1;
+        while (size > 0 && (text[size] & 0xc0) == 0x80)
+            size--;
+    }
+    memcpy(buffer, text ? text : "", size);
+    buffer[size] = '\0';
+}
+
+bool saveslot_same_text(const char *one, const char *other)
+{
+    return one && other ? strcmp(one, other) == 0 : one == other;
+}
+
+const char *saveslot_trim(const char *text, const char *outer, size_t *size)
+{
+    text += strspn(text, outer);
+    for (*size = strlen(text); *size > 0 && strchr(outer, text[*size - 1]);)
+        --*size;
+    return text;
+}
+
+char *saveslot_trimmed(const char *text)
+{
+    size_t size;
+    text = saveslot_trim(text, " \t\r\n", &size);
+    char *copy = calloc(size + 1, 1);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
