@@ -89,6 +89,32 @@ export default function () {
     assert.equal(await player.load("quick"), "good");
   });
 
+  test("a rollback is stopped part of the way, and resumed", async (game, open) => {
+    const player = await game.player();
+    const slots = Array.from({ length: 40 }, (_, i) => `slot-${i}`);
+    for (const slot of slots) await player.save(slot, "bad", { build: "2.0", base: (await player.save(slot, "good")).rev });
+    const countGood = async () => (await Promise.all(slots.map(player.load))).filter((text) => text === "good").length;
+    const { id } = await game.admin("POST /rollbacks", { build: "2.0" });
+    // However fast the machine, the work must outlast the click on Stop.
+    server.sql(`CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END';
+      CREATE TRIGGER dawdle AFTER UPDATE ON rollback_slots FOR EACH ROW EXECUTE FUNCTION public.dawdle()`);
+    await open(`rollbacks/${id}`);
+    await button("Apply").click();
+    await confirm("Restore 40 slots");
+    await button("Stop").click();
+    await button("Resume").waitFor();
+
+    server.sql("DROP TRIGGER dawdle ON rollback_slots");
+    server.command("maintain");
+    const left = slots.length - await countGood();
+    assert(left > 1 && left < slots.length, `${left} are left`);
+    await sees(`Stopped with ${left} slots still to restore`);
+    await button("Resume").click();
+    await confirm(`Restore ${left} slots`);
+    await sees("Restored 40 slots");
+    assert.equal(await countGood(), slots.length);
+  });
+
   test("a key is shown once, works until revoked, and is in the audit log", async (game, open) => {
     await open("keys");
     await button("New server key").click();
