@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 #include "server/api/bodies.h"
 #include "server/api/handlers.h"
+#include "server/api/inputs.h"
 #include "server/base/log.h"
 
 #include <string.h>
@@ -51,6 +52,7 @@ static void run(struct request *request, struct worker *worker,
 {
     log_about(request->id);
     worker->was_refused_in_sql = false;
+    worker->is_repeat = false;
     worker->caller = request->route->access == ACCESS_OPEN
                          ? db_null(DB_RECORD)
                          : credential_read(request, &worker->credential);
@@ -89,10 +91,18 @@ static bool needs_room(const struct request *request, const struct worker *worke
                                               progress_post, settings_patch, sign_up, NULL});
 }
 
-static void refuse_for_room(struct request *request)
+/* A write that was applied already needs no room, and must get its first reply. */
+static void refuse_unless_repeat(struct request *request, struct worker *worker)
 {
-    request_fail(request, "storage_full",
-                 "The server has no room for this write. Keep it, and send it again later.");
+    worker->is_repeat =
+        is_among(request->route,
+                 (handler *const[]){slot_put, version_post, progress_post, settings_patch, NULL}) &&
+        request_header(request, "Idempotency-Key") &&
+        call(request, worker, "key_find", DB_ROW(worker->caller, idempotency_key(request))) &&
+        db_get_number(worker->db, "is_used");
+    if (!worker->is_repeat)
+        request_fail(request, "storage_full",
+                     "The server has no room for this write. Keep it, and send it again later.");
 }
 
 static void run_handler(struct request *request, struct worker *worker)
@@ -105,7 +115,9 @@ static void run_handler(struct request *request, struct worker *worker)
         request->route->handler(request, worker);
         storage_settle(storage, size, request_ok(request));
     } else {
-        refuse_for_room(request);
+        refuse_unless_repeat(request, worker);
+        if (request_ok(request))
+            request->route->handler(request, worker);
     }
 }
 
@@ -124,7 +136,7 @@ static void set_body_limit(struct request *request, struct worker *worker)
     request_check_size(request, request->declared_bytes);
     if (needs_room(request, worker) &&
         !storage_has_room(worker->settings->storage, request->declared_bytes))
-        refuse_for_room(request);
+        refuse_unless_repeat(request, worker);
 }
 
 static void admit(struct request *request, struct worker *worker)

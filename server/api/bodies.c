@@ -28,7 +28,8 @@ bool dictionary_load(struct request *request, struct worker *worker, const struc
         db_get_text(worker->db, "sha256") != NULL && base.size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
     if (can_serve && base.size > QUICK_BODY_BYTES && !request_in_lane(request, LANE_BULK))
         return false;
-    if (can_serve && content_load(worker->db, worker->codec, base, bytes) == READ_OK)
+    if (can_serve &&
+        checked_read(request, content_load(worker->db, worker->codec, base, bytes)) == READ_OK)
         return true;
     if (is_required)
         call(request, worker, "content_refuse", DB_ROW(db_bytes(hash, sizeof *hash)));

@@ -31,9 +31,10 @@ static const char *newest_sound_version(struct request *request, struct worker *
     size_t count = rows.failed ? 0 : rows.size / sizeof *files;
     const char *found = NULL;
     bool is_sound = true;
-    for (size_t i = 0; i < count && !found; i++) {
-        is_sound = is_sound && content_read(worker->db, worker->codec,
-                                            reading_of(files[i].content, NULL, NULL)) == READ_OK;
+    for (size_t i = 0; i < count && !found && request_ok(request); i++) {
+        struct reading reading = reading_of(files[i].content, NULL, NULL);
+        is_sound = is_sound && checked_read(request, content_read(worker->db, worker->codec,
+                                                                  reading)) == READ_OK;
         if (i + 1 < count && strcmp(files[i].rev, files[i + 1].rev) == 0)
             continue;
         if (is_sound)
@@ -65,11 +66,9 @@ void delivery_check(struct request *request, struct worker *worker, enum read_st
         request_fail_system(request, request->reply.body.error);
     else if (status == READ_DAMAGED && request_in_lane(request, LANE_BULK))
         report_damage(request, worker);
-    else if (status == READ_GONE)
+    else if (checked_read(request, status) == READ_GONE)
         request_fail(request, "unavailable",
                      "The save changed while it was being read. Try again.");
-    else if (status == READ_FAILED)
-        request_fail(request, "unavailable", "The save could not be read just now. Try again.");
 }
 
 bool delivery_as_delta(struct request *request, struct worker *worker,

@@ -78,7 +78,9 @@ static bool is_held(struct intake *intake, const struct file *file)
     memcpy(content.owner, intake->allowance.owner, UUID_BYTES);
     if (!db_get_number(worker->db, "is_complete"))
         return false;
-    return content_read(worker->db, worker->codec, reading_of(content, NULL, NULL)) != READ_DAMAGED;
+    struct reading reading = reading_of(content, NULL, NULL);
+    return checked_read(intake->request, content_read(worker->db, worker->codec, reading)) ==
+           READ_OK;
 }
 
 static void store(struct intake *intake, struct file *file, struct span plain)
@@ -129,7 +131,8 @@ static void take_file(struct intake *intake, struct file *file)
         file->hash = hash;
         file->size = plain.size;
         left->write_bytes -= plain.size;
-        store(intake, file, plain);
+        if (!intake->worker->is_repeat)
+            store(intake, file, plain);
     }
     spool_free(&storage);
 }

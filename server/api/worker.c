@@ -13,10 +13,14 @@ static void fail_database(struct request *request, const struct db *db, enum db_
 {
     if (status == DB_UNAVAILABLE)
         request_fail(request, "unavailable",
-                     "The database is not answering. Try again; with its base or its "
+                     "The database is down, hung or read-only. Try again; with its base or its "
                      "Idempotency-Key, a write is safe to repeat.");
     else if (status == DB_FULL)
         request_fail(request, "storage_full", "The server's disk is full. Nothing was stored.");
+    else if (status == DB_DAMAGED)
+        request_fail(request, "content_damaged",
+                     "Part of the database that this request needs is damaged on disk. Other "
+                     "versions and slots may be sound. The operator can repair it.");
     else if (status == DB_BAD_VALUE)
         request_fail(request, "invalid_field", "A value can't be stored: %s.", db_error(db));
     else if (status == DB_BUG)
@@ -114,6 +118,14 @@ bool answer(struct request *request, struct worker *worker, const char *function
     if (call(request, worker, function, arguments))
         answer_with_row(request, worker);
     return request_ok(request);
+}
+
+enum read_status checked_read(struct request *request, enum read_status status)
+{
+    if (status == READ_FAILED)
+        request_fail(request, "unavailable",
+                     "Stored content could not be read just now. Try again.");
+    return status;
 }
 
 void tidy_up(struct worker *worker, const char *function, struct db_value arguments)

@@ -4,7 +4,7 @@
 
 #include "server/api/api.h"
 #include "server/api/credential.h"
-#include "server/content/codec.h"
+#include "server/content/reader.h"
 #include "server/db/group.h"
 #include "server/http/request.h"
 
@@ -18,6 +18,7 @@ struct worker {
     /* The current request's credential, as the first argument of an SQL function. */
     struct db_value caller;
     bool was_refused_in_sql;
+    bool is_repeat; /* the write is known to have been applied, so its content is not stored */
 
     /* The requests whose last calls are in the group, by each call's number. */
     struct db_group *group;
@@ -53,6 +54,9 @@ handler answer_with_row;
 /* Calls a function that returns a `reply`, and answers with that. Returns request_ok(). */
 bool answer(struct request *request, struct worker *worker, const char *function,
             struct db_value arguments);
+/* Passes a read's status on. READ_FAILED says nothing about the content, so it fails the request.
+ */
+enum read_status checked_read(struct request *request, enum read_status status);
 /* Calls a function whatever the request's state, when its failure would change no answer. */
 void tidy_up(struct worker *worker, const char *function, struct db_value arguments);
 /*

@@ -123,10 +123,10 @@ static enum read_status read_rows(struct db *db, struct reader reader)
         db, "content_frames", DB_ROW(owner, hash, db_int4((int32_t)first), db_int4((int32_t)last)),
         take_row, &reader);
     buffer_free(&reader.base);
-    if (called != DB_OK)
+    if (called != DB_OK && called != DB_DAMAGED)
         return READ_FAILED;
     enum read_status status = reader.has_rows ? conclude(&reader) : READ_GONE;
-    if (status != READ_DAMAGED)
+    if (called == DB_OK && status != READ_DAMAGED)
         return status;
     log_line("stored content %s is damaged", sha256_to_hex(&reading->content.hash).text);
     enum db_status marked = db_call(db, "content_mark_damaged", DB_ROW(owner, hash));

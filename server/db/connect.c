@@ -7,6 +7,7 @@
 
 #include "server/base/embedded.h"
 #include "server/base/log.h"
+#include "server/db/patience.h"
 #include "server/db/primary.h"
 
 #include <sodium.h>
@@ -33,8 +34,34 @@ static const char drop_unused_functions[] =
     "  EXCEPT SELECT application_name FROM pg_stat_activity WHERE datname = current_database()"
     " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', name); END LOOP; END $$";
 
+struct link {
+    const char *url;
+    PGconn *connection;
+};
+
+/* The last result, or NULL after logging why not. A migration may take as long as it needs. */
+static PGresult *execute(struct link link, const char *statements)
+{
+    const char *fault = NULL;
+    PGresult *last = NULL;
+    for (bool has_more = PQsendQuery(link.connection, statements); has_more;) {
+        fault = await_result(link.connection, link.url, INT64_MAX);
+        PGresult *next = fault ? NULL : PQgetResult(link.connection);
+        has_more = next != NULL;
+        if (has_more) {
+            PQclear(last);
+            last = next;
+        }
+    }
+    if (!fault && PQresultStatus(last) != PGRES_FATAL_ERROR)
+        return last;
+    log_line("cannot prepare the database: %s", fault ? fault : PQerrorMessage(link.connection));
+    PQclear(last);
+    return NULL;
+}
+
 /* Runs statements; with `number`, also reads the last one's first value. */
-__attribute__((format(printf, 3, 4))) static bool run(PGconn *connection, long *number,
+__attribute__((format(printf, 3, 4))) static bool run(struct link link, long *number,
                                                       const char *format, ...)
 {
     char *statements;
@@ -45,23 +72,20 @@ __attribute__((format(printf, 3, 4))) static bool run(PGconn *connection, long *
     if (length < 0)
         return false;
 
-    PGresult *result = PQexec(connection, statements);
-    ExecStatusType status = PQresultStatus(result);
-    bool succeeded = status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK;
-    if (!succeeded)
-        log_line("cannot prepare the database: %s", PQerrorMessage(connection));
-    else if (number)
+    PGresult *result = execute(link, statements);
+    bool succeeded = result != NULL;
+    if (succeeded && number)
         *number = strtol(PQgetvalue(result, 0, 0), NULL, 10);
     PQclear(result);
     free(statements);
     return succeeded;
 }
 
-static bool migrate(PGconn *connection)
+static bool migrate(struct link link)
 {
     long known = embedded_migration_count();
     long applied;
-    if (!run(connection, &applied,
+    if (!run(link, &applied,
              "CREATE SCHEMA IF NOT EXISTS saveslot; SET search_path = saveslot;"
              "CREATE TABLE IF NOT EXISTS schema_version (version integer PRIMARY KEY);"
              "SELECT coalesce(max(version), 0) FROM schema_version"))
@@ -73,13 +97,13 @@ static bool migrate(PGconn *connection)
         return false;
     }
     for (; applied < known; applied++)
-        if (!run(connection, NULL, "%s; INSERT INTO schema_version VALUES (%ld)",
+        if (!run(link, NULL, "%s; INSERT INTO schema_version VALUES (%ld)",
                  embedded_migrations[applied], applied + 1))
             return false;
     return true;
 }
 
-static bool install_functions(PGconn *connection)
+static bool install_functions(struct link link)
 {
     unsigned char hash[crypto_generichash_BYTES_MIN];
     char build[2 * sizeof hash + 1];
@@ -89,13 +113,13 @@ static bool install_functions(PGconn *connection)
 
     long installed;
     if (!run(
-            connection, &installed,
+            link, &installed,
             "SET application_name = saveslot_code_%s; SET search_path = saveslot_code_%s, saveslot;"
             "SELECT count(*) FROM pg_namespace WHERE nspname = 'saveslot_code_%s'",
             build, build, build))
         return false;
     /* Bodies are checked on first use instead, so the files may refer to each other freely. */
-    return installed || run(connection, NULL,
+    return installed || run(link, NULL,
                             "%s; CREATE SCHEMA saveslot_code_%s;"
                             "SET LOCAL check_function_bodies = off; %s",
                             drop_unused_functions, build, embedded_functions);
@@ -125,11 +149,12 @@ PGconn *db_connect_bare(const char *url)
 
 PGconn *db_connect(const char *url)
 {
-    PGconn *connection = db_connect_bare(url);
-    if (connection && run(connection, NULL, "%s", session_settings) &&
-        run(connection, NULL, "BEGIN; SELECT pg_advisory_xact_lock(hashtext('saveslot'), 0)") &&
-        migrate(connection) && install_functions(connection) && run(connection, NULL, "COMMIT"))
-        return connection;
-    PQfinish(connection);
+    struct link link = {url, db_connect_bare(url)};
+    if (link.connection && PQsetnonblocking(link.connection, 1) == 0 &&
+        run(link, NULL, "%s", session_settings) &&
+        run(link, NULL, "BEGIN; SELECT pg_advisory_xact_lock(hashtext('saveslot'), 0)") &&
+        migrate(link) && install_functions(link) && run(link, NULL, "COMMIT"))
+        return link.connection;
+    PQfinish(link.connection);
     return NULL;
 }

@@ -4,11 +4,11 @@
 #include "server/base/log.h"
 #include "server/base/text.h"
 #include "server/db/connect.h"
+#include "server/db/patience.h"
 #include "server/db/primary.h"
 
 #include <assert.h>
 #include <endian.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,6 @@
 enum {
     MAX_ARGUMENTS = 16,
     SILENCE_LIMIT_MS = 30000,
-    SUSPICIOUS_SILENCE_MS = 1000,
     CHECK_AFTER_IDLE_MS = 20,
 };
 
@@ -53,16 +52,11 @@ void db_free(struct db *db)
     free(db);
 }
 
-static bool is_readable(const struct db *db, int timeout_ms)
-{
-    return poll(&(struct pollfd){PQsocket(db->connection), POLLIN, 0}, 1, timeout_ms) > 0;
-}
-
 static bool ensure_connected(struct db *db)
 {
     /* An idle connection has nothing to read but a goodbye. Noticing it now spares a request. */
     if (db->connection && clock_ms() - db->last_used_ms > CHECK_AFTER_IDLE_MS &&
-        (is_readable(db, 0) || primary_has_left(db->connection))) {
+        (has_input(db->connection) || primary_has_left(db->connection))) {
         primary_doubt(db->connection);
         disconnect(db);
     }
@@ -96,24 +90,9 @@ static enum db_status classify(struct db *db, const char *function, const PGresu
     log_line("%s failed with %s: %s (%s)", function, state, db->error, context ? context : "");
     if (strcmp(state, "53100") == 0)
         return DB_FULL;
+    if (text_lists("XX001 XX002", state))
+        return DB_DAMAGED;
     return strncmp(state, "53", 2) == 0 || strncmp(state, "40", 2) == 0 ? DB_UNAVAILABLE : DB_BUG;
-}
-
-/*
- * A frozen primary's kernel keeps its connections alive, so during a silence we look for a standby
- * that has taken over. Returns NULL once there is something to read, or else why we gave up.
- */
-static const char *await_answer(const struct db *db)
-{
-    for (int64_t start_ms = clock_ms(); !is_readable(db, SUSPICIOUS_SILENCE_MS);) {
-        if (clock_ms() - start_ms > SILENCE_LIMIT_MS)
-            return "no answer for 30 seconds";
-        if (!primary_has_left(db->connection))
-            primary_look_again(db->url);
-        if (primary_has_left(db->connection))
-            return "another host has become the primary";
-    }
-    return NULL;
 }
 
 enum db_status session_receive(struct db *db, const char *function,
@@ -121,13 +100,9 @@ enum db_status session_receive(struct db *db, const char *function,
 {
     enum db_status status = DB_OK;
     while (db->connection) {
-        while (PQisBusy(db->connection)) {
-            const char *fault = await_answer(db);
-            if (fault)
-                return session_lost(db, function, fault);
-            if (!PQconsumeInput(db->connection))
-                return session_lost(db, function, PQerrorMessage(db->connection));
-        }
+        const char *fault = await_result(db->connection, db->url, SILENCE_LIMIT_MS);
+        if (fault)
+            return session_lost(db, function, fault);
         PGresult *result = PQgetResult(db->connection);
         if (!result)
             break;

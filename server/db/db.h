@@ -13,6 +13,7 @@ enum db_status {
     DB_OK,
     DB_UNAVAILABLE, /* passing; a write may or may not have committed */
     DB_FULL,        /* out of disk */
+    DB_DAMAGED,     /* a page that the call needs has gone bad on disk */
     DB_BAD_VALUE,   /* PostgreSQL can't represent an input, which db_error() describes */
     DB_BUG,
 };

@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    SLOW_FAILURE_MS = 1000
+    SLOW_FAILURE_MS = 1000,
+    REST_MS = 250,
 };
 
 struct place {
@@ -19,8 +20,13 @@ struct place {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct place primary;
-/* While connecting fails slowly, one thread keeps trying, and the others fail at once. */
+static _Atomic int64_t heard_ms;
+/*
+ * While connecting fails slowly, one thread at a time tries, and the others fail at once. After
+ * each try they all do for a moment, so that no request waits for the tries of those ahead of it.
+ */
 static atomic_bool is_unreachable;
+static _Atomic int64_t failed_ms;
 static pthread_mutex_t searcher = PTHREAD_MUTEX_INITIALIZER;
 
 static struct place known_primary(void)
@@ -102,10 +108,12 @@ static PGconn *search(const char *url, bool has_several_hosts, struct place firs
     if (PQstatus(connection) == CONNECTION_OK) {
         if (has_several_hosts)
             remember(connection);
+        primary_note_life();
         is_unreachable = false;
         return connection;
     }
-    is_unreachable = clock_ms() - start_ms >= SLOW_FAILURE_MS;
+    failed_ms = clock_ms();
+    is_unreachable = failed_ms - start_ms >= SLOW_FAILURE_MS;
     log_line("cannot connect to the database: %s", PQerrorMessage(connection));
     PQfinish(connection);
     return NULL;
@@ -115,7 +123,7 @@ static PGconn *search_in_turn(const char *url, bool has_several_hosts, struct pl
 {
     if (!is_unreachable)
         return search(url, has_several_hosts, first);
-    if (pthread_mutex_trylock(&searcher) != 0)
+    if (clock_ms() - failed_ms < REST_MS || pthread_mutex_trylock(&searcher) != 0)
         return NULL;
     PGconn *connection = search(url, has_several_hosts, (struct place){0});
     pthread_mutex_unlock(&searcher);
@@ -132,11 +140,25 @@ PGconn *primary_connect(const char *url)
     return NULL;
 }
 
-void primary_look_again(const char *url)
+void primary_note_life(void)
+{
+    heard_ms = clock_ms();
+}
+
+static bool is_silent(void)
+{
+    return clock_ms() - heard_ms >= SUSPICIOUS_SILENCE_MS;
+}
+
+/* A new connection shows whether the database is alive, and finds a standby that has taken over. */
+const char *primary_inquire(const PGconn *connection, const char *url)
 {
     bool has_several_hosts;
-    if (read_url(url, &has_several_hosts) && has_several_hosts)
-        PQfinish(search_in_turn(url, true, (struct place){0}));
+    if (is_silent() && !primary_has_left(connection) && read_url(url, &has_several_hosts))
+        PQfinish(search_in_turn(url, has_several_hosts, (struct place){0}));
+    if (primary_has_left(connection))
+        return "another host has become the primary";
+    return is_unreachable && is_silent() ? "it answers neither calls nor new connections" : NULL;
 }
 
 bool primary_has_left(const PGconn *connection)

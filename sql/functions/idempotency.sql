@@ -39,6 +39,22 @@ BEGIN
     RETURN answer(v_seen.status, v_seen.body, v_seen.rev);
 END $$;
 
+-- Whether key_replay() will answer a write with this key, which then stores nothing.
+CREATE FUNCTION key_find(p_credential credential, p_key text, OUT problem text, OUT is_used boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_key record := key_parts(p_key);
+    v_owner uuid;
+BEGIN
+    v_owner := (authenticate(p_credential)).owner_id;
+    PERFORM lock_vault(v_owner); -- the first attempt may be about to commit
+    is_used := EXISTS (SELECT FROM idempotency_keys
+                       WHERE owner_id = v_owner AND is_stream = v_key.is_stream AND name = v_key.name
+                         AND (NOT is_stream OR serial >= v_key.serial));
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+END $$;
+
 CREATE FUNCTION key_remember(p_owner uuid, p_key text, p_fingerprint bytea, p_reply reply)
 RETURNS void
 LANGUAGE plpgsql STRICT AS $$

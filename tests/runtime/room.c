@@ -1,4 +1,4 @@
-/* Refusing writes before the storage is full. full_disk.sh does the same on a real, small disk. */
+/* Refusing writes before the storage is full. tests/faults/slow does so on real, small disks. */
 #include "tests/runtime/runtime.h"
 
 TEST(max_storage_refuses_writes_until_a_purge_makes_room)
@@ -41,6 +41,39 @@ TEST(a_short_disk_refuses_writes_while_loads_sign_ins_deletes_and_operators_go_o
     expect(call(player, "DELETE /v1/slots/a?base=1"), 204);
     expect(call(admin(server), "PUT /v1/admin/games/default", .json = "{}"), 200);
     assert_contains(call(admin(server), "GET /metrics").body.data, "\nsaveslot_storage_full 1\n");
+}
+
+static struct reply keyed(struct caller player, struct request request, int number)
+{
+    request.headers[0] = textf("Idempotency-Key: %s/%d", request.line, number);
+    return http_call(player, &request);
+}
+
+TEST(with_no_room_a_repeated_write_still_gets_its_first_reply_and_stores_nothing)
+{
+    struct caller player = new_guest();
+    struct caller refused = via(server_start(.flags = {"--max-storage", "1"}), player);
+    const struct request writes[] = {
+        {"PUT /v1/slots/small", .text = "small"},
+        {"PUT /v1/slots/large", .body = random_bytes(1, 2 * MIB)},
+        {"POST /v1/slots/copy/versions", .json = "{'from': {'slot': 'small', 'version': 1}}"},
+        {"POST /v1/progress", .json = "{'stats': [{'name': 'a', 'add': 1}]}"},
+        {"PATCH /v1/settings", .json = "{'music': false}"},
+    };
+    for (size_t i = 0; i < COUNT(writes); i++) {
+        expect_problem(keyed(refused, writes[i], 5), 507, "storage_full");
+        struct reply first = keyed(player, writes[i], 5);
+        ck_assert_int_eq(first.status / 100, 2);
+        expect_body(keyed(refused, writes[i], 5), first.status, first.body);
+        expect_problem(keyed(refused, writes[i], 4), 409, "stale_key");
+        expect_problem(keyed(refused, writes[i], 6), 507, "storage_full");
+    }
+
+    /* A used key is no way past the limit. */
+    struct pg_conn *no_new_pieces = sql_hold(shared_server(), "LOCK pieces IN SHARE MODE");
+    struct request other = {writes[1].line, .body = random_bytes(2, 2 * MIB)};
+    expect_problem(keyed(refused, other, 5), 422, "key_reused");
+    sql_release(no_new_pieces);
 }
 
 static const char *const bad_sizes[] = {"0", "-1G", "5 bananas", "G", "nan", "1e30"};
