@@ -1,5 +1,7 @@
 #include "tests/cluster/machines.h"
 
+#include "tests/faults/postmaster.h"
+
 #include <libpq-fe.h>
 #include <netinet/in.h>
 #include <signal.h>
@@ -89,32 +91,15 @@ void standby_promote(const struct postgres *standby)
     ck_assert_str_eq(ask(standby, "SELECT pg_promote()"), "t");
 }
 
-/* Each child has a session of its own, so they are signalled one by one. Returns their ids. */
-static const char *signal_children(pid_t parent, int signal_number)
-{
-    char *list = run("cat", textf("/proc/%d/task/%d/children", parent, parent)).out.data;
-    require(*list, "PostgreSQL's processes are not listed in /proc");
-    char *rest = list;
-    for (long child; (child = strtol(rest, &rest, 10)) > 0;)
-        kill((pid_t)child, signal_number);
-    return list;
-}
-
 void postgres_freeze(const struct postgres *postgres)
 {
-    kill(postgres->process.pid, SIGSTOP);
-    const char *children = signal_children(postgres->process.pid, SIGSTOP);
-    /* Wakes them when the test ends, or a failed one would leave them frozen for good. */
-    const char *wake =
-        textf("trap 'kill -CONT %s; exit' TERM; while sleep 1; do :; done", children);
-    process_start(&(struct command){.argv = {"setpriv", "--pdeathsig=TERM", "sh", "-c", wake}});
+    postmaster_freeze(postgres->process.pid);
 }
 
 void postgres_kill(const struct postgres *postgres)
 {
-    kill(postgres->process.pid, SIGSTOP);
-    signal_children(postgres->process.pid, SIGKILL);
-    process_end(postgres->process, SIGKILL);
+    postmaster_kill(postgres->process.pid);
+    process_wait(postgres->process);
 }
 
 void postgres_stop(const struct postgres *postgres)

@@ -1,4 +1,5 @@
 /* Following a multi-host URL past hosts that hang. A read-only copy stands in for a standby. */
+#include "tests/faults/postmaster.h"
 #include "tests/runtime/runtime.h"
 
 TEST(saves_move_from_a_frozen_primary_to_the_promoted_standby)
@@ -21,22 +22,16 @@ TEST(saves_move_from_a_frozen_primary_to_the_promoted_standby)
     for (int i = 0; i < 16; i++)
         advance(player, "a", "", textf("%d", i));
 
-    /* Each of these processes belongs to the PostgreSQL that this test started. */
-    const char *processes = textf(
-        "%s %s",
-        sql(primary, "SELECT string_agg(pid::text, ' ') FROM pg_stat_activity WHERE pid <> "
-                     "pg_backend_pid()"),
-        run("head", "-n1", textf("%s/postgres/postmaster.pid", primary->options.data)).out.data);
-    run("sh", "-c", textf("kill -STOP %s", processes));
+    struct process waker = postmaster_freeze(postmaster_of(primary));
     sql(shared_server(), textf("%soff", text_replace(read_only, "%s", name)));
     int statuses[9];
     for (size_t i = 0; i < COUNT(statuses); i++)
         statuses[i] = put(player, textf("after%zu", i), "moved").status;
-    run("sh", "-c", textf("kill -CONT %s", processes));
+    postmaster_thaw(waker);
 
     /* Only the request that met the silence may fail: the other workers learn from it. */
     for (size_t i = 1; i < COUNT(statuses); i++)
         ck_assert_int_eq(statuses[i], 201);
     ck_assert_int_ge(sql_number(&standby, "SELECT count(*) FROM slots"), 8);
-    assert_lacks(server_log(server), "30 seconds");
+    assert_lacks(server_log(server), "too long");
 }

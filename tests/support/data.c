@@ -114,6 +114,12 @@ static uint64_t random_next(uint64_t *state)
     return mixed ^ mixed >> 31;
 }
 
+uint64_t setting(const char *name, uint64_t fallback)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
+}
+
 uint64_t random_below(uint64_t *state, uint64_t bound)
 {
     return random_next(state) % bound;

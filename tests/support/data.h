@@ -32,6 +32,8 @@ char *text_replace(const char *text, const char *old, const char *replacement);
 /* 32 hex digits that no other test has: for a device key, a username or a game. */
 char *unique_name(void);
 
+/* The number in an environment variable, which chooses another seed or a longer run. */
+uint64_t setting(const char *name, uint64_t fallback);
 /* The next number below `bound` in the sequence that *state seeds. */
 uint64_t random_below(uint64_t *state, uint64_t bound);
 /* Bytes that don't compress. */

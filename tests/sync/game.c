@@ -24,11 +24,15 @@ struct process game_start(const struct device *device, const char *script, const
 static void save_until_killed(saveslot_sync *sync, uint64_t seed)
 {
     long number = strtol(load(sync, "a").text, NULL, 10);
-    die_within(&seed, 20);
+    /* What earlier lives left goes first, or this one might die before it ever connects. */
+    if (random_below(&seed, 2) == 0)
+        saveslot_sync_flush(sync, PATIENCE_MS);
+    die_within(&seed, 40);
     for (;;) {
         const char *line = textf("%ld\n", ++number);
         save(sync, "a", text_repeat(line, 20000));
         fputs(line, stdout);
+        saveslot_sync_flush(sync, (int)random_below(&seed, 5));
     }
 }
 

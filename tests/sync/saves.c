@@ -190,28 +190,6 @@ TEST_EACH(a_guest_whose_database_is_ruined_gets_the_saves_back, ruins)
     expect_load(a->sync, "a", "long game");
 }
 
-TEST(a_kill_in_mid_save_leaves_the_old_save_or_the_new)
-{
-    struct device *a = device_new(0);
-    go_offline(a);
-    long acknowledged = 0;
-    const char *kills = getenv("SAVE_KILLS");
-    for (long i = kills ? strtol(kills, NULL, 10) : 20; i > 0; i--) {
-        device_shut(a);
-        struct outcome life = process_wait(game_start(a, "save-until-killed", textf("%ld", i)));
-        expect_exit(life, 128 + SIGALRM);
-        for (char *end = life.out.data; *end; end++)
-            acknowledged = strtol(end, &end, 10);
-        device_open(a);
-        const char *text = load(a->sync, "a").text;
-        long found = strtol(text, NULL, 10);
-        ck_assert(found == acknowledged || found == acknowledged + 1);
-        ck_assert(found == 0 || strcmp(text, text_repeat(textf("%ld\n", found), 20000)) == 0);
-        ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_DAMAGED), "");
-        acknowledged = found;
-    }
-}
-
 TEST(a_full_disk_fails_a_save_and_holds_a_queued_one)
 {
     struct device *a = device_new(0);

@@ -153,12 +153,6 @@ static void expect_words(const char *found, const char *wanted, const char *slot
     require(!*missing, "slot %s has lost %s", slot, missing);
 }
 
-static uint64_t setting(const char *name, uint64_t fallback)
-{
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : fallback;
-}
-
 TEST(three_unlucky_devices_converge_and_lose_nothing)
 {
     uint64_t seed = setting("SIMULATION_SEED", 1), lives = setting("SIMULATION_LIVES", 8);

@@ -1,0 +1,65 @@
+#include "tests/faults/audit.h"
+
+struct parts {
+    int wanted;
+    int found;
+};
+
+static void count_part(struct parts *parts, bool is_there)
+{
+    parts->wanted++;
+    parts->found += is_there;
+}
+
+static void count_version(struct parts *parts, struct diary *diary, const struct write *write)
+{
+    const char *line = textf("GET /v1/slots/run/versions/%s", write->rev);
+    /* A tombstone's rev is gone, unlike one that the server never had. */
+    count_part(parts, insist(diary, line).status == (write->kind == DELETE ? 410 : 200));
+    for (size_t i = 0; i < MAX_WRITE_FILES && write->files[i].data; i++) {
+        struct reply file = insist(diary, textf("%s/files/%s", line, write_paths[i]));
+        count_part(parts, file.status == 200 && bytes_equal(file.body, write->files[i]));
+    }
+}
+
+/* Versions count up, so one beyond those that were acknowledged is a write that applied twice. */
+static void audit_head(struct audit *audit, struct diary *diary, int versions)
+{
+    struct reply list = expect(insist(diary, "GET /v1/slots?deleted=true"), 200);
+    int excess = (int)json_number_value(json_at(list.json, "slots.0.version")) - versions;
+    if (excess > 0)
+        audit->doubled += excess;
+    else if (excess < 0)
+        audit->half_applied++;
+}
+
+void audit_diary(struct audit *audit, struct diary *diary)
+{
+    audit->writes += diary->count;
+    audit->retried += diary->retried;
+    struct reply stats = expect(insist(diary, "GET /v1/stats"), 200);
+    int versions = 0;
+    for (int i = 0; i < diary->count; i++) {
+        const struct write *write = &diary->writes[i];
+        const char *scope = textf("stats.n%d.scopes.w%d", i / SCOPES_PER_STAT, i);
+        int times = (int)json_number_value(json_at(stats.json, scope));
+        struct parts parts = {0};
+        if (write->adds)
+            count_part(&parts, times > 0);
+        if (write->kind != STAT_ADD) {
+            count_version(&parts, diary, write);
+            versions++;
+        }
+        audit->lost += parts.found == 0;
+        audit->half_applied += parts.found > 0 && parts.found < parts.wanted;
+        audit->doubled += times > 1;
+    }
+    audit_head(audit, diary, versions);
+}
+
+const char *audit_text(struct audit audit)
+{
+    return textf(
+        "%d writes acknowledged, %d requests retried: %d lost, %d doubled, %d half applied",
+        audit.writes, audit.retried, audit.lost, audit.doubled, audit.half_applied);
+}

@@ -1,0 +1,22 @@
+/* Reading back all that a player was told is stored. */
+#ifndef SAVESLOT_TESTS_FAULTS_AUDIT_H
+#define SAVESLOT_TESTS_FAULTS_AUDIT_H
+
+#include "tests/faults/diary.h"
+
+struct audit {
+    int writes; /* acknowledged */
+    int retried;
+    int lost;
+    int doubled;
+    int half_applied;
+};
+
+/* Adds what it finds to *audit. */
+void audit_diary(struct audit *audit, struct diary *diary);
+const char *audit_text(struct audit audit);
+
+#define expect_sound(audit) \
+    require((audit).lost + (audit).doubled + (audit).half_applied == 0, "%s", audit_text(audit))
+
+#endif

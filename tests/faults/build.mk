@@ -1,0 +1,27 @@
+# make test runs a seeded slice of these. make test-faults runs them in full.
+
+LEDGER_OBJECTS := $(call objects,$(addprefix tests/faults/,audit.c diary.c ledger.c postmaster.c) \
+                                 tests/api/steps.c tests/api/deltas.c common/delta.c)
+TEST_PROGRAMS += $(BUILD)/tests/faults
+
+$(BUILD)/tests/faults: $(call objects,$(wildcard tests/faults/*.c)) $(LEDGER_OBJECTS) $(TEST_SUPPORT)
+	$(LINK_TEST)
+
+$(BUILD)/tests/cluster: $(LEDGER_OBJECTS)
+
+CAMPAIGN = CK_TIMEOUT_MULTIPLIER=100 $(MAKE) --no-print-directory
+
+.PHONY: test-faults test-crashes test-client-kills test-round-trips test-bad-day
+test-faults: test-crashes test-client-kills test-round-trips test-bad-day
+
+test-crashes:
+	@CRASH_ROUNDS=1000 $(CAMPAIGN) test-plain PROGRAM=faults ONLY="planted crashes"
+
+test-client-kills:
+	@SAVE_KILLS=1000 $(CAMPAIGN) test-plain PROGRAM=sync ONLY=kills
+
+test-round-trips:
+	@EVERY_ROUND_TRIP=1 $(CAMPAIGN) test-sanitized PROGRAM=faults ONLY=round_trips
+
+test-bad-day:
+	@$(CAMPAIGN) test-plain PROGRAM=faults ONLY=bad_day
