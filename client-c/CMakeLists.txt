@@ -37,6 +37,17 @@ set_target_properties(saveslot PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR})
 
+# The Makefile's hardening. On other systems, the game's toolchain decides.
+option(SAVESLOT_HARDEN "Guard the stack, branches and buffers, on Linux" ON)
+if(SAVESLOT_HARDEN AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    set(guard_branches_x86_64 -fcf-protection)
+    set(guard_branches_aarch64 -mbranch-protection=standard)
+    target_compile_options(saveslot PRIVATE
+        -fstack-protector-strong -fstack-clash-protection ${guard_branches_${CMAKE_SYSTEM_PROCESSOR}}
+        "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=3>")
+    target_link_options(saveslot PRIVATE LINKER:-z,relro,-z,now,-z,noexecstack)
+endif()
+
 if(SAVESLOT_INSTALL)
     include(CMakePackageConfigHelpers)
     set(package "${CMAKE_INSTALL_LIBDIR}/cmake/saveslot")

@@ -2,6 +2,7 @@
 # Builds a game in C99 and C++ outside the checkout, in each way that CMake offers, and plays it.
 set -eu
 
+checkout=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/repository" "$work/game"
@@ -44,6 +45,7 @@ try() {
 try FetchContent build -DREPOSITORY="file://$work/repository"
 try add_subdirectory build -DSAVESLOT_INSTALL=ON
 quietly cmake --install build --prefix "$work/installed"
+ONLY='stack_protector stack_probes branch_targets' "$checkout/tests/hardening/check.sh" installed/lib*/libsaveslot.a
 mv installed 'moved here'
 rm -r repository build
 try find_package found -DCMAKE_PREFIX_PATH="$work/moved here"
