@@ -39,7 +39,7 @@ format: lint-packages
 	clang-format -i $(C_FILES)
 
 lint: lint-packages
-	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-shell lint-js lint-c
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-shell lint-js lint-c lint-windows
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)

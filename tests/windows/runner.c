@@ -35,15 +35,15 @@ void fail_at(const char *file, int line, const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
-void _ck_assert_failed(const char *file, int line, const char *expression, const char *format, ...)
+void _ck_assert_failed(const char *file, int line, const char *expr, const char *msg, ...)
 {
     char message[2000] = "";
     va_list arguments;
-    va_start(arguments, format);
-    if (format)
-        vsnprintf(message, sizeof message, format, arguments);
+    va_start(arguments, msg);
+    if (msg)
+        vsnprintf(message, sizeof message, msg, arguments);
     va_end(arguments);
-    fail_at(file, line, "%s", format ? message : expression);
+    fail_at(file, line, "%s", msg ? message : expr);
 }
 
 void _mark_point(const char *file, int line)
@@ -95,7 +95,7 @@ static bool is_chosen(const struct test *test, char **names)
 int main(int argc, char **argv)
 {
     if (argc == 4 && strcmp(argv[1], "--one") == 0)
-        return run_one(atoi(argv[2]), atoi(argv[3]));
+        return run_one(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
     int index = 0, passed = 0, failed = 0, not_run = 0;
     for (const struct test *test = tests; test; test = test->next, index++) {
         for (int row = 0; row < test->rows && is_chosen(test, argv + 1); row++) {

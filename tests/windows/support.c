@@ -13,7 +13,7 @@ struct server *shared_server(void)
 {
     static struct server server;
     if (!server.url) {
-        server.port = atoi(getenv("TEST_SERVER_PORT"));
+        server.port = strtol(getenv("TEST_SERVER_PORT"), NULL, 10);
         server.url = textf("http://127.0.0.1:%d", server.port);
     }
     return &server;
@@ -70,7 +70,8 @@ size_t memstream_write(const void *bytes, size_t item_size, size_t count, FILE *
 FILE *open_memstream(char **data, size_t *size)
 {
     struct memstream *stream = (void *)bytes_new(sizeof *stream).data;
-    *stream = (struct memstream){.data = data, .size = size};
+    stream->data = data;
+    stream->size = size;
     memstream_write("", 1, 0, (FILE *)stream);
     return (FILE *)stream;
 }
@@ -85,7 +86,7 @@ void *memmem(const void *bytes, size_t size, const void *part, size_t part_size)
 
 char *stpcpy(char *to, const char *from)
 {
-    return strcpy(to, from) + strlen(from);
+    return (char *)mempcpy(to, from, strlen(from) + 1) - 1;
 }
 
 char *strsep(char **rest, const char *separators)
