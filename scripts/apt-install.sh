@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage, as root: apt-install.sh PACKAGE...
+# Usage, as root: apt-install.sh PACKAGE[|ALTERNATIVE]...
 # Installs programs without their services. saveslot and its tests start their own PostgreSQL and
 # proxies, so nothing here is started, restarted, or left to start at boot.
 set -eu
@@ -45,4 +45,4 @@ echo 'create_main_cluster = false' >"$no_cluster"
 # One broken source fails the update, though the others may have all that we need.
 apt-get -qq update || echo "Some package lists could not be updated; trying with the rest." >&2
 apt-get -qq -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0 \
-    install --no-install-recommends --no-upgrade --no-remove "$@" </dev/null
+    satisfy --no-install-recommends --no-remove "$@" </dev/null

@@ -11,7 +11,10 @@ shift
 groups=" $* "
 
 has_program() {
-    command -v "$1"
+    for program in $(echo "$1" | tr '|' ' '); do
+        command -v "$program" && return
+    done
+    return 1
 }
 
 has_library() {
@@ -67,7 +70,7 @@ command -v apt-get >/dev/null ||
 as_root=
 if [ "$(id -u)" != 0 ]; then
     as_root=$(command -v sudo) ||
-        fail "There is no sudo here. As root, run: $scripts/apt-install.sh $packages"
+        fail "There is no sudo here. As root, run: $scripts/apt-install.sh $(echo "$packages" | sed 's/|/\\|/g')"
 fi
 echo "Installing what is missing${as_root:+, with sudo}: $packages"
 # shellcheck disable=SC2086 # One word a package.

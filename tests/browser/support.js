@@ -52,9 +52,10 @@ export async function startServer() {
   };
 }
 
-/** The `chromium` on PATH, or the one that CHROMIUM names. */
+/** The Chromium that CHROMIUM names, or else one on PATH. The headless shell takes half the CPU. */
 export function launchBrowser() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  const search = "command -v chromium-headless-shell || command -v chromium";
+  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 

@@ -86,9 +86,12 @@ char *text_replace(const char *text, const char *old, const char *replacement)
 {
     char *result = bytes_new(strlen(text) * (strlen(replacement) + 1)).data;
     char *end = result;
-    for (const char *match; (match = strstr(text, old)); text = match + strlen(old))
-        end = stpcpy(mempcpy(end, text, (size_t)(match - text)), replacement);
-    stpcpy(end, text);
+    /* Not strstr(), for which ASan measures all the rest of the text at each match. */
+    for (size_t old_size = strlen(old); *text;) {
+        bool matches = *text == *old && strncmp(text, old, old_size) == 0;
+        end = matches ? stpcpy(end, replacement) : mempcpy(end, text, 1);
+        text += matches ? old_size : 1;
+    }
     return result;
 }
 
