@@ -20,6 +20,14 @@ report() {
     echo "$passed passed, 0 failed"
 }
 
+# Usage: code_blocks PAGE HEADING [N]. Prints the code in a section of the manual, or its Nth block.
+code_blocks() {
+    awk -v heading="$2" -v wanted="${3:-}" '
+        !fenced && /^#+ / { sub(/^#+ /, ""); inside = $0 == heading }
+        /^```/ { fenced = !fenced; shown = fenced && inside && (++block == wanted || !wanted); next }
+        shown' "$1" | grep .
+}
+
 # Usage: eventually COMMAND...  Tries for a minute and a half.
 eventually() {
     for _ in $(seq 180); do

@@ -107,16 +107,23 @@ refuses_to_restore_over_data() {
     ! saveslotd restore "$tonight" && grep -q 'already holds data' "$work/log"
 }
 
-backs_up_by_hand() {
-    is_destroyed && compose up -d backup && saveslotd backup last.backup && [ -s "$backups/last.backup" ]
+# The runbook's lines, on this test's own project, volume and backup.
+restores_as_the_runbook_says() {
+    code_blocks docs/operations.md 'Restore everything' 2 | sed \
+        -e 's/docker compose exec/& -T/; s/docker compose/compose/g' \
+        -e "s/docker volume rm saveslot/$engine volume rm $project/; s/nightly-.*backup/$tonight/" >"$work/steps"
+    while read -r step; do
+        eval "$step" </dev/null >/dev/null || return
+    done <"$work/steps"
+    [ -s "$backups/last.backup" ]
 }
 
-erases_the_database() {
-    is_destroyed && $engine volume rm "${project}_database" >/dev/null
-}
-
-restores() {
-    compose up -d backup && saveslotd restore "$tonight"
+# A changed source stands for a `git pull`.
+upgrades_one_server() {
+    before=$(container server)
+    echo >>"$work/server/main.c"
+    compose up -d --build --no-deps server && [ "$(container server)" != "$before" ] &&
+        eventually is_healthy server
 }
 
 # With the name localhost, Caddy is its own authority and asks no public one.
@@ -172,9 +179,7 @@ check "the next one leaves a week's, and other files" keeps_a_week
 check "a restore over data is refused" refuses_to_restore_over_data
 check "no log holds a secret" logs_hold_no_secret
 check "a failed backup removes nothing" a_failure_removes_nothing
-check "a backup is taken by hand, with the server down" backs_up_by_hand
-check "the database is erased" erases_the_database
-check "a backup is restored" restores
+check "the runbook erases the database and restores a backup" restores_as_the_runbook_says
 check "the check finds no fault" saveslotd check
 check "the server starts on it" comes_up_healthy
 check "the save loads from it" loads
@@ -189,4 +194,6 @@ check "the save is there" loads
 check "both serve" eventually both_serve
 check "no request fails while one stops" serves_during stops_cleanly server
 check "the other saves and loads" saves_and_loads
+check "no request fails while one is upgraded" serves_during upgrades_one_server
+check "its log can be read" compose logs server
 report

@@ -13,6 +13,8 @@ machine=saveslot-test-$$
 trap 'podman rm --force --ignore "$machine" >/dev/null; rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 chmod 755 "$work"
+dpkg-deb --extract "$1" "$work/contents"
+tests/hardening/check.sh "$work"/contents/usr/bin/*
 cp "$1" "$work/saveslot.deb"
 cp tests/docker/check.sh tests/docker/deb-machine.sh tests/docker/runbook.sh docs/operations.md "$work"
 

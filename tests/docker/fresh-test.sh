@@ -1,13 +1,16 @@
 #!/bin/sh
 # Usage: fresh-test.sh SUITE 'USER...' [GOAL]
 # Runs fresh-machine.sh on the last commit, in a clean Debian container for each user.
+# The container shares this machine's network, so the README's port, 8080, must be free.
 set -eu
 cd "$(dirname "$0")/../.."
 . tests/docker/podman.sh
 
 image=$(debian_stand_in "$1")
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+machine=
+trap '[ -z "$machine" ] || podman stop --ignore "$machine" >/dev/null; rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
 chmod 755 "$work"
 git bundle create --quiet "$work/saveslot.bundle" HEAD
 cp tests/docker/check.sh tests/docker/fresh-machine.sh "$work"
@@ -16,6 +19,13 @@ cp /etc/ssl/certs/ca-certificates.crt "$work"
 
 for user in $2; do
     echo "== Debian $1, as $user"
-    podman run --rm --network host --shm-size 256m --volume "$work:/given:ro" "$image" \
-        sh -c '/given/fresh-machine.sh "$@"; exit' sh "$user" "${3:-}"
+    machine=saveslot-fresh-$1-$user
+    podman run --detach --replace --name "$machine" --network host --shm-size 256m --stop-signal KILL \
+        "$image" sh -c 'sleep infinity & wait' >/dev/null
+    podman cp "$work" "$machine:/given"
+    podman exec "$machine" /given/fresh-machine.sh "$user" "${3:-}" || {
+        echo "It is kept until the next run: podman start $machine; podman exec -it $machine su - $user"
+        exit 1
+    }
+    podman rm --force "$machine" >/dev/null
 done

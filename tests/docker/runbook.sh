@@ -15,12 +15,8 @@ show_logs() {
     journalctl --no-pager --lines 10 --unit saveslot
 }
 
-# Usage: commands HEADING [N]. Prints the section's sh blocks, or its Nth.
 commands() {
-    awk -v heading="$1" -v wanted="${2:-}" '
-        /^#+ / { sub(/^#+ /, ""); inside = $0 == heading }
-        /^```/ { is_code = inside && $0 == "```sh" && (++block == wanted || !wanted); next }
-        is_code' /given/operations.md | grep .
+    code_blocks /given/operations.md "$@"
 }
 
 follow() {
@@ -43,12 +39,27 @@ finds_a_save() {
     follow '"My save is gone"' && head_is 'level 7'
 }
 
+# The advice in the section's table.
+undeletes_and_resolves() {
+    saveslot rm quick >>log && saveslot restore quick --as ann >>log && head_is 'level 7' &&
+        save elsewhere --base 1 --on-conflict keep && saveslot resolve quick head --as ann >>log &&
+        head_is 'level 7'
+}
+
 undoes_a_release() {
     save broken --build 1.4.2 --force && follow 'Undo a bad release' && head_is 'level 7'
 }
 
+undoes_a_delete_by_time() {
+    local since
+    since=$(date -u +%FT%T.%6NZ)
+    saveslot rm quick --force >>log &&
+        saveslot admin rollback plan --since "$since" --until "$(date -u +%FT%T.%6NZ)" >>log &&
+        saveslot admin rollback apply 2 >>log && head_is 'level 7'
+}
+
 admits() {
-    SAVESLOT_ADMIN_TOKEN=$1 saveslot admin game ls >>log 2>&1
+    SAVESLOT_ADMIN_TOKEN=$1 saveslot admin game get >>log 2>&1
 }
 
 replaces_tokens() {
@@ -57,9 +68,17 @@ replaces_tokens() {
     follow Keys && admits "$(tail -n 1 log)" && admits "$(cat /etc/saveslot/admin-token)" && ! admits "$old"
 }
 
+# Usage: revokes token|key
+revokes() {
+    local id token
+    saveslot admin "$1" add brief --json >added 2>>log &&
+        id=$(sed -En 's/.*"id": *"?([^",]*).*/\1/p' added) && token=$(sed -En 's/.*"token": *"([^"]*).*/\1/p' added) &&
+        admits "$token" && saveslot admin "$1" rm "$id" >>log 2>&1 && ! admits "$token"
+}
+
 restores_everything() {
     follow Backups && BACKUP=$(echo /var/backups/saveslot-?.backup) && export BACKUP &&
-        save 'after the backup' --force && follow 'Restore everything' && head_is 'level 7'
+        save 'after the backup' --force && follow 'Restore everything' 1 && head_is 'level 7'
 }
 
 recovers_one_save() {
@@ -95,8 +114,12 @@ fails_over() {
 
 eval "$(commands Operations)"
 check "the runbook finds a lost save" finds_a_save
+check "it undeletes, and settles a conflict" undeletes_and_resolves
 check "it undoes a bad release" undoes_a_release
+check "it undoes a delete, by its time" undoes_a_delete_by_time
 check "it adds keys and replaces tokens" replaces_tokens
+check "it revokes an admin token" revokes token
+check "it revokes a server key" revokes key
 check "it backs up and restores everything" restores_everything
 check "it recovers a purged save from a backup" recovers_one_save
 check "it shows what fills the disk" follow 'A full disk'
