@@ -78,31 +78,6 @@ CREATE TYPE upload_state AS (
     expires text -- as an HTTP date
 );
 
--- A version as the API shows it, but for its files.
-CREATE TYPE version_view AS (
-    slot text,
-    version integer,
-    rev text,
-    parent text,
-    saved_at text,
-    device text,
-    label text,
-    format integer,
-    build text,
-    playtime double precision,
-    progress double precision,
-    played_at text,
-    meta json,
-    size bigint,
-    pinned boolean,
-    permadeath boolean,
-    conflict boolean,
-    deleted boolean,
-    ancestor text,
-    template text,
-    template_rev text
-);
-
 -- The place just before a leaderboard's page: how many rows precede it, and the last of them.
 CREATE TYPE board_place AS (
     rank bigint,

@@ -76,7 +76,7 @@ static bool is_among(const struct route *route, handler *const *handlers)
 static bool may_group(const struct route *route)
 {
     return is_among(route, (handler *const[]){file_get, slot_put, version_post, progress_post,
-                                              slots_list, NULL});
+                                              slots_list, leaderboard_get, sign_in, NULL});
 }
 
 /* The writes that wait for room. Ways in, deletes and an operator's remedies must go on without. */
@@ -144,11 +144,30 @@ static void admit(struct request *request, struct worker *worker)
     run(request, worker, set_body_limit);
 }
 
+/* What the batch leaves unanswered is handled again, unless there is no database to ask. */
+static void finish_batch(struct worker *worker)
+{
+    struct batch *batch = &worker->batch;
+    enum db_status status = batch_run(batch, worker->db, worker);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->requests[i]->reply.status)
+            continue;
+        if (status == DB_UNAVAILABLE)
+            fail_database(batch->requests[i], worker->db, status);
+        else
+            run(batch->requests[i], worker, run_handler);
+    }
+    batch->count = 0;
+    db_forget(worker->db);
+}
+
 static void handle(struct request *const *requests, size_t count, struct worker *worker)
 {
-    worker->is_grouping = count > 1;
+    worker->is_grouping = worker->is_batching = count > 1;
     for (size_t i = 0; i < count; i++)
         run(requests[i], worker, requests[i]->reply.more ? requests[i]->reply.more : run_handler);
+    worker->is_batching = false;
+    finish_batch(worker);
     worker->is_grouping = false;
 
     db_group_run(worker->group);

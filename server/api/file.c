@@ -73,36 +73,44 @@ static bool offered_dictionary(struct request *request, struct sha256 *hash)
            size == sizeof hash->bytes;
 }
 
+/* The whole content into the reply: as its frames, if the client takes zstd. */
+static struct reading whole_reading(struct request *request, struct content content)
+{
+    struct spool *body = &request->reply.body;
+    return header_accepts(request_header(request, "Accept-Encoding"), "zstd")
+               ? reading_of(content, NULL, body)
+               : reading_of(content, body, NULL);
+}
+
+/* False if the row has no frame, or a damaged one. */
+static bool read_inline(struct worker *worker, struct reading reading)
+{
+    size_t size;
+    const void *frame = db_get_bytes(worker->db, "inline_frame", &size);
+    return frame && content_read_frame(worker->codec, reading, frame, size) == READ_OK;
+}
+
 static void send_content(struct request *request, struct worker *worker,
                          const struct download *download)
 {
-    struct spool *body = &request->reply.body;
-    struct reading reading = reading_of(download->content, body, NULL);
+    struct reading reading = reading_of(download->content, &request->reply.body, NULL);
     bool is_range = apply_range(request, download->tag, &reading);
     if (download->content.size > QUICK_BODY_BYTES)
         request_in_lane(request, LANE_BULK);
 
     struct sha256 dictionary;
-    const char *encoding = NULL;
-    if (!is_range && offered_dictionary(request, &dictionary) &&
-        delivery_as_delta(request, worker, &download->content, &dictionary)) {
-        encoding = "dcz";
-    } else if (request_ok(request)) {
-        if (!is_range && header_accepts(request_header(request, "Accept-Encoding"), "zstd")) {
-            encoding = "zstd";
-            reading = reading_of(download->content, NULL, body);
-        }
-        size_t size;
-        const void *frame = db_get_bytes(worker->db, "inline_frame", &size);
-        if (!frame || content_read_frame(worker->codec, reading, frame, size) != READ_OK)
-            delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
-    }
+    bool is_delta = !is_range && offered_dictionary(request, &dictionary) &&
+                    delivery_as_delta(request, worker, &download->content, &dictionary);
+    if (!is_delta && !is_range)
+        reading = whole_reading(request, download->content);
+    if (!is_delta && request_ok(request) && !read_inline(worker, reading))
+        delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
     if (!request_ok(request))
         return;
 
     request->reply.status = is_range ? 206 : 200;
-    if (encoding)
-        reply_header(request, "Content-Encoding", encoding);
+    if (is_delta || reading.frames)
+        reply_header(request, "Content-Encoding", is_delta ? "dcz" : "zstd");
     if (is_range) {
         char value[80];
         snprintf(value, sizeof value, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, reading.offset,
@@ -130,13 +138,29 @@ static void answer_with_file(struct request *request, struct worker *worker)
         describe(request, &download);
 }
 
+static void answer_with_whole_file(struct request *request, struct worker *worker)
+{
+    struct download download = download_of_row(worker->db);
+    struct reading reading = whole_reading(request, download.content);
+    if (!read_inline(worker, reading))
+        return;
+    request->reply.status = 200;
+    if (reading.frames)
+        reply_header(request, "Content-Encoding", "zstd");
+    describe(request, &download);
+}
+
 void file_get(struct request *request, struct worker *worker)
 {
+    static const struct batched_read usual = {"file_locate_batch", answer_with_whole_file};
     bool surely_sends = !is_head(request) && !request_header(request, "If-None-Match") &&
                         !request_header(request, "Available-Dictionary");
-    call_last(request, worker, "file_locate",
-              DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
-                     db_text(file_path(request, request_parameter(request, "path"))),
-                     db_bool(surely_sends)),
-              answer_with_file);
+    struct db_value slot = slot_parameter(request);
+    struct db_value version = version_parameter(request);
+    struct db_value path = db_text(file_path(request, request_parameter(request, "path")));
+    bool is_usual = surely_sends && version.is_null && !request_header(request, "Range");
+    if (!is_usual || !call_batched(request, worker, &usual, DB_ROW(slot, path)))
+        call_last(request, worker, "file_locate",
+                  DB_ROW(worker->caller, slot, version, path, db_bool(surely_sends)),
+                  answer_with_file);
 }

@@ -37,7 +37,8 @@ void leaderboard_get(struct request *request, struct worker *worker)
     char *period = field_trimmed(&query, "period", 32);
     for (char *c = period; c && *c; c++)
         *c = (char)tolower((unsigned char)*c);
-    answer(request, worker, "leaderboard_get",
-           DB_ROW(worker->caller, db_text(request_parameter(request, "id")), db_text(period),
-                  db_bool(is_around), page.limit, page.after));
+    call_last(request, worker, "leaderboard_get",
+              DB_ROW(worker->caller, db_text(request_parameter(request, "id")), db_text(period),
+                     db_bool(is_around), page.limit, page.after),
+              answer_with_row);
 }

@@ -29,7 +29,6 @@ struct arrival {
     struct db_value device_fields[4];
     struct sha256 key_hash;
     struct sha256 token_hash;
-    struct token secret;
 };
 
 static void read_arrival(struct arrival *arrival, struct request *request, struct worker *worker,
@@ -43,8 +42,9 @@ static void read_arrival(struct arrival *arrival, struct request *request, struc
         field_fail(body, "device_key", "must be a random secret of at least 32 characters");
     if (key)
         arrival->key_hash = secret_hash(key);
-    arrival->secret = token_secret();
-    arrival->token_hash = secret_hash(arrival->secret.text);
+    struct token secret = token_secret();
+    arrival->token_hash = secret_hash(secret.text);
+    worker->memo = request_copy(request, &secret, sizeof secret);
 
     arrival->game = db_text(game ? game_id(request, game) : "default");
     arrival->address = sender(request, worker);
@@ -55,17 +55,28 @@ static void read_arrival(struct arrival *arrival, struct request *request, struc
     arrival->device = db_record(arrival->device_fields, 4);
 }
 
-/* Calls a function that signs in, and answers with the token first. */
+/* The token comes first. Its secret is the worker's memo, since SQL has only the hash. */
+static void answer_with_token_and(struct request *request, const struct worker *worker,
+                                  json_t *recovery_codes)
+{
+    const struct db *db = worker->db;
+    struct token token = token_for_player(db_get_text(db, "tag"), worker->memo);
+    reply_joined(request, 201,
+                 json_pack("{sssO*}", "token", token.text, "recovery_codes", recovery_codes),
+                 db_get_text(db, "body"));
+}
+
+static void answer_with_token(struct request *request, struct worker *worker)
+{
+    answer_with_token_and(request, worker, NULL);
+}
+
+/* Calls a function that signs in. */
 static void admit(const struct arrival *arrival, const char *function, struct db_value arguments,
                   json_t *recovery_codes)
 {
-    const struct db *db = arrival->worker->db;
-    if (!call(arrival->request, arrival->worker, function, arguments))
-        return;
-    struct token token = token_for_player(db_get_text(db, "tag"), &arrival->secret);
-    reply_joined(arrival->request, 201,
-                 json_pack("{sssO*}", "token", token.text, "recovery_codes", recovery_codes),
-                 db_get_text(db, "body"));
+    if (call(arrival->request, arrival->worker, function, arguments))
+        answer_with_token_and(arrival->request, arrival->worker, recovery_codes);
 }
 
 /* Pays for a guess at an account, on the password lane. Returns its hash, if it has one. */
@@ -115,8 +126,9 @@ void sign_in(struct request *request, struct worker *worker)
               DB_ROW(arrival.game, arrival.device, arrival.address, db_bytes(&hash, sizeof hash)),
               NULL);
     } else {
-        admit(&arrival, "sign_in_device",
-              DB_ROW(arrival.game, arrival.device, arrival.address, db_bool(may_create)), NULL);
+        call_last(request, worker, "sign_in_device",
+                  DB_ROW(arrival.game, arrival.device, arrival.address, db_bool(may_create)),
+                  answer_with_token);
     }
 }
 

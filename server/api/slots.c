@@ -11,12 +11,17 @@ static void answer_with_list(struct request *request, struct worker *worker)
 
 void slots_list(struct request *request, struct worker *worker)
 {
+    static const struct batched_read usual = {"slot_list_batch", answer_with_list};
     struct fields query = fields_of_query(request);
     struct page page = page_of_query(request, 1000);
-    call_last(request, worker, "slot_list",
-              DB_ROW(worker->caller, db_bool(field_flag(&query, "deleted", false)), page.limit,
-                     page.after, tags_header(request, "If-None-Match")),
-              answer_with_list);
+    struct db_value with_deleted = db_bool(field_flag(&query, "deleted", false));
+    struct db_value tags = tags_header(request, "If-None-Match");
+    struct db_value tag = tags.size > 0 ? *(const struct db_value *)tags.data : db_text(NULL);
+    if (tags.size > 1 ||
+        !call_batched(request, worker, &usual, DB_ROW(with_deleted, page.limit, page.after, tag)))
+        call_last(request, worker, "slot_list",
+                  DB_ROW(worker->caller, with_deleted, page.limit, page.after, tags),
+                  answer_with_list);
 }
 
 void slot_delete(struct request *request, struct worker *worker)

@@ -9,7 +9,7 @@ enum {
     HURRY_MS = 1000
 };
 
-static void fail_database(struct request *request, const struct db *db, enum db_status status)
+void fail_database(struct request *request, const struct db *db, enum db_status status)
 {
     if (status == DB_UNAVAILABLE)
         request_fail(request, "unavailable",
@@ -76,21 +76,33 @@ _Static_assert((int)MAX_GROUP_REQUESTS <= (int)MAX_GROUP_CALLS, "a request makes
 void call_last(struct request *request, struct worker *worker, const char *function,
                struct db_value arguments, handler *then)
 {
+    bool is_sign_in = request->route->access == ACCESS_OPEN;
     /* An operator's call takes other locks than one player's. */
-    if (worker->is_grouping && worker->credential.is_players && request_ok(request)) {
-        size_t number =
-            db_group_add(worker->group, worker->credential.player_id, function, arguments);
+    if (worker->is_grouping && (is_sign_in || worker->credential.is_players) &&
+        request_ok(request)) {
+        size_t number = db_group_add(
+            worker->group, is_sign_in ? NULL : worker->credential.player_id, function, arguments);
         worker->waiting[number].request = request;
         worker->waiting[number].then = then;
+        worker->waiting[number].memo = worker->memo;
         worker->waiting_count = number + 1;
     } else if (call(request, worker, function, arguments)) {
         then(request, worker);
     }
 }
 
+bool call_batched(struct request *request, struct worker *worker, const struct batched_read *read,
+                  struct db_value arguments)
+{
+    return worker->is_batching && request->route->access == ACCESS_PLAYER &&
+           worker->credential.is_players && request_ok(request) &&
+           batch_add(&worker->batch, read, request, &worker->credential, arguments);
+}
+
 void call_resume(struct request *request, struct worker *worker)
 {
     fail_database(request, worker->db, db_group_take(worker->group, worker->resumed));
+    worker->memo = worker->waiting[worker->resumed].memo;
     if (take_refusal(request, worker))
         worker->waiting[worker->resumed].then(request, worker);
 }

@@ -3,7 +3,7 @@
 #define SERVER_API_WORKER_H
 
 #include "server/api/api.h"
-#include "server/api/credential.h"
+#include "server/api/batch.h"
 #include "server/content/reader.h"
 #include "server/db/group.h"
 #include "server/http/request.h"
@@ -17,6 +17,7 @@ struct worker {
     struct credential credential;
     /* The current request's credential, as the first argument of an SQL function. */
     struct db_value caller;
+    const void *memo; /* what its handler leaves for the step after call_last() */
     bool was_refused_in_sql;
     bool is_repeat; /* the write is known to have been applied, so its content is not stored */
 
@@ -26,11 +27,16 @@ struct worker {
     struct {
         struct request *request;
         handler *then;
+        const void *memo;
     } waiting[MAX_GROUP_CALLS];
     size_t waiting_count;
     size_t resumed;
+    struct batch batch;
+    bool is_batching;
 };
 
+/* Records the problem that a call's status stands for, if any. */
+void fail_database(struct request *request, const struct db *db, enum db_status status);
 /*
  * Calls an SQL function, unless the request already has a problem. Its refusal, or the database's
  * failure, becomes the request's problem. Returns request_ok().
@@ -47,7 +53,13 @@ bool call_each(struct request *request, struct worker *worker, const char *funct
  */
 void call_last(struct request *request, struct worker *worker, const char *function,
                struct db_value arguments, handler *then);
-/* Finishes the next such request, once the group has run. */
+/*
+ * Under load, leaves a read to a batch (see batch.h), and returns true. Otherwise the handler makes
+ * its ordinary call.
+ */
+bool call_batched(struct request *request, struct worker *worker, const struct batched_read *read,
+                  struct db_value arguments);
+/* Finishes the next call_last() request, once the group has run. */
 handler call_resume;
 /* Answers with the `reply` that a call returned. */
 handler answer_with_row;

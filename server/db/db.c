@@ -86,6 +86,9 @@ static enum db_status classify(struct db *db, const char *function, const PGresu
     /* A number, a time, a text or a cursor that can't be read, or JSON that nests too deeply. */
     if (text_lists("22003 22007 22008 22009 22021 22P02 22P05 54001", state))
         return DB_BAD_VALUE;
+    /* A group gave way to a lock's holder, as it was told to. */
+    if (strcmp(state, "55P03") == 0)
+        return DB_UNAVAILABLE;
     const char *context = PQresultErrorField(failure, PG_DIAG_CONTEXT);
     log_line("%s failed with %s: %s (%s)", function, state, db->error, context ? context : "");
     if (strcmp(state, "53100") == 0)

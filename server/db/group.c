@@ -6,7 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/*
+ * Every transaction takes players' locks in the order of their ids, so none can deadlock. Calls
+ * that find their own player come last, once the transaction has been told not to wait long for a
+ * lock.
+ */
+enum turn {
+    TURN_PLAYERS,
+    TURN_GIVING_WAY,
+    TURN_STRANGERS
+};
+
 struct member {
+    enum turn turn;
     unsigned char player_id[UUID_BYTES];
     struct encoded_call call;
     size_t offset; /* of its arguments */
@@ -17,7 +29,8 @@ struct db_group {
     struct db *db;
     struct buffer arguments;
     size_t count;
-    struct member members[MAX_GROUP_CALLS];
+    struct member members[MAX_GROUP_CALLS + 1]; /* one more for TURN_GIVING_WAY */
+    bool has_strangers;
     bool may_have_committed; /* for a member with no result: the connection was lost */
 };
 
@@ -41,6 +54,7 @@ void db_group_clear(struct db_group *group)
 {
     drop_results(group);
     group->count = 0;
+    group->has_strangers = false;
     group->arguments.size = 0;
     group->may_have_committed = false;
     if (group->arguments.capacity > KEPT_BUFFER_BYTES || group->arguments.failed)
@@ -56,23 +70,27 @@ void db_group_free(struct db_group *group)
     free(group);
 }
 
-size_t db_group_add(struct db_group *group, const unsigned char player_id[UUID_BYTES],
-                    const char *function, struct db_value arguments)
+size_t db_group_add(struct db_group *group, const unsigned char *player_id, const char *function,
+                    struct db_value arguments)
 {
     assert(group->count < MAX_GROUP_CALLS);
     struct member *member = &group->members[group->count];
     *member =
         (struct member){.call = {function, arguments.size, NULL}, .offset = group->arguments.size};
-    memcpy(member->player_id, player_id, UUID_BYTES);
+    member->turn = player_id ? TURN_PLAYERS : TURN_STRANGERS;
+    if (player_id)
+        memcpy(member->player_id, player_id, UUID_BYTES);
+    group->has_strangers |= !player_id;
     session_encode(&group->arguments, arguments);
     return group->count++;
 }
 
-/* Every transaction takes players' locks in the order of their ids, so none can deadlock. */
-static int by_player(const void *one, const void *other)
+static int by_turn(const void *one, const void *other)
 {
     const struct member *first = *(struct member *const *)one;
     const struct member *second = *(struct member *const *)other;
+    if (first->turn != second->turn)
+        return (int)first->turn - (int)second->turn;
     int order = memcmp(first->player_id, second->player_id, UUID_BYTES);
     return order ? order : (first > second) - (first < second);
 }
@@ -107,19 +125,22 @@ static bool receive_all(struct db *db, struct member *const *members, size_t cou
 void db_group_run(struct db_group *group)
 {
     struct db *db = group->db;
-    struct member *sorted[MAX_GROUP_CALLS];
-    for (size_t i = 0; i < group->count && !group->arguments.failed; i++) {
+    if (group->count < 2 || group->arguments.failed)
+        return;
+    if (group->has_strangers)
+        group->members[group->count++] =
+            (struct member){TURN_GIVING_WAY, .call = {"locks_give_way", 0, NULL}};
+    struct member *sorted[MAX_GROUP_CALLS + 1];
+    for (size_t i = 0; i < group->count; i++) {
         sorted[i] = &group->members[i];
         sorted[i]->call.arguments = group->arguments.bytes + sorted[i]->offset;
     }
-    if (group->count < 2 || group->arguments.failed)
-        return;
 
     /* A reconnection in mid-list would lose what was prepared, and the group is then undone. */
     enum db_status status = DB_OK;
     for (size_t i = 0; i < group->count && status == DB_OK; i++)
         status = session_prepare(db, &sorted[i]->call);
-    qsort(sorted, group->count, sizeof(struct member *), by_player);
+    qsort(sorted, group->count, sizeof(struct member *), by_turn);
     db_forget(db);
     if (status != DB_OK || !send_all(db, sorted, group->count) ||
         !receive_all(db, sorted, group->count))
@@ -138,5 +159,6 @@ enum db_status db_group_take(struct db_group *group, size_t number)
     }
     if (group->may_have_committed || group->arguments.failed)
         return DB_UNAVAILABLE;
+    member->call.arguments = group->arguments.bytes + member->offset;
     return session_run(group->db, &member->call, NULL, NULL);
 }

@@ -2,7 +2,7 @@
  * Several requests' calls, sent together and committed as one transaction. That spreads the round
  * trip, the flush and PL/pgSQL's work for each transaction over them all. For one thread.
  *
- * A function may join if it catches its own refusals, and locks no player but its caller.
+ * A function may join if it catches its own refusals, and locks no player but its own.
  */
 #ifndef SERVER_DB_GROUP_H
 #define SERVER_DB_GROUP_H
@@ -20,9 +20,12 @@ struct db_group;
 struct db_group *db_group_create(struct db *db);
 void db_group_free(struct db_group *group);
 
-/* Copies the arguments, and returns the call's number: 0, 1 and so on. */
-size_t db_group_add(struct db_group *group, const unsigned char player_id[UUID_BYTES],
-                    const char *function, struct db_value arguments);
+/*
+ * Copies the arguments, and returns the call's number: 0, 1 and so on. `player_id` is NULL for a
+ * sign-in, which finds its player itself: if that has to wait long for a lock, the group is undone.
+ */
+size_t db_group_add(struct db_group *group, const unsigned char *player_id, const char *function,
+                    struct db_value arguments);
 void db_group_run(struct db_group *group);
 /*
  * Makes a call's result the connection's current one, as db_call() would have. If an error undid

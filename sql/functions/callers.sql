@@ -5,6 +5,16 @@
 CREATE FUNCTION lock_vault(p_owner uuid) RETURNS void
 LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(uuid_hash_extended(p_owner, 0)) $$;
 
+-- Two owners' locks; either may be null. The result means nothing: see authenticate().
+CREATE FUNCTION lock_vaults(p_one uuid, p_other uuid) RETURNS boolean
+LANGUAGE sql AS $$
+    SELECT lock_vault(least(p_one, p_other)) IS NULL OR lock_vault(greatest(p_one, p_other)) IS NULL
+$$;
+
+-- From here on, the transaction takes locks in no order, so it gives way to whoever holds one.
+CREATE FUNCTION locks_give_way() RETURNS text
+LANGUAGE sql AS $$ SELECT set_config('lock_timeout', '50ms', true) $$;
+
 CREATE FUNCTION lock_vault_shared(p_owner uuid) RETURNS void
 LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock_shared(uuid_hash_extended(p_owner, 0)) $$;
 
@@ -20,15 +30,31 @@ $$;
 
 -- When a token that is used now must be renewed, and when it expires. Renewing only now and then
 -- spares most loads a write. A ban makes every token due for renewal, where it is refused.
-CREATE FUNCTION token_term(p_game games, OUT renew_at timestamptz, OUT expires_at timestamptz)
+CREATE FUNCTION token_term(p_game games) RETURNS TABLE (renew_at timestamptz, expires_at timestamptz)
 LANGUAGE sql STABLE AS $$
     SELECT now() + least(p_game.limits_token_idle_seconds / 10.0, 60) * interval '1 second',
            now() + p_game.limits_token_idle_seconds * interval '1 second'
 $$;
 
+-- A token that needs no further check.
+CREATE FUNCTION is_fresh(p_token tokens) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT p_token.renew_at >= now() $$;
+
+-- Those of a batch's requests whose tokens are fresh, by their numbers in it.
+CREATE FUNCTION fresh_callers(p_players uuid[], p_secret_hashes bytea[])
+RETURNS TABLE (number integer, owner_id uuid, game text)
+LANGUAGE sql STABLE AS $$
+    SELECT number, player_id, game FROM generate_subscripts(p_players, 1) number, LATERAL (
+        SELECT player_id, game FROM tokens t
+        WHERE player_id = p_players[number] AND secret_hash = p_secret_hashes[number] AND is_fresh(t)
+        OFFSET 0) token
+$$;
+
 -- An operator's key, or a token that is due for renewal or is no good.
 CREATE FUNCTION authenticate_slowly(p_credential credential, p_me caller, p_writes boolean) RETURNS caller
 LANGUAGE plpgsql AS $$
+DECLARE
+    v_game games;
 BEGIN
     IF p_credential.is_key OR p_credential.game IS NOT NULL THEN
         p_me := operator_as_owner(p_credential);
@@ -37,8 +63,8 @@ BEGIN
         RETURN p_me;
     END IF;
     PERFORM lock_vault(p_me.owner_id);
-    UPDATE tokens
-    SET last_seen = now(), (renew_at, expires_at) = (SELECT * FROM token_term(game_of(player_id)))
+    v_game := game_of(p_me.owner_id);
+    UPDATE tokens SET last_seen = now(), (renew_at, expires_at) = (SELECT * FROM token_term(v_game))
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash
       AND expires_at > now() - p_credential.age_ms * interval '1 millisecond';
     IF NOT FOUND THEN
@@ -58,7 +84,7 @@ DECLARE
 BEGIN
     SELECT * INTO v_token FROM tokens
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash;
-    RETURN CASE WHEN v_token.renew_at >= now() AND NOT p_credential.is_key AND p_credential.game IS NULL
+    RETURN CASE WHEN is_fresh(v_token) AND NOT p_credential.is_key AND p_credential.game IS NULL
                 THEN caller_of(v_token)
                 ELSE authenticate_slowly(p_credential, caller_of(v_token), p_writes) END;
 END $$;

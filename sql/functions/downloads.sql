@@ -45,6 +45,22 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
 
+-- The usual load, for a batch: a head's own file, stored whole in one piece.
+CREATE FUNCTION file_locate_batch(p_players uuid[], p_secret_hashes bytea[], p_slots text[], p_paths text[])
+RETURNS TABLE (number integer, rev text, format integer, sha256 bytea, size bigint, inline_frame bytea)
+LANGUAGE sql STABLE AS $$
+    SELECT number, rev, format, sha256, size, frame
+    FROM fresh_callers(p_players, p_secret_hashes) me,
+         LATERAL (SELECT rev, format, hashes[array_position(paths, coalesce(p_paths[number], 'save'))] AS hash
+                  FROM versions
+                  WHERE owner_id = me.owner_id AND slot = p_slots[number] AND template IS NULL AND version = (
+                      SELECT head FROM slots WHERE owner_id = me.owner_id AND name = p_slots[number])
+                  OFFSET 0) head,
+         LATERAL (SELECT sha256, size, frame FROM contents
+                  WHERE owner_id = me.owner_id AND sha256 = hash AND base IS NULL AND frame IS NOT NULL
+                  OFFSET 0) content
+$$;
+
 CREATE FUNCTION refuse_moved() RETURNS void
 LANGUAGE sql AS $$
     SELECT refuse('unavailable', 'The save changed while it was being read. Try again.')

@@ -29,7 +29,7 @@ CREATE FUNCTION entry_json(p_rank bigint, p_is_estimated boolean, p_player uuid,
                            p_value numeric) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT '{"rank":' || p_rank::text || ',"estimated":' || p_is_estimated::text || ',"player":{"id":"'
-        || p_player::text || '","display_name":' || coalesce(to_json(p_name)::text, 'null')
+        || p_player::text || '","display_name":' || json_text(p_name)
         || '},"value":' || p_value::text || '}'
 $$;
 
@@ -78,7 +78,7 @@ DECLARE
     v_is_estimated boolean;
     v_entries text[];
     v_me text;
-    v_last board_place;
+    v_last text; -- the page's last row, as a board_place
 BEGIN
     SELECT * INTO v_mine FROM scores
     WHERE player_id = p_player AND board = p_board.number AND period = p_period AND NOT hidden;
@@ -91,15 +91,13 @@ BEGIN
         p_after := place_above(v_mine, v_rank, v_is_estimated, p_limit / 2);
     END IF;
 
-    SELECT array_agg(entry_json(rank, is_estimated, player_id,
+    SELECT array_agg(entry_json(coalesce(p_after.rank, 0) + n, coalesce(p_after.is_estimated, false), player_id,
                                 (SELECT display_name FROM players WHERE id = player_id),
-                                sort_key * p_board.sign)),
-           min(rank) FILTER (WHERE n = p_limit), bool_or(is_estimated),
-           min(sort_key) FILTER (WHERE n = p_limit), min(reached_at) FILTER (WHERE n = p_limit),
-           (array_agg(player_id) FILTER (WHERE n = p_limit))[1]
-    INTO v_entries, v_last.rank, v_last.is_estimated, v_last.sort_key, v_last.reached_at, v_last.player_id
-    FROM (SELECT *, row_number() OVER () AS n, coalesce(p_after.rank, 0) + row_number() OVER () AS rank,
-                 coalesce(p_after.is_estimated, false) AS is_estimated
+                                CASE p_board.sign WHEN 1 THEN sort_key ELSE -sort_key END)),
+           min(ROW(coalesce(p_after.rank, 0) + n, coalesce(p_after.is_estimated, false), sort_key, reached_at,
+                   player_id)::text) FILTER (WHERE n = p_limit)
+    INTO v_entries, v_last
+    FROM (SELECT *, row_number() OVER (ROWS CURRENT ROW) AS n
           FROM (SELECT sort_key, reached_at, player_id FROM scores
                 WHERE board = p_board.number AND period = p_period AND NOT hidden
                   AND (sort_key, reached_at, player_id)
@@ -113,7 +111,7 @@ BEGIN
                  || rfc3339(p_period + ('1 ' || p_board.period_unit)::interval) || '"}' END
         || ',"complete":' || p_board.is_complete || ',"me":' || coalesce(v_me, 'null') || '}',
         page_json('entries', v_entries[:p_limit],
-                  CASE WHEN cardinality(v_entries) > p_limit THEN cursor_after(v_last::text) END));
+                  CASE WHEN cardinality(v_entries) > p_limit THEN cursor_after(v_last) END));
 END $$;
 
 CREATE FUNCTION leaderboard_get(p_credential credential, p_id text, p_period text, p_around boolean,

@@ -21,13 +21,17 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT ROW(NULL, p_status, p_body, p_tag)::reply $$
 
 -- The members of two non-empty JSON objects, as one. Unlike jsonb's ||, it changes no number.
 CREATE FUNCTION json_join(p_first text, p_second text) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$ SELECT left(p_first, -1) || ',' || substr(p_second, 2) $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT left(p_first, -1) || ',' || right(p_second, -1) $$;
+
+-- A text as JSON: a string, or null.
+CREATE FUNCTION json_text(p_text text) RETURNS text
+LANGUAGE sql STABLE AS $$ SELECT coalesce(to_json(p_text)::text, 'null') $$;
 
 -- One page of a list, from its items' JSON.
 CREATE FUNCTION page_json(p_name text, p_items text[], p_next_cursor text) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT '{"' || p_name || '":[' || coalesce(array_to_string(p_items, ','), '')
-        || '],"next_cursor":' || coalesce(to_json(p_next_cursor)::text, 'null') || '}'
+        || '],"next_cursor":' || json_text(p_next_cursor) || '}'
 $$;
 
 -- A cursor is the last item's key in hex, so that it needs no escaping in a URL.

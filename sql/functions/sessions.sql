@@ -16,15 +16,17 @@ BEGIN
     IF v_player.banned THEN
         PERFORM refuse_banned();
     END IF;
-    UPDATE sessions SET sign_ins = sign_ins + 1, device = v_name, revoked = false
-    WHERE player_id = v_player.id AND id = p_session.id;
+    IF p_session.revoked OR v_name IS DISTINCT FROM p_session.device THEN
+        UPDATE sessions SET device = v_name, revoked = false
+        WHERE player_id = v_player.id AND id = p_session.id;
+    END IF;
     INSERT INTO tokens
     SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(), renew_at,
            expires_at
     FROM token_term(p_game);
 
-    -- A device keeps its 64 most recently used tokens; the rest go in batches.
-    IF p_session.sign_ins % 32 = 31 THEN
+    -- A device keeps its 64 most recently used tokens. The rest go at one sign-in in 32, at random.
+    IF get_byte(p_device.token_hash, 0) < 8 AND NOT p_created THEN
         DELETE FROM tokens WHERE player_id = v_player.id AND secret_hash = ANY (ARRAY(
             SELECT secret_hash FROM tokens WHERE player_id = v_player.id AND session_id = p_session.id
             ORDER BY last_seen DESC OFFSET 64));
@@ -34,17 +36,21 @@ BEGIN
 END $$;
 
 -- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first.
-CREATE FUNCTION session_create(p_game text, p_player uuid, p_key_hash bytea) RETURNS sessions
+CREATE FUNCTION session_create(p_game text, p_player uuid, p_device device, p_is_first boolean)
+RETURNS sessions
 LANGUAGE plpgsql AS $$
 DECLARE
     v_session sessions;
 BEGIN
-    PERFORM session_remove(p_player, id)
-    FROM (SELECT id, row_number() OVER (PARTITION BY revoked ORDER BY key_hash IS NULL, created_at DESC) AS n
-          FROM sessions WHERE player_id = p_player) ranked
-    WHERE n >= 100;
-    INSERT INTO sessions (player_id, game, key_hash) VALUES (p_player, p_game, p_key_hash)
-    RETURNING * INTO v_session;
+    IF NOT p_is_first THEN
+        PERFORM session_remove(p_player, id)
+        FROM (SELECT id, row_number() OVER (PARTITION BY revoked
+                                            ORDER BY key_hash IS NULL, created_at DESC) AS n
+              FROM sessions WHERE player_id = p_player) ranked
+        WHERE n >= 100;
+    END IF;
+    INSERT INTO sessions (player_id, game, key_hash, device)
+    VALUES (p_player, p_game, p_device.key_hash, p_device.name) RETURNING * INTO v_session;
     RETURN v_session;
 END $$;
 

@@ -16,14 +16,16 @@ END $$;
 CREATE FUNCTION device_claim(p_game text, p_key_hash bytea, p_player uuid) RETURNS sessions
 LANGUAGE plpgsql AS $$
 DECLARE
+    v_locked boolean := lock_device_key(p_key_hash) IS NULL;
+    v_owner uuid;
     v_session sessions;
 BEGIN
-    PERFORM lock_device_key(p_key_hash);
-    SELECT * INTO v_session FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
-    PERFORM lock_vault(least(p_player, v_session.player_id)),
-            lock_vault(greatest(p_player, v_session.player_id));
+    SELECT player_id INTO v_owner FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
+    v_locked := lock_vaults(p_player, v_owner);
     -- It may have been signed out, merged or erased while we waited.
-    SELECT * INTO v_session FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
+    IF FOUND THEN
+        SELECT * INTO v_session FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
+    END IF;
     RETURN v_session;
 END $$;
 
@@ -41,7 +43,7 @@ BEGIN
             PERFORM guest_leave(p_former.player_id, p_player, p_device.merge);
         END IF;
     END IF;
-    RETURN session_admit(p_game, session_create(p_game.id, p_player, p_device.key_hash), p_device,
+    RETURN session_admit(p_game, session_create(p_game.id, p_player, p_device, p_created), p_device,
                          p_created);
 END $$;
 

@@ -18,28 +18,37 @@ LANGUAGE sql STABLE AS $$
     FROM slots s WHERE owner_id = p_owner
 $$;
 
--- A page of 'slots' (heads with their conflict counts) or of 'templates' (heads with their files).
-CREATE FUNCTION heads_page(p_kind text, p_owner uuid, p_with_deleted boolean, p_limit integer,
-                           p_after text) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    v_items text[];
-    v_names text[];
-BEGIN
-    SELECT array_agg(item), array_agg(name) INTO v_items, v_names
-    FROM (SELECT s.name, (
-              SELECT CASE p_kind WHEN 'templates' THEN version_json(v, true)
-                     ELSE json_join(version_json(v, false), '{"conflicts":' || s.conflicts || '}') END
-              FROM versions v WHERE owner_id = p_owner AND slot = s.name AND version = s.head) AS item
-          FROM slots s
-          WHERE owner_id = p_owner AND name > coalesce(p_after, '')
-            AND (p_with_deleted OR deleted_at IS NULL OR is_live(s) AND p_kind = 'slots')
-          ORDER BY name LIMIT p_limit + 1) page;
-    RETURN page_of(p_kind, v_items, v_names, p_limit);
-END $$;
+-- A slot's entry in the list.
+CREATE FUNCTION head_json(p_head versions, p_conflicts integer) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p_head.template IS NULL
+           THEN '{' || version_members(p_head, p_head.sizes, NULL) || ',"conflicts":' || p_conflicts::text || '}'
+           ELSE json_join(version_json(p_head, false), '{"conflicts":' || p_conflicts::text || '}') END
+$$;
 
--- The tag is read before the list, so a write in between can only make the next call refetch. With
--- progress_tag, this one call tells a device whether it has anything at all to fetch.
+-- With progress_tag, this one call tells a device whether it has anything at all to fetch.
+CREATE FUNCTION slot_list_of(p_owner uuid, p_game text, p_with_deleted boolean, p_limit integer,
+                             p_after text, p_known_tags text[])
+RETURNS TABLE (status integer, body text, tag text, progress_tag text)
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN is_known THEN 304 ELSE 200 END, CASE WHEN is_known IS NOT TRUE THEN (
+               SELECT page_of('slots', array_agg(item), array_agg(name), p_limit)
+               FROM (SELECT name, (SELECT head_json(v, s.conflicts) FROM versions v
+                                   WHERE owner_id = p_owner AND slot = s.name AND version = s.head) AS item
+                     FROM slots s
+                     WHERE owner_id = p_owner AND name > coalesce(p_after, '')
+                       AND (p_with_deleted OR is_live(s))
+                     ORDER BY name LIMIT p_limit + 1) page) END,
+           tag, progress_tag
+    FROM (SELECT to_hex(v.list_tag # g.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer)) AS tag,
+                 to_hex(v.progress_tag # g.progress_tag # uuid_hash_extended(v.id, coalesce(
+                     (SELECT sum(timestamp_hash(changed_at::timestamp)) FROM stats WHERE player_id = v.id),
+                     0))) AS progress_tag
+          FROM vaults v, vaults g
+          WHERE v.id = p_owner AND g.id = (SELECT vault_id FROM games WHERE id = p_game) OFFSET 0) tags,
+         LATERAL (SELECT ARRAY[tag, '*'] && p_known_tags AS is_known) known
+$$;
+
 CREATE FUNCTION slot_list(p_credential credential, p_with_deleted boolean, p_limit integer,
                           p_after text, p_known_tags text[], OUT problem text, OUT status integer,
                           OUT body text, OUT tag text, OUT progress_tag text)
@@ -48,18 +57,23 @@ DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate(p_credential);
-    SELECT to_hex(v.list_tag # g.list_tag # uuid_hash_extended(v.id, p_with_deleted::integer)),
-           to_hex(v.progress_tag # g.progress_tag # uuid_hash_extended(v.id, coalesce(
-               (SELECT sum(timestamp_hash(changed_at::timestamp)) FROM stats WHERE player_id = v.id), 0)))
-    INTO tag, progress_tag FROM vaults v, vaults g
-    WHERE v.id = v_me.owner_id AND g.id = (SELECT vault_id FROM games WHERE id = v_me.game);
-    status := CASE WHEN ARRAY[tag, '*'] && p_known_tags THEN 304 ELSE 200 END;
-    IF status = 200 THEN
-        body := heads_page('slots', v_me.owner_id, p_with_deleted, p_limit, p_after);
+    SELECT l.* INTO status, body, tag, progress_tag
+    FROM slot_list_of(v_me.owner_id, v_me.game, p_with_deleted, p_limit, p_after, p_known_tags) l;
+    IF NOT FOUND THEN
+        PERFORM refuse_token();
     END IF;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
+
+CREATE FUNCTION slot_list_batch(p_players uuid[], p_secret_hashes bytea[], p_with_deleted boolean[],
+                                p_limits integer[], p_afters text[], p_known_tags text[])
+RETURNS TABLE (number integer, status integer, body text, tag text, progress_tag text)
+LANGUAGE sql STABLE AS $$
+    SELECT number, l.* FROM fresh_callers(p_players, p_secret_hashes), slot_list_of(
+        owner_id, game, p_with_deleted[number], p_limits[number], p_afters[number],
+        ARRAY[p_known_tags[number]]) l
+$$;
 
 -- Makes room for one more live slot, and returns its row, whose head the caller is about to write.
 CREATE FUNCTION slot_open(p_owner uuid, p_name text) RETURNS slots

@@ -114,9 +114,15 @@ END $$;
 
 CREATE FUNCTION template_list(p_credential credential, p_limit integer, p_after text) RETURNS reply
 LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner uuid;
 BEGIN
-    RETURN answer(200, heads_page('templates', (game_find((authenticate(p_credential)).game)).vault_id,
-                                  false, p_limit, p_after));
+    v_owner := (game_find((authenticate(p_credential)).game)).vault_id;
+    RETURN answer(200, (
+        SELECT page_of('templates', array_agg(item), array_agg(name), p_limit)
+        FROM (SELECT name, version_json(version_lookup(v_owner, name, NULL), true) AS item FROM slots
+              WHERE owner_id = v_owner AND name > coalesce(p_after, '') AND deleted_at IS NULL
+              ORDER BY name LIMIT p_limit + 1) page));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;

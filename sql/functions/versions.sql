@@ -23,17 +23,13 @@ $$;
 -- Null for no such version. A null ref is the head, which may be a tombstone.
 CREATE FUNCTION version_lookup(p_owner uuid, p_slot text, p_ref text) RETURNS versions
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    v_found versions;
 BEGIN
     IF p_ref IS NULL OR p_ref = 'head' THEN
-        SELECT * INTO v_found FROM versions WHERE owner_id = p_owner AND slot = p_slot
-        AND version = (SELECT head FROM slots WHERE owner_id = p_owner AND name = p_slot);
-    ELSE
-        SELECT * INTO v_found FROM versions WHERE owner_id = p_owner AND slot = p_slot
-        AND version = ref_number(p_ref) AND p_ref IN (rev, version::text);
+        RETURN (SELECT v FROM versions v WHERE owner_id = p_owner AND slot = p_slot
+                AND version = (SELECT head FROM slots WHERE owner_id = p_owner AND name = p_slot));
     END IF;
-    RETURN v_found;
+    RETURN (SELECT v FROM versions v WHERE owner_id = p_owner AND slot = p_slot
+            AND version = ref_number(p_ref) AND p_ref IN (rev, version::text));
 END $$;
 
 -- The rev of a version that was removed; null if this server never had it.
@@ -81,6 +77,45 @@ BEGIN
     RETURN v_found;
 END $$;
 
+CREATE FUNCTION total_size(p_sizes bigint[]) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    v_size bigint;
+    v_total bigint := 0;
+BEGIN
+    FOREACH v_size IN ARRAY p_sizes LOOP
+        v_total := v_total + v_size;
+    END LOOP;
+    RETURN v_total;
+END $$;
+
+-- The members of a version's JSON object, but for its files. Only links need the last two looked up.
+CREATE FUNCTION version_members(p_version versions, p_sizes bigint[], p_template_rev text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '"slot":' || json_text(p_version.slot)
+        || ',"version":' || p_version.version::text
+        || ',"rev":"' || p_version.rev
+        || '","parent":' || json_text(p_version.parent)
+        || ',"saved_at":"' || rfc3339(p_version.saved_at)
+        || '","device":' || json_text(p_version.device)
+        || ',"label":' || json_text(p_version.label)
+        || ',"format":' || p_version.format::text
+        || ',"build":' || json_text(p_version.build)
+        || ',"playtime":' || coalesce(p_version.playtime::text, 'null')
+        || ',"progress":' || coalesce(p_version.progress::text, 'null')
+        || ',"played_at":' || json_text(rfc3339(p_version.played_at))
+        || ',"meta":' || p_version.meta::text
+        || ',"size":' || total_size(p_sizes)::text
+        || ',"pinned":' || p_version.pinned::text
+        || ',"permadeath":' || p_version.permadeath::text
+        || ',"conflict":' || p_version.conflict::text
+        || ',"deleted":' || p_version.deleted::text
+        || ',"ancestor":' || json_text(CASE WHEN p_version.conflict AND NOT p_version.permadeath
+                                            THEN p_version.ancestor END)
+        || ',"template":' || json_text(p_version.template)
+        || ',"template_rev":' || json_text(p_template_rev)
+$$;
+
 -- With p_with_files, it lists the files. Links show the template's files as they are now.
 CREATE FUNCTION version_json(p_version versions, p_with_files boolean) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -89,31 +124,19 @@ DECLARE
     v_paths text[] := p_version.paths;
     v_hashes bytea[] := p_version.hashes;
     v_sizes bigint[] := p_version.sizes;
-    v_size bigint := 0;
     v_files text[];
-    v_fields text;
 BEGIN
     IF p_version.template IS NOT NULL THEN
         SELECT template_rev, hashes, sizes INTO v_template_rev, v_hashes, v_sizes
         FROM links_follow(p_version);
     END IF;
-    FOR i IN 1 .. cardinality(v_paths) LOOP
-        v_size := v_size + v_sizes[i];
-        CONTINUE WHEN NOT p_with_files;
-        v_files[i] := '{"path":' || to_json(v_paths[i]) || ',"size":' || v_sizes[i]
+    FOR i IN 1 .. CASE WHEN p_with_files THEN cardinality(v_paths) ELSE 0 END LOOP
+        v_files[i] := '{"path":' || json_text(v_paths[i]) || ',"size":' || v_sizes[i]
             || ',"sha256":"' || encode(v_hashes[i], 'hex')
             || CASE WHEN p_version.shared[i] THEN '","shared":true}' ELSE '"}' END;
     END LOOP;
-    v_fields := row_to_json(ROW(
-        p_version.slot, p_version.version, p_version.rev, p_version.parent,
-        rfc3339(p_version.saved_at), p_version.device, p_version.label, p_version.format,
-        p_version.build, p_version.playtime, p_version.progress, rfc3339(p_version.played_at),
-        p_version.meta, v_size, p_version.pinned, p_version.permadeath, p_version.conflict,
-        p_version.deleted,
-        CASE WHEN p_version.conflict AND NOT p_version.permadeath THEN p_version.ancestor END,
-        p_version.template, v_template_rev)::version_view);
-    RETURN coalesce(json_join(v_fields, '{"files":[' || array_to_string(v_files, ',') || ']}'),
-                    v_fields);
+    RETURN '{' || version_members(p_version, v_sizes, v_template_rev)
+        || coalesce(',"files":[' || array_to_string(v_files, ',') || ']}', '}');
 END $$;
 
 -- The member "head" of a problem, or of a write that went beside the head.

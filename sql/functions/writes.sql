@@ -93,7 +93,8 @@ BEGIN
     p_next.rev := new_rev(p_next.version);
     p_next.origin := coalesce(p_next.origin, p_next.version);
     p_next.row_bytes := pg_column_size(p_next);
-    INSERT INTO versions VALUES (p_next.*);
+    -- VALUES (p_next.*) would prepare an expression for each column, which costs half as much again.
+    INSERT INTO versions SELECT * FROM unnest(ARRAY[p_next]);
 
     UPDATE vaults v
     SET used_bytes = used_bytes + v_content_bytes + p_next.row_bytes, saves = saves + 1,

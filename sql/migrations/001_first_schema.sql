@@ -75,7 +75,6 @@ CREATE TABLE sessions (
     key_hash bytea,
     device text,
     created_at timestamptz NOT NULL DEFAULT now(),
-    sign_ins integer NOT NULL DEFAULT 0,
     revoked boolean NOT NULL DEFAULT false,
     last_refused json,
     PRIMARY KEY (player_id, id)

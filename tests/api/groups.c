@@ -1,32 +1,12 @@
 /* Requests that wait for a worker share a transaction, and each still gets its own true answer. */
-#include "tests/api/steps.h"
+#include "tests/api/jam.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     PLAYERS = 20,
     ODD_ONE = PLAYERS / 2
 };
-
-/* A server whose only worker waits for a lock, so that requests queue up. */
-struct jam {
-    struct server *server;
-    struct pg_conn *lock;
-    int blocked; /* the connection of the request that the worker has */
-};
-
-static struct pg_conn *lock_player(struct caller player)
-{
-    return sql_hold(shared_server(),
-                    textf("SELECT pg_advisory_xact_lock(uuid_hash_extended('%s', 0))", player.id));
-}
-
-static long long lock_waiters(void)
-{
-    return sql_number(shared_server(),
-                      "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-}
 
 /* Returns the connection. Nothing keeps a save from counting twice if the server runs it twice. */
 static int send_save(const struct server *server, struct caller player, const char *fields)
@@ -35,37 +15,7 @@ static int send_save(const struct server *server, struct caller player, const ch
                                         " 'updates': {'stats': [{'name': 'saves', 'add': 1}]}}",
                                         fields),
                                   PARTS({"p", bytes_of(player.id)}));
-    const char *head = request_head(player, "POST /v1/slots/a/versions", body.size);
-    int connection = wire_connect(server->port);
-    ck_assert(wire_send(connection, bytes_of(textf("%s" MULTIPART "\r\n\r\n%s", head, body.data))));
-    return connection;
-}
-
-static long status_on(int connection)
-{
-    const char *head = wire_receive(connection, "\r\n").data;
-    close(connection);
-    assert_contains(head, "HTTP/1.1 ");
-    return strtol(head + strlen("HTTP/1.1 "), NULL, 10);
-}
-
-static struct jam jam_start(void)
-{
-    struct caller player = new_guest();
-    struct jam jam = {server_start(.flags = {"--workers", "1"}), lock_player(player), -1};
-    long long others = lock_waiters();
-    jam.blocked = send_save(jam.server, player, "'label': 'blocked'");
-    eventually(lock_waiters() > others);
-    return jam;
-}
-
-static void jam_end(struct jam jam)
-{
-    /* The event loop refuses these itself. By the second, it has read all that came before. */
-    for (int i = 0; i < 2; i++)
-        expect(call(anonymous(jam.server), "GET /nowhere"), 404);
-    sql_release(jam.lock);
-    ck_assert_int_eq(status_on(jam.blocked), 201);
+    return send_request(server, player, "POST /v1/slots/a/versions", MULTIPART "\r\n", body.data);
 }
 
 static const struct caller *new_players(void)
@@ -212,4 +162,66 @@ TEST(two_servers_that_get_the_same_players_in_opposite_orders_do_not_deadlock)
         expect_saves(players[i], 2);
     /* A deadlock's victim would have run its requests again one by one. */
     ck_assert_int_eq(transactions_of(players), 2);
+}
+
+static int send_sign_in(const struct server *server, const char *game, const char *key)
+{
+    const char *body = textf("{\"game\": \"%s\", \"device_key\": \"%s\"}", game, key);
+    return send_request(server, (struct caller){.token = "none"}, "POST /v1/sessions", "", body);
+}
+
+/* The player whom the reply's token is good for, who must be the one that the reply names. */
+static const char *signed_in_on(int connection)
+{
+    const char *text = reply_on(connection).data;
+    assert_contains(text, "HTTP/1.1 201 ");
+    struct reply reply = {"a sign-in", .json = keep(json_loads(strstr(text, "\r\n\r\n"), 0, NULL))};
+    struct caller player = anonymous(shared_server());
+    player.token = field(reply, "token");
+    ck_assert_str_eq(field(expect(call(player, "GET /v1/me"), 200), "id"),
+                     field(reply, "player.id"));
+    return field(reply, "player.id");
+}
+
+TEST(grouped_sign_ins_each_get_their_own_token_and_one_key_makes_one_guest)
+{
+    const char *game = new_game("{}");
+    struct jam jam = jam_start();
+    int connections[PLAYERS];
+    for (size_t i = 0; i < PLAYERS; i++)
+        connections[i] = send_sign_in(jam.server, game, textf("%032zu", i / 2));
+    jam_end(jam);
+
+    for (size_t i = 0; i < PLAYERS; i += 2) {
+        const char *first = signed_in_on(connections[i]);
+        ck_assert_str_eq(signed_in_on(connections[i + 1]), first);
+    }
+    ck_assert_str_eq(sql(shared_server(), textf("SELECT count(*), count(DISTINCT created_at)"
+                                                " FROM players WHERE game = '%s'",
+                                                game)),
+                     textf("%d|1", PLAYERS / 2));
+}
+
+TEST(a_group_of_sign_ins_lets_go_of_its_locks_rather_than_wait_for_another)
+{
+    const char *game = new_game("{}");
+    const char *keys[] = {textf("%032d", 1), textf("%032d", 2)};
+    struct caller players[2];
+    for (size_t i = 0; i < 2; i++)
+        players[i] =
+            (struct caller){.id = signed_in_on(send_sign_in(shared_server(), game, keys[i]))};
+
+    struct jam jam = jam_start();
+    struct pg_conn *second = lock_player(players[1]);
+    int connections[] = {send_sign_in(jam.server, game, keys[0]),
+                         send_sign_in(jam.server, game, keys[1])};
+    jam_end(jam);
+    /* Whoever holds the second player's lock may go on to need the first's. */
+    eventually(
+        sql_number(shared_server(), textf("SELECT count(*) FROM tokens WHERE player_id = '%s'",
+                                          players[0].id)) == 2);
+    sql_release(lock_player(players[0]));
+    sql_release(second);
+    for (size_t i = 0; i < 2; i++)
+        ck_assert_str_eq(signed_in_on(connections[i]), players[i].id);
 }

@@ -118,3 +118,21 @@ TEST(a_token_lasts_while_it_is_used_and_is_judged_when_a_request_starts)
                         textf("{'game': '%s', 'device_key': '%s'}", game, idle.device_key)),
                 201, "{'created': false}");
 }
+
+TEST(a_device_that_signs_in_again_and_again_keeps_only_its_latest_tokens)
+{
+    struct caller first = new_guest();
+    struct caller last = first;
+    const char *again = textf("{'device_key': '%s'}", first.device_key);
+    /* Stands in for earlier sign-ins. One in 32 prunes, so 1,000 all miss once in 10^13 runs. */
+    sql_about(first,
+              "INSERT INTO tokens SELECT player_id, sha256(int4send(n)), session_id, game, device,"
+              " now(), renew_at, expires_at FROM tokens, generate_series(1, 64) n"
+              " WHERE player_id = $player");
+    for (int i = 0; i < 1000 && call(first, "GET /v1/me").status == 200; i++)
+        last = signed_in(first, sign_in(shared_server(), again));
+    expect_problem(call(first, "GET /v1/me"), 401, "unauthorized");
+    expect(call(last, "GET /v1/me"), 200);
+    ck_assert_str_eq(sql_about(first, "SELECT count(*) FROM tokens WHERE player_id = $player"),
+                     "64");
+}

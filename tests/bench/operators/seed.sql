@@ -37,8 +37,8 @@ SELECT id, :'game', created_at, named, lower(named), CASE WHEN n % 4 = 1 THEN 's
 FROM seed, LATERAL (SELECT CASE WHEN n % 5 <> 4 THEN handle END AS named,
                            CASE WHEN n % 3 = 1 THEN lower(handle) || '@example.com' END AS email) names;
 
-INSERT INTO sessions (player_id, id, game, key_hash, device, created_at, sign_ins)
-SELECT id, session_id, :'game', sha256(uuid_send(id)), device, created_at, 1 FROM seed;
+INSERT INTO sessions (player_id, id, game, key_hash, device, created_at)
+SELECT id, session_id, :'game', sha256(uuid_send(id)), device, created_at FROM seed;
 
 INSERT INTO tokens (player_id, secret_hash, session_id, game, device, last_seen, renew_at, expires_at)
 SELECT id, sha256(uuid_send(session_id)), session_id, :'game', device, seen_at, seen_at,
