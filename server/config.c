@@ -31,20 +31,32 @@ static bool read_switch(const char *text, void *value)
     return *(bool *)value || strcasecmp(text, "off") == 0;
 }
 
+static bool read_between(const char *text, unsigned *value, unsigned min, unsigned max)
+{
+    uint64_t count = 0;
+    bool is_valid = text_to_count(text, &count) && count >= min && count <= max;
+    *value = (unsigned)count;
+    return is_valid;
+}
+
 static bool read_workers(const char *text, void *value)
 {
-    uint64_t count;
-    bool is_valid = text_to_count(text, &count) && count >= 1 && count <= 256;
-    *(unsigned *)value = (unsigned)count;
-    return is_valid;
+    return read_between(text, value, 1, 256);
+}
+
+static bool read_connections(const char *text, void *value)
+{
+    return read_between(text, value, 16, 1000000);
 }
 
 static bool read_seconds(const char *text, void *value)
 {
-    uint64_t count;
-    bool is_valid = text_to_count(text, &count) && count <= 86400;
-    *(unsigned *)value = (unsigned)count;
-    return is_valid;
+    return read_between(text, value, 0, 86400);
+}
+
+static bool read_timeout(const char *text, void *value)
+{
+    return read_between(text, value, 1, 86400);
 }
 
 /* Such as 500M, 1.5 GiB or 2tb. Every unit is a power of 1024. */
@@ -103,8 +115,12 @@ static const struct setting {
      "The proxies whose X-Forwarded-For is believed."},
     {"spool", "DIR", NULL, read_text, AT(spool), false,
      "A folder on disk for large bodies in transit (--data; /var/tmp with --database)."},
-    {"workers", "1..256", "3", read_workers, AT(workers), false,
+    {"workers", "1..256", "3", read_workers, AT(limits.workers), false,
      "Threads for small requests, each with a database connection."},
+    {"max-connections", "16..1000000", NULL, read_connections, AT(limits.connections), false,
+     "Past this many, stalled connections make way (8 for each MiB of memory, up to 50000)."},
+    {"idle-timeout", "1..86400", "75", read_timeout, AT(limits.idle_timeout_seconds), false,
+     "Seconds for a request to begin, for its headers, and for each 8 KiB of a body or a reply."},
     {"tls-cert", "FILE", NULL, read_text, AT(tls_cert), false,
      "Serves HTTPS with this certificate chain, in PEM."},
     {"tls-key", "FILE", NULL, read_text, AT(tls_key), false, "Its private key, in PEM."},

@@ -4,7 +4,7 @@
 
 #include "server/http/address.h"
 #include "server/http/endpoint.h"
-#include "server/http/traffic.h"
+#include "server/http/server.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@ struct config {
     bool rate_limit;
     bool jobs;
     struct networks trusted_proxies;
-    unsigned workers;
+    struct http_limits limits;
     char *tls_cert;
     char *tls_key;
     uint64_t min_free_bytes;    /* 0 for the default */

@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 #include "server/api/secrets.h"
 #include "server/base/log.h"
+#include "server/base/memory.h"
 #include "server/commands.h"
 #include "server/db/cluster.h"
 #include "server/db/db.h"
@@ -90,7 +91,7 @@ static bool serve(struct service *service, const char *url, const struct token *
     struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;
     struct http_server *server = NULL;
     if (settings.traffic && (jobs || !config->jobs)) {
-        server = http_start(service->listener, &application, config->workers, &service->tls);
+        server = http_start(service->listener, &application, config->limits, &service->tls);
         service->listener = -1;
     }
     bool has_started = server != NULL;
@@ -124,6 +125,7 @@ static bool prepare_and_serve(struct service *service, struct config *config)
         return false;
     /* Loads need the spool too, so it may use most of the reserve. */
     spool_keep_free(service->storage.reserve_bytes / 4);
+    spool_limit_memory(memory_limit_bytes() / 16);
     return serve(service, url, &admin_token);
 }
 

@@ -205,6 +205,7 @@ void export_get(struct request *request, struct worker *worker)
     call_each(request, worker, "export_documents", DB_ROW(db_uuid(player_id)), take_document,
               state);
 
+    request_keep(request);
     request->reply.stream = state;
     request->reply.more = write_part;
     write_part(request, worker);

@@ -10,6 +10,9 @@
 /* Each value costs jansson up to 240 bytes, however short it is. */
 enum {
     MAX_JSON_VALUES = 300000,
+    /* A quick worker holds a whole group of requests at once. */
+    MAX_QUICK_JSON_VALUES = 4000,
+    MAX_QUICK_JSON_BYTES = 128 << 10,
     MAX_NUMBER_DIGITS = 400
 };
 
@@ -70,10 +73,15 @@ static json_t *parse_object(struct request *request, const char *text, size_t si
     size_t values = 0;
     for (size_t i = 0; i < size; i++)
         values += text[i] == ',' || text[i] == '{' || text[i] == '[';
-    if (values > MAX_JSON_VALUES) {
+    bool is_quick = values <= MAX_QUICK_JSON_VALUES && size <= MAX_QUICK_JSON_BYTES;
+    if (values > MAX_JSON_VALUES)
         request_fail(request, "too_large", "%s has more than %d values.", what, MAX_JSON_VALUES);
+    else if (!is_quick && request->route->access == ACCESS_OPEN)
+        request_fail(request, "too_large", "%s is far longer than a sign-in needs.", what);
+    else if (!is_quick && request->lane == LANE_QUICK)
+        request_in_lane(request, LANE_BULK);
+    if (!request_ok(request))
         return NULL;
-    }
 
     json_error_t error;
     json_t *object = json_loadb(text, size, parsing, &error);

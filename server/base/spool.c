@@ -12,13 +12,14 @@
 
 enum {
     EACH_IN_MEMORY_BYTES = (1 << 20) + (64 << 10),
-    ALL_IN_MEMORY_BYTES = 96 << 20,
     ALWAYS_IN_MEMORY_BYTES = 16 << 10,
 };
 
 static const char *directory;
 static uint64_t reserve_bytes;
+static uint64_t max_in_memory_bytes = 96 << 20;
 static atomic_size_t in_memory_bytes;
+static _Atomic uint64_t on_disk_bytes;
 
 static int open_unlinked(void)
 {
@@ -45,19 +46,36 @@ void spool_keep_free(uint64_t bytes)
     reserve_bytes = bytes;
 }
 
-/* Looks at the disk once for each mebibyte that a file grows. */
-static bool would_crowd_disk(const struct spool *spool, uint64_t offset, size_t size)
+void spool_limit_memory(uint64_t bytes)
+{
+    if (bytes < max_in_memory_bytes)
+        max_in_memory_bytes = bytes;
+}
+
+/*
+ * Looks at the disk once for each mebibyte that a file grows. Spools that have taken half of its
+ * room leave the rest to the database, which may share it. That passes, so it is EAGAIN.
+ */
+static int check_disk(const struct spool *spool, uint64_t offset, size_t size)
 {
     struct statvfs disk;
-    return reserve_bytes && offset >> 20 != (offset + size) >> 20 &&
-           fstatvfs(spool->file, &disk) == 0 && disk.f_blocks > 0 &&
-           (uint64_t)disk.f_bavail * disk.f_frsize < reserve_bytes + size;
+    if (offset >> 20 == (offset + size) >> 20 || fstatvfs(spool->file, &disk) != 0 ||
+        disk.f_blocks == 0)
+        return 0;
+    uint64_t free_bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+    if (free_bytes < reserve_bytes + size)
+        return ENOSPC;
+    return on_disk_bytes - spool->disk_bytes > free_bytes ? EAGAIN : 0;
 }
 
 static void write_at(struct spool *spool, uint64_t offset, const char *bytes, size_t size)
 {
-    if (!spool->error && would_crowd_disk(spool, offset, size))
-        spool->error = ENOSPC;
+    if (!spool->error)
+        spool->error = check_disk(spool, offset, size);
+    if (offset == spool->disk_bytes) {
+        spool->disk_bytes += size;
+        on_disk_bytes += size;
+    }
     while (size > 0 && !spool->error) {
         ssize_t written = pwrite(spool->file, bytes, size, (off_t)offset);
         if (written < 0) {
@@ -84,7 +102,7 @@ void spool_expect(struct spool *spool, uint64_t size)
 
     uint64_t total = spool->size + size;
     if (total <= ALWAYS_IN_MEMORY_BYTES ||
-        (total <= EACH_IN_MEMORY_BYTES && in_memory_bytes < ALL_IN_MEMORY_BYTES)) {
+        (total <= EACH_IN_MEMORY_BYTES && in_memory_bytes < max_in_memory_bytes)) {
         size_t capacity = memory->capacity;
         if (!buffer_reserve(memory, (size_t)size))
             spool->error = ENOMEM;
@@ -123,6 +141,8 @@ void spool_free(struct spool *spool)
     free_memory(spool);
     if (spool->on_disk)
         close(spool->file);
+    if (spool->disk_bytes)
+        on_disk_bytes -= spool->disk_bytes;
     *spool = (struct spool){0};
 }
 

@@ -14,6 +14,7 @@ struct spool {
     bool on_disk;
     int file;
     uint64_t size;
+    uint64_t disk_bytes;
     int error; /* the errno of the first failure; after it, nothing is appended */
 };
 
@@ -28,6 +29,8 @@ struct span {
 int spool_use_directory(const char *path);
 /* Likewise. Spools then fail rather than leave less than this free on their disk. */
 void spool_keep_free(uint64_t bytes);
+/* Likewise. Lowers what all spools together keep on the heap. */
+void spool_limit_memory(uint64_t bytes);
 
 /* Says how much is coming, which spares regrowing. */
 void spool_expect(struct spool *spool, uint64_t size);

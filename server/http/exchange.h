@@ -2,9 +2,8 @@
 #ifndef SERVER_HTTP_EXCHANGE_H
 #define SERVER_HTTP_EXCHANGE_H
 
+#include "server/http/connections.h"
 #include "server/http/request.h"
-
-#include <microhttpd.h>
 
 /* libmicrohttpd's calls for these look alike, so the exchange keeps track. */
 enum phase {
@@ -19,10 +18,17 @@ struct exchange {
     struct request request;
     struct receiver *receiver;
     struct MHD_Connection *connection; /* NULL once the sender has gone */
+    struct connection *watched;        /* our side of the same, which goes with it */
     enum phase phase;
     uint64_t discarded_bytes;
+    uint64_t max_discarded_bytes;
     uint64_t sent_bytes;   /* of a stream's present part */
     struct exchange *next; /* in a lane's queue, or among the finished */
+
+    /* A very large transfer, and its player: a copy, since workers write the request's. */
+    bool is_heavy;
+    unsigned char bearer[16];
+    LIST_ENTRY(exchange) among_heavy;
 };
 
 /* Makes the reply, or the recorded problem, into a response and queues it. On the event loop. */

@@ -2,16 +2,18 @@
 
 #include <pthread.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 /* A password hash holds 19 MiB, and a delta about 64, so those lanes are narrow. */
 static const struct {
     unsigned workers; /* 0: as configured */
-    size_t max_waiting;
+    unsigned max_waiting;
+    int niceness; /* small saves come first when the processors are busy */
 } shapes[LANE_COUNT] = {
-    [LANE_QUICK] = {0, 4096},
-    [LANE_PASSWORD] = {2, 128},
-    [LANE_BULK] = {3, 256},
-    [LANE_STREAM] = {1, 256},
+    [LANE_QUICK] = {0, 4096, 0},
+    [LANE_PASSWORD] = {2, 128, 5},
+    [LANE_BULK] = {3, 256, 5},
+    [LANE_STREAM] = {1, 256, 5},
 };
 
 struct queue {
@@ -119,6 +121,7 @@ struct exchange *lanes_collect(struct lanes *lanes)
 static void pass_on(struct lanes *lanes, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
+    request_tidy(request);
     if (!request->is_moving) {
         finish(lanes, exchange);
         return;
@@ -135,6 +138,9 @@ static void *work(void *argument)
     const struct http_application *application = thread->lanes->application;
     struct exchange *exchanges[MAX_GROUP_REQUESTS];
     struct request *requests[MAX_GROUP_REQUESTS];
+    /* On Linux this is the thread's own. */
+    int niceness = nice(shapes[thread->queue - thread->lanes->waiting].niceness);
+    (void)niceness;
     for (size_t count; (count = pop(thread->lanes, thread->queue, exchanges));) {
         for (size_t i = 0; i < count; i++)
             requests[i] = &exchanges[i]->request;

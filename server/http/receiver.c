@@ -1,27 +1,35 @@
 #include "server/http/receiver.h"
 
 #include "server/base/clock.h"
-#include "server/base/text.h"
 #include "server/http/address.h"
+#include "server/http/framing.h"
 #include "server/http/router.h"
 
 #include <string.h>
 #include <sys/epoll.h>
 
-/* A refused body is read and dropped up to this size, since a reset could lose the answer. */
 enum {
-    MAX_DISCARDED_BYTES = 16 << 20
+    /* A refused body is read and dropped up to this size, since a reset could lose the answer. */
+    MAX_DISCARDED_BYTES = 16 << 20,
+    /* A sender gets room for all that it declared once it has sent this much. */
+    EARNEST_BYTES = 16 << 10,
+    /* So that one player's stalled transfers can't fill the spool's disk. */
+    HEAVY_BYTES = 16 << 20,
+    MAX_HEAVY_FOR_A_PLAYER = 8,
 };
 
 void *receiver_begin(void *context, const char *target, struct MHD_Connection *connection)
 {
-    struct exchange *exchange = calloc(1, sizeof *exchange);
+    struct connection *watched = connection_of(connection);
+    struct exchange *exchange = watched ? calloc(1, sizeof *exchange) : NULL;
     if (!exchange)
         return NULL;
     exchange->receiver = context;
     exchange->receiver->open_exchanges++;
     traffic_begin(exchange->receiver->application->traffic);
     exchange->connection = connection;
+    exchange->watched = watched;
+    connection_stride(watched, ACTIVITY_WAITING);
     exchange->request.started_us = clock_us();
     exchange->request.started_ms = exchange->request.started_us / 1000;
     exchange->request.target = request_copy(&exchange->request, target, strlen(target));
@@ -30,43 +38,35 @@ void *receiver_begin(void *context, const char *target, struct MHD_Connection *c
 
 static void destroy(struct receiver *receiver, struct exchange *exchange, bool was_cut)
 {
+    if (exchange->is_heavy)
+        LIST_REMOVE(exchange, among_heavy);
     traffic_end(receiver->application->traffic, &exchange->request, was_cut);
     request_clear(&exchange->request);
     free(exchange);
     receiver->open_exchanges--;
 }
 
-static enum MHD_Result copy_header(void *context, enum MHD_ValueKind kind, const char *name,
-                                   const char *value)
+/* Counts a body or a reply among its player's heavy ones, or refuses it as one too many. */
+static void weigh(struct receiver *receiver, struct exchange *exchange, uint64_t size)
 {
-    (void)kind;
-    struct buffer *headers = context;
-    value = value ? value + strspn(value, " \t") : "";
-    size_t length = strlen(value);
-    while (length > 0 && strchr(" \t", value[length - 1]))
-        length--;
-    buffer_append(headers, name, strlen(name) + 1);
-    buffer_append(headers, value, length);
-    buffer_append(headers, "", 1);
-    return MHD_YES;
-}
-
-/* libmicrohttpd 0.9.75 accepts framing that a proxy may read differently, which smuggles requests.
- */
-static bool read_framing(struct request *request)
-{
-    const char *length = request_header(request, "Content-Length");
-    const char *coding = request_header(request, "Transfer-Encoding");
-    if (coding && (length || strcasecmp(coding, "chunked") != 0))
-        request_fail(request, "bad_request",
-                     "Send either Content-Length or Transfer-Encoding: chunked, and only once.");
-    else if (length && !text_to_count(length, &request->declared_bytes))
-        request_fail(request, "bad_request", "Content-Length must be one number.");
-    static const char *const single[] = {"Authorization", "If-Match", "Idempotency-Key"};
-    for (size_t i = 0; i < sizeof single / sizeof *single; i++)
-        if (request_header_count(request, single[i]) > 1)
-            request_fail(request, "bad_request", "Send only one %s header.", single[i]);
-    return request_ok(request);
+    struct request *request = &exchange->request;
+    if (size <= HEAVY_BYTES || exchange->is_heavy || !request_ok(request))
+        return;
+    size_t count = 0;
+    for (const struct exchange *other = LIST_FIRST(&receiver->heavy); other;
+         other = LIST_NEXT(other, among_heavy))
+        count += memcmp(other->bearer, request->player_id, sizeof other->bearer) == 0;
+    if (count >= MAX_HEAVY_FOR_A_PLAYER) {
+        buffer_free(&request->reply.headers);
+        request_fail(request, "rate_limited",
+                     "A player may have %d transfers of over 16 MiB under way. Try again when one "
+                     "ends.",
+                     MAX_HEAVY_FOR_A_PLAYER);
+        return;
+    }
+    exchange->is_heavy = true;
+    memcpy(exchange->bearer, request->player_id, sizeof exchange->bearer);
+    LIST_INSERT_HEAD(&receiver->heavy, exchange, among_heavy);
 }
 
 static enum MHD_Result submit(struct receiver *receiver, struct exchange *exchange,
@@ -75,8 +75,11 @@ static enum MHD_Result submit(struct receiver *receiver, struct exchange *exchan
     if (receiver->is_stopping)
         return MHD_NO;
     exchange->phase = phase;
-    if (exchange->connection)
+    request_keep(&exchange->request);
+    if (exchange->connection) {
         MHD_suspend_connection(exchange->connection);
+        connection_stride(exchange->watched, ACTIVITY_WITH_WORKER);
+    }
     receiver->with_workers++;
     lanes_submit(receiver->lanes, exchange);
     return MHD_YES;
@@ -91,11 +94,11 @@ static void watch_for_hangup(const struct receiver *receiver, const struct excha
                              int operation)
 {
     const struct request *request = &exchange->request;
-    if (!exchange->connection || !request->route ||
-        (request->route->body != BODY_RESUMABLE && request->declared_bytes <= SMALL_BODY_BYTES))
+    if (!request->route ||
+        (request->route->body != BODY_RESUMABLE && request->body_limit <= QUICK_BODY_BYTES &&
+         request->declared_bytes <= SMALL_BODY_BYTES))
         return;
-    int socket = MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-                     ->connect_fd;
+    int socket = connection_socket(exchange->watched);
     epoll_ctl(receiver->hangups, operation, socket,
               &(struct epoll_event){EPOLLRDHUP, {.fd = socket}});
 }
@@ -109,35 +112,34 @@ void receiver_notice_hangups(const struct receiver *receiver)
 }
 
 /* An answer before the body closes the connection, so only a costly body gets one. */
-static enum MHD_Result await_body(const struct receiver *receiver, struct exchange *exchange)
+static enum MHD_Result await_body(struct receiver *receiver, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     uint64_t declared = request->declared_bytes;
     exchange->phase = PHASE_BODY;
     request_check_size(request, declared);
+    weigh(receiver, exchange, declared);
     if (!request_ok(request) &&
         (declared > MAX_DISCARDED_BYTES || request_header(request, "Expect")))
         return exchange_respond(exchange, true);
-    if (request_ok(request))
-        spool_expect(&request->body, declared);
+    exchange->max_discarded_bytes =
+        MAX_DISCARDED_BYTES + (request_ok(request) ? request->body_limit : 0);
     watch_for_hangup(receiver, exchange, EPOLL_CTL_ADD);
     return MHD_YES;
 }
 
 static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *exchange,
-                                    const char *method)
+                                    const char *method, const char *version)
 {
     struct request *request = &exchange->request;
+    connection_stride(exchange->watched, ACTIVITY_MOVING);
     request->method = request_copy(request, method, strlen(method));
     request->peer = address_of_socket(
         MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)
             ->client_addr);
-    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, copy_header,
-                              &request->headers);
-    if (request->headers.failed)
-        return MHD_NO;
+    bool is_sound = framing_read(exchange, version);
     traffic_identify(receiver->application->traffic, request);
-    if (!read_framing(request))
+    if (!is_sound)
         return exchange_respond(exchange, true);
 
     router_match(request, receiver->application->routes, receiver->application->route_count);
@@ -153,7 +155,11 @@ static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *
 static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, size_t size)
 {
     struct request *request = &exchange->request;
-    request_check_size(request, request->body.size + size);
+    uint64_t total = request->body.size + size;
+    connection_received(exchange->watched, size);
+    request_check_size(request, total);
+    if (request_ok(request) && total > EARNEST_BYTES && request->declared_bytes > total)
+        spool_expect(&request->body, request->declared_bytes - request->body.size);
     if (request_ok(request))
         spool_append(&request->body, bytes, size);
     if (request->body.error)
@@ -163,7 +169,7 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
 
     spool_free(&request->body);
     exchange->discarded_bytes += size;
-    return exchange->discarded_bytes > MAX_DISCARDED_BYTES ? MHD_NO : MHD_YES;
+    return exchange->discarded_bytes > exchange->max_discarded_bytes ? MHD_NO : MHD_YES;
 }
 
 static enum MHD_Result hand_over(struct receiver *receiver, struct exchange *exchange)
@@ -177,13 +183,13 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
                                   const char *path, const char *method, const char *version,
                                   const char *bytes, size_t *size, void **state)
 {
-    (void)connection, (void)path, (void)version;
+    (void)connection, (void)path;
     struct receiver *receiver = context;
     struct exchange *exchange = *state;
     if (!exchange)
         return MHD_NO;
     if (exchange->phase == PHASE_HEADERS)
-        return take_headers(receiver, exchange, method);
+        return take_headers(receiver, exchange, method, version);
     if (exchange->phase == PHASE_ADMISSION)
         return await_body(receiver, exchange);
     if (*size > 0) {
@@ -195,7 +201,10 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
         watch_for_hangup(receiver, exchange, EPOLL_CTL_DEL);
     if (exchange->phase == PHASE_BODY && exchange->request.route && request_ok(&exchange->request))
         return hand_over(receiver, exchange);
-    return exchange_respond(exchange, receiver->is_draining);
+    weigh(receiver, exchange, exchange->request.reply.body.size);
+    /* Those that are never idle must also give others a turn. */
+    return exchange_respond(exchange, receiver->is_draining ||
+                                          connections_are_crowded(&receiver->connections));
 }
 
 ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t size)
@@ -230,6 +239,7 @@ void receiver_end(void *context, struct MHD_Connection *connection, void **state
         return;
     *state = NULL;
     exchange->connection = NULL;
+    connection_stride(exchange->watched, ACTIVITY_WAITING);
 
     const struct request *request = &exchange->request;
     bool was_cut = exchange->phase == PHASE_BODY && request_ok(request) && request->body.size > 0;
@@ -244,9 +254,11 @@ void receiver_collect(struct receiver *receiver)
          exchange = next) {
         next = exchange->next;
         receiver->with_workers--;
-        if (exchange->connection)
+        if (exchange->connection) {
             MHD_resume_connection(exchange->connection);
-        else
+            connection_stride(exchange->watched, ACTIVITY_MOVING);
+        } else {
             destroy(receiver, exchange, true);
+        }
     }
 }

@@ -19,13 +19,25 @@ struct owned {
 static char out_of_memory[] =
     "{\"code\":\"busy\",\"detail\":\"The server is short of memory. Try again shortly.\"}";
 
+void request_keep(struct request *request)
+{
+    request->kept = request->owned;
+}
+
+void request_tidy(struct request *request)
+{
+    for (struct owned *owned; (owned = request->owned) != request->kept; free(owned)) {
+        request->owned = owned->next;
+        owned->release(owned->thing);
+    }
+}
+
 void request_clear(struct request *request)
 {
-    for (struct owned *owned = request->owned, *next; owned; owned = next) {
-        next = owned->next;
-        owned->release(owned->thing);
-        free(owned);
-    }
+    request->kept = NULL;
+    request_tidy(request);
+    if (request->problem != out_of_memory)
+        free(request->problem);
     buffer_free(&request->headers);
     spool_free(&request->body);
     buffer_free(&request->reply.headers);
@@ -41,12 +53,32 @@ bool header_next(const struct buffer *headers, struct header *header)
     return true;
 }
 
+static const char *join_headers(struct request *request, const char *name)
+{
+    struct buffer joined = {0};
+    for (struct header header = {0}; header_next(&request->headers, &header);) {
+        if (strcasecmp(header.name, name) != 0)
+            continue;
+        buffer_append(&joined, header.value, strlen(header.value));
+        buffer_append(&joined, ", ", 2);
+    }
+    char *text = joined.failed || !joined.bytes
+                     ? request_own(request, NULL, NULL)
+                     : request_copy(request, joined.bytes, joined.size - 2);
+    buffer_free(&joined);
+    return text;
+}
+
 const char *request_header(struct request *request, const char *name)
 {
     const char *found = NULL;
-    for (struct header header = {0}; header_next(&request->headers, &header);)
-        if (strcasecmp(header.name, name) == 0)
-            found = found ? request_format(request, "%s, %s", found, header.value) : header.value;
+    for (struct header header = {0}; header_next(&request->headers, &header);) {
+        if (strcasecmp(header.name, name) != 0)
+            continue;
+        if (found)
+            return join_headers(request, name);
+        found = header.value;
+    }
     return found;
 }
 
@@ -90,9 +122,8 @@ unsigned request_problem_status(const struct request *request)
 
 void request_refuse(struct request *request, const char *problem)
 {
-    char *copy = request_ok(request) ? request_copy(request, problem, strlen(problem)) : NULL;
-    if (copy)
-        request->problem = copy;
+    if (request_ok(request) && !(request->problem = strdup(problem)))
+        request->problem = out_of_memory;
 }
 
 void request_fail(struct request *request, const char *code, const char *format, ...)

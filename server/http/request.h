@@ -50,7 +50,8 @@ struct request {
     bool is_moving;
     char *problem; /* a JSON object that starts {"code":" and has a `detail` */
     struct reply reply;
-    struct owned *owned;
+    struct owned *owned; /* newest first */
+    struct owned *kept;  /* the first of them that request_tidy() leaves */
 };
 
 /* Frees all that the request holds, but not the struct itself. */
@@ -91,7 +92,7 @@ void request_check_size(struct request *request, uint64_t size);
 bool request_in_lane(struct request *request, enum lane lane);
 
 /*
- * Memory that lasts as long as the request. Each returns NULL, and records the problem, if there
+ * Memory that lasts until the handler returns. Each returns NULL, and records the problem, if there
  * is none; request_own() takes `thing` either way, and counts a NULL one as that failure.
  */
 void *request_own(struct request *request, void *thing, void (*release)(void *));
@@ -103,6 +104,10 @@ json_t *request_own_json(struct request *request, json_t *value);
 struct spool *request_spool(struct request *request);
 /* A copy of a span's bytes, with a NUL after them. */
 char *request_read(struct request *request, struct span span);
+/* Makes all that the request now owns last until its end. */
+void request_keep(struct request *request);
+/* Frees the rest, which a request must not hold while it waits in a queue or on its sender. */
+void request_tidy(struct request *request);
 
 /* A header stays on the reply even if a problem follows. The value is copied. */
 void reply_header(struct request *request, const char *name, const char *value);

@@ -6,8 +6,10 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/memory.h"
 #include "server/http/receiver.h"
 
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,8 +19,11 @@
 #include <unistd.h>
 
 enum {
-    IDLE_TIMEOUT_SECONDS = 75,
-    MAX_CONNECTIONS = 50000
+    /* A connection holds about 36 KiB, and they may have a good quarter of the memory. */
+    MEMORY_FOR_A_CONNECTION_BYTES = 128 << 10,
+    MAX_STANDARD_CONNECTIONS = 50000,
+    /* The kernel would otherwise hold megabytes for each slow reader. */
+    MAX_UNSENT_BYTES = 128 << 10,
 };
 
 struct http_server {
@@ -32,6 +37,9 @@ struct http_server {
 
 static void turn(struct http_server *server, int max_wait_ms)
 {
+    int tend_ms = connections_tend(&server->receiver.connections);
+    if (tend_ms < max_wait_ms)
+        max_wait_ms = tend_ms;
     MHD_UNSIGNED_LONG_LONG wait_ms = 0;
     if (MHD_get_timeout(server->daemon, &wait_ms) != MHD_YES || wait_ms > (unsigned)max_wait_ms)
         wait_ms = (unsigned)max_wait_ms;
@@ -68,15 +76,16 @@ static void *run_loop(void *argument)
     return NULL;
 }
 
-/* A connection may need a spool's descriptor as well as its own. */
-static unsigned raise_connection_limit(void)
+static unsigned connection_limit(unsigned wanted)
 {
     struct rlimit files = {1024, 1024};
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-    rlim_t connections = files.rlim_cur / 4 * 3;
-    return connections < MAX_CONNECTIONS ? (unsigned)connections : MAX_CONNECTIONS;
+    uint64_t limit = wanted ? wanted : memory_limit_bytes() / MEMORY_FOR_A_CONNECTION_BYTES;
+    if (!wanted && limit > MAX_STANDARD_CONNECTIONS)
+        limit = MAX_STANDARD_CONNECTIONS;
+    return (unsigned)(limit < files.rlim_cur / 4 * 3 ? limit : files.rlim_cur / 4 * 3);
 }
 
 static void free_server(struct http_server *server)
@@ -90,7 +99,7 @@ static void free_server(struct http_server *server)
 }
 
 struct http_server *http_start(int listener, const struct http_application *application,
-                               unsigned workers, const struct tls_identity *tls)
+                               struct http_limits limits, const struct tls_identity *tls)
 {
     struct http_server *server = calloc(1, sizeof *server);
     if (!server)
@@ -99,7 +108,10 @@ struct http_server *http_start(int listener, const struct http_application *appl
     server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     receiver->hangups = epoll_create1(EPOLL_CLOEXEC);
     receiver->application = application;
-    receiver->lanes = lanes_start(application, workers, server->wake);
+    receiver->lanes = lanes_start(application, limits.workers, server->wake);
+    unsigned connections = connection_limit(limits.connections);
+    connections_init(&receiver->connections, connections, limits.idle_timeout_seconds);
+    setsockopt(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));
     struct MHD_OptionItem https[] = {
         {tls->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, tls->key},
         {MHD_OPTION_HTTPS_MEM_CERT, 0, tls->certificate},
@@ -113,8 +125,8 @@ struct http_server *http_start(int listener, const struct http_application *appl
         MHD_OPTION_LISTEN_SOCKET, (MHD_socket)listener,
         MHD_OPTION_URI_LOG_CALLBACK, receiver_begin, receiver,
         MHD_OPTION_NOTIFY_COMPLETED, receiver_end, receiver,
-        MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(),
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_SECONDS,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_notice, &receiver->connections,
+        MHD_OPTION_CONNECTION_LIMIT, connections,
         MHD_OPTION_STRICT_FOR_CLIENT, 1,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
         MHD_OPTION_ARRAY, https,

@@ -25,11 +25,17 @@ struct http_application {
     struct traffic *traffic;
 };
 
+struct http_limits {
+    unsigned workers;
+    unsigned connections; /* 0 for as many as memory allows; descriptors may allow fewer */
+    unsigned idle_timeout_seconds;
+};
+
 struct http_server;
 
 /* Takes a listening socket, and borrows the rest. Returns NULL after logging why. */
 struct http_server *http_start(int listener, const struct http_application *application,
-                               unsigned workers, const struct tls_identity *tls);
+                               struct http_limits limits, const struct tls_identity *tls);
 /* Stops accepting, gives open requests `drain_seconds` to end, and frees everything. */
 void http_stop(struct http_server *server, unsigned drain_seconds);
 

@@ -1,0 +1,160 @@
+#include "server/http/connections.h"
+
+#include "server/base/clock.h"
+
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+
+enum {
+    STRIDE_BYTES = 8 << 10,
+};
+
+static const int64_t crowded_timeouts_ms[] = {[ACTIVITY_WAITING] = 1000, [ACTIVITY_MOVING] = 3000};
+
+struct connection {
+    TAILQ_ENTRY(connection) link;
+    struct connections *all;
+    enum activity activity;
+    int socket;
+    int64_t stride_ms;
+    size_t received_bytes;    /* since the last stride */
+    uint64_t delivered_bytes; /* in all, when that last counted as a stride */
+};
+
+void connections_init(struct connections *connections, size_t limit, unsigned timeout_seconds)
+{
+    *connections = (struct connections){limit, .timeout_ms = timeout_seconds * INT64_C(1000)};
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        TAILQ_INIT(&connections->lines[i]);
+}
+
+static void join(struct connection *connection, enum activity activity)
+{
+    connection->activity = activity;
+    connection->stride_ms = clock_ms();
+    connection->received_bytes = 0;
+    TAILQ_INSERT_TAIL(&connection->all->lines[activity], connection, link);
+    connection->all->counts[activity]++;
+}
+
+static void leave(struct connection *connection)
+{
+    TAILQ_REMOVE(&connection->all->lines[connection->activity], connection, link);
+    connection->all->counts[connection->activity]--;
+}
+
+void connections_notice(void *context, struct MHD_Connection *theirs, void **state,
+                        enum MHD_ConnectionNotificationCode event)
+{
+    struct connections *connections = context;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
+        connections->has_lost_one = true;
+        if (*state)
+            leave(*state);
+        free(*state);
+        return;
+    }
+    int socket = MHD_get_connection_info(theirs, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    struct connection *connection = *state = malloc(sizeof *connection);
+    if (!connection) {
+        shutdown(socket, SHUT_RDWR);
+        return;
+    }
+    *connection = (struct connection){.all = connections, .socket = socket};
+    join(connection, ACTIVITY_WAITING);
+}
+
+struct connection *connection_of(struct MHD_Connection *theirs)
+{
+    return MHD_get_connection_info(theirs, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+int connection_socket(const struct connection *connection)
+{
+    return connection->socket;
+}
+
+void connection_stride(struct connection *connection, enum activity activity)
+{
+    if (connection->activity == ACTIVITY_CLOSING)
+        return;
+    leave(connection);
+    join(connection, activity);
+}
+
+void connection_received(struct connection *connection, size_t size)
+{
+    connection->received_bytes += size;
+    if (connection->received_bytes >= STRIDE_BYTES)
+        connection_stride(connection, ACTIVITY_MOVING);
+}
+
+/* libmicrohttpd doesn't say how far a reply has got, so the kernel is asked, when time is up. */
+static bool has_delivered_stride(struct connection *connection)
+{
+    struct tcp_info info = {0};
+    getsockopt(connection->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    uint64_t before = connection->delivered_bytes;
+    connection->delivered_bytes = info.tcpi_bytes_acked;
+    return info.tcpi_bytes_acked >= before + STRIDE_BYTES;
+}
+
+/* libmicrohttpd sees the shutdown as a hang-up. The kernel is not to keep what nobody reads. */
+static void call_time(struct connection *connection)
+{
+    bool is_moving = connection->activity == ACTIVITY_MOVING;
+    if (is_moving && has_delivered_stride(connection)) {
+        connection_stride(connection, ACTIVITY_MOVING);
+        return;
+    }
+    if (is_moving)
+        setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
+    shutdown(connection->socket, SHUT_RDWR);
+    connection_stride(connection, ACTIVITY_CLOSING);
+}
+
+/* One with a request under way counts twice, since it may hold a spool and its descriptor. */
+bool connections_are_crowded(const struct connections *connections)
+{
+    const size_t *counts = connections->counts;
+    return counts[ACTIVITY_WAITING] + counts[ACTIVITY_WITH_WORKER] + 2 * counts[ACTIVITY_MOVING] >=
+           connections->limit;
+}
+
+/*
+ * Room is made in the line that takes up more. So idle connections can't push out slow uploads,
+ * and trickled bodies can't push out new arrivals.
+ */
+static int64_t timeout_ms(const struct connections *connections, enum activity activity)
+{
+    const size_t *counts = connections->counts;
+    enum activity larger = counts[ACTIVITY_WAITING] >= 2 * counts[ACTIVITY_MOVING]
+                               ? ACTIVITY_WAITING
+                               : ACTIVITY_MOVING;
+    bool makes_room = activity == larger && connections_are_crowded(connections);
+    return makes_room && crowded_timeouts_ms[activity] < connections->timeout_ms
+               ? crowded_timeouts_ms[activity]
+               : connections->timeout_ms;
+}
+
+int connections_tend(struct connections *connections)
+{
+    int64_t now_ms = clock_ms();
+    /* libmicrohttpd stops listening at its limit, and starts again only in the run after a close.
+     */
+    int64_t wait_ms = connections->has_lost_one ? 0 : connections->timeout_ms;
+    connections->has_lost_one = false;
+    for (enum activity activity = ACTIVITY_WAITING; activity <= ACTIVITY_MOVING; activity++) {
+        for (struct connection *first; (first = TAILQ_FIRST(&connections->lines[activity]));) {
+            int64_t left_ms = first->stride_ms + timeout_ms(connections, activity) - now_ms;
+            if (left_ms > 0) {
+                wait_ms = left_ms < wait_ms ? left_ms : wait_ms;
+                break;
+            }
+            call_time(first);
+        }
+    }
+    return (int)wait_ms;
+}
