@@ -1,70 +1,9 @@
-/* Nothing is visible across players or games, and no secret is kept or logged. */
+/* Nothing leaks across players or games, or into a log. overload/matrix.c tries every route. */
 #include "tests/api/steps.h"
 
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
-
-/* Calls every route that `saveslotd routes` lists with this access and with `within` in its path.
- */
-static void expect_all_refuse(const char *access, const char *within, struct caller caller,
-                              int status)
-{
-    char *routes = expect_exit(run(built("saveslotd"), "routes"), 0).out.data;
-    const char *victim = new_guest().id;
-    int tried = 0;
-    for (char *line; (line = strsep(&routes, "\n"));) {
-        char *end = strstr(line, textf(" %s ", access));
-        if (!end || !strstr(line, within))
-            continue;
-        *end = '\0';
-        line = text_replace(text_replace(line, "{game}", "default"), "{version}", "1");
-        line = text_replace(line, "{player}", victim);
-        line = text_replace(text_replace(line, "{", ""), "}", "");
-        struct reply reply = call(caller, line, .headers = {TUS});
-        /* A route may find fault with the empty request before it asks the database who calls. */
-        if (reply.status != 400 && reply.status != 415)
-            expect(reply, status);
-        tried += reply.status == status;
-    }
-    ck_assert_int_ge(tried, 7);
-}
-
-TEST(every_route_refuses_a_missing_forged_or_revoked_token)
-{
-    struct caller forged = new_guest();
-    char *token = textf("%s", forged.token);
-    char *letter = token + strlen(token) - 5;
-    *letter = *letter == 'a' ? 'b' : 'a';
-    forged.token = token;
-    struct caller revoked = new_guest();
-    expect(call(revoked, "DELETE /v1/sessions/current?abandon=true"), 204);
-    struct caller false_operator = as_operator(new_guest());
-    false_operator.token = ADMIN_TOKEN "x";
-
-    const struct caller callers[] = {anonymous(shared_server()), forged, revoked, false_operator};
-    for (size_t i = 0; i < COUNT(callers); i++)
-        expect_all_refuse("player", "/", callers[i], 401);
-    expect_all_refuse("admin", "/", anonymous(shared_server()), 401);
-    expect_all_refuse("admin", "/", false_operator, 401);
-    expect_all_refuse("admin", "/", new_guest(), 403);
-}
-
-TEST(every_route_refuses_another_games_server_key_and_a_metrics_token)
-{
-    struct caller outsider = anonymous(shared_server());
-    outsider.token = field(manage(new_game("{}"), "POST", "/keys", "{'name': 'k'}"), "token");
-    expect_all_refuse("admin", "{game}", outsider, 403);
-    outsider.header = as_operator(new_guest()).header;
-    expect_all_refuse("player", "/", outsider, 403);
-
-    struct reply metrics = call(admin(shared_server()), "POST /v1/admin/keys",
-                                .json = "{'name': 'monitor', 'kind': 'metrics'}");
-    outsider.token = field(metrics, "token");
-    expect_all_refuse("player", "/", outsider, 403);
-    outsider.header = NULL;
-    expect_all_refuse("admin", "/v1/", outsider, 403);
-}
 
 TEST(only_an_operator_can_act_as_a_player)
 {
@@ -74,9 +13,6 @@ TEST(only_an_operator_can_act_as_a_player)
     expect(put(as_operator(owner), "a?base=1", "repaired"), 200);
     expect_text(load(owner, "a"), "repaired");
 
-    struct caller stranger = new_guest();
-    stranger.header = as_operator(owner).header;
-    expect_all_refuse("player", "/", stranger, 403);
     owner.id = "00000000-0000-4000-8000-000000000000";
     expect_problem(load(as_operator(owner), "a"), 404, "player_not_found");
     expect_problem(load(admin(shared_server()), "a"), 403, "forbidden");

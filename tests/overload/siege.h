@@ -1,0 +1,36 @@
+/*
+ * Runs floods against a server while two bystanders play: one saves 1 KiB twenty times a second,
+ * and one uploads over a poor link. The test fails if either is refused, or the server dies, or it
+ * holds on to anything afterwards. At full size, the server and its PostgreSQL share the memory cap
+ * that capped.sh made.
+ */
+#ifndef SAVESLOT_TESTS_OVERLOAD_SIEGE_H
+#define SAVESLOT_TESTS_OVERLOAD_SIEGE_H
+
+#include "tests/api/steps.h"
+
+#include <stdatomic.h>
+
+struct siege;
+typedef void flood(struct siege *siege);
+
+struct siege {
+    const char *name;
+    size_t seconds;   /* at full size; a flood with a set amount of work may go on for longer */
+    flood *floods[8]; /* each runs on a thread of its own */
+
+    struct server *server;
+    const char *game;
+    int64_t end_ms;
+    atomic_size_t running;
+    atomic_size_t statuses[600]; /* what the floods were told; 0 is a closed connection */
+};
+
+void siege_run(struct siege *siege);
+
+bool siege_goes_on(const struct siege *siege);
+struct caller siege_guest(const struct siege *siege);
+/* Counts a flood's answer, which must be `usual`, or shed load. Returns whether it was `usual`. */
+bool siege_note(struct siege *siege, int status, int usual);
+
+#endif
