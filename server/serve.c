@@ -11,6 +11,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool prepare_spool(const struct config *config)
@@ -108,6 +109,12 @@ static bool serve(struct service *service, const char *url, const struct token *
     return has_started;
 }
 
+static bool share_a_disk(const char *one, const char *other)
+{
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev;
+}
+
 static bool prepare_and_serve(struct service *service, struct config *config)
 {
     if (config->tls_cert && !tls_identity_load(&service->tls, config->tls_cert, config->tls_key))
@@ -124,7 +131,8 @@ static bool prepare_and_serve(struct service *service, struct config *config)
         !storage_open(&service->storage, url))
         return false;
     /* Loads need the spool too, so it may use most of the reserve. */
-    spool_keep_free(service->storage.reserve_bytes / 4);
+    if (config->data && share_a_disk(config->spool, config->data))
+        spool_keep_free(service->storage.reserve_bytes / 4);
     spool_limit_memory(memory_limit_bytes() / 16);
     return serve(service, url, &admin_token);
 }

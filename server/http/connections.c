@@ -49,7 +49,6 @@ void connections_notice(void *context, struct MHD_Connection *theirs, void **sta
 {
     struct connections *connections = context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-        connections->has_lost_one = true;
         if (*state)
             leave(*state);
         free(*state);
@@ -115,6 +114,14 @@ static void call_time(struct connection *connection)
     connection_stride(connection, ACTIVITY_CLOSING);
 }
 
+size_t connections_room(const struct connections *connections)
+{
+    size_t open = 0;
+    for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+        open += connections->counts[i];
+    return connections->limit - open;
+}
+
 /* One with a request under way counts twice, since it may hold a spool and its descriptor. */
 bool connections_are_crowded(const struct connections *connections)
 {
@@ -142,10 +149,7 @@ static int64_t timeout_ms(const struct connections *connections, enum activity a
 int connections_tend(struct connections *connections)
 {
     int64_t now_ms = clock_ms();
-    /* libmicrohttpd stops listening at its limit, and starts again only in the run after a close.
-     */
-    int64_t wait_ms = connections->has_lost_one ? 0 : connections->timeout_ms;
-    connections->has_lost_one = false;
+    int64_t wait_ms = connections->timeout_ms;
     for (enum activity activity = ACTIVITY_WAITING; activity <= ACTIVITY_MOVING; activity++) {
         for (struct connection *first; (first = TAILQ_FIRST(&connections->lines[activity]));) {
             int64_t left_ms = first->stride_ms + timeout_ms(connections, activity) - now_ms;

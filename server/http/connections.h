@@ -28,13 +28,14 @@ struct connections {
     /* Each is in the order of the last strides, so only its first can be the next to go. */
     TAILQ_HEAD(, connection) lines[ACTIVITY_COUNT];
     size_t counts[ACTIVITY_COUNT];
-    bool has_lost_one; /* since they were last tended */
 };
 
 void connections_init(struct connections *connections, size_t limit, unsigned timeout_seconds);
 /* libmicrohttpd's callback. Its context is the connections. */
 void connections_notice(void *context, struct MHD_Connection *theirs, void **state,
                         enum MHD_ConnectionNotificationCode event);
+/* How many more may be accepted. */
+size_t connections_room(const struct connections *connections);
 bool connections_are_crowded(const struct connections *connections);
 /* Closes those that are due. Returns how many milliseconds may pass before the next call. */
 int connections_tend(struct connections *connections);

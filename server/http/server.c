@@ -7,6 +7,7 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/base/memory.h"
+#include "server/http/listener.h"
 #include "server/http/receiver.h"
 
 #include <netinet/tcp.h>
@@ -28,6 +29,7 @@ enum {
 
 struct http_server {
     struct MHD_Daemon *daemon;
+    struct listener listener;
     struct receiver receiver;
     int wake;
     int64_t drain_end_ms;
@@ -43,18 +45,23 @@ static void turn(struct http_server *server, int max_wait_ms)
     MHD_UNSIGNED_LONG_LONG wait_ms = 0;
     if (MHD_get_timeout(server->daemon, &wait_ms) != MHD_YES || wait_ms > (unsigned)max_wait_ms)
         wait_ms = (unsigned)max_wait_ms;
+    /* With no room, newcomers wait in the kernel's backlog. */
+    size_t room = connections_room(&server->receiver.connections);
     struct pollfd watched[] = {
         {server->wake, POLLIN, 0},
         {server->receiver.hangups, POLLIN, 0},
+        {room ? server->listener.socket : -1, POLLIN, 0},
         {MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    poll(watched, 3, (int)wait_ms);
+    poll(watched, 4, (int)wait_ms);
     if (watched[0].revents) {
         eventfd_read(server->wake, &(eventfd_t){0});
         receiver_collect(&server->receiver);
     }
     if (watched[1].revents)
         receiver_notice_hangups(&server->receiver);
+    if (watched[2].revents)
+        listener_accept(&server->listener, server->daemon, room);
     MHD_run(server->daemon);
 }
 
@@ -65,7 +72,7 @@ static void *run_loop(void *argument)
     while (!server->should_stop)
         turn(server, 60000);
 
-    close(MHD_quiesce_daemon(server->daemon));
+    listener_close(&server->listener);
     receiver->is_draining = true;
     while (receiver->open_exchanges && clock_ms() < server->drain_end_ms)
         turn(server, 100);
@@ -92,6 +99,7 @@ static void free_server(struct http_server *server)
 {
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    listener_close(&server->listener);
     lanes_stop(server->receiver.lanes);
     close(server->receiver.hangups);
     close(server->wake);
@@ -105,6 +113,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
     if (!server)
         return NULL;
     struct receiver *receiver = &server->receiver;
+    server->listener = listener_open(listener, tls->key != NULL);
     server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     receiver->hangups = epoll_create1(EPOLL_CLOEXEC);
     receiver->application = application;
@@ -118,11 +127,11 @@ struct http_server *http_start(int listener, const struct http_application *appl
         {MHD_OPTION_HTTPS_PRIORITIES, 0, (char *)TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (tls->key ? MHD_USE_TLS : 0);
+    unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+                     (tls->key ? MHD_USE_TLS : 0);
     // clang-format off
     server->daemon = MHD_start_daemon(
         flags, 0, NULL, NULL, receiver_continue, receiver,
-        MHD_OPTION_LISTEN_SOCKET, (MHD_socket)listener,
         MHD_OPTION_URI_LOG_CALLBACK, receiver_begin, receiver,
         MHD_OPTION_NOTIFY_COMPLETED, receiver_end, receiver,
         MHD_OPTION_NOTIFY_CONNECTION, connections_notice, &receiver->connections,

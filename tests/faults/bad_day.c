@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* With one worker, every request is queued behind the one that meets the fault. */
 static struct server *start_narrow_server(const char *database)
@@ -85,6 +84,13 @@ TEST(a_server_with_no_descriptors_left_gives_503_and_recovers)
     expect(put(diary->caller, "spare", "needs no descriptor"), 201);
     expect_problem(put_bytes(diary->caller, "run?base=1", random_bytes(1, 2 * MIB)), 503, "busy");
     assert_contains(server_log(server), "Too many open files");
+
+    struct bytes greeting = bytes_of("GET /healthz HTTP/1.0\r\n\r\n");
+    take_descriptors(server);
+    for (int i = 0; i < 3; i++)
+        assert_contains(wire_exchange(server->port, greeting).data,
+                        "\"status\":503,\"code\":\"busy\"");
     ck_assert_int_eq(prlimit(server->process.pid, RLIMIT_NOFILE, &limit, NULL), 0);
+    assert_contains(wire_exchange(server->port, greeting).data, " 200 ");
     expect_recovery(diary);
 }
