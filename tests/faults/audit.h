@@ -5,14 +5,14 @@
 #include "tests/faults/diary.h"
 
 struct audit {
-    int writes; /* acknowledged */
-    int retried;
-    int lost;
-    int doubled;
-    int half_applied;
+    atomic_int writes; /* acknowledged */
+    atomic_int retried;
+    atomic_int lost;
+    atomic_int doubled;
+    atomic_int half_applied;
 };
 
-/* Adds what it finds to *audit. */
+/* Adds what it finds to *audit, which threads may share. */
 void audit_diary(struct audit *audit, struct diary *diary);
 const char *audit_text(struct audit audit);
 

@@ -9,7 +9,6 @@
 
 enum {
     PLAYERS = 8,
-    ROUNDS_PER_LEDGER = 48, /* new players then take over, before these reach a limit */
     LONGEST_CALM_MS = 20,
 };
 
@@ -67,22 +66,20 @@ TEST(no_acknowledged_write_is_lost_doubled_or_half_applied)
     struct arena arena = {.proxy = proxy_start(), .seed = setting("CRASH_SEED", 1)};
     const char *database = database_create();
     arena.server = server_start(.database = proxy_url(arena.proxy, database));
-    struct audit audit = {0};
-    for (uint64_t round = 0; round < rounds;) {
-        arena.ledger = ledger_start(arena.server, arena.server->url, PLAYERS, arena.seed++);
-        do {
-            sleep_ms((int)random_below(&arena.seed, LONGEST_CALM_MS));
-            deal(round, &arena.seed)(&arena);
-            ledger_await_writes(arena.ledger, 2);
-        } while (++round < rounds && round % ROUNDS_PER_LEDGER != 0);
-        ledger_stop(arena.ledger);
-        ledger_repeat(arena.ledger, clock_ms());
-        ledger_audit(arena.ledger, &audit);
-        expect_sound(audit);
-        printf("%d rounds, %d grouped commits, %s\n", (int)round, proxy_groups_seen(arena.proxy),
-               audit_text(audit));
-        fflush(stdout);
+    arena.ledger = ledger_start(arena.server, arena.server->url, PLAYERS, arena.seed);
+    for (uint64_t round = 0; round < rounds; round++) {
+        sleep_ms((int)random_below(&arena.seed, LONGEST_CALM_MS));
+        deal(round, &arena.seed)(&arena);
+        ledger_await_writes(arena.ledger, 2);
     }
+    ledger_stop(arena.ledger);
+    ledger_repeat(arena.ledger, clock_ms());
+
+    struct audit audit = {0};
+    ledger_audit(arena.ledger, &audit);
+    printf("%d rounds, %d grouped commits, %s\n", (int)rounds, proxy_groups_seen(arena.proxy),
+           audit_text(audit));
+    expect_sound(audit);
     ck_assert_int_gt(audit.retried, 0);
     audit_storage(&(struct server){.database = database});
 }

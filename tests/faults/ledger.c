@@ -121,8 +121,19 @@ void ledger_repeat(struct ledger *ledger, int64_t before_ms)
     }
 }
 
+struct inspection {
+    struct ledger *ledger;
+    struct audit *audit;
+};
+
+static void audit_player(size_t index, void *context)
+{
+    const struct inspection *inspection = context;
+    audit_diary(inspection->audit, inspection->ledger->players[index].diary);
+}
+
 void ledger_audit(struct ledger *ledger, struct audit *audit)
 {
-    for (struct player *player = ledger->players; player < ledger->end; player++)
-        audit_diary(audit, player->diary);
+    race((size_t)(ledger->end - ledger->players), audit_player,
+         &(struct inspection){ledger, audit});
 }
