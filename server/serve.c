@@ -151,6 +151,8 @@ bool command_serve(struct config *config)
     /* Bodies of about a piece are reused from the heap, and anything larger is given back. */
     mallopt(M_MMAP_THRESHOLD, 3 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    /* With a heap for each thread, loads could not reuse what a burst of saves had freed. */
+    mallopt(M_ARENA_MAX, 1);
 
     if (config->admin_token && strlen(config->admin_token) < 16)
         log_line("the admin token is short enough to guess: use 16 random characters or more");
