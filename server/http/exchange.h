@@ -22,7 +22,7 @@ struct exchange {
     enum phase phase;
     uint64_t discarded_bytes;
     uint64_t max_discarded_bytes;
-    uint64_t sent_bytes;   /* of a stream's present part */
+    uint64_t sent_bytes;   /* of the body, or a stream's present part */
     struct exchange *next; /* in a lane's queue, or among the finished */
 
     /* A very large transfer, and its player: a copy, since workers write the request's. */
@@ -33,7 +33,7 @@ struct exchange {
 
 /* Makes the reply, or the recorded problem, into a response and queues it. On the event loop. */
 enum MHD_Result exchange_respond(struct exchange *exchange, bool closes);
-/* libmicrohttpd's source of a streamed reply's bytes. Its context is the exchange. */
+/* libmicrohttpd's source of a stream's or a spooled reply's bytes. Its context is the exchange. */
 ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t size);
 
 #endif

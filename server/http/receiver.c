@@ -175,7 +175,12 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
 static enum MHD_Result hand_over(struct receiver *receiver, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    request->lane = request->body.size > QUICK_BODY_BYTES ? LANE_BULK : LANE_QUICK;
+    /* A middling body is on disk only in a flood of them, which small saves must not wait behind.
+     */
+    uint64_t quick_bytes = request->body.on_disk && request->route->body != BODY_SMALL
+                               ? QUICK_BODY_BYTES / 8
+                               : QUICK_BODY_BYTES;
+    request->lane = request->body.size > quick_bytes ? LANE_BULK : LANE_QUICK;
     return submit(receiver, exchange, PHASE_HANDLER);
 }
 
@@ -218,7 +223,7 @@ ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t
     if (part)
         memcpy(bytes, part, size);
     buffer_free(&scratch);
-    if (!part || exchange->request.problem)
+    if (!part || (exchange->phase == PHASE_STREAM && exchange->request.problem))
         return MHD_CONTENT_READER_END_WITH_ERROR;
     exchange->sent_bytes += size;
     if (size > 0 || !reply->more)

@@ -56,23 +56,21 @@ static ssize_t read_nothing(void *context, uint64_t offset, char *bytes, size_t 
     return MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
-/* A body in memory stays the request's, which outlives the sending. A file becomes the response's.
+/*
+ * The body stays the request's, which outlives the sending. A file is read, not handed over: the
+ * pages that sendfile() lends to a slow reader's socket can't be reclaimed, and fill a memory cap.
  */
 static struct MHD_Response *response_of(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
     struct spool *body = &reply->body;
-    if (reply->more)
-        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 32 << 10, exchange_read_stream,
-                                                 exchange, NULL);
     if (reply->withheld_size > 0)
         return MHD_create_response_from_callback(reply->withheld_size, 1, read_nothing, NULL, NULL);
-    if (!body->on_disk)
-        return MHD_create_response_from_buffer(body->memory.size, body->memory.bytes,
-                                               MHD_RESPMEM_PERSISTENT);
-    struct MHD_Response *response = MHD_create_response_from_fd64(body->size, body->file);
-    body->on_disk = response == NULL;
-    return response;
+    if (reply->more || body->on_disk)
+        return MHD_create_response_from_callback(reply->more ? MHD_SIZE_UNKNOWN : body->size,
+                                                 32 << 10, exchange_read_stream, exchange, NULL);
+    return MHD_create_response_from_buffer(body->memory.size, body->memory.bytes,
+                                           MHD_RESPMEM_PERSISTENT);
 }
 
 enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
