@@ -50,6 +50,14 @@ const char *new_password_hash(struct request *request, const char *password)
     return hash && request_ok(request) ? hash->text : NULL;
 }
 
+bool password_matches(struct request *request, const char *password, const char *hash)
+{
+    enum password_verdict verdict = password_check(password, hash);
+    if (verdict == PASSWORD_UNCHECKED)
+        request_fail_system(request, ENOMEM);
+    return verdict == PASSWORD_RIGHT;
+}
+
 struct recovery_codes recovery_codes_draw(struct request *request)
 {
     json_t *shown = request_own_json(request, json_array());

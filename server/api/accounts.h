@@ -18,6 +18,8 @@ const char *field_new_password(const struct fields *fields);
 
 /* Moves to the password lane, and hashes there. NULL if the request can't go on. */
 const char *new_password_hash(struct request *request, const char *password);
+/* `hash` may be NULL. Records a problem if the password could not be checked. */
+bool password_matches(struct request *request, const char *password, const char *hash);
 
 struct recovery_codes {
     json_t *shown; /* an array, which the request owns */

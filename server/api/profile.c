@@ -48,7 +48,7 @@ void credentials_set(struct request *request, struct worker *worker)
         codes = recovery_codes_draw(request);
     } else if (old_hash && !old_password) {
         request_fail(request, "wrong_password", "Changing a password needs \"old_password\".");
-    } else if (old_hash && !password_matches(old_password, old_hash)) {
+    } else if (old_hash && !password_matches(request, old_password, old_hash)) {
         request_fail(request, "wrong_password", "\"old_password\" is not the present password.");
     }
     if (call(request, worker, "credentials_set",

@@ -4,11 +4,13 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     SECRET_BYTES = 24,
     ID_DIGITS = 36,
+    DIGEST_BYTES = 32,
     ARGON_PASSES = 2,
     ARGON_BYTES = 19 << 20
 };
@@ -80,13 +82,30 @@ bool password_hash(const char *password, struct password_hash *hash)
                                  crypto_pwhash_ALG_ARGON2ID13) == 0;
 }
 
-bool password_matches(const char *password, const char *hash)
+static bool decode_exactly(const char *text, unsigned char *bytes, size_t size)
 {
-    struct password_hash stored = {0};
-    if (!hash) {
-        password_hash(password, &stored);
-        return false;
-    }
-    snprintf(stored.text, sizeof stored.text, "%s", hash);
-    return crypto_pwhash_str_verify(stored.text, password, strlen(password)) == 0;
+    size_t found;
+    return sodium_base642bin(bytes, size, text, strlen(text), NULL, &found, NULL,
+                             sodium_base64_VARIANT_ORIGINAL_NO_PADDING) == 0 &&
+           found == size;
+}
+
+/* crypto_pwhash_str_verify() would call the right password wrong when memory is short. */
+enum password_verdict password_check(const char *password, const char *hash)
+{
+    char kibibytes[12], passes[12], salt_text[32], digest_text[64];
+    unsigned char salt[crypto_pwhash_SALTBYTES], stored[DIGEST_BYTES], found[DIGEST_BYTES];
+    if (!hash)
+        return password_hash(password, &(struct password_hash){0}) ? PASSWORD_WRONG
+                                                                   : PASSWORD_UNCHECKED;
+    if (sscanf(hash, "$argon2id$v=19$m=%9[0-9],t=%9[0-9],p=1$%31[^$]$%63s", kibibytes, passes,
+               salt_text, digest_text) != 4 ||
+        !decode_exactly(salt_text, salt, sizeof salt) ||
+        !decode_exactly(digest_text, stored, sizeof stored))
+        return PASSWORD_WRONG;
+    if (crypto_pwhash(found, sizeof found, password, strlen(password), salt,
+                      strtoul(passes, NULL, 10), strtoul(kibibytes, NULL, 10) << 10,
+                      crypto_pwhash_ALG_ARGON2ID13) != 0)
+        return PASSWORD_UNCHECKED;
+    return sodium_memcmp(found, stored, sizeof found) == 0 ? PASSWORD_RIGHT : PASSWORD_WRONG;
 }

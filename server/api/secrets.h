@@ -32,7 +32,12 @@ struct password_hash {
 };
 /* False if memory runs out. */
 bool password_hash(const char *password, struct password_hash *hash);
+enum password_verdict {
+    PASSWORD_RIGHT,
+    PASSWORD_WRONG,
+    PASSWORD_UNCHECKED /* memory ran out */
+};
 /* With no hash (a NULL), it spends the same time, so that no timing shows who has an account. */
-bool password_matches(const char *password, const char *hash);
+enum password_verdict password_check(const char *password, const char *hash);
 
 #endif

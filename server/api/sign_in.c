@@ -96,7 +96,7 @@ static void sign_in_with_password(const struct arrival *arrival)
     struct db_value username_key = db_text(field_username(&arrival->body).key);
     const char *password = field_password(&arrival->body, "password");
     const char *hash = challenge(arrival, username_key);
-    if (request_ok(arrival->request) && !password_matches(password, hash))
+    if (request_ok(arrival->request) && !password_matches(arrival->request, password, hash))
         hash = NULL;
     admit(arrival, "sign_in_account",
           DB_ROW(arrival->game, arrival->device, arrival->address, username_key, db_text(hash),

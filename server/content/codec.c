@@ -1,10 +1,12 @@
 #include "server/content/codec.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <zstd.h>
 
 enum {
     LEVEL = 1,
+    LEAST_ROOM_BYTES = 16 << 10,
     OUTPUT_BYTES = ZSTD_COMPRESSBOUND(PIECE_BYTES)
 };
 
@@ -52,22 +54,31 @@ const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_si
 }
 
 /* Feeds one window of input. *unfinished is zero when it ended exactly on a frame's end. */
-static enum codec_status expand_window(struct codec *codec, ZSTD_DCtx *stream, ZSTD_inBuffer input,
-                                       uint64_t max_size, struct spool *plain, size_t *unfinished)
+static enum codec_status expand_window(ZSTD_outBuffer output, ZSTD_DCtx *stream,
+                                       ZSTD_inBuffer input, uint64_t max_size, struct spool *plain,
+                                       size_t *unfinished)
 {
-    ZSTD_outBuffer output;
     do {
-        output = (ZSTD_outBuffer){codec->output, PIECE_BYTES, 0};
+        output.pos = 0;
         *unfinished = ZSTD_decompressStream(stream, &output, &input);
         if (ZSTD_isError(*unfinished))
             return CODEC_MALFORMED;
         if (output.pos > max_size - plain->size)
             return CODEC_TOO_LARGE;
-        spool_append(plain, codec->output, output.pos);
+        spool_append(plain, output.dst, output.pos);
         if (plain->error)
             return CODEC_SPOOL_FAILED;
     } while (input.pos < input.size || (*unfinished && output.pos == output.size));
     return CODEC_OK;
+}
+
+/* So that a flaw in zstd that crafted frames reach finds no other player's save in the buffer. */
+static ZSTD_outBuffer cleared_output(struct codec *codec, unsigned long long declared_bytes)
+{
+    size_t size = declared_bytes < LEAST_ROOM_BYTES ? LEAST_ROOM_BYTES
+                  : declared_bytes < PIECE_BYTES    ? (size_t)declared_bytes
+                                                    : PIECE_BYTES;
+    return (ZSTD_outBuffer){memset(codec->output, 0, size), size, 0};
 }
 
 enum codec_status codec_expand(struct codec *codec, struct span frames, uint64_t max_size,
@@ -83,16 +94,19 @@ enum codec_status codec_expand(struct codec *codec, struct span frames, uint64_t
     struct buffer scratch = {0};
     size_t unfinished = 1;
     ZSTD_inBuffer input = {0};
+    ZSTD_outBuffer output = {0};
     for (uint64_t offset = 0; status == CODEC_OK && offset < frames.size; offset += input.size) {
         input.src = span_view(frames, offset, PIECE_BYTES, &scratch, &input.size);
         unsigned long long declared =
             input.src && offset == 0 ? ZSTD_getFrameContentSize(input.src, input.size) : 0;
+        if (offset == 0)
+            output = cleared_output(codec, declared);
         if (!input.src)
             status = CODEC_SPOOL_FAILED;
         else if (declared > max_size && declared < ZSTD_CONTENTSIZE_ERROR)
             status = CODEC_TOO_LARGE;
         else
-            status = expand_window(codec, stream, input, max_size, plain, &unfinished);
+            status = expand_window(output, stream, input, max_size, plain, &unfinished);
     }
     buffer_free(&scratch);
     ZSTD_freeDCtx(stream);

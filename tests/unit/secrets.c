@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 TEST(a_players_token_splits_into_their_id_and_its_secret)
 {
@@ -38,7 +39,22 @@ TEST(a_password_hash_is_salted_argon2id_at_19_mib)
     ck_assert(password_hash("a password", &first) && password_hash("a password", &second));
     ck_assert_str_ne(first.text, second.text);
     ck_assert_ptr_eq(strstr(first.text, "$argon2id$v=19$m=19456,t=2,"), first.text);
-    ck_assert(password_matches("a password", first.text));
-    ck_assert(!password_matches("A password", first.text));
-    ck_assert(!password_matches("a password", NULL));
+    ck_assert_int_eq(password_check("a password", first.text), PASSWORD_RIGHT);
+    ck_assert_int_eq(password_check("A password", first.text), PASSWORD_WRONG);
+    ck_assert_int_eq(password_check("a password", NULL), PASSWORD_WRONG);
+    ck_assert_int_eq(password_check("a password", "$argon2id$"), PASSWORD_WRONG);
+}
+
+TEST(a_password_is_not_called_wrong_for_want_of_memory)
+{
+    struct password_hash hash;
+    ck_assert(password_hash("a password", &hash));
+    struct rlimit before;
+    getrlimit(RLIMIT_AS, &before);
+    setrlimit(RLIMIT_AS, &(struct rlimit){MIB, before.rlim_max});
+    enum password_verdict known = password_check("a password", hash.text);
+    enum password_verdict unknown = password_check("a password", NULL);
+    setrlimit(RLIMIT_AS, &before);
+    ck_assert_int_eq(known, PASSWORD_UNCHECKED);
+    ck_assert_int_eq(unknown, PASSWORD_UNCHECKED);
 }
