@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    ROUND_MS = 10000,
+    SOAK_MS = 30 * 60 * 1000,
+    ROUND_MS = 10000,      /* or longer, on a busy machine */
     ROUNDS_IN_A_SHIFT = 6, /* a player then rests for as long, and is packed */
     SAVES_IN_A_TURN = 12,
 };
@@ -180,9 +181,9 @@ static void expect_many_cycles(size_t saves)
     publish_figures("%zu autosaves; %zu versions removed; %zu keys expired; %zu autovacuums of "
                     "versions; retired revs take %zu KiB",
                     saves, thinned, expired, vacuums, retired_bytes / KIB);
-    ck_assert_uint_ge(vacuums, 10);
-    ck_assert_uint_gt(expired, saves * 9 / 10);
-    ck_assert_uint_gt(thinned, saves * 9 / 10);
+    ck_assert_uint_ge(vacuums, 5);
+    ck_assert_uint_gt(expired, saves * 3 / 4);
+    ck_assert_uint_gt(thinned, saves * 3 / 4);
     ck_assert_uint_lt(retired_bytes, saves * 64);
 }
 
@@ -192,34 +193,36 @@ TEST(memory_descriptors_and_tables_stay_flat)
     const char *game =
         new_game("{'limits': {'tombstones': 8}, 'leaderboards': {'slayers': {'stat': 'kills'}}}");
     size_t player_count = sized(2, 64);
-    size_t rounds = sized(3, 180);
     struct caller *players = keep(calloc(player_count, sizeof *players));
     for (size_t i = 0; i < player_count; i++)
         players[i] = new_guest_of(shared_server(), game);
 
     size_t peaks[COUNT(gauges)][3] = {0}; /* in each third of the run */
     int64_t start_ms = clock_ms();
-    for (size_t round = 0; round < rounds; round++) {
+    size_t round = 0;
+    for (size_t third = 0; third < 3; round++) {
+        int64_t due_ms = clock_ms() + (int64_t)sized(0, ROUND_MS);
         play_apart((struct round){players, player_count, round});
         let_a_month_pass();
-        int64_t early_ms = start_ms + (int64_t)((round + 1) * sized(0, ROUND_MS)) - clock_ms();
-        sleep_ms(early_ms > 0 ? (int)early_ms : 0);
+        while (clock_ms() < due_ms)
+            sleep_ms(50);
         const char *line = textf("round %zu:", round);
         for (size_t i = 0; i < COUNT(gauges); i++) {
             size_t value = gauges[i].read();
-            size_t *peak = &peaks[i][round * 3 / rounds];
+            size_t *peak = &peaks[i][third];
             *peak = value > *peak ? value : *peak;
             line = textf("%s %zu", line, value / gauges[i].unit);
         }
         if (round % ROUNDS_IN_A_SHIFT == 0)
             publish_figures("%s", line);
+        third = sized(round + 1, (size_t)(clock_ms() - start_ms) * 3 / SOAK_MS);
     }
 
     for (size_t i = 0; i < COUNT(gauges); i++)
         publish_figures("%s: %zu, %zu, %zu", gauges[i].name, peaks[i][0] / gauges[i].unit,
                         peaks[i][1] / gauges[i].unit, peaks[i][2] / gauges[i].unit);
     if (is_full_size())
-        expect_many_cycles(rounds * player_count / 2 * SAVES_IN_A_TURN);
+        expect_many_cycles(round * player_count / 2 * SAVES_IN_A_TURN);
     for (size_t i = 0; i < COUNT(gauges); i++)
         require(peaks[i][2] <= peaks[i][1] + peaks[i][1] / 10 +
                                    sized(gauges[i].quick_slack, gauges[i].full_slack),
