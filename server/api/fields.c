@@ -13,7 +13,8 @@ enum {
     /* A quick worker holds a whole group of requests at once. */
     MAX_QUICK_JSON_VALUES = 4000,
     MAX_QUICK_JSON_BYTES = 128 << 10,
-    MAX_NUMBER_DIGITS = 400
+    MAX_NUMBER_DIGITS = 400,
+    DAY_SECONDS = 24 * 60 * 60
 };
 
 /* An integer too large for jansson would fail the whole document; as a real it is only inexact. */
@@ -90,6 +91,8 @@ static json_t *parse_object(struct request *request, const char *text, size_t si
                      what, error.line, error.column, error.text);
     else if (request_own_json(request, object) && !json_is_object(object))
         request_fail(request, "invalid_json", "%s must be a JSON object.", what);
+    else if (strlen(text) < size) /* jansson 2.14 skips one that follows a number or a word */
+        request_fail(request, "invalid_json", "%s holds a NUL byte.", what);
     else if (has_extreme_number(text))
         request_fail(request, "invalid_json", "%s has a number of more than %d digits.", what,
                      MAX_NUMBER_DIGITS);
@@ -169,6 +172,28 @@ const char *field_choice(const struct fields *fields, const char *name, const ch
     return NULL;
 }
 
+/* PostgreSQL takes offsets of under 16 hours, and no fraction of a leap second. So it gets UTC. */
+static const char *time_in_utc(struct request *request, const char *text)
+{
+    struct tm parts = {0};
+    const char *fraction = strspn(text, "0123456789") == 4 ? strptime(text, "%FT%T", &parts) : NULL;
+    int digits = fraction && *fraction == '.' ? (int)strspn(++fraction, "0123456789") : 0;
+    const char *rest = fraction ? strptime(fraction + digits, "%z", &parts) : NULL;
+    if (!rest || *rest || parts.tm_year <= 1 - 1900 || parts.tm_year >= 9999 - 1900 ||
+        parts.tm_sec > 60 || labs(parts.tm_gmtoff) >= DAY_SECONDS)
+        return NULL;
+
+    struct tm minute = parts;
+    minute.tm_sec = 0;
+    time_t moment = timegm(&minute) + parts.tm_sec - parts.tm_gmtoff;
+    char after_year[32];
+    if (minute.tm_mday != parts.tm_mday)
+        return NULL;
+    strftime(after_year, sizeof after_year, "%m-%dT%T", gmtime_r(&moment, &parts));
+    return request_format(request, "%04d-%s.%.*s0Z", parts.tm_year + 1900, after_year, digits,
+                          fraction);
+}
+
 const char *field_time(const struct fields *fields, const char *name)
 {
     char *text = field_trimmed(fields, name, 64);
@@ -178,16 +203,9 @@ const char *field_time(const struct fields *fields, const char *name)
     for (size_t i = 0; text[i]; i++)
         text[i] = (char)(text[i] != ' ' ? toupper((unsigned char)text[i]) : i == 10 ? 'T' : '+');
 
-    struct tm parts = {0};
-    const char *rest = strspn(text, "0123456789") == 4 ? strptime(text, "%FT%T", &parts) : NULL;
-    if (rest && *rest == '.')
-        rest += 1 + strspn(rest + 1, "0123456789");
-    rest = rest ? strptime(rest, "%z", &parts) : NULL;
-    int day = parts.tm_mday;
-    parts.tm_sec = 0;
-    if (rest && !*rest && parts.tm_year > 1 - 1900 && parts.tm_year < 9999 - 1900 &&
-        timegm(&parts) != -1 && parts.tm_mday == day)
-        return text;
+    const char *utc = time_in_utc(fields->request, text);
+    if (utc)
+        return utc;
     field_fail(fields, name, "must be an RFC 3339 time, such as 2027-01-02T15:04:05Z");
     return NULL;
 }

@@ -45,6 +45,8 @@ static const char *const bad_values[] = {
     "meta=[1]",
     "played_at=yesterday",
     "played_at=2027-02-30T00:00:00Z",
+    "played_at=2027-01-01T10:00:61Z",
+    "played_at=2027-01-01T10:00:00-24:00",
     "label=a%00b",
     "label=%ff",
     "label=a&label=b",
@@ -61,6 +63,30 @@ TEST_EACH(a_bad_value_is_named_and_stores_nothing, bad_values)
     struct reply reply = expect(put(player, textf("a?%s", query), "save"), 400);
     assert_contains(field(reply, "detail"), textf("%.*s", (int)strcspn(query, "="), query));
     ck_assert_str_eq(slot_names(player), "");
+}
+
+static const struct {
+    const char *sent, *shown;
+} times[] = {
+    {"2027-01-02T03:04:05-23:59", "2027-01-03T03:03:05.000Z"},
+    {"2027-01-02t03:04:05.25%2B16:00", "2027-01-01T11:04:05.250Z"},
+    {"2016-12-31T23:59:60.5Z", "2017-01-01T00:00:00.500Z"},
+    {"1969-12-31T23:59:59Z", "1969-12-31T23:59:59.000Z"},
+    {"0002-01-01T00:00:00%2B01:00", "0001-12-31T23:00:00.000Z"},
+};
+
+TEST_EACH(any_rfc_3339_time_is_taken, times)
+{
+    struct reply reply = put(new_guest(), textf("a?played_at=%s", times[row].sent), "save");
+    ck_assert_str_eq(field(expect(reply, 201), "played_at"), times[row].shown);
+}
+
+TEST(a_nul_byte_after_a_number_is_not_json)
+{
+    static const char body[] = "{\"stats\": [{\"name\": \"a\", \"add\": 1\0}]}";
+    expect_problem(
+        call(new_guest(), "POST /v1/progress", .body = bytes_copy(body, sizeof body - 1)), 400,
+        "invalid_json");
 }
 
 static const char *const bad_json[] = {
