@@ -162,6 +162,12 @@ struct db_value precondition(const struct fields *fields)
     return db_record(values, 3);
 }
 
+void refuse_cursor(struct request *request)
+{
+    struct fields query = fields_of_query(request);
+    field_fail(&query, "cursor", "must be the next_cursor of the page before");
+}
+
 struct page page_of_query(struct request *request, int32_t standard_limit)
 {
     struct fields query = fields_of_query(request);
@@ -171,6 +177,6 @@ struct page page_of_query(struct request *request, int32_t standard_limit)
     char *after = cursor && *cursor ? request_allocate(request, size + 1, 1) : NULL;
     if (after && (!text_from_hex(cursor, strlen(cursor), (unsigned char *)after, size) ||
                   !saveslot_is_text(after, size)))
-        field_fail(&query, "cursor", "must be the next_cursor of the page before");
+        refuse_cursor(request);
     return (struct page){limit.is_null ? db_int4(standard_limit) : limit, db_text(after)};
 }

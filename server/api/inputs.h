@@ -43,5 +43,6 @@ struct page {
     struct db_value after;
 };
 struct page page_of_query(struct request *request, int32_t standard_limit);
+void refuse_cursor(struct request *request);
 
 #endif

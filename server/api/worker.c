@@ -21,6 +21,8 @@ void fail_database(struct request *request, const struct db *db, enum db_status 
         request_fail(request, "content_damaged",
                      "Part of the database that this request needs is damaged on disk. Other "
                      "versions and slots may be sound. The operator can repair it.");
+    else if (status == DB_BAD_VALUE && json_object_get(request->query, "cursor"))
+        refuse_cursor(request); /* of a list's inputs, it alone is taken apart by casts in SQL */
     else if (status == DB_BAD_VALUE)
         request_fail(request, "invalid_field", "A value can't be stored: %s.", db_error(db));
     else if (status == DB_BUG)

@@ -47,7 +47,9 @@ BEGIN
     END IF;
     v_period := period_of(p_board.period_unit, CASE
         WHEN p_period IN ('previous', 'last') THEN v_current - 1
-        WHEN p_period ~ '^\d{4}-\d\d-\d\d$' THEN p_period::date END);
+        -- A cast would fail on a day that doesn't exist.
+        ELSE (SELECT v_current + days FROM generate_series(-366, 31) days
+              WHERE to_char(v_current + days, 'YYYY-MM-DD') = p_period) END);
     IF (v_period BETWEEN oldest_period(p_board.period_unit) AND v_current) IS NOT TRUE THEN
         PERFORM refuse('invalid_field', '"period" must be current, previous, or a date such as '
                                         '2027-01-02 in one of the 12 latest periods.');

@@ -68,6 +68,7 @@ TEST(a_board_comes_in_pages_or_around_the_player)
     ck_assert_str_eq(fields(second, "entries", "rank"), "4,5,6");
     ck_assert_str_eq(fields(second, "entries", "player.display_name"), "4,5,6");
     expect(board(players[0], "slayers?cursor=x"), 400);
+    assert_contains(field(board(players[0], "slayers?cursor=2d30"), "detail"), "next_cursor");
 }
 
 TEST(a_board_shows_no_username_and_no_banned_or_erased_player)
@@ -113,6 +114,7 @@ TEST_EACH(a_board_that_resets_starts_afresh_and_keeps_the_last_period, periods)
     expect_json(board(player, name), 200, "{'me': {'value': 2}}");
     expect_json(board(player, textf("%s?period=previous", name)), 200, "{'me': {'value': 9}}");
     expect_problem(board(player, textf("%s?period=2001-01-01", name)), 400, "invalid_field");
+    assert_contains(field(board(player, textf("%s?period=2027-02-30", name)), "detail"), "period");
 }
 
 TEST(one_call_fills_1000_scopes_of_a_stat_with_boards_that_reset)
