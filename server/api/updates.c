@@ -160,6 +160,8 @@ struct db_value updates_of_manifest(const struct fields *manifest)
     const char *text = field_json(manifest, "updates", SMALL_BODY_BYTES);
     if (!text)
         return db_null(DB_RECORD);
+    if (request_parameter(manifest->request, "game"))
+        field_fail(manifest, "updates", "is a player's progress, so a template takes none");
     struct fields updates = fields_within(manifest->request, field_value(manifest, "updates"),
                                           "updates.", UPDATE_FIELDS);
     return read_updates(&updates, text, "/updates");

@@ -20,6 +20,15 @@ static struct caller islander(void)
     return player;
 }
 
+TEST(a_template_takes_no_progress)
+{
+    expect_problem(publish(new_game("{}"), "island",
+                           "{'files': [{'path': 'map', 'part': 'm'}],"
+                           " 'updates': {'stats': [{'name': 'kills', 'add': 1}]}}",
+                           PARTS({"m", bytes_of("map")})),
+                   400, "invalid_field");
+}
+
 TEST(an_update_reaches_shared_files_only_and_changes_etags_but_no_rev)
 {
     struct caller player = islander();
