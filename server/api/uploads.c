@@ -43,23 +43,15 @@ static struct db_value count_header(struct request *request, const char *name)
     return db_int8((int64_t)count);
 }
 
-/* One value of Upload-Metadata, which is a list of KEY BASE64. False if the key is absent. */
+/* False if the key is absent, or has no value. */
 static bool metadata(struct request *request, const char *key, char *value, size_t capacity)
 {
-    const char *header = request_header(request, "Upload-Metadata");
-    for (char *rest = header ? request_copy(request, header, strlen(header)) : NULL; rest;) {
-        char *pair = text_trim(strsep(&rest, ","));
-        if (strcmp(strsep(&pair, " "), key) != 0 || !pair)
-            continue;
-        size_t size = 0;
-        if (sodium_base642bin((unsigned char *)value, capacity - 1, pair, strlen(pair), " ", &size,
-                              NULL, sodium_base64_VARIANT_ORIGINAL) != 0)
-            request_fail(request, "bad_request",
-                         "\"%s\" in Upload-Metadata is too long, or is not base64.", key);
-        value[size] = '\0';
-        return true;
-    }
-    return false;
+    enum metadata_status status =
+        header_metadata(request_header(request, "Upload-Metadata"), key, value, capacity);
+    if (status == METADATA_MALFORMED)
+        request_fail(request, "bad_request",
+                     "\"%s\" in Upload-Metadata is too long, or is not text in base64.", key);
+    return status == METADATA_OK && *value;
 }
 
 /* Calls a function that returns an upload_state, and keeps that. */
@@ -169,12 +161,13 @@ void upload_create(struct request *request, struct worker *worker)
     check_version(request);
     struct db_value length = count_header(request, "Upload-Length");
     char hex[80];
-    char encoding[16] = "identity";
+    char encoding[16];
     struct upload upload = {.has_hash = metadata(request, "sha256", hex, sizeof hex)};
     if (upload.has_hash && !sha256_from_hex(text_trim(hex), &upload.hash))
         request_fail(request, "bad_request",
                      "\"sha256\" in Upload-Metadata must be 64 hex digits.");
-    metadata(request, "encoding", encoding, sizeof encoding);
+    if (!metadata(request, "encoding", encoding, sizeof encoding))
+        snprintf(encoding, sizeof encoding, "identity");
     for (char *c = encoding; *c; c++)
         *c = (char)tolower((unsigned char)*c);
     if (!text_lists(ENCODINGS, encoding))

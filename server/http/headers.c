@@ -1,5 +1,6 @@
 #include "server/http/headers.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -121,4 +122,23 @@ bool header_parameter(const char *value, const char *name, char *output, size_t 
         value += length;
     }
     return false;
+}
+
+enum metadata_status header_metadata(const char *value, const char *key, char *output,
+                                     size_t output_size)
+{
+    size_t key_length = strlen(key);
+    for (; value && *value; value += strcspn(value, ",")) {
+        value += strspn(value, ", \t");
+        if (strncmp(value, key, key_length) != 0 || value[key_length] != ' ')
+            continue;
+        value += key_length;
+        size_t size = 0;
+        bool is_read =
+            sodium_base642bin((unsigned char *)output, output_size - 1, value, strcspn(value, ","),
+                              " \t", &size, NULL, sodium_base64_VARIANT_ORIGINAL) == 0;
+        output[size] = '\0';
+        return is_read && strlen(output) == size ? METADATA_OK : METADATA_MALFORMED;
+    }
+    return METADATA_ABSENT;
 }

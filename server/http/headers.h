@@ -41,4 +41,14 @@ bool header_is_type(const char *value, const char *type);
 /* Copies a `; name=value` parameter, quoted or not. False if it is absent or doesn't fit. */
 bool header_parameter(const char *value, const char *name, char *output, size_t output_size);
 
+enum metadata_status {
+    METADATA_ABSENT,
+    METADATA_OK,
+    METADATA_MALFORMED /* it isn't base64, or holds a NUL, or doesn't fit */
+};
+
+/* Decodes one value of tus's Upload-Metadata, which may be NULL, and is a list of KEY BASE64. */
+enum metadata_status header_metadata(const char *value, const char *key, char *output,
+                                     size_t output_size);
+
 #endif
