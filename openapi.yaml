@@ -1569,10 +1569,9 @@ paths:
         '200': {$ref: '#/components/responses/Written'}
         '201': {$ref: '#/components/responses/Created'}
         '202': {$ref: '#/components/responses/KeptAside'}
-        '404':
-          $ref: '#/components/responses/Problem'
-          description: '`game_not_found`'
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
         '409': {$ref: '#/components/responses/WriteConflict'}
+        '410': {$ref: '#/components/responses/Gone'}
         '412': {$ref: '#/components/responses/StaleBase'}
         '413': {$ref: '#/components/responses/OverLimit'}
         '415': {$ref: '#/components/responses/UnsupportedEncoding'}
@@ -1596,8 +1595,13 @@ paths:
         '409':
           $ref: '#/components/responses/Problem'
           description: >-
-            `shared_file_in_use`: a slot links to one of its files. Or `open_conflicts`.
+            `shared_file_in_use`: a slot links to one of its files. Or `open_conflicts`, or
+            `stale_key`.
+        '410': {$ref: '#/components/responses/Gone'}
         '412': {$ref: '#/components/responses/StaleBase'}
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`key_reused`'
         '428': {$ref: '#/components/responses/BaseRequired'}
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/templates/{slot}/versions:
@@ -2078,6 +2082,7 @@ components:
         - 405 `method_not_allowed`
         - 413 `too_large`
         - 415 `unsupported_encoding`
+        - 429 `rate_limited`: the player has eight transfers of over 16 MiB under way
         - 500 `internal_error`
         - 503 `unavailable`, `busy`: try again
         - 507 `storage_full`
@@ -2103,7 +2108,9 @@ components:
       description: '`slot_not_found`, `version_not_found` or `file_not_found`.'
       content: *problem
     NoSuchTemplate:
-      description: '`game_not_found`, `template_not_found`, `version_not_found` or `file_not_found`.'
+      description: >-
+        `game_not_found`, `slot_not_found` (a template is a slot of the game's), `version_not_found`,
+        `file_not_found`, or `template_not_found` (a manifest's source).
       content: *problem
     WriteConflict:
       description: |
