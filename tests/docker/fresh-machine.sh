@@ -44,6 +44,7 @@ make_names_what_is_missing() {
 }
 
 make_run_starts() {
+    : >"$log" # or the last start's line may be read before the job has emptied it
     # With job control, the job has a process group of its own and heeds SIGINT, as in a terminal.
     set -m
     bash -c "$(readme_line run)" >"$log" 2>&1 &
