@@ -5,4 +5,4 @@ UNITS := $(wildcard common/*.c) $(addprefix server/,api/secrets.c base/buffer.c 
 
 $(BUILD)/tests/unit: $(call objects,$(wildcard tests/unit/*.c) tests/api/deltas.c $(UNITS)) \
                      $(TEST_SUPPORT)
-	$(LINK_TEST) $(shell pkg-config --libs gnutls)
+	$(LINK_TEST) $(shell pkg-config --libs gnutls) -Wl,--wrap=fstatvfs

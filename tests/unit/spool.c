@@ -3,7 +3,18 @@
 #include "server/content/codec.h"
 #include "tests/support/support.h"
 
+#include <errno.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* The link puts this in fstatvfs's place, so every disk seems to have 6 MiB free. */
+int cramped_fstatvfs(int file, struct statvfs *disk) __asm__("__wrap_fstatvfs");
+int cramped_fstatvfs(int file, struct statvfs *disk)
+{
+    (void)file;
+    *disk = (struct statvfs){.f_frsize = MIB, .f_blocks = 100, .f_bavail = 6};
+    return 0;
+}
 
 static struct spool spool_of(struct bytes content)
 {
@@ -54,6 +65,20 @@ TEST(a_spool_that_cannot_reach_its_disk_says_so)
     spool_append(&spool, bytes_new(5 * MIB).data, 5 * MIB);
     ck_assert_int_ne(spool.error, 0);
     spool_free(&spool);
+}
+
+TEST(spools_that_hold_more_than_is_free_let_no_other_grow_until_they_go)
+{
+    ck_assert_int_eq(spool_use_directory(temp_folder()), 0);
+    struct bytes content = bytes_new(4 * MIB);
+    struct spool first = spool_of(content), second = spool_of(content), third = {0};
+    spool_append(&third, content.data, content.size);
+    ck_assert_int_eq(third.error, EAGAIN);
+    spool_free(&third);
+    spool_free(&second);
+    third = spool_of(content);
+    spool_free(&third);
+    spool_free(&first);
 }
 
 TEST_EACH(frames_expand_up_to_the_limit_and_the_codec_then_works_again, sizes)
