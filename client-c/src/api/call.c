@@ -12,6 +12,10 @@ saveslot_status saveslot_call(saveslot_client *client, const char *method, const
         *target != '/')
         return saveslot_fail(client, SAVESLOT_INVALID,
                              "A call needs a method such as GET, and a path that starts with '/'.");
+    for (const char *at = target; *at; at++)
+        if ((unsigned char)*at <= ' ' || *at == '\x7f')
+            saveslot_fail(client, SAVESLOT_INVALID,
+                          "A path's spaces and controls must be escaped.");
     struct saveslot_request request = {.client = client, .method = method, .json = json};
     saveslot_add_path(&request, target, NULL);
     saveslot_add_header(&request, "Idempotency-Key", idempotency_key);

@@ -25,6 +25,7 @@ struct job {
     const saveslot_version *version;
     saveslot_download *downloads;
     size_t count;
+    char **partial_paths;
     char tag[SAVESLOT_KEY_BYTES]; /* makes the names of partial files unique */
     bool no_deltas;               /* one has failed */
     ZSTD_DCtx *decompressor;
@@ -41,15 +42,15 @@ struct job {
     uint64_t bytes_left;
 };
 
-/* For free(). */
-static char *partial_path(const struct job *job, size_t index)
+/* Where the file is written as it arrives; or NULL. It is kept, so that clearing up can't fail. */
+static const char *partial_path(struct job *job)
 {
-    const saveslot_download *download = &job->downloads[index];
-    char *path = download->scratch ? strdup(download->to_file)
-                                   : saveslot_partial_path(download->to_file, job->tag, index);
-    if (!path)
-        saveslot_no_memory(job->client);
-    return path;
+    const saveslot_download *download = &job->downloads[job->next];
+    char **path = &job->partial_paths[job->next];
+    if (!*path)
+        *path = download->scratch ? strdup(download->to_file)
+                                  : saveslot_partial_path(download->to_file, job->tag, job->next);
+    return *path;
 }
 
 static void close_file(struct job *job)
@@ -74,11 +75,10 @@ static void open_file(struct job *job)
     };
     saveslot_sink_start(&job->sink);
     if (download->to_file) {
-        char *path = partial_path(job, job->next);
+        const char *path = partial_path(job);
         job->sink.file = path ? saveslot_file_open(path, "wb") : NULL;
         if (!job->sink.file)
             saveslot_file_fault(job->client, "write", job->sink.name);
-        free(path);
         return;
     }
     if (!download->data && download->file->size < SIZE_MAX)
@@ -283,7 +283,7 @@ static void settle(struct job *job)
 {
     for (size_t i = 0; i < job->count && i <= job->next; i++) {
         const saveslot_download *download = &job->downloads[i];
-        char *path = download->to_file ? partial_path(job, i) : NULL;
+        char *path = job->partial_paths[i];
         if (path && saveslot_ok(job->client) && !download->scratch &&
             !saveslot_file_replace(path, download->to_file))
             saveslot_file_fault(job->client, "replace", download->to_file);
@@ -314,12 +314,14 @@ saveslot_status saveslot_download_files(saveslot_client *client, const saveslot_
     struct job job = {.client = client, .version = version, .downloads = downloads, .count = count};
     if (!version)
         return saveslot_fail(client, SAVESLOT_INVALID, "A download needs a version.");
-    if (saveslot_new_key(job.tag) != SAVESLOT_OK)
+    job.partial_paths = calloc(count + 1, sizeof *job.partial_paths);
+    if (!job.partial_paths || saveslot_new_key(job.tag) != SAVESLOT_OK) {
         saveslot_no_memory(client);
-    if (!saveslot_ok(client))
-        return client->problem.status;
-    fetch(&job);
-    settle(&job);
+    } else {
+        fetch(&job);
+        settle(&job);
+    }
+    free(job.partial_paths);
     ZSTD_freeDCtx(job.decompressor);
     return client->problem.status;
 }

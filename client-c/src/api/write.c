@@ -140,6 +140,11 @@ static bool supply_missing(struct attempt *attempt)
     saveslot_client *client = attempt->client;
     struct saveslot_parcels *parcels = &attempt->parcels;
     json_t *missing = missing_hashes(client);
+    if (!missing) {
+        saveslot_clear_problem(client);
+        saveslot_no_memory(client);
+        return false;
+    }
     bool answered = attempt->asking && json_object_size(missing) > 0;
     bool helped = answered || saveslot_problem_is(client, "checksum_mismatch");
     if (helped)

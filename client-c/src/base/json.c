@@ -1,8 +1,8 @@
 #include "client-c/src/base/json.h"
 
 #include "client-c/src/base/buffer.h"
+#include "client-c/src/base/number.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define MARK "\\u0000"
@@ -23,79 +23,21 @@ static const char *skip_string(const char *at, const char *end)
     return at < end ? at + 1 : end;
 }
 
-static const char *skip_digits(const char *at, const char *end)
+static int add_dumped(const char *bytes, size_t size, void *buffer)
 {
-    const char *start = at;
-    while (at < end && *at >= '0' && *at <= '9')
-        at++;
-    return at > start ? at : NULL;
+    return saveslot_buffer_add(buffer, bytes, size) ? 0 : -1;
 }
 
-/* Steps past a number in JSON's grammar. NULL if there is none. */
-static const char *skip_number(const char *at, const char *end)
-{
-    at += starts_with(at, end, "-");
-    at = starts_with(at, end, "0") ? at + 1 : skip_digits(at, end);
-    if (at && starts_with(at, end, "."))
-        at = skip_digits(at + 1, end);
-    if (at && at < end && (*at == 'e' || *at == 'E'))
-        at = skip_digits(at + 1 + (at + 1 < end && (at[1] == '+' || at[1] == '-')), end);
-    return at;
-}
-
-bool saveslot_json_is_number(const char *text)
-{
-    const char *end = text + strlen(text);
-    return skip_number(text, end) == end;
-}
-
-static bool quote_numbers(struct saveslot_buffer *quoted, const char *at, const char *end)
-{
-    const char *copied = at;
-    while (at < end) {
-        const char *start = at++;
-        if (*start == '"') {
-            if (starts_with(at, end, MARK)) {
-                saveslot_buffer_add(quoted, copied, (size_t)(at - copied));
-                saveslot_buffer_add_text(quoted, MARK);
-                copied = at;
-            }
-            at = skip_string(at, end);
-        } else if (*start == '-' || (*start >= '0' && *start <= '9')) {
-            at = skip_number(start, end);
-            if (!at)
-                return false;
-            saveslot_buffer_add(quoted, copied, (size_t)(start - copied));
-            saveslot_buffer_add_text(quoted, "\"" MARK);
-            saveslot_buffer_add(quoted, start, (size_t)(at - start));
-            saveslot_buffer_add_text(quoted, "\"");
-            copied = at;
-        }
-    }
-    return saveslot_buffer_add(quoted, copied, (size_t)(end - copied));
-}
-
-json_t *saveslot_json_parse(const char *text, size_t size)
-{
-    errno = 0;
-    if (size == 0)
-        return NULL;
-    const char *end = text + size;
-    if (starts_with(text, end, "\xef\xbb\xbf"))
-        text += 3;
-    struct saveslot_buffer quoted = {0};
-    json_t *json = NULL;
-    if (quote_numbers(&quoted, text, end))
-        json = json_loadb(quoted.bytes, quoted.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    saveslot_buffer_free(&quoted);
-    return json;
-}
-
+/* jansson 2.14's json_dumps() leaves out part of a key if memory runs out there. */
 char *saveslot_json_dump(const json_t *json)
 {
-    char *text = json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY);
-    if (!text)
+    struct saveslot_buffer dumped = {0};
+    if (json_dump_callback(json, add_dumped, &dumped, JSON_COMPACT | JSON_ENCODE_ANY) != 0 ||
+        dumped.failed) {
+        saveslot_buffer_free(&dumped);
         return NULL;
+    }
+    char *text = dumped.bytes;
     char *out = text;
     for (const char *at = text, *end = text + strlen(text); at < end;) {
         if (*at != '"') {
@@ -137,9 +79,7 @@ saveslot_number saveslot_json_as_number(const json_t *value)
     if (digits && strlen(digits) < sizeof number.text) {
         memcpy(number.text, digits, strlen(digits));
     } else if (digits) {
-        json_t *rounded = json_loads(digits, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-        number = saveslot_number_from_double(json_real_value(rounded));
-        json_decref(rounded);
+        number = saveslot_number_from_double(saveslot_decimal_value(digits));
     }
     return number;
 }

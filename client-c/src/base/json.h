@@ -12,6 +12,8 @@
 
 /* Accepts any value, and a BOM. NULL if the text is not JSON, or with errno ENOMEM. */
 json_t *saveslot_json_parse(const char *text, size_t size);
+/* The same with ordinary numbers, each a json_real(). */
+json_t *saveslot_json_parse_reals(const char *text, size_t size);
 /* Compact text for free(), or NULL. */
 char *saveslot_json_dump(const json_t *json);
 

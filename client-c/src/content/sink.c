@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <zstd_errors.h>
 
 static void damaged(struct saveslot_sink *sink)
 {
@@ -55,7 +56,10 @@ static void add_frames(struct saveslot_sink *sink, const char *bytes, size_t siz
     ZSTD_inBuffer input = {bytes, size, 0};
     for (bool more = true; more && saveslot_tick(sink->client);) {
         ZSTD_outBuffer output = {plain, sizeof plain, 0};
-        if (ZSTD_isError(ZSTD_decompressStream(*sink->decompressor, &output, &input)))
+        size_t result = ZSTD_decompressStream(*sink->decompressor, &output, &input);
+        if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+            saveslot_no_memory(sink->client);
+        else if (ZSTD_isError(result))
             damaged(sink);
         add_plain(sink, plain, output.pos);
         more = input.pos < input.size || output.pos == output.size;

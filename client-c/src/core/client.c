@@ -71,6 +71,8 @@ saveslot_status saveslot_no_memory(saveslot_client *client)
 
 saveslot_status saveslot_file_fault(saveslot_client *client, const char *verb, const char *path)
 {
+    if (errno == ENOMEM)
+        return saveslot_no_memory(client);
     return saveslot_fail(client, SAVESLOT_FILE_ERROR, "Cannot %s '%s': %s.", verb, path,
                          strerror(errno));
 }

@@ -67,6 +67,8 @@ static json_t *parse_problem(const struct saveslot_request *request)
     if (!sent_type || !curl_strnequal(sent_type, type, sizeof type - 1))
         return NULL;
     json_t *json = saveslot_json_parse(request->reply.bytes, request->reply.size);
+    if (!json && errno == ENOMEM)
+        saveslot_no_memory(request->client);
     if (saveslot_json_text(json, "code") && saveslot_json_text(json, "detail") &&
         saveslot_json_integer(json, "status") == request->http_status)
         return json;
@@ -77,14 +79,15 @@ static json_t *parse_problem(const struct saveslot_request *request)
 static void keep_problem(saveslot_client *client, int http_status, json_t *json)
 {
     saveslot_version *head = saveslot_result_new(sizeof *head, json);
-    const char *text = head ? saveslot_result_dump(head, json) : NULL;
+    if (head)
+        saveslot_version_read(head, json_object_get(json, "head"), head);
+    const char *text = head ? saveslot_result_dump(head, json) : NULL; /* NULL after any lack */
     if (!text) {
         saveslot_free(head);
         saveslot_no_memory(client);
         return;
     }
     const char *code = saveslot_json_text(json, "code");
-    saveslot_version_read(head, json_object_get(json, "head"), head);
     client->problem_storage = head;
     client->problem_json = json;
     client->problem = (saveslot_problem){
@@ -104,6 +107,8 @@ void saveslot_judge_failure(struct saveslot_request *request)
     json_t *problem = parse_problem(request);
     if (problem) {
         keep_problem(client, status, problem);
+    } else if (!saveslot_ok(client)) {
+        return;
     } else if (status == 304 && request->conditional) {
         saveslot_fail(client, SAVESLOT_UNCHANGED, "Nothing has changed.");
     } else if (status == 413) {

@@ -125,6 +125,13 @@ static json_t *exchange_page(const struct saveslot_request *list, const char *cu
     return saveslot_exchange(&request, NULL);
 }
 
+static void put_text_or_null(saveslot_client *client, json_t *object, const char *key,
+                             const char *text)
+{
+    bool is_text = text && saveslot_is_text(text, strlen(text));
+    saveslot_put(client, object, key, is_text ? json_string(text) : json_null());
+}
+
 json_t *saveslot_exchange_pages(struct saveslot_request *request, const char *list,
                                 const char *etag)
 {
@@ -134,7 +141,7 @@ json_t *saveslot_exchange_pages(struct saveslot_request *request, const char *li
     if (whole && !json_is_array(items))
         saveslot_foreign_reply(client, 200);
     if (whole)
-        saveslot_put(client, whole, "etag", json_pack("s?", saveslot_header(client, "ETag")));
+        put_text_or_null(client, whole, "etag", saveslot_header(client, "ETag"));
 
     for (const char *cursor;
          saveslot_ok(client) && (cursor = saveslot_json_text(whole, "next_cursor"));) {
@@ -145,7 +152,7 @@ json_t *saveslot_exchange_pages(struct saveslot_request *request, const char *li
             saveslot_foreign_reply(client, 200);
         else if (json_array_extend(items, more) != 0)
             saveslot_no_memory(client);
-        saveslot_put(client, whole, "next_cursor", json_pack("s?", next));
+        put_text_or_null(client, whole, "next_cursor", next);
         json_decref(page);
     }
     saveslot_request_free(request);

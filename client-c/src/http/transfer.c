@@ -91,6 +91,16 @@ static void add_common_headers(struct saveslot_request *request)
                             request->span.size > ASK_FIRST_BYTES ? "100-continue" : "");
 }
 
+/*
+ * Left to find the target itself, libcurl 7.88 drops the query if memory runs out, and with it a
+ * deletion's base. But plain HTTP over a network may go through a proxy, which needs the whole URL.
+ */
+static const char *target_of(const saveslot_client *client, const char *url)
+{
+    bool is_direct = client->loopback || strncmp(url, "https:", 6) == 0;
+    return is_direct ? strchr(strstr(url, "//") + 2, '/') : NULL;
+}
+
 /* libcurl verifies TLS and follows no redirect unless it is told otherwise. */
 static bool configure(struct transfer *transfer, const char *url)
 {
@@ -122,6 +132,7 @@ static bool configure(struct transfer *transfer, const char *url)
     }
     /* These copy their text, and so can fail. A proxy would carry loopback's plain HTTP away. */
     return !curl_easy_setopt(curl, CURLOPT_URL, url) &&
+           !curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, target_of(client, url)) &&
            !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) &&
            !curl_easy_setopt(curl, CURLOPT_USERAGENT, "saveslot") &&
            (request->receive || !curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "")) &&
@@ -155,7 +166,7 @@ static void judge(struct transfer *transfer, CURLcode code)
 
     if (code == CURLE_OUT_OF_MEMORY)
         saveslot_no_memory(client);
-    else if (code == CURLE_URL_MALFORMAT || code == CURLE_SSL_CACERT_BADFILE)
+    else if (code == CURLE_SSL_CACERT_BADFILE)
         saveslot_fail(client, SAVESLOT_INVALID, "%s.", cause);
     else if (!answered)
         saveslot_fail(client, SAVESLOT_OFFLINE, "%s %s: %s.",
@@ -165,6 +176,8 @@ static void judge(struct transfer *transfer, CURLcode code)
         saveslot_judge_failure(request);
     if (code == CURLE_PEER_FAILED_VERIFICATION)
         client->problem.code = "untrusted_certificate";
+    if (code == CURLE_SSL_CACERT_BADFILE)
+        client->problem.code = "unreadable_ca_file";
 }
 
 bool saveslot_send(struct saveslot_request *request)

@@ -1,5 +1,6 @@
 #include "client-c/src/sync/api/loaded.h"
 
+#include "client-c/src/core/result.h"
 #include "common/names.h"
 
 #include <inttypes.h>
@@ -106,6 +107,7 @@ void saveslot_loaded_upgrade(struct task *task, saveslot_sync_loaded *save)
         bool is_known = from >= 0 && (size_t)from < options->upgrade_count;
         if (!is_known ||
             (options->upgrades[from] && !options->upgrades[from](options->user, from, save))) {
+            saveslot_task_found_memory(task, saveslot_result_is_sound(save));
             saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE,
                                "The save in slot \"%s\" is unchanged: the upgrade from format "
                                "%" PRId32 " %s.",

@@ -1,11 +1,9 @@
 /* The public calls for stats, achievements, journals and settings. The game's thread. */
-#include "client-c/src/base/json.h"
 #include "client-c/src/sync/store/view.h"
 #include "client-c/src/sync/threads/courier.h"
 #include "client-c/src/sync/threads/queue.h"
 #include "common/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -128,19 +126,13 @@ saveslot_entry_state saveslot_sync_entry(saveslot_sync *sync, const char *journa
 /* In the compact form in which it comes back from the server. */
 static const char *normal_setting(struct task *task, const char *text)
 {
-    size_t size = strlen(text);
-    json_t *json = size <= MAX_SETTING_BYTES ? saveslot_json_parse(text, size) : NULL;
+    json_t *json = saveslot_task_parse(task, text, MAX_SETTING_BYTES);
     if (!json || json_is_object(json)) {
         saveslot_task_fail(task, SAVESLOT_INVALID,
                            "A setting is JSON of up to 16 KiB, and not an object. Text needs its "
                            "quotation marks.");
     }
-    char *dumped = failed(task) ? NULL : saveslot_json_dump(json);
-    saveslot_task_found_memory(task, dumped != NULL);
-    const char *normal = saveslot_task_text(task, dumped);
-    free(dumped);
-    json_decref(json);
-    return normal;
+    return saveslot_task_dump(task, json);
 }
 
 saveslot_status saveslot_sync_set_setting(saveslot_sync *sync, const char *name, const char *json,
@@ -157,9 +149,9 @@ const char *saveslot_sync_setting(saveslot_sync *sync, const char *name, const c
 {
     saveslot_monitor_enter(sync->shared);
     json_t *json = saveslot_view_get(sync->view, "device", name, NULL);
-    json = json_copy(json ? json : saveslot_view_get(sync->view, "settings", name, NULL));
-    saveslot_monitor_leave(sync->shared);
+    json = json_incref(json ? json : saveslot_view_get(sync->view, "settings", name, NULL));
     json_decref(sync->lent_setting);
+    saveslot_monitor_leave(sync->shared);
     sync->lent_setting = json;
     return json_is_string(json) ? json_string_value(json) : fallback;
 }

@@ -4,6 +4,7 @@
 #include "client-c/src/sync/base/handle.h"
 #include "common/names.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,12 +158,18 @@ char *saveslot_task_format(struct task *task, const char *format, ...)
 
 char *saveslot_task_dump(struct task *task, json_t *json)
 {
-    size_t size = json ? json_dumpb(json, NULL, 0, JSON_COMPACT) : 0;
-    char *text = saveslot_task_allocate(task, size + 1, 1);
-    saveslot_task_found_memory(task,
-                               text && size && json_dumpb(json, text, size, JSON_COMPACT) == size);
+    char *text = own(task, saveslot_json_dump(json));
     json_decref(json);
-    return failed(task) ? NULL : text;
+    return text;
+}
+
+json_t *saveslot_task_parse(struct task *task, const char *text, size_t limit)
+{
+    if (strlen(text) > limit)
+        return NULL;
+    json_t *json = saveslot_json_parse(text, strlen(text));
+    saveslot_task_found_memory(task, json || errno != ENOMEM);
+    return json;
 }
 
 void *saveslot_task_adopt(struct task *task, void *result)

@@ -60,6 +60,8 @@ char *saveslot_task_text(struct task *task, const char *text);
 char *saveslot_task_format(struct task *task, const char *format, ...) SAVESLOT_PRINTF(2);
 /* Takes `json`, whose absence means that memory ran out. */
 char *saveslot_task_dump(struct task *task, json_t *json);
+/* The caller's to release. NULL if it is not JSON, or is longer than `limit`. */
+json_t *saveslot_task_parse(struct task *task, const char *text, size_t limit);
 /* Takes a result of the blocking client, to free when the task ends. Returns it, or NULL. */
 void *saveslot_task_adopt(struct task *task, void *result);
 

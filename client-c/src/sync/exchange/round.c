@@ -16,7 +16,7 @@ static bool meets_any_request(const struct fault *fault)
         return fault->http_status != 413;
     return (fault->status != SAVESLOT_REFUSED && fault->status != SAVESLOT_CONFLICT &&
             fault->status != SAVESLOT_NO_SAVE && fault->status != SAVESLOT_INVALID) ||
-           strcmp(fault->code, "banned") == 0;
+           strcmp(fault->code, "banned") == 0 || strcmp(fault->code, "unreadable_ca_file") == 0;
 }
 
 bool saveslot_round_set_aside(struct task *task, struct fault *setback)

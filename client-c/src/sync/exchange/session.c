@@ -138,11 +138,16 @@ void saveslot_session_switch(struct task *task, int64_t account)
         saveslot_seen_forget(task);
         saveslot_slots_announce(task);
     }
+    /* Only the game's thread changes accounts. The view must change with them, or not at all. */
+    json_t *spare = account != before ? saveslot_view_swap(sync, NULL) : NULL;
+    saveslot_view_rebuild(task);
     saveslot_store_back_up_accounts(task);
     saveslot_store_commit(task);
-    if (failed(task))
+    if (failed(task) && account != before) {
         sync->account = before;
-    saveslot_view_rebuild(task);
+        spare = saveslot_view_swap(sync, spare);
+    }
+    json_decref(spare);
     saveslot_store_leave(task);
 }
 

@@ -181,6 +181,13 @@ bool saveslot_db_is_corrupt(const saveslot_sync *sync)
     return sync->database && sync->database->corrupt;
 }
 
+/* Damage is expected of the old file. A lack of memory must stop the salvage, not shorten it. */
+static int from_old(struct task *task, int result)
+{
+    saveslot_task_found_memory(task, result != SQLITE_NOMEM);
+    return result;
+}
+
 /* Reads row by row, so that one broken row costs only itself. */
 static void salvage_table(struct task *task, sqlite3 *old, const char *table)
 {
@@ -196,13 +203,13 @@ static void salvage_table(struct task *task, sqlite3 *old, const char *table)
     sqlite3_stmt *list = NULL, *read = NULL, *write = NULL;
     if (check(task,
               sqlite3_prepare_v2(task->sync->database->connection, write_sql, -1, &write, NULL)) &&
-        sqlite3_prepare_v2(old, list_sql, -1, &list, NULL) == SQLITE_OK &&
-        sqlite3_prepare_v2(old, read_sql, -1, &read, NULL) == SQLITE_OK) {
-        while (!failed(task) && sqlite3_step(list) == SQLITE_ROW) {
+        from_old(task, sqlite3_prepare_v2(old, list_sql, -1, &list, NULL)) == SQLITE_OK &&
+        from_old(task, sqlite3_prepare_v2(old, read_sql, -1, &read, NULL)) == SQLITE_OK) {
+        while (!failed(task) && from_old(task, sqlite3_step(list)) == SQLITE_ROW) {
             sqlite3_bind_int64(read, 1, sqlite3_column_int64(list, 0));
-            if (sqlite3_step(read) == SQLITE_ROW) {
+            if (from_old(task, sqlite3_step(read)) == SQLITE_ROW) {
                 for (int i = 0; i < sqlite3_column_count(read); i++)
-                    sqlite3_bind_value(write, i + 1, sqlite3_column_value(read, i));
+                    from_old(task, sqlite3_bind_value(write, i + 1, sqlite3_column_value(read, i)));
                 check(task, sqlite3_step(write));
                 sqlite3_reset(write);
             }
@@ -219,14 +226,24 @@ void saveslot_db_salvage(struct task *task, const char *path)
     sqlite3 *old = NULL;
     const struct row *tables = QUERY(task, "SELECT name FROM sqlite_schema "
                                            "WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
-    if (tables && sqlite3_open_v2(path, &old, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK) {
+    if (tables &&
+        from_old(task, sqlite3_open_v2(path, &old, SQLITE_OPEN_READWRITE, NULL)) == SQLITE_OK) {
         /* The second lets SQLite read a file that is shorter than its header says. */
-        sqlite3_exec(old, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA writable_schema = ON", NULL,
-                     NULL, NULL);
+        from_old(task,
+                 sqlite3_exec(old, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA writable_schema = ON",
+                              NULL, NULL, NULL));
         for (; tables; tables = tables->next)
             salvage_table(task, old, tables->at[0].text);
     }
     sqlite3_close(old);
+}
+
+void saveslot_db_begin(struct task *task)
+{
+    /* Even rolling back takes memory, so the last transaction may still be open. */
+    if (!failed(task) && !sqlite3_get_autocommit(task->sync->database->connection))
+        QUERY(task, "ROLLBACK");
+    QUERY(task, "BEGIN");
 }
 
 void saveslot_db_commit(struct task *task)

@@ -58,6 +58,7 @@ bool saveslot_db_is_corrupt(const saveslot_sync *sync);
 /* Copies every row that can still be read from a corrupt file's tables into ours. */
 void saveslot_db_salvage(struct task *task, const char *path);
 
+void saveslot_db_begin(struct task *task);
 /* Commits durably, or rolls back if the task has failed. */
 void saveslot_db_commit(struct task *task);
 

@@ -1,7 +1,6 @@
 /* Turns a game's draft into a copy, refusing now what the server would refuse later. */
 #include "client-c/src/sync/store/edits.h"
 
-#include "client-c/src/base/json.h"
 #include "common/names.h"
 
 #include <stdlib.h>
@@ -78,8 +77,7 @@ static const char *take_meta(struct task *task, const char *meta)
 {
     if (!meta)
         return NULL;
-    size_t size = strlen(meta);
-    json_t *json = size <= MAX_META_BYTES ? saveslot_json_parse(meta, size) : NULL;
+    json_t *json = saveslot_task_parse(task, meta, MAX_META_BYTES);
     if (!json_is_object(json))
         saveslot_task_fail(task, SAVESLOT_INVALID, "meta must be a JSON object of up to 16 KiB.");
     json_decref(json);

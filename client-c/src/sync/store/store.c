@@ -19,14 +19,17 @@ static const char *in_folder(struct task *task, const char *name)
 
 static void check_file(struct task *task, bool succeeded, const char *path)
 {
-    if (!succeeded)
+    if (!succeeded && saveslot_task_found_memory(task, errno != ENOMEM))
         saveslot_task_fail(task, SAVESLOT_FILE_ERROR, "%s: %s.", path, strerror(errno));
 }
 
+/* NULL if there is none. One that is there but won't open must not pass for absent. */
 static FILE *open_in_folder(struct task *task, const char *name)
 {
     const char *path = in_folder(task, name);
-    return path ? saveslot_file_open(path, "rb") : NULL;
+    FILE *file = path ? saveslot_file_open(path, "rb") : NULL;
+    check_file(task, !path || file || errno == ENOENT, path);
+    return file;
 }
 
 static bool exists(struct task *task, const char *name)
@@ -130,7 +133,7 @@ static void open_database(struct task *task)
 {
     saveslot_sync *sync = task->sync;
     saveslot_db_open(task, in_folder(task, "saves.db"));
-    QUERY(task, "BEGIN");
+    saveslot_db_begin(task);
     int64_t version = QUERY_VALUE(task, "PRAGMA user_version").integer;
     if (version > SCHEMA_VERSION) {
         saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE,
@@ -200,7 +203,7 @@ void saveslot_store_begin(struct task *task)
     if (failed(task))
         saveslot_db_close(sync);
     saveslot_events_release(sync, !failed(task));
-    QUERY(task, "BEGIN");
+    saveslot_db_begin(task);
 }
 
 void saveslot_store_commit(struct task *task)

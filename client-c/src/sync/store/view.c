@@ -1,8 +1,10 @@
 /* Texts go in unchecked: one that the disk has damaged must not keep the store from opening. */
 #include "client-c/src/sync/store/view.h"
 
+#include "client-c/src/base/json.h"
 #include "client-c/src/sync/base/events.h"
 
+#include <errno.h>
 #include <string.h>
 
 json_t *saveslot_view_get(const json_t *view, const char *section, const char *name,
@@ -28,26 +30,36 @@ void saveslot_view_put(struct task *task, json_t *view, const char *section, con
                                json_object_set_new_nocheck(object, part ? part : name, value) == 0);
 }
 
-static double operate(struct task *task, json_t *view, const struct update *update,
-                      const char *scope)
+static double operate(const json_t *old, const struct update *update)
 {
-    const json_t *old = saveslot_view_get(view, "stats", update->name, scope);
-    double before = json_number_value(old);
-    double after =
-        old || update->kind == UPDATE_ADD ? saveslot_update_operate(update, before) : update->value;
-    saveslot_view_put(task, view, "stats", update->name, scope, json_real(after));
-    return after - before;
+    return old || update->kind == UPDATE_ADD
+               ? saveslot_update_operate(update, json_number_value(old))
+               : update->value;
 }
 
-/* Only the server knows how a stat is totalled, so until it says, the operation suggests it. */
+/*
+ * Only the server knows how a stat is totalled, so until it says, the operation suggests it. The
+ * scope and the total change together, or neither does.
+ */
 static void apply_to_stat(struct task *task, json_t *view, const struct update *update)
 {
-    double change = operate(task, view, update, update->part);
+    json_t *stat = member(member(view, "stats"), update->name);
+    json_t *old = json_object_get(stat, update->part), *old_total = json_object_get(stat, "");
+    double value = operate(old, update);
     struct update to_total = *update;
     if (update->kind == UPDATE_SET)
-        to_total = (struct update){UPDATE_ADD, update->name, "", change, 1};
-    if (*update->part)
-        operate(task, view, &to_total, "");
+        to_total = (struct update){UPDATE_ADD, update->name, "", value - json_number_value(old), 1};
+    double total = *update->part ? operate(old_total, &to_total) : value;
+
+    bool has_total =
+        json_is_real(old_total) || json_object_set_new_nocheck(stat, "", json_real(total)) == 0;
+    bool has_both =
+        has_total && (!*update->part || json_real_set(old, value) == 0 ||
+                      json_object_set_new_nocheck(stat, update->part, json_real(value)) == 0);
+    if (saveslot_task_found_memory(task, has_both))
+        json_real_set(json_object_get(stat, ""), total);
+    else if (!old_total)
+        json_object_del(stat, "");
 }
 
 void saveslot_view_apply(struct task *task, json_t *view, const struct update *update)
@@ -69,14 +81,10 @@ void saveslot_view_apply(struct task *task, json_t *view, const struct update *u
 
 json_t *saveslot_view_read_confirmed(struct task *task)
 {
-    const char *text =
-        QUERY_VALUE(task,
-                    "SELECT progress FROM accounts WHERE id = account() AND json_valid(progress)")
-            .text;
-    json_error_t error;
-    json_t *confirmed = json_loads(text ? text : "{}", 0, &error);
+    const char *text = QUERY_VALUE(task, "SELECT progress FROM accounts WHERE id = account()").text;
+    json_t *confirmed = saveslot_json_parse_reals(text, text ? strlen(text) : 0);
     /* Text that was damaged on disk is only a cache, which the server will fill again. */
-    if (!confirmed && json_error_code(&error) == json_error_invalid_utf8)
+    if (!confirmed && errno != ENOMEM)
         confirmed = json_object();
     saveslot_task_found_memory(task, confirmed != NULL);
     return confirmed;
@@ -112,9 +120,18 @@ bool saveslot_view_rebuild(struct task *task)
         spare = sync->view;
         sync->view = view;
     }
+    json_decref(spare); /* the game may hold one of its settings, and counts need not be atomic */
     saveslot_monitor_leave(sync->shared);
-    json_decref(spare);
     return changed;
+}
+
+json_t *saveslot_view_swap(saveslot_sync *sync, json_t *view)
+{
+    saveslot_monitor_enter(sync->shared);
+    json_t *old = sync->view;
+    sync->view = view;
+    saveslot_monitor_leave(sync->shared);
+    return old;
 }
 
 void saveslot_view_announce_unlock(struct task *task, const char *id)

@@ -29,5 +29,8 @@ void saveslot_view_write_confirmed(struct task *task, json_t *confirmed);
 void saveslot_view_announce_unlock(struct task *task, const char *id);
 /* Makes the handle's view anew from the store and the queue. Returns whether it changed. */
 bool saveslot_view_rebuild(struct task *task);
+/* On the game's thread. Takes `view`, which may be NULL, and hands over the one that it replaces.
+ */
+json_t *saveslot_view_swap(saveslot_sync *sync, json_t *view);
 
 #endif

@@ -1,0 +1,83 @@
+#include "tests/allocations/heap.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The dynamic loader allocates before a sanitizer has started. */
+#define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
+#define INTERPOSED __attribute__((visibility("default"))) UNCHECKED
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's and ASan's */
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+__attribute__((weak)) void *__interceptor_calloc(size_t count, size_t size);
+__attribute__((weak)) void *__interceptor_realloc(void *block, size_t size);
+__attribute__((weak)) void __sanitizer_print_stack_trace(void);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+static atomic_long made, first_failure, last_failure;
+static atomic_bool is_watched, is_traced;
+
+void heap_plan(long first, long last)
+{
+    first_failure = first;
+    last_failure = last;
+    made = 0;
+}
+
+void heap_watch(bool watched)
+{
+    is_watched = watched;
+}
+
+long heap_count(void)
+{
+    return made;
+}
+
+void heap_trace(void)
+{
+    is_traced = true;
+}
+
+UNCHECKED static bool fails(void)
+{
+    long number = is_watched ? ++made : 0;
+    if (number == 0 || number < first_failure || number > last_failure)
+        return false;
+    if (is_traced && number == first_failure && __sanitizer_print_stack_trace)
+        __sanitizer_print_stack_trace();
+    errno = ENOMEM;
+    return true;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
+
+INTERPOSED void *calloc(size_t count, size_t size)
+{
+    return fails() ? NULL
+                   : (__interceptor_calloc ? __interceptor_calloc : __libc_calloc)(count, size);
+}
+
+INTERPOSED void *realloc(void *block, size_t size)
+{
+    return fails() ? NULL
+                   : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(block, size);
+}
+
+INTERPOSED void *malloc(size_t size)
+{
+    return fails() ? NULL
+                   : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(NULL, size);
+}
+
+/* ASan's own does not call malloc(). */
+INTERPOSED char *strdup(const char *text)
+{
+    char *copy = malloc(strlen(text) + 1);
+    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

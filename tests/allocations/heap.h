@@ -1,0 +1,18 @@
+/*
+ * This program's malloc() and its kin, which every library in the process calls: ours, jansson,
+ * SQLite, zstd, libcurl and the C library itself. Any thread.
+ */
+#ifndef SAVESLOT_TESTS_ALLOCATIONS_HEAP_H
+#define SAVESLOT_TESTS_ALLOCATIONS_HEAP_H
+
+#include <stdbool.h>
+
+/* Restarts the count. The allocations numbered `first` to `last`, from 1, will fail. */
+void heap_plan(long first, long last);
+/* Allocations count, and can fail, only while the heap is watched. */
+void heap_watch(bool watched);
+long heap_count(void);
+/* From now on, ASan shows the call stack of each plan's first failure. */
+void heap_trace(void);
+
+#endif
