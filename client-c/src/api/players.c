@@ -38,6 +38,15 @@ static saveslot_account *account_new(json_t *reply)
     return account;
 }
 
+/* One that no header can carry would be kept, and then fail every call. */
+static bool is_token(const char *text)
+{
+    const char *end = text;
+    while (*end > ' ' && *end <= '~')
+        end++;
+    return end > text && !*end;
+}
+
 static saveslot_status enter(saveslot_client *client, const char *path,
                              const saveslot_credentials *credentials, saveslot_account **out)
 {
@@ -60,7 +69,7 @@ static saveslot_status enter(saveslot_client *client, const char *path,
     saveslot_add_path(&request, path, NULL);
     saveslot_account *account = account_new(saveslot_exchange(&request, body));
     if (account)
-        saveslot_result_expect(account, account->token != NULL);
+        saveslot_result_expect(account, account->token && is_token(account->token));
     if (account && saveslot_ok(client) && saveslot_result_is_sound(account))
         saveslot_set_token(client, account->token);
     return saveslot_deliver(client, account, out);

@@ -63,11 +63,11 @@ saveslot_status saveslot_get_stats(saveslot_client *client, saveslot_stats **out
     return saveslot_deliver(client, stats, out);
 }
 
-static saveslot_achievement read_achievement(const json_t *json)
+static saveslot_achievement read_achievement(void *result, const json_t *json)
 {
     const json_t *progress = json_object_get(json, "progress");
     return (saveslot_achievement){
-        .id = saveslot_json_text(json, "id"),
+        .id = saveslot_result_text(result, json, "id"),
         .name = saveslot_json_text(json, "name"),
         .description = saveslot_json_text(json, "description"),
         .unlocked_at = saveslot_json_text(json, "unlocked_at"),
@@ -87,7 +87,7 @@ saveslot_status saveslot_get_achievements(saveslot_client *client, saveslot_achi
         saveslot_achievement *items =
             saveslot_result_array(list, json_array_size(rows), sizeof *items, &list->count);
         for (size_t i = 0; i < list->count; i++)
-            items[i] = read_achievement(json_array_get(rows, i));
+            items[i] = read_achievement(list, json_array_get(rows, i));
         list->items = items;
         list->json = saveslot_result_dump(list, reply);
     }
@@ -155,13 +155,13 @@ saveslot_status saveslot_patch_settings(saveslot_client *client, const char *pat
     return deliver_settings(client, saveslot_exchange(&request, NULL), settings);
 }
 
-static saveslot_ranking read_ranking(const json_t *json)
+static saveslot_ranking read_ranking(void *result, const json_t *json)
 {
     const json_t *player = json_object_get(json, "player");
     return (saveslot_ranking){
         .rank = saveslot_json_integer(json, "rank"),
         .estimated = saveslot_json_flag(json, "estimated"),
-        .player_id = saveslot_json_text(player, "id"),
+        .player_id = saveslot_result_text(result, player, "id"),
         .display_name = saveslot_json_text(player, "display_name"),
         .value = saveslot_json_number(json, "value"),
     };
@@ -180,9 +180,10 @@ static saveslot_leaderboard *leaderboard_new(json_t *reply)
     saveslot_ranking *items =
         saveslot_result_array(result, json_array_size(rows), sizeof *items, &board->count);
     for (size_t i = 0; i < board->count; i++)
-        items[i] = read_ranking(json_array_get(rows, i));
+        items[i] = read_ranking(result, json_array_get(rows, i));
     const json_t *me = json_object_get(reply, "me");
-    result->me = read_ranking(me);
+    if (json_is_object(me))
+        result->me = read_ranking(result, me);
     board->items = items;
     board->me = json_is_object(me) ? &result->me : NULL;
     board->next_cursor = saveslot_json_text(reply, "next_cursor");

@@ -3,6 +3,7 @@
 #include "client-c/src/base/buffer.h"
 #include "client-c/src/base/number.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MARK "\\u0000"
@@ -79,7 +80,10 @@ saveslot_number saveslot_json_as_number(const json_t *value)
     if (digits && strlen(digits) < sizeof number.text) {
         memcpy(number.text, digits, strlen(digits));
     } else if (digits) {
-        number = saveslot_number_from_double(saveslot_decimal_value(digits));
+        double rounded = saveslot_decimal_value(digits);
+        if (isfinite(rounded))
+            return saveslot_number_from_double(rounded);
+        number = rounded < 0 ? (saveslot_number){"-1e999"} : (saveslot_number){"1e999"};
     }
     return number;
 }

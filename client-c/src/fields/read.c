@@ -28,7 +28,7 @@ static bool parse_whole(saveslot_number number, uint64_t *magnitude)
 {
     if (strpbrk(number.text, "eE")) {
         double value = fabs(saveslot_number_to_double(number));
-        *magnitude = value <= 0x1p53 ? (uint64_t)value : 0;
+        *magnitude = value < 0x1p53 ? (uint64_t)value : 0;
         return (double)*magnitude == value;
     }
     char *end;

@@ -30,6 +30,11 @@ static void read_files(void *result, const json_t *list, saveslot_version *versi
     version->files = files;
 }
 
+static bool is_name(const char *text)
+{
+    return !saveslot_name_fault(text, strlen(text));
+}
+
 void saveslot_version_read(void *result, const json_t *json, saveslot_version *version)
 {
     const json_t *meta = json_object_get(json, "meta");
@@ -58,6 +63,7 @@ void saveslot_version_read(void *result, const json_t *json, saveslot_version *v
         .conflicts = saveslot_json_integer(json, "conflicts"),
         .json = saveslot_result_dump(result, json),
     };
+    saveslot_result_expect(result, is_name(version->slot) && is_name(version->rev));
     read_files(result, json_object_get(json, "files"), version);
 }
 
