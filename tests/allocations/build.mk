@@ -12,5 +12,5 @@ $(BUILD)/tests/allocations: $(ALLOCATION_TEST_OBJECTS) $(TEST_SUPPORT) $(BUILD)/
 .PHONY: test-faults test-allocations
 test-faults: test-allocations
 test-allocations:
-	@ALLOCATION_TRIALS=all CK_TIMEOUT_MULTIPLIER=100 \
+	@ALLOCATION_TRIALS=0 CK_TIMEOUT_MULTIPLIER=100 \
 	    $(MAKE) --no-print-directory test-sanitized PROGRAM=allocations

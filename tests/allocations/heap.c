@@ -1,6 +1,8 @@
 #include "tests/allocations/heap.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +21,7 @@ __attribute__((weak)) void __sanitizer_print_stack_trace(void);
 
 static atomic_long made, first_failure, last_failure;
 static atomic_bool is_watched, is_traced;
+static _Thread_local bool is_spared;
 
 void heap_plan(long first, long last)
 {
@@ -44,7 +47,7 @@ void heap_trace(void)
 
 UNCHECKED static bool fails(void)
 {
-    long number = is_watched ? ++made : 0;
+    long number = is_watched && !is_spared ? ++made : 0;
     if (number == 0 || number < first_failure || number > last_failure)
         return false;
     if (is_traced && number == first_failure && __sanitizer_print_stack_trace)
@@ -78,6 +81,19 @@ INTERPOSED char *strdup(const char *text)
 {
     char *copy = malloc(strlen(text) + 1);
     return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+/* ASan calls this as a thread starts, and aborts if it fails. */
+INTERPOSED int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    is_spared = true;
+    union {
+        void *address;
+        int (*call)(pthread_t, pthread_attr_t *);
+    } real = {dlsym(RTLD_NEXT, "pthread_getattr_np")};
+    int result = real.call(thread, attributes);
+    is_spared = false;
+    return result;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -31,18 +31,13 @@ static int count_descriptors(void)
     return count;
 }
 
-static long setting(const char *name, long standard)
-{
-    return getenv(name) ? strtol(getenv(name), NULL, 10) : standard;
-}
-
 /* The next allocation to fail, or 0 when there is none left. */
 static long choose(void)
 {
-    long wanted = setting("ALLOCATION_TRIALS", QUICK_TRIALS), done = number - REHEARSALS - 1;
+    long wanted = (long)setting("ALLOCATION_TRIALS", QUICK_TRIALS), done = number - REHEARSALS - 1;
     persists = done % 2;
     if (wanted > 0) {
-        uint64_t state = (uint64_t)(setting("ALLOCATION_SEED", 1) << 32 | done);
+        uint64_t state = setting("ALLOCATION_SEED", 1) << 32 | (uint64_t)done;
         return done < wanted ? 1 + (long)random_below(&state, (uint64_t)allocations) : 0;
     }
     if (persists || failing < allocations || heap_count() >= failing)
@@ -60,6 +55,7 @@ bool next_trial(void)
     }
     if (number == REHEARSALS + 1) {
         allocations = heap_count();
+        failing = (long)setting("ALLOCATION_FIRST", 1) - 1;
         descriptors = count_descriptors();
         require(allocations > 0, "no allocation was seen");
     }

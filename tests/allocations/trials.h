@@ -7,7 +7,9 @@
  *         ...check what the server holds...
  *     }
  *
- * ALLOCATION_TRIALS is how many to pick, by ALLOCATION_SEED, or "all". ALLOCATION_TRACE shows each.
+ * ALLOCATION_TRIALS is how many to pick, by ALLOCATION_SEED, or 0 for all. Those start at
+ * ALLOCATION_FIRST. ALLOCATION_TRACE=1 shows
+ * each.
  */
 #ifndef SAVESLOT_TESTS_ALLOCATIONS_TRIALS_H
 #define SAVESLOT_TESTS_ALLOCATIONS_TRIALS_H

@@ -56,6 +56,7 @@ void saveslot_tus_abandon(saveslot_client *client)
     struct saveslot_request request = new_request(&aside, "DELETE");
     saveslot_exchange_nothing(&request);
     saveslot_clear_problem(&aside);
+    client->curl = aside.curl;
     client->traffic = aside.traffic;
     client->bookmark[0] = '\0';
 }

@@ -128,8 +128,7 @@ static json_t *exchange_page(const struct saveslot_request *list, const char *cu
 static void put_text_or_null(saveslot_client *client, json_t *object, const char *key,
                              const char *text)
 {
-    bool is_text = text && saveslot_is_text(text, strlen(text));
-    saveslot_put(client, object, key, is_text ? json_string(text) : json_null());
+    saveslot_put(client, object, key, text ? json_string(text) : json_null());
 }
 
 json_t *saveslot_exchange_pages(struct saveslot_request *request, const char *list,

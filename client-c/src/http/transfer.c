@@ -105,9 +105,13 @@ static const char *target_of(const saveslot_client *client, const char *url)
 static bool configure(struct transfer *transfer, const char *url)
 {
     struct saveslot_request *request = transfer->request;
-    const saveslot_client *client = request->client;
-    CURL *curl = client->curl;
-    curl_easy_reset(curl);
+    saveslot_client *client = request->client;
+    /* curl_easy_reset() can run out of memory half way without saying so. Connections are kept. */
+    CURL *curl = curl_easy_init();
+    if (!curl)
+        return false;
+    curl_easy_cleanup(client->curl);
+    client->curl = curl;
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->error);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, request->headers);
@@ -198,6 +202,10 @@ bool saveslot_send(struct saveslot_request *request)
     CURLcode code = ready ? run(client) : CURLE_OUT_OF_MEMORY;
     curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, NULL);
 
+    if (!ready) {
+        saveslot_no_memory(client);
+        return false;
+    }
     long header_bytes = 0;
     curl_easy_getinfo(client->curl, CURLINFO_REQUEST_SIZE, &header_bytes);
     request->connected = header_bytes > 0;
