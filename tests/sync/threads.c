@@ -53,3 +53,18 @@ TEST(a_frame_sees_every_update_at_once_whatever_the_background_is_doing)
     expect_json(call(player_of(a), "GET /v1/stats"), 200, "{'stats': {'frames': {'total': 600}}}");
     ck_assert_str_eq(side_texts(a->sync, "auto"), "");
 }
+
+TEST(many_slots_arrive_on_several_connections_though_some_fail)
+{
+    struct device *device = device_new(0);
+    struct caller player = player_of(device);
+    for (int i = 0; i < 40; i++)
+        expect(call(player, textf("PUT /v1/slots/%d", i), .text = textf("save %d", i)), 201);
+    uint64_t requests_before = state_of(device->sync).traffic.requests;
+    proxy_set(device->proxy, .mishap = CUT_REPLY, .only = "/files/", .times = 3);
+    sync_ok(device);
+    for (int i = 0; i < 40; i++)
+        expect_load(device->sync, textf("%d", i), textf("save %d", i));
+    ck_assert_int_eq(proxy_count(device->proxy, "/files/"), 43);
+    ck_assert_uint_ge(state_of(device->sync).traffic.requests - requests_before, 83);
+}

@@ -22,7 +22,7 @@ struct task saveslot_task_begin_call(saveslot_sync *sync)
 
 struct task saveslot_task_begin_step(const struct task *task)
 {
-    return (struct task){.sync = task->sync, .fault = task->fault};
+    return (struct task){.sync = task->sync, .client = task->client, .fault = task->fault};
 }
 
 void saveslot_task_fail(struct task *task, saveslot_status status, const char *format, ...)
@@ -58,6 +58,11 @@ void saveslot_task_check_text(struct task *task, const char *what, const char *t
     if (text && (strlen(text) > limit || !saveslot_is_text(text, strlen(text))))
         saveslot_task_fail(task, SAVESLOT_INVALID, "The %s must be UTF-8 of up to %zu bytes.", what,
                            limit);
+}
+
+saveslot_client *saveslot_task_client(const struct task *task)
+{
+    return task->client ? task->client : task->sync->client;
 }
 
 bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status)

@@ -21,6 +21,7 @@ struct fault {
 
 struct task {
     saveslot_sync *sync;
+    saveslot_client *client; /* NULL for the handle's */
     struct fault fault;
     void *memory; /* a result, which owns every allocation */
     struct adopted *adopted;
@@ -43,10 +44,12 @@ void saveslot_task_check_name(struct task *task, const char *what, const char *n
 void saveslot_task_check_text(struct task *task, const char *what, const char *text, size_t limit);
 /* Takes the outcome of a call on a blocking client. Returns whether the task is still sound. */
 bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status);
-/* Calls the handle's client, unless the task has failed: CALL(task, saveslot_pin, slot, ...). */
-#define CALL(task, function, ...) \
-    (!failed(task) &&             \
-     saveslot_task_heard(task, (task)->sync->client, function((task)->sync->client, __VA_ARGS__)))
+saveslot_client *saveslot_task_client(const struct task *task);
+/* Calls the task's client, unless the task has failed: CALL(task, saveslot_pin, slot, ...). */
+#define CALL(task, function, ...)                                           \
+    (!failed(task) && saveslot_task_heard(task, saveslot_task_client(task), \
+                                          function(saveslot_task_client(task), __VA_ARGS__)))
+
 /* Whether the task failed with this code. If so, it no longer has. */
 bool saveslot_task_forgive(struct task *task, const char *code);
 /* Takes a task's failure away from it, so that it can go on and record what happened. */

@@ -70,6 +70,8 @@ void saveslot_pull_list(struct task *task, struct round *round)
     sync->state.refreshed = true;
     saveslot_monitor_leave(sync->shared);
 
+    saveslot_pull_crew(task, round);
+
     /* The newest first: it is the one that a player who has changed devices is waiting for. */
     saveslot_store_begin(task);
     const struct row *row =
