@@ -1,4 +1,5 @@
-/* Runs the C of docs/recipes.md and docs/fields.md, which the build copies out of them. */
+/* Runs the C of docs/recipes.md and docs/fields.md, which the build copies out of them, and the
+ * commands of docs/http.md. */
 #include "tests/support/support.h"
 
 #include "docs/fields.inc"
@@ -111,4 +112,20 @@ TEST(a_hero_and_an_entity_come_back)
     ck_assert(!saveslot_fields_read(entity_fields, &loaded, NULL, json, strlen(json), NULL));
     ck_assert_str_eq(((struct item *)keep(loaded.private_data))->name, "key");
     saveslot_free(json);
+}
+
+TEST(the_commands_of_the_http_page_answer_as_their_comments_say)
+{
+    const char *folder = temp_folder();
+    file_write(textf("%s/game.sav", folder), bytes_of("level 1\n"));
+    char *script = run("sed", "-n", "/^```sh$/,/^```$/{/^```/!p}", "docs/http.md").out.data;
+    struct outcome outcome = run_command(.argv = {"sh", "-euc", script}, .folder = folder,
+                                         .env = {textf("URL=%s", shared_server()->url)});
+    char *answers = expect_exit(outcome, 0).out.data;
+    for (const char *comment = script; (comment = strstr(comment + 1, " # "));)
+        if (strspn(comment + 3, "0123456789") == 3)
+            ck_assert_str_eq(textf("%.3s", strsep(&answers, "\n")), textf("%.3s", comment + 3));
+    ck_assert_str_eq(answers, "");
+    ck_assert_str_eq(file_read(textf("%s/game.sav", folder)).data,
+                     "level 1\nlevel 2\nplayed elsewhere\n");
 }

@@ -26,11 +26,12 @@ set_source_files_properties(${streaming} PROPERTIES COMPILE_OPTIONS "-include;me
 in_folder(support support callers.c data.c replies.c)
 add_library(support OBJECT runner.c support.c ${support} ${streaming})
 
-in_folder(client client deltas.c numbers.c players.c progress.c slots.c steps.c)
+in_folder(client client deltas.c json.c numbers.c players.c progress.c slots.c steps.c)
 in_folder(client games fields.c)
 add_executable(client ${client} $<TARGET_OBJECTS:support>)
 
 file(GLOB sync CONFIGURE_DEPENDS "${root}/tests/sync/local/*.c")
-in_folder(sync sync accounts.c conflicts.c devices.c faults.c progress.c proxy.c saves.c threads.c)
+in_folder(sync sync accounts.c conflicts.c devices.c faults.c progress.c proxy.c saves.c
+          seen.c threads.c)
 add_executable(sync clock.c ${sync} $<TARGET_OBJECTS:support>)
 target_link_options(sync PRIVATE -Wl,--wrap=__imp__time64)
