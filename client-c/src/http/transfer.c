@@ -221,8 +221,13 @@ bool saveslot_send(struct saveslot_request *request)
 const char *saveslot_header(saveslot_client *client, const char *name)
 {
     struct curl_header *header;
-    return curl_easy_header(client->curl, name, 0, CURLH_HEADER, -1, &header) ? NULL
-                                                                              : header->value;
+    if (curl_easy_header(client->curl, name, 0, CURLH_HEADER, -1, &header))
+        return NULL;
+    /* The server sends only printable ASCII, and tags are kept and sent back as text. */
+    for (const char *at = header->value; *at; at++)
+        if (*at < ' ' || *at > '~')
+            return NULL;
+    return header->value;
 }
 
 bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *patience,
