@@ -5,13 +5,12 @@
 
 void saveslot_cut_text(char *buffer, size_t capacity, const char *text)
 {
-    text = text ? text : "";
-    size_t size = strlen(text);
-    if (size >= capacity) {
-        size = capacity - 1;
-        while (size > 0 && (text[size] & 0xc0) == 0x80)
-            size--;
-    }
+    buffer[0] = '\0';
+    if (!text)
+        return;
+    size_t size = strnlen(text, capacity - 1);
+    while (size > 0 && (text[size] & 0xc0) == 0x80)
+        size--;
     memcpy(buffer, text, size);
     buffer[size] = '\0';
 }
