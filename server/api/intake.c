@@ -79,8 +79,13 @@ static bool is_held(struct intake *intake, const struct file *file)
     if (!db_get_number(worker->db, "is_complete"))
         return false;
     struct reading reading = reading_of(content, NULL, NULL);
-    return checked_read(intake->request, content_read(worker->db, worker->codec, reading)) ==
-           READ_OK;
+    enum read_status status =
+        checked_read(intake->request, content_read(worker->db, worker->codec, reading));
+    /* Only content that is marked takes new pieces, and the reader's own mark may have failed. */
+    if (status == READ_DAMAGED)
+        call(intake->request, worker, "content_mark_damaged",
+             DB_ROW(db_uuid(content.owner), db_bytes(&content.hash, sizeof content.hash)));
+    return status == READ_OK;
 }
 
 static void store(struct intake *intake, struct file *file, struct span plain)

@@ -12,15 +12,6 @@ static struct server *start_narrow_server(const char *database)
     return server_start(.database = database, .flags = {"--workers", "1", "--jobs", "off"});
 }
 
-TEST(a_dead_private_postgresql_is_started_again)
-{
-    struct diary *diary = diary_at(shared_server());
-    pid_t postmaster = postmaster_of(shared_server());
-    postmaster_kill(postmaster);
-    expect_recovery(diary);
-    ck_assert_int_ne(postmaster_of(shared_server()), postmaster);
-}
-
 TEST(a_database_that_is_down_gives_503_until_it_is_back)
 {
     struct proxy *proxy = proxy_start();

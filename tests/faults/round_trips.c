@@ -1,6 +1,7 @@
 /*
  * Cuts a call's first round trip to the database, then its second, and so on until one run is left
  * whole. With EVERY_ROUND_TRIP=1 it takes every errand and moment, and cuts connecting too.
+ * ERRAND=N takes only the Nth.
  */
 #include "tests/faults/database_proxy.h"
 #include "tests/faults/errands.h"
@@ -63,18 +64,23 @@ TEST(a_call_that_loses_any_round_trip_gets_a_503_and_its_retry_applies_once)
     bool is_thorough = setting("EVERY_ROUND_TRIP", 0);
     struct bench bench = bench_start();
     bench.trips = is_thorough ? ALL_TRIPS : CALLS;
+    uint64_t only = setting("ERRAND", 0);
     int total = 0;
     for (const struct errand *errand = errands; errand->name; errand++) {
+        if (only && errand != &errands[only - 1])
+            continue;
         int cuts = 0;
         for (enum moment moment = 0; is_thorough && moment < MOMENTS; moment++)
             cuts += cut_each(&bench, errand, moment);
         if (is_thorough)
             printf("%4d cuts: %s\n", cuts, errand->name);
         else if (errand->is_in_quick_run)
-            cuts = cut_each(&bench, errand, (enum moment)random_below(&bench.seed, MOMENTS));
+            cuts =
+                cut_each(&bench, errand, errand->perform ? BEFORE_THE_REQUEST : AFTER_THE_COMMIT);
         fflush(stdout);
         total += cuts;
     }
+    ck_assert_int_gt(total, 0);
     printf("%d round trips cut, %s\n", total, audit_text(bench.audit));
     audit_storage(shared_server());
 }
