@@ -2,8 +2,10 @@
 #include "server/api/secrets.h"
 #include "tests/support/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 TEST(a_players_token_splits_into_their_id_and_its_secret)
 {
@@ -51,7 +53,9 @@ TEST(a_password_is_not_called_wrong_for_want_of_memory)
     ck_assert(password_hash("a password", &hash));
     struct rlimit before;
     getrlimit(RLIMIT_AS, &before);
-    setrlimit(RLIMIT_AS, &(struct rlimit){MIB, before.rlim_max});
+    size_t pages = strtoul(file_read("/proc/self/statm").data, NULL, 10);
+    rlim_t tight = pages * (size_t)getpagesize() + 8 * MIB;
+    setrlimit(RLIMIT_AS, &(struct rlimit){tight, before.rlim_max});
     enum password_verdict known = password_check("a password", hash.text);
     enum password_verdict unknown = password_check("a password", NULL);
     setrlimit(RLIMIT_AS, &before);
