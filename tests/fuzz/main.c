@@ -1,0 +1,7 @@
+/* Generated input: for each parser, and for each operation of the API. */
+#include "tests/support/support.h"
+
+int main(int argc, char **argv)
+{
+    return run_tests_with_server(argc, argv);
+}
