@@ -73,7 +73,10 @@ TEST(a_backup_that_is_cut_damaged_foreign_or_too_new_restores_nothing)
 {
     struct server *source = server_start(.database = database_create());
     expect(put_bytes(new_guest_of(source, "default"), "a", random_bytes(1, 2 * MIB)), 201);
-    struct bytes whole = file_read(backup_of(source));
+    /* Piped, every byte counts. In a file, a newer pg_dump repeats its index at the end. */
+    const char *script = "set -o pipefail; \"$0\" backup - --database \"$1\" | cat";
+    struct bytes whole =
+        expect_exit(run("bash", "-c", script, built("saveslotd"), source->database), 0).out;
     sql(source, "INSERT INTO schema_version (version) VALUES (9999)");
     const struct bytes bad[] = {
         bytes_slice(whole, 0, whole.size / 2),
