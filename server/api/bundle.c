@@ -18,9 +18,12 @@ struct wanted {
     bool has_dictionary;
     struct sha256 dictionary;
     struct content content;
+    struct span frame; /* if it came with its location, and is sound; else empty */
 };
 
 struct bundle {
+    struct codec *codec;
+    struct spool frames;
     struct wanted *files;
     size_t located;
     uint64_t total_bytes;
@@ -50,7 +53,13 @@ static void take_location(struct db *db, void *context)
 {
     struct bundle *bundle = context;
     struct content content = content_of_row(db);
-    bundle->files[bundle->located++].content = content;
+    struct wanted *file = &bundle->files[bundle->located++];
+    file->content = content;
+    size_t size;
+    const void *frame = db_get_bytes(db, "inline_frame", &size);
+    struct reading reading = reading_of(content, NULL, &bundle->frames);
+    if (frame && content_read_frame(bundle->codec, reading, frame, size) == READ_OK)
+        file->frame = (struct span){&bundle->frames, bundle->frames.size - size, size};
     bundle->total_bytes += content.size;
     snprintf(bundle->rev, sizeof bundle->rev, "%s", db_get_text(db, "rev"));
 }
@@ -63,7 +72,9 @@ static void append_file(struct request *request, struct worker *worker, const st
     spool_append(body, &length, sizeof length);
     bool is_delta = file->has_dictionary &&
                     delivery_as_delta(request, worker, &file->content, &file->dictionary);
-    if (!is_delta && request_ok(request))
+    if (!is_delta && file->frame.size > 0)
+        span_copy(file->frame, body);
+    else if (!is_delta && request_ok(request))
         delivery_check(
             request, worker,
             content_read(worker->db, worker->codec, reading_of(file->content, NULL, body)));
@@ -81,7 +92,8 @@ void files_download(struct request *request, struct worker *worker)
     if (count > MAX_QUICK_FILES)
         request_in_lane(request, LANE_BULK);
     struct db_value *paths = request_allocate(request, count, sizeof *paths);
-    struct bundle bundle = {.files = request_allocate(request, count, sizeof *bundle.files)};
+    struct bundle bundle = {.codec = worker->codec,
+                            .files = request_allocate(request, count, sizeof *bundle.files)};
     read_wanted(request, list, paths, bundle.files);
     call_each(request, worker, "files_locate",
               DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
@@ -92,6 +104,9 @@ void files_download(struct request *request, struct worker *worker)
 
     for (size_t i = 0; i < count && request_ok(request); i++)
         append_file(request, worker, &bundle.files[i]);
+    spool_free(&bundle.frames);
+    if (request->reply.body.error)
+        request_fail_system(request, request->reply.body.error);
     if (request_ok(request)) {
         reply_with(request, 200, "application/octet-stream", "");
         reply_header(request, "Save-Rev", bundle.rev);

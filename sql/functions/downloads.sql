@@ -66,9 +66,11 @@ LANGUAGE sql AS $$
     SELECT refuse('unavailable', 'The save changed while it was being read. Try again.')
 $$;
 
--- Several files of one version, in the order asked for.
+-- Several files of one version, in the order asked for. Small, whole content comes along, so that
+-- thousands of files are one call.
 CREATE FUNCTION files_locate(p_credential credential, p_slot text, p_ref text, p_paths text[])
-RETURNS TABLE (problem text, rev text, owner_id uuid, sha256 bytea, size bigint, charge bigint)
+RETURNS TABLE (problem text, rev text, owner_id uuid, sha256 bytea, size bigint, charge bigint,
+               inline_frame bytea)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_version versions;
@@ -90,8 +92,9 @@ BEGIN
 
     FOREACH v_path IN ARRAY p_paths LOOP
         v_index := (v_indexes -> v_path)::integer;
-        SELECT c.owner_id, c.sha256, c.size, c.charge INTO owner_id, sha256, size, charge
-        FROM contents c
+        SELECT c.owner_id, c.sha256, c.size, c.charge,
+               CASE WHEN c.base IS NULL AND c.size <= 65536 THEN c.frame END
+        INTO owner_id, sha256, size, charge, inline_frame FROM contents c
         WHERE c.owner_id = coalesce(CASE WHEN v_shared[v_index] THEN v_template_owner END,
                                     v_version.owner_id) AND c.sha256 = v_hashes[v_index];
         IF NOT FOUND THEN
