@@ -118,7 +118,7 @@ static const struct setting {
     {"workers", "1..256", "3", read_workers, AT(limits.workers), false,
      "Threads for small requests, each with a database connection."},
     {"max-connections", "16..1000000", NULL, read_connections, AT(limits.connections), false,
-     "Past this many, stalled connections make way (8 for each MiB of memory, up to 50000)."},
+     "Past this many, stalled connections make way (4 for each MiB of memory, up to 50000)."},
     {"idle-timeout", "1..86400", "75", read_timeout, AT(limits.idle_timeout_seconds), false,
      "Seconds for a request to begin, for its headers, and for each 8 KiB of a body or a reply."},
     {"tls-cert", "FILE", NULL, read_text, AT(tls_cert), false,

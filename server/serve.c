@@ -14,6 +14,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    TRIM_INTERVAL_SECONDS = 5
+};
+
 bool prepare_spool(const struct config *config)
 {
     int error = spool_use_directory(config->spool);
@@ -77,6 +81,9 @@ static void tend(struct service *service, uint64_t seconds)
         if (service->cluster)
             cluster_tend(service->cluster);
         storage_tend(&service->storage);
+        /* What a flood left free in the middle of the heap would otherwise stay ours for good. */
+        if (seconds % TRIM_INTERVAL_SECONDS == 0)
+            malloc_trim(0);
     }
 }
 

@@ -10,6 +10,7 @@
 /* Each value costs jansson up to 240 bytes, however short it is. */
 enum {
     MAX_JSON_VALUES = 300000,
+    MAX_JSON_OBJECTS = 50000, /* the dearest kind */
     /* A quick worker holds a whole group of requests at once. */
     MAX_QUICK_JSON_VALUES = 4000,
     MAX_QUICK_JSON_BYTES = 128 << 10,
@@ -72,11 +73,16 @@ static json_t *parse_object(struct request *request, const char *text, size_t si
                             const char *what)
 {
     size_t values = 0;
-    for (size_t i = 0; i < size; i++)
-        values += text[i] == ',' || text[i] == '{' || text[i] == '[';
+    size_t objects = 0;
+    for (size_t i = 0; i < size; i++) {
+        objects += text[i] == '{' || text[i] == '[';
+        values += text[i] == ',';
+    }
+    values += objects;
     bool is_quick = values <= MAX_QUICK_JSON_VALUES && size <= MAX_QUICK_JSON_BYTES;
-    if (values > MAX_JSON_VALUES)
-        request_fail(request, "too_large", "%s has more than %d values.", what, MAX_JSON_VALUES);
+    if (values > MAX_JSON_VALUES || objects > MAX_JSON_OBJECTS)
+        request_fail(request, "too_large", "%s has more than %d values, or %d objects and arrays.",
+                     what, MAX_JSON_VALUES, MAX_JSON_OBJECTS);
     else if (!is_quick && request->route->access == ACCESS_OPEN)
         request_fail(request, "too_large", "%s is far longer than a sign-in needs.", what);
     else if (!is_quick && request->lane == LANE_QUICK)

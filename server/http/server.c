@@ -20,8 +20,8 @@
 #include <unistd.h>
 
 enum {
-    /* A connection holds about 36 KiB, and they may have a good quarter of the memory. */
-    MEMORY_FOR_A_CONNECTION_BYTES = 128 << 10,
+    /* A connection holds about 36 KiB, and the private PostgreSQL may share the memory. */
+    MEMORY_FOR_A_CONNECTION_BYTES = 256 << 10,
     MAX_STANDARD_CONNECTIONS = 50000,
     /* The kernel would otherwise hold megabytes for each slow reader. */
     MAX_UNSENT_BYTES = 128 << 10,

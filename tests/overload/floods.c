@@ -87,7 +87,7 @@ static void upload(size_t index, void *context)
 
 void flood_large_uploads(struct siege *siege)
 {
-    struct bytes save = random_bytes(1, sized(2, 256) * MIB);
+    struct bytes save = random_bytes(1, sized(2, setting("UPLOAD_MIB", 256)) * MIB);
     race(sized(4, 50), upload, &(struct cargo){siege, save, sha256_hex(save)});
 }
 
@@ -136,10 +136,11 @@ static void send_json(size_t index, void *context)
     } while (siege_goes_on(cargo->siege));
 }
 
-/* A hundred bytes that parse into 30 MiB. */
+/* A hundred bytes that parse into some 20 MiB, which is as much as a small body may. */
 void flood_swelling_json(struct siege *siege)
 {
-    const char *json = textf("{\"display_name\": [%s{}]}", text_repeat("{},", 140000));
+    const char *json =
+        textf("{\"display_name\": [%s%s0]}", text_repeat("{},", 49000), text_repeat("0,", 180000));
     race(sized(2, 64), send_json, &(struct cargo){siege, zstd_pack(bytes_of(json)), NULL});
 }
 

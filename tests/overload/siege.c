@@ -144,6 +144,8 @@ void siege_run(struct siege *siege)
 
     /* Each worker may have connected to the database since. */
     eventually(descriptor_count(server) <= descriptors + 12);
+    if (is_full_size())
+        eventually(heap_bytes(server) < 64 * MIB);
     server_stop(server);
     if (is_full_size()) {
         expect_nothing_killed();

@@ -68,3 +68,13 @@ TEST(exactly_128_ready_connections_are_all_answered)
         assert_contains(wire_receive(crowd.sockets[i], "\r\n").data, " 200 ");
     crowd_leave(crowd);
 }
+
+/* jansson spends 240 bytes on each {}. */
+TEST(json_that_would_swell_is_refused_unparsed)
+{
+    const char *many = textf("{'a': [%s0]}", text_repeat("{},", 50000));
+    const char *fewer = textf("{'a': [%s0]}", text_repeat("{},", 5000));
+    expect_problem(call(new_guest(), "PATCH /v1/me", .json = many), 413, "too_large");
+    expect_problem(call(new_guest(), "PATCH /v1/me", .json = fewer), 400, "unknown_field");
+    expect_problem(sign_in(shared_server(), fewer), 413, "too_large");
+}
