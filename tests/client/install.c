@@ -1,10 +1,13 @@
 /* The installed library, as a game's build finds it. */
 #include "tests/client/steps.h"
 
+/* What the library was instrumented with, a game must link too. */
 #ifdef __SANITIZE_ADDRESS__
-#define SANITIZER "-fsanitize=address,undefined"
+#define RUNTIME "-fsanitize=address,undefined"
+#elif defined COVERAGE
+#define RUNTIME "--coverage"
 #else
-#define SANITIZER ""
+#define RUNTIME ""
 #endif
 
 TEST(a_game_builds_against_the_installed_library)
@@ -26,7 +29,7 @@ TEST(a_game_builds_against_the_installed_library)
         struct outcome game = run_command(
                 .argv = {"sh", "-c", script},
                 .env = {
-                    "GAME=tests/client/fixtures/game.c -Wall -Wextra -Wpedantic -Werror " SANITIZER,
+                    "GAME=tests/client/fixtures/game.c -Wall -Wextra -Wpedantic -Werror " RUNTIME,
                     textf("PKG_CONFIG_PATH=%s/lib/pkgconfig", prefix),
                     textf("PKG_CONFIG_SYSROOT_DIR=%s", root),
                     textf("LD_LIBRARY_PATH=%s/lib", prefix)});
