@@ -143,6 +143,14 @@ TEST(flags_come_from_the_environment_and_secrets_from_files)
     assert_lacks(end.out.data, token);
 }
 
+TEST(a_first_start_that_was_interrupted_begins_again)
+{
+    const char *data = temp_folder();
+    file_write(textf("%s/postgres.new/base/1", data), bytes_of("half written"));
+    expect(put(new_guest_of(server_start(.data = data), "default"), "a", "one"), 201);
+    ck_assert(!file_exists(textf("%s/postgres.new", data)));
+}
+
 static const struct {
     const char *flag, *value, *named;
 } bad_flags[] = {
@@ -152,6 +160,9 @@ static const struct {
     {"--workers", "0", "workers"},
     {"--trusted-proxy", "127.0.0.1/99", "trusted-proxy"},
     {"--data", "/dev/null/data", "--database"},
+    {"--workers", NULL, "needs a value"},
+    {"--min-free", "1G", "--max-storage"},
+    {"--tls-cert", "/dev/null", "--tls-key"},
     {"frobnicate", NULL, "frobnicate"},
 };
 

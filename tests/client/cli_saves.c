@@ -15,6 +15,8 @@ TEST(successive_files_make_a_history_to_go_back_in)
     assert_has(cli(device, 0, "history", "a"), "L3     head");
     cli(device, 0, "pin", "a", "2");
     assert_has(cli(device, 0, "history", "a"), "L2     pinned");
+    cli(device, 0, "unpin", "a", "2");
+    ck_assert_ptr_null(strstr(cli(device, 0, "history", "a"), "pinned"));
     ck_assert_str_eq(cli(device, 0, "get", "a", "--version", "2"), "level 2");
     cli(device, 0, "restore", "a", "1");
     cli(device, 0, "get", "a", "3.sav");
