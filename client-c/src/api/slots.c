@@ -62,7 +62,7 @@ saveslot_status saveslot_list_templates(saveslot_client *client, saveslot_versio
         return saveslot_list_slots(client, false, NULL, templates);
     saveslot_begin(client, templates);
     struct saveslot_request request = {.client = client, .method = "GET"};
-    saveslot_add_path(&request, "/v1/templates", NULL);
+    saveslot_add_path(&request, "/v1/templates?limit=1000", NULL);
     return list(&request, "templates", NULL, templates);
 }
 
