@@ -122,6 +122,9 @@ TEST(signing_in_and_out)
     expect(call(player, "PUT /v1/me/credentials",
                 .json = textf("{'username': '%s', 'password': 'long enough'}", unique_name())),
            200);
+    /* So many sign-ins would push that device out. */
+    player.token = ADMIN_TOKEN;
+    player.header = textf("Save-Player: %s", player.id);
     saveslot_sync *sync = open_online(temp_folder());
     save_text(sync, "guest", "the guest's");
     must(saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 3));
