@@ -118,10 +118,10 @@ restores_as_the_runbook_says() {
     [ -s "$backups/last.backup" ]
 }
 
-# A changed source stands for a `git pull`.
+# A new version number stands for a `git pull`.
 upgrades_one_server() {
     before=$(container server)
-    echo >>"$work/server/main.c"
+    sed -i 's/^VERSION := .*/&-next/' "$work/Makefile"
     compose up -d --build --no-deps server && [ "$(container server)" != "$before" ] &&
         eventually is_healthy server
 }
