@@ -33,6 +33,7 @@ saveslot_status saveslot_list_slots(saveslot_client *client, bool with_deleted, 
     struct saveslot_request request = {.client = client, .method = "GET"};
     saveslot_add_slots(&request);
     saveslot_add_query(&request, "deleted", with_deleted ? "true" : NULL);
+    saveslot_add_query(&request, "limit", client->templates_of ? "1000" : NULL);
     saveslot_status status =
         list(&request, client->templates_of ? "templates" : "slots", etag, slots);
     bool answered = status == SAVESLOT_OK || status == SAVESLOT_UNCHANGED;
