@@ -1,7 +1,7 @@
 # The server. Its SQL and the API's spec are compiled in, so it needs nothing from the checkout.
 
 SERVER_LIBRARIES := libmicrohttpd libpq jansson libsodium libzstd gnutls libutf8proc libarchive
-SERVER_OBJECTS := $(call objects,$(wildcard server/*.c server/*/*.c common/*.c))
+SERVER_OBJECTS := $(call objects,$(wildcard server/*.c server/*/*.c server/api/*/*.c common/*.c))
 
 .PHONY: install-server
 all: $(BUILD)/saveslotd
@@ -12,7 +12,7 @@ $(BUILD)/obj/server/%.o: INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config
 $(BUILD)/saveslotd: $(SERVER_OBJECTS)
 	$(LINK) -o $@ $^ $(shell pkg-config --libs $(SERVER_LIBRARIES)) -lm
 
-$(BUILD)/embedded/functions.sql: sql/types.sql $(sort $(wildcard sql/functions/*.sql)) sql/functions
+$(BUILD)/embedded/functions.sql: sql/types.sql $(sort $(wildcard sql/functions/*/*.sql)) $(wildcard sql/functions/*)
 	@mkdir -p $(@D)
 	cat $(filter %.sql,$^) > $@
 

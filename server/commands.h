@@ -3,7 +3,7 @@
 #ifndef SERVER_COMMANDS_H
 #define SERVER_COMMANDS_H
 
-#include "server/api/secrets.h"
+#include "server/api/input/secrets.h"
 #include "server/config.h"
 
 /* Serves until SIGINT, SIGTERM or SIGHUP. */

@@ -1,5 +1,5 @@
 /* The commands that work on the database directly, whether or not a server is running on it. */
-#include "server/api/secrets.h"
+#include "server/api/input/secrets.h"
 #include "server/base/draft_file.h"
 #include "server/base/log.h"
 #include "server/check.h"

@@ -1,6 +1,6 @@
 /* The `serve` command: starts the parts in order, waits for a signal, and stops them in reverse. */
 #include "server/api/api.h"
-#include "server/api/secrets.h"
+#include "server/api/input/secrets.h"
 #include "server/base/log.h"
 #include "server/base/memory.h"
 #include "server/commands.h"

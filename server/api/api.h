@@ -2,18 +2,8 @@
 #ifndef SERVER_API_API_H
 #define SERVER_API_API_H
 
-#include "server/api/storage.h"
-#include "server/http/address.h"
+#include "server/api/worker/settings.h"
 #include "server/http/server.h"
-
-struct api_settings {
-    const char *database_url;
-    bool rate_limit;
-    const struct networks *trusted_proxies;
-    struct storage *storage;
-    struct traffic *traffic;
-    atomic_bool is_draining;
-};
 
 extern const struct route api_routes[];
 extern const size_t api_route_count;

@@ -1,8 +1,8 @@
 /* What happens around every handler. Runs on a worker. */
 #include "server/api/api.h"
-#include "server/api/bodies.h"
-#include "server/api/handlers.h"
-#include "server/api/inputs.h"
+#include "server/api/handlers/handlers.h"
+#include "server/api/input/inputs.h"
+#include "server/api/transfer/bodies.h"
 #include "server/base/log.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Every route. A test holds openapi.yaml to this table. */
 #include "server/api/api.h"
-#include "server/api/handlers.h"
-#include "server/api/manifest.h"
+#include "server/api/handlers/handlers.h"
+#include "server/api/transfer/manifest.h"
 #include "server/console/console.h"
 
 #define SLOT "/v1/slots/{slot}"

@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_TESTS_FUZZ_SERVED_H
 #define SAVESLOT_TESTS_FUZZ_SERVED_H
 
-#include "server/api/worker.h"
+#include "server/api/worker/worker.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Routes a zeroed request. */

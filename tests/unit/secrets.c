@@ -1,5 +1,5 @@
 /* Tokens, typed codes and password hashes. */
-#include "server/api/secrets.h"
+#include "server/api/input/secrets.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>

@@ -3,9 +3,9 @@
  * body. A delta's base is looked up in the database, as a real player's.
  */
 #include "common/names.h"
-#include "server/api/inputs.h"
-#include "server/api/manifest.h"
-#include "server/api/updates.h"
+#include "server/api/input/inputs.h"
+#include "server/api/input/updates.h"
+#include "server/api/transfer/manifest.h"
 #include "server/http/multipart.h"
 #include "tests/fuzz/served.h"
 

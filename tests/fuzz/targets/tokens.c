@@ -1,5 +1,5 @@
 /* Tokens and typed codes. The input is a line each of Authorization, Save-Player and a code. */
-#include "server/api/secrets.h"
+#include "server/api/input/secrets.h"
 #include "tests/fuzz/served.h"
 
 #include <ctype.h>

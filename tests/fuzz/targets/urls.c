@@ -1,6 +1,6 @@
 /* Paths and queries. The input is a method on one line, and a target on the next. */
 #include "common/names.h"
-#include "server/api/inputs.h"
+#include "server/api/input/inputs.h"
 #include "tests/fuzz/served.h"
 
 #include <stdio.h>

@@ -1,0 +1,44 @@
+/* Stats, achievements, journals, settings and leaderboards. */
+#include "server/api/handlers/handlers.h"
+#include "server/api/input/inputs.h"
+#include "server/api/input/updates.h"
+#include "server/api/transfer/bodies.h"
+
+#include <ctype.h>
+#include <string.h>
+
+void progress_post(struct request *request, struct worker *worker)
+{
+    struct fields body = fields_of_body(request, worker, UPDATE_FIELDS);
+    call_last(request, worker, "progress_post",
+              DB_ROW(worker->caller, idempotency_key(request), updates_of_body(&body)),
+              answer_with_row);
+}
+
+/* The route's last segment names the part. */
+void progress_get(struct request *request, struct worker *worker)
+{
+    answer(request, worker, "progress_get",
+           DB_ROW(worker->caller, db_text(strrchr(request->route->pattern, '/') + 1)));
+}
+
+void settings_patch(struct request *request, struct worker *worker)
+{
+    struct fields body = fields_of_body(request, worker, NULL);
+    answer(request, worker, "settings_patch",
+           DB_ROW(worker->caller, idempotency_key(request), db_text(body.text)));
+}
+
+void leaderboard_get(struct request *request, struct worker *worker)
+{
+    struct fields query = fields_of_query(request);
+    bool is_around = field_choice(&query, "around", "me") != NULL;
+    struct page page = page_of_query(request, is_around ? 11 : 100);
+    char *period = field_trimmed(&query, "period", 32);
+    for (char *c = period; c && *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    call_last(request, worker, "leaderboard_get",
+              DB_ROW(worker->caller, db_text(request_parameter(request, "id")), db_text(period),
+                     db_bool(is_around), page.limit, page.after),
+              answer_with_row);
+}

@@ -1,0 +1,204 @@
+#include "server/api/transfer/intake.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <string.h>
+
+enum {
+    MAX_CARRIED_BYTES = 4 << 20,
+    MAX_QUICK_FILES = 64
+};
+
+struct intake intake_begin(struct request *request, struct worker *worker)
+{
+    struct intake intake = {.request = request, .worker = worker};
+    intake.allowance = request->lane == LANE_BULK
+                           ? allowance_fetch(request, worker)
+                           : (struct allowance){{0}, QUICK_BODY_BYTES, QUICK_BODY_BYTES};
+    return intake;
+}
+
+static struct db_value lease(struct intake *intake)
+{
+    if (!intake->has_lease)
+        randombytes_buf(intake->lease, sizeof intake->lease);
+    intake->has_lease = true;
+    return db_uuid(intake->lease);
+}
+
+/* Stages the files that were to be carried; or one long file, whose pieces are yet to come. */
+static bool stage(struct intake *intake, struct file *files, size_t count)
+{
+    struct db_value *hashes = calloc(3 * count + 1, sizeof *hashes);
+    if (!hashes) {
+        request_fail_system(intake->request, ENOMEM);
+        return false;
+    }
+    struct db_value *sizes = hashes + count;
+    struct db_value *frames = sizes + count;
+    size_t staged = 0;
+    for (const struct file *file = files; file < files + count; file++) {
+        if (!file->is_carried)
+            continue;
+        hashes[staged] = db_bytes(&file->hash, sizeof file->hash);
+        sizes[staged] = db_int8((int64_t)file->size);
+        frames[staged++] = db_bytes(file->frame, file->frame_size);
+    }
+    if (staged > 0)
+        call(intake->request, intake->worker, "content_stage",
+             DB_ROW(db_uuid(intake->allowance.owner), lease(intake),
+                    db_array(DB_BYTES, hashes, staged), db_array(DB_INT8, sizes, staged),
+                    db_array(DB_BYTES, frames, staged)));
+    free(hashes);
+    for (struct file *file = files; file < files + count; file++) {
+        free(file->frame);
+        file->frame = NULL;
+        file->is_carried = false;
+    }
+    return request_ok(intake->request);
+}
+
+/* The frame of the piece at `offset`, until the codec's next use. */
+static const char *pack_piece(struct intake *intake, struct span plain, uint64_t offset,
+                              struct buffer *scratch, size_t *frame_size)
+{
+    size_t size;
+    const char *piece = span_view(plain, offset, PIECE_BYTES, scratch, &size);
+    const char *frame = piece ? codec_pack(intake->worker->codec, piece, size, frame_size) : NULL;
+    if (!frame)
+        request_fail_system(intake->request, piece ? ENOMEM : plain.spool->error);
+    return frame;
+}
+
+/* Whether a long file that was just staged was there already, and still reads back. */
+static bool is_held(struct intake *intake, const struct file *file)
+{
+    struct worker *worker = intake->worker;
+    struct content content = {.hash = file->hash, .size = file->size};
+    memcpy(content.owner, intake->allowance.owner, UUID_BYTES);
+    if (!db_get_number(worker->db, "is_complete"))
+        return false;
+    struct reading reading = reading_of(content, NULL, NULL);
+    enum read_status status =
+        checked_read(intake->request, content_read(worker->db, worker->codec, reading));
+    /* Only content that is marked takes new pieces, and the reader's own mark may have failed. */
+    if (status == READ_DAMAGED)
+        call(intake->request, worker, "content_mark_damaged",
+             DB_ROW(db_uuid(content.owner), db_bytes(&content.hash, sizeof content.hash)));
+    return status == READ_OK;
+}
+
+static void store(struct intake *intake, struct file *file, struct span plain)
+{
+    struct buffer scratch = {0};
+    size_t frame_size;
+    file->is_carried = true;
+    if (plain.size <= PIECE_BYTES) {
+        const char *frame = pack_piece(intake, plain, 0, &scratch, &file->frame_size);
+        file->frame = frame ? malloc(file->frame_size) : NULL;
+        if (file->frame)
+            memcpy(file->frame, frame, file->frame_size);
+        else
+            request_fail_system(intake->request, ENOMEM);
+    } else if (stage(intake, file, 1) && !is_held(intake, file)) {
+        for (int32_t number = 0;
+             request_ok(intake->request) && (uint64_t)number * PIECE_BYTES < plain.size; number++) {
+            const char *frame =
+                pack_piece(intake, plain, (uint64_t)number * PIECE_BYTES, &scratch, &frame_size);
+            call(intake->request, intake->worker, "piece_stage",
+                 DB_ROW(db_uuid(intake->allowance.owner), lease(intake),
+                        db_bytes(&file->hash, sizeof file->hash), db_int4(number),
+                        db_bytes(frame, frame ? frame_size : 0)));
+        }
+    }
+    buffer_free(&scratch);
+}
+
+static void take_file(struct intake *intake, struct file *file)
+{
+    struct request *request = intake->request;
+    struct allowance *left = &intake->allowance;
+    uint64_t max_bytes =
+        left->file_bytes < left->write_bytes ? left->file_bytes : left->write_bytes;
+    struct spool storage = {0};
+    struct span plain =
+        body_decode(request, intake->worker, file->sent, file->encoding, max_bytes, &storage);
+
+    struct sha256 hash;
+    if (request_ok(request) && !sha256_of_span(plain, &hash))
+        request_fail_system(request, plain.spool->error);
+    if (request_ok(request) && file->has_hash && !sha256_equal(&hash, &file->hash))
+        request_fail(request, "checksum_mismatch",
+                     "\"%s\" arrived with the SHA-256 %s, not the one declared. Send it again.",
+                     file->path, sha256_to_hex(&hash).text);
+    if (request_ok(request)) {
+        file->has_hash = true;
+        file->hash = hash;
+        file->size = plain.size;
+        left->write_bytes -= plain.size;
+        if (!intake->worker->is_repeat)
+            store(intake, file, plain);
+    }
+    spool_free(&storage);
+}
+
+/* By hash, and among equals a carried file first. */
+static int by_content(const void *one, const void *other)
+{
+    const struct file *first = *(struct file *const *)one;
+    const struct file *second = *(struct file *const *)other;
+    int order = memcmp(&first->hash, &second->hash, sizeof first->hash);
+    return order ? order : second->is_carried - first->is_carried;
+}
+
+/* A version counts each content once, so files with one hash must agree on how it arrives. */
+static void share_frames(struct intake *intake)
+{
+    struct file **sorted = request_allocate(intake->request, intake->count, sizeof(struct file *));
+    if (!sorted)
+        return;
+    for (size_t i = 0; i < intake->count; i++)
+        sorted[i] = &intake->files[i];
+    qsort(sorted, intake->count, sizeof(struct file *), by_content);
+    for (size_t i = 1; i < intake->count; i++) {
+        if (!sorted[i - 1]->is_carried || !sha256_equal(&sorted[i - 1]->hash, &sorted[i]->hash))
+            continue;
+        free(sorted[i]->frame);
+        sorted[i]->frame = NULL;
+        sorted[i]->is_carried = true;
+        sorted[i]->size = sorted[i - 1]->size;
+    }
+}
+
+void intake_files(struct intake *intake, struct file *files, size_t count, bool stages_all)
+{
+    intake->files = files;
+    intake->count = count;
+    if (count > MAX_QUICK_FILES)
+        request_in_lane(intake->request, LANE_BULK);
+
+    size_t first_carried = 0;
+    size_t carried_bytes = 0;
+    for (size_t i = 0; i < count && request_ok(intake->request); i++) {
+        if (files[i].sent.spool)
+            take_file(intake, &files[i]);
+        carried_bytes += files[i].frame_size;
+        if (carried_bytes > MAX_CARRIED_BYTES || stages_all) {
+            stage(intake, files + first_carried, i + 1 - first_carried);
+            first_carried = i + 1;
+            carried_bytes = 0;
+        }
+    }
+    if (count > 1 && request_ok(intake->request))
+        share_frames(intake);
+}
+
+void intake_end(struct intake *intake)
+{
+    for (size_t i = 0; i < intake->count; i++)
+        free(intake->files[i].frame);
+    /* If this fails, the lease runs out by itself. */
+    if (intake->has_lease)
+        tidy_up(intake->worker, "upload_drop",
+                DB_ROW(db_uuid(intake->allowance.owner), lease(intake)));
+}

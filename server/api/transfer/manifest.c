@@ -1,0 +1,140 @@
+#include "server/api/transfer/manifest.h"
+
+#include "common/names.h"
+#include "server/api/input/inputs.h"
+#include "server/http/headers.h"
+#include "server/http/multipart.h"
+
+#include <string.h>
+
+#define MANIFEST_FIELDS WRITE_FIELDS " files from template updates"
+
+static void read_file(struct request *request, json_t *entry, size_t index, struct parts parts,
+                      struct file *file)
+{
+    char place[32];
+    snprintf(place, sizeof place, "files[%zu].", index);
+    struct fields fields = fields_within(request, entry, place, "path part sha256 encoding shared");
+    field_require(&fields, "path");
+    file->path = file_path(request, field_text(&fields, "path", SIZE_MAX));
+    file->has_hash = field_sha256(&fields, "sha256", &file->hash);
+    file->is_shared = field_flag(&fields, "shared", false);
+    file->encoding = field_choice(&fields, "encoding", ENCODINGS);
+
+    const char *part_name = field_text(&fields, "part", 1024);
+    struct part *part = part_name ? multipart_find(parts, part_name) : NULL;
+    if (part) {
+        part->is_used = true;
+        file->sent = part->bytes;
+        if (!file->encoding)
+            file->encoding = part->encoding;
+    } else if (part_name) {
+        request_fail(request, "invalid_multipart",
+                     "\"%spart\" names \"%.100s\", but the body has no such multipart part.", place,
+                     part_name);
+    } else if (!file->has_hash && !file->is_shared) {
+        field_fail(&fields, "part", "is required, unless \"sha256\" or \"shared\" is given");
+    }
+}
+
+static int by_path(const void *one, const void *other)
+{
+    return strcmp(((const struct file *)one)->path, ((const struct file *)other)->path);
+}
+
+/* A version must fit on a disk, so no path may repeat or be another's folder. */
+static void check_paths(struct request *request, const struct file *files, size_t count)
+{
+    for (size_t i = 0; i < count && request_ok(request); i++) {
+        if (i > 0 && by_path(&files[i - 1], &files[i]) == 0)
+            request_fail(request, "invalid_field", "\"files\" lists \"%s\" twice.", files[i].path);
+        char folder[SAVESLOT_PATH_MAX_BYTES + 1];
+        snprintf(folder, sizeof folder, "%s", files[i].path);
+        for (char *slash; (slash = strrchr(folder, '/'));) {
+            *slash = '\0';
+            if (bsearch(&(struct file){.path = folder}, files, count, sizeof *files, by_path))
+                request_fail(request, "invalid_field",
+                             "\"files\" has \"%s\" both as a file and as a folder.", folder);
+        }
+    }
+}
+
+static void read_files(struct manifest *manifest, struct parts parts)
+{
+    struct request *request = manifest->fields.request;
+    const json_t *list = field_list(&manifest->fields, "files", MAX_FILES);
+    size_t count = json_array_size(list);
+    if (list && count == 0)
+        field_fail(&manifest->fields, "files", "must list at least one file");
+    struct file *files = count ? request_allocate(request, count, sizeof *files) : NULL;
+    for (size_t i = 0; files && i < count && request_ok(request); i++)
+        read_file(request, json_array_get(list, i), i, parts, &files[i]);
+    if (!files || !request_ok(request))
+        return;
+    qsort(files, count, sizeof *files, by_path);
+    check_paths(request, files, count);
+    manifest->files = files;
+    manifest->file_count = count;
+}
+
+static void read_source(struct manifest *manifest)
+{
+    const struct fields *fields = &manifest->fields;
+    struct fields from =
+        fields_within(fields->request, field_value(fields, "from"), "from.", "slot version");
+    if (from.object)
+        field_require(&from, "version");
+    manifest->from_slot = slot_name(fields->request, field_text(&from, "slot", SIZE_MAX));
+    manifest->from_version = field_ref(&from, "version");
+    manifest->template = slot_name(fields->request, field_text(fields, "template", SIZE_MAX));
+    if (!!from.object + !!manifest->template + !!field_value(fields, "files") != 1)
+        request_fail(fields->request, "invalid_field",
+                     "A manifest needs exactly one of \"files\", \"from\" and \"template\".");
+}
+
+static struct span decode(const struct intake *intake, struct span sent, const char *encoding,
+                          uint64_t max_bytes)
+{
+    struct spool *storage = encoding ? request_spool(intake->request) : NULL;
+    if (intake->request->lane != LANE_BULK)
+        max_bytes = QUICK_BODY_BYTES;
+    return body_decode(intake->request, intake->worker, sent, encoding, max_bytes, storage);
+}
+
+static struct fields read_multipart(const struct intake *intake, const char *type,
+                                    struct parts *parts)
+{
+    struct request *request = intake->request;
+    struct span body =
+        decode(intake, spool_span(&request->body), request_header(request, "Content-Encoding"),
+               intake->allowance.write_bytes + 2 * MAX_JSON_BYTES);
+    if (request_ok(request))
+        *parts = multipart_split(request, type, body);
+    struct part *part = multipart_find(*parts, "manifest");
+    if (!part) {
+        request_fail(request, "invalid_multipart", "The body has no part named \"manifest\".");
+        return (struct fields){.request = request, .place = ""};
+    }
+    part->is_used = true;
+    return fields_of_span(request, decode(intake, part->bytes, part->encoding, MAX_JSON_BYTES),
+                          MANIFEST_FIELDS);
+}
+
+struct manifest manifest_read(const struct intake *intake)
+{
+    struct request *request = intake->request;
+    const char *type = request_header(request, "Content-Type");
+    struct parts parts = {0};
+    struct manifest manifest = {.fields =
+                                    header_is_type(type, "multipart/form-data")
+                                        ? read_multipart(intake, type, &parts)
+                                        : fields_of_body(request, intake->worker, MANIFEST_FIELDS)};
+    read_source(&manifest);
+    read_files(&manifest, parts);
+    /* A part that was sent but not stored would be a file lost without a word. */
+    for (size_t i = 0; i < parts.count; i++)
+        if (!parts.each[i].is_used)
+            request_fail(request, "invalid_multipart",
+                         "No entry of \"files\" names the part \"%.100s\".", parts.each[i].name);
+    return manifest;
+}

@@ -1,0 +1,18 @@
+/* What all the workers share. */
+#ifndef SERVER_API_WORKER_SETTINGS_H
+#define SERVER_API_WORKER_SETTINGS_H
+
+#include "server/api/worker/storage.h"
+#include "server/http/address.h"
+#include "server/http/traffic.h"
+
+struct api_settings {
+    const char *database_url;
+    bool rate_limit;
+    const struct networks *trusted_proxies;
+    struct storage *storage;
+    struct traffic *traffic;
+    atomic_bool is_draining;
+};
+
+#endif

@@ -1,0 +1,97 @@
+/*
+ * PostgreSQL stops for good when its log can't grow, so writes are refused while a reserve is still
+ * free. Deleting saves gives no disk space back: PostgreSQL keeps it for later writes. So within
+ * the first half of the reserve, as much may be written as has been deleted since the crest.
+ */
+#include "server/api/worker/storage.h"
+
+#include "server/base/clock.h"
+#include "server/base/log.h"
+
+#include <sys/statvfs.h>
+
+enum {
+    LARGEST_RESERVE_BYTES = 1 << 30,
+    COPIES_ON_DISK = 2, /* in the log, and in a table */
+    REST_FACTOR = 20,
+};
+
+uint64_t storage_free_bytes(const struct storage *storage)
+{
+    struct statvfs disk;
+    bool is_known = storage->folder && statvfs(storage->folder, &disk) == 0 && disk.f_blocks > 0;
+    return is_known ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
+}
+
+bool storage_has_room(const struct storage *storage, uint64_t size)
+{
+    uint64_t coming = storage->pledged_bytes + size;
+    uint64_t total = storage->stored_bytes + coming;
+    if (storage->max_bytes && total >= storage->max_bytes)
+        return false;
+    uint64_t reserve = storage->reserve_bytes / (total < storage->crest_bytes ? 2 : 1);
+    return storage_free_bytes(storage) >= reserve + COPIES_ON_DISK * coming;
+}
+
+bool storage_pledge(struct storage *storage, uint64_t size)
+{
+    storage->pledged_bytes += size;
+    if (storage_has_room(storage, 0))
+        return true;
+    storage->pledged_bytes -= size;
+    return false;
+}
+
+void storage_settle(struct storage *storage, uint64_t size, bool was_stored)
+{
+    if (was_stored)
+        storage->stored_bytes += size;
+    storage->pledged_bytes -= size;
+}
+
+/* The count reads a row for each player, so it is made only when it decides something. */
+static void count_stored(struct storage *storage, bool is_disk_short)
+{
+    int64_t start_ms = clock_ms();
+    if (!(storage->max_bytes || is_disk_short) || start_ms < storage->next_count_ms ||
+        db_call(storage->db, "storage_used", db_record(NULL, 0)) != DB_OK)
+        return;
+    storage->stored_bytes = (uint64_t)db_get_number(storage->db, "storage_used");
+    if (is_disk_short && storage->stored_bytes > storage->crest_bytes)
+        storage->crest_bytes = storage->stored_bytes;
+    storage->next_count_ms = start_ms + REST_FACTOR * (clock_ms() - start_ms);
+}
+
+void storage_tend(struct storage *storage)
+{
+    /* Counting starts early, so that the crest is known by the time that writes stop. */
+    bool is_disk_short = storage_free_bytes(storage) / 2 < storage->reserve_bytes;
+    if (!is_disk_short)
+        storage->crest_bytes = 0;
+    count_stored(storage, is_disk_short);
+
+    bool is_full = !storage_has_room(storage, 0);
+    if (is_full && !storage->was_full)
+        log_line("storage is full, so writes are refused: see --min-free and --max-storage");
+    else if (!is_full && storage->was_full)
+        log_event("info", "storage has room again", NULL);
+    storage->was_full = is_full;
+}
+
+bool storage_open(struct storage *storage, const char *database_url)
+{
+    struct statvfs disk;
+    if (!storage->reserve_bytes && storage->folder && statvfs(storage->folder, &disk) == 0) {
+        uint64_t quarter = (uint64_t)disk.f_blocks * disk.f_frsize / 4;
+        storage->reserve_bytes = quarter < LARGEST_RESERVE_BYTES ? quarter : LARGEST_RESERVE_BYTES;
+    }
+    storage->db = db_create(database_url);
+    if (storage->db)
+        storage_tend(storage);
+    return storage->db != NULL;
+}
+
+void storage_close(struct storage *storage)
+{
+    db_free(storage->db);
+}
