@@ -158,6 +158,7 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
     uint64_t total = request->body.size + size;
     connection_received(exchange->watched, size);
     request_check_size(request, total);
+    weigh(exchange->receiver, exchange, total);
     if (request_ok(request) && total > EARNEST_BYTES && request->declared_bytes > total)
         spool_expect(&request->body, request->declared_bytes - request->body.size);
     if (request_ok(request))

@@ -94,3 +94,10 @@ TEST(the_overview_and_stats_total_a_games_players)
         textf("{'players': 2, 'slots': 1, 'saves': 2, 'conflicts': 1, 'stored_bytes': %lld}",
               stored_bytes(one)));
 }
+
+TEST(a_game_can_be_created_from_a_compressed_document)
+{
+    expect(call(admin(shared_server()), textf("PUT /v1/admin/games/%s", unique_name()),
+                .body = zstd_pack(bytes_of("{}")), .headers = {"Content-Encoding: zstd"}),
+           201);
+}

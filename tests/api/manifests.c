@@ -192,3 +192,15 @@ TEST(an_upload_that_is_cut_before_its_end_publishes_nothing)
     server_stop(node);
     ck_assert_str_eq(history(player, "a"), "1");
 }
+
+TEST(brackets_and_commas_in_paths_count_as_text)
+{
+    struct caller player = new_guest();
+    const char *hash = field(expect(put(player, "seed", "x"), 201), "files.0.sha256");
+    const char *marks = text_repeat("[{,", 40);
+    char *files = textf("{'path': 'last', 'sha256': '%s'}", hash);
+    for (int i = 0; i < 220; i++)
+        files = textf("{'path': '%s/%s/%s%d', 'sha256': '%s'}, %s", marks, marks, marks, i, hash,
+                      files);
+    expect_json(post(player, "a", textf("{'files': [%s]}", files)), 201, "{'size': 221}");
+}

@@ -157,6 +157,20 @@ TEST(a_recovery_code_resets_the_password_once_and_signs_other_devices_out)
     expect(reset_password(name, field(account, "recovery_codes.4"), "third password"), 201);
 }
 
+TEST(the_device_that_resets_a_password_keeps_its_key)
+{
+    const char *name = unique_name();
+    const char *key = textf("'device_key': '%s'", unique_name());
+    struct reply account = expect(sign_up(shared_server(), name, textf(", %s", key)), 201);
+    expect(call(anonymous(shared_server()), "POST /v1/password-resets",
+                .json = textf(
+                    "{'username': '%s', 'recovery_code': '%s', 'password': 'new password', %s}",
+                    name, field(account, "recovery_codes.0"), key)),
+           201);
+    expect_json(sign_in(shared_server(), textf("{%s}", key)), 201,
+                textf("{'player': {'id': '%s'}}", field(account, "player.id")));
+}
+
 TEST(a_recovery_code_is_good_only_for_its_own_account)
 {
     const char *name = unique_name();

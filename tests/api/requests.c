@@ -125,8 +125,9 @@ TEST(deep_or_huge_json_is_refused)
 {
     struct caller player = new_guest();
     expect(call(player, "PATCH /v1/me", .text = text_repeat("[", 10000)), 400);
-    expect_problem(call(player, "PATCH /v1/me", .text = text_repeat(" ", 20 * MIB)), 413,
-                   "too_large");
+    expect_problem(call(player, "PATCH /v1/me", .text = text_repeat(" ", 20 * MIB),
+                        .headers = {"Expect: 100-continue"}),
+                   413, "too_large");
 }
 
 static const char *const content_types[] = {"Content-Type:", "Content-Type: text/plain",

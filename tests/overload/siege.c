@@ -11,6 +11,7 @@
 enum {
     QUICK_MS = 100,
     MAX_SAVES = 50000,
+    MAX_MEDIAN_SAVE_US = 5000000, /* only a stall is a failure: a busy machine is not */
     BYSTANDERS = 2
 };
 
@@ -65,6 +66,7 @@ static void save_steadily(const struct siege *siege)
     publish_figures("  %zu small saves: median %.1f ms, 99th percentile %.1f ms, longest %.0f ms",
                     count, (double)took_us[median] / 1e3, (double)took_us[tail] / 1e3,
                     (double)took_us[count - 1] / 1e3);
+    ck_assert_int_lt(took_us[median], MAX_MEDIAN_SAVE_US);
 }
 
 static void upload_over_a_poor_link(struct siege *siege)

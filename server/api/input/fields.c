@@ -74,9 +74,12 @@ static json_t *parse_object(struct request *request, const char *text, size_t si
 {
     size_t values = 0;
     size_t objects = 0;
+    bool in_string = false;
     for (size_t i = 0; i < size; i++) {
-        objects += text[i] == '{' || text[i] == '[';
-        values += text[i] == ',';
+        objects += !in_string && (text[i] == '{' || text[i] == '[');
+        values += !in_string && text[i] == ',';
+        in_string ^= text[i] == '"';
+        i += text[i] == '\\';
     }
     values += objects;
     bool is_quick = values <= MAX_QUICK_JSON_VALUES && size <= MAX_QUICK_JSON_BYTES;

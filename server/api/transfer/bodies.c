@@ -107,11 +107,13 @@ struct fields fields_of_span(struct request *request, struct span plain, const c
 
 struct fields fields_of_body(struct request *request, struct worker *worker, const char *known)
 {
-    uint64_t max_bytes = request->lane == LANE_BULK           ? MAX_JSON_BYTES
-                         : request->route->body == BODY_SMALL ? SMALL_BODY_BYTES
-                                                              : QUICK_BODY_BYTES;
+    bool may_be_large = request->route->body != BODY_SMALL;
+    uint64_t max_bytes = !may_be_large                ? SMALL_BODY_BYTES
+                         : request->lane == LANE_BULK ? MAX_JSON_BYTES
+                                                      : QUICK_BODY_BYTES;
     const char *encoding = request_header(request, "Content-Encoding");
-    if (encoding && request->lane == LANE_BULK)
+    /* Only a caller with a good token gets megabytes expanded. */
+    if (encoding && max_bytes == MAX_JSON_BYTES)
         allowance_fetch(request, worker);
     if (encoding && worker->caller.is_null && strcasecmp(encoding, "dcz") == 0)
         request_fail(request, "unsupported_encoding", "A sign-in can't be sent as a delta.");

@@ -5,6 +5,7 @@ CREATE FUNCTION lock_device_key(p_key_hash bytea) RETURNS void
 LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(hashtextextended(encode(p_key_hash, 'hex'), 0)) $$;
 
 -- Issues a token for a session, and returns a sign-in's reply, to which C adds the token itself.
+-- p_session must be the row as it stands now.
 CREATE FUNCTION session_admit(p_game games, p_session sessions, p_device device, p_created boolean)
 RETURNS reply
 LANGUAGE plpgsql AS $$

@@ -138,6 +138,7 @@ BEGIN
                                recovery_hashes = array_remove(recovery_hashes, p_code_hash)
             WHERE id = v_player;
             PERFORM sessions_revoke_others(v_player, NULL);
+            v_former := device_claim(p_game, p_device.key_hash, v_player);
         END IF;
         RETURN device_join(game_find(p_game), v_player, v_former, p_device, false);
     EXCEPTION WHEN SQLSTATE 'SS000' THEN

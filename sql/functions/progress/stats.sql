@@ -85,6 +85,7 @@ DECLARE
     v_after numeric;
     v_fault text;
     v_changed text[]; -- scopes
+    v_is_done boolean; -- an assignment costs less than PERFORM
 BEGIN
     SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
     FOR v_row, v_scope, v_after IN
@@ -149,10 +150,10 @@ BEGIN
     FOR i IN 1 .. cardinality(v_rule.board_numbers) LOOP
         v_scope := v_rule.board_scopes[i];
         CONTINUE WHEN v_scope <> '' AND v_scope <> ALL (v_changed);
-        PERFORM score_set(p_me.owner_id, v_rule.board_numbers[i], period_of('', NULL),
+        v_is_done := score_set(p_me.owner_id, v_rule.board_numbers[i], period_of('', NULL),
             v_rule.board_signs[i] * CASE v_scope WHEN '' THEN v_total
                                                  ELSE v_values[array_position(v_scopes, v_scope)] END,
-            NULL, clock_timestamp());
+            NULL, clock_timestamp()) IS NOT NULL;
     END LOOP;
 END $$;
 

@@ -50,9 +50,12 @@ static void start_hand(struct hand *hand)
     hand->thread = hand->task.client ? saveslot_thread_start(work, hand) : NULL;
 }
 
-static void end_hand(struct hand *hand, struct round *round)
+static void end_hand(struct hand *hand, struct task *courier, struct round *round)
 {
     saveslot_thread_join(hand->thread);
+    /* A server that asked one hand to wait has asked them all. */
+    if (hand->task.fault.retry_after_seconds > 0 && !failed(courier))
+        courier->fault = hand->task.fault;
     round->needs_list |= hand->round.needs_list;
     round->needs_sending |= hand->round.needs_sending;
     if (!hand->task.client)
@@ -67,14 +70,16 @@ static void end_hand(struct hand *hand, struct round *round)
 void saveslot_pull_crew(struct task *task, struct round *round)
 {
     saveslot_store_begin(task);
-    const struct row *waiting = QUERY(
-        task,
-        "SELECT name FROM slots s WHERE account = account() AND NOT examined"
-        "  AND name NOT IN troubled AND iif(json_valid(remote), json_extract(remote, '$.size') <= ?"
-        "    AND json_extract(remote, '$.rev') IS NOT (SELECT rev FROM copies WHERE id = "
-        "s.current), 0)"
-        "  ORDER BY json_extract(remote, '$.saved_at') DESC",
-        SQL_INT(MAX_SAVE_BYTES));
+    /* The newest goes first whatever its size, since the player is waiting for it. */
+    const struct row *waiting =
+        QUERY(task,
+              "SELECT name FROM (SELECT name, json_extract(remote, '$.size') AS size,"
+              "    row_number() OVER (ORDER BY json_extract(remote, '$.saved_at') DESC) AS place"
+              "  FROM slots s WHERE account = account() AND NOT examined AND name NOT IN troubled"
+              "    AND iif(json_valid(remote), json_extract(remote, '$.rev')"
+              "      IS NOT (SELECT rev FROM copies WHERE id = s.current), 0))"
+              " WHERE size <= ? OR place = 1 ORDER BY place",
+              SQL_INT(MAX_SAVE_BYTES));
     saveslot_store_end(task);
     size_t count = saveslot_db_count(waiting) / SLOTS_PER_HAND;
     count = count < MAX_HANDS ? count : MAX_HANDS;
@@ -89,5 +94,5 @@ void saveslot_pull_crew(struct task *task, struct round *round)
         start_hand(&hands[i]);
     work(&hands[0]);
     for (size_t i = 0; i < count; i++)
-        end_hand(&hands[i], round);
+        end_hand(&hands[i], task, round);
 }

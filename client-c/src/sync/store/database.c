@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    OLDEST_SQLITE = 3037000,
+    OLDEST_SQLITE = 3038000,
     CACHED_STATEMENTS = 256
 };
 
@@ -144,7 +144,7 @@ void saveslot_db_open(struct task *task, const char *path)
 {
     saveslot_sync *sync = task->sync;
     if (sqlite3_libversion_number() < OLDEST_SQLITE)
-        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE, "The store needs SQLite 3.37 or later.");
+        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE, "The store needs SQLite 3.38 or later.");
     sync->database = failed(task) ? NULL : calloc(1, sizeof *sync->database);
     saveslot_task_found_memory(task, sync->database != NULL);
     if (!sync->database)
