@@ -25,7 +25,7 @@ deb:
 	@scripts/packages.sh install build deb
 	rm -rf $(BUILD)/deb/*.* $(STAGE)/*
 	mkdir -p $(STAGE)
-	cp -a Makefile CHANGELOG.md README.md openapi.yaml client-c common docs packaging scripts \
+	cp -a Makefile CHANGELOG.md README.md SECURITY.md openapi.yaml client-c common docs packaging scripts \
 	    server sql packaging/debian $(STAGE)
 	sed -i -e 's/@VERSION@/$(VERSION)/' -e 's/@DATE@/$(shell date -uR -d @$(BUILD_TIME))/' \
 	    $(STAGE)/debian/changelog

@@ -114,6 +114,14 @@ enum db_status session_receive(struct db *db, const char *function,
             PQclear(result);
             continue;
         }
+        /*
+         * libpq 15 leaves a pipeline's first call in the single-row mode of the call before it. The
+         * empty result that then follows its row must not replace that.
+         */
+        if (!on_row && PQresultStatus(db->result) == PGRES_SINGLE_TUPLE) {
+            PQclear(result);
+            continue;
+        }
         PQclear(db->result);
         db->result = result;
         if (PQresultStatus(result) == PGRES_PIPELINE_SYNC)

@@ -178,3 +178,18 @@ TEST_EACH(usual_reads_need_no_call_after_their_batch, usual_reads)
                          start, usual_reads[row][1])),
         1);
 }
+
+TEST(saves_that_waited_among_loads_each_get_their_own_reply)
+{
+    struct caller reader = saver("default", "one");
+    struct caller writers[] = {new_guest(), new_guest()};
+    struct jam jam = jam_start();
+    int loading = send_request(jam.server, reader, "GET /v1/slots/a", "", "");
+    int saving[COUNT(writers)];
+    for (size_t i = 0; i < COUNT(writers); i++)
+        saving[i] = send_request(jam.server, writers[i], "PUT /v1/slots/a", "", writers[i].id);
+    jam_end(jam);
+    ck_assert_int_eq(status_on(loading), 200);
+    for (size_t i = 0; i < COUNT(writers); i++)
+        assert_contains(reply_on(saving[i]).data, sha256_hex(bytes_of(writers[i].id)));
+}

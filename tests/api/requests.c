@@ -125,9 +125,9 @@ TEST(deep_or_huge_json_is_refused)
 {
     struct caller player = new_guest();
     expect(call(player, "PATCH /v1/me", .text = text_repeat("[", 10000)), 400);
-    expect_problem(call(player, "PATCH /v1/me", .text = text_repeat(" ", 20 * MIB),
-                        .headers = {"Expect: 100-continue"}),
-                   413, "too_large");
+    /* The answer comes before the body, which could be reset in mid-send. */
+    const char *head = textf("%s\r\n", request_head(player, "PATCH /v1/me", 20 * MIB));
+    assert_contains(wire_exchange(shared_server()->port, bytes_of(head)).data, "\"too_large\"");
 }
 
 static const char *const content_types[] = {"Content-Type:", "Content-Type: text/plain",

@@ -134,6 +134,9 @@ TEST(a_player_has_eight_heavy_transfers_at_once_and_others_have_their_own)
 
     expect_problem(load(player, "a"), 429, "rate_limited");
     assert_contains(wire_exchange(shared_server()->port, bytes_of(asking)).data, " 429 ");
+    expect_problem(
+        call(player, "PUT /v1/slots/b", .body = save, .headers = {"Transfer-Encoding: chunked"}),
+        429, "rate_limited");
     expect(put(player, "small", "still saves"), 201);
     expect(put_bytes(new_guest(), "a", save), 201);
     crowd_leave(crowd);

@@ -68,3 +68,16 @@ TEST(many_slots_arrive_on_several_connections_though_some_fail)
     ck_assert_int_eq(proxy_count(device->proxy, "/files/"), 43);
     ck_assert_uint_ge(state_of(device->sync).traffic.requests - requests_before, 83);
 }
+
+TEST(the_newest_save_is_fetched_first_though_it_is_large)
+{
+    struct device *device = device_new(0);
+    struct caller player = player_of(device);
+    for (int i = 0; i < 12; i++)
+        expect(call(player, textf("PUT /v1/slots/small%d", i), .text = "old"), 201);
+    sleep_ms(2); /* times are to the millisecond */
+    expect(call(player, "PUT /v1/slots/large", .body = bytes_new(2 * MIB)), 201);
+    proxy_set(device->proxy, .mishap = HANG, .only = "/slots/small");
+    saveslot_sync_refresh(device->sync, 1);
+    eventually(proxy_count(device->proxy, "/slots/large/") > 0);
+}

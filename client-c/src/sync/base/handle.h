@@ -1,7 +1,8 @@
 /*
  * The handle, which three threads share: the game's, the writer that puts queued changes on disk,
- * and the courier that talks to the server. Locks are taken in this order: link, store, shared.
- * Nobody holds `shared` across a system call, so a frame never waits for the disk or the network.
+ * and the courier that talks to the server, at times with its crew's hands. Locks are taken in this
+ * order: link, store, shared. Nobody holds `shared` across a system call, so a frame never waits
+ * for the disk or the network.
  */
 #ifndef SAVESLOT_SYNC_BASE_HANDLE_H
 #define SAVESLOT_SYNC_BASE_HANDLE_H

@@ -1,7 +1,7 @@
 /*
- * One round of syncing, and its parts. Whoever holds the link, outside a transaction. A failure
- * that would meet any request fails the task; one that concerns one slot is set aside in the
- * outcome, and the rest goes on.
+ * One round of syncing, and its parts. Whoever holds the link, or a hand of its crew, outside a
+ * transaction. A failure that would meet any request fails the task; one that concerns one slot is
+ * set aside in the outcome, and the rest goes on.
  */
 #ifndef SAVESLOT_SYNC_EXCHANGE_ROUND_H
 #define SAVESLOT_SYNC_EXCHANGE_ROUND_H

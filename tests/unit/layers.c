@@ -1,0 +1,45 @@
+/* Dependencies point one way, through the folders of docs/architecture.md and docs/client.md. */
+#include "tests/support/support.h"
+
+#include <string.h>
+
+/* Lowest first. A file belongs to the first that its path starts with. */
+// clang-format off
+static const char *const server_layers[] = {
+    "server/base/", "server/db/", "server/http/", "server/content/", "server/export/",
+    "server/console/", "server/jobs/", "server/api/input/", "server/api/worker/",
+    "server/api/transfer/", "server/api/handlers/", "server/api/", "server/", NULL};
+
+static const char *const client_layers[] = {
+    "client-c/src/platform/", "client-c/src/base/", "client-c/src/core/", "client-c/src/fields/",
+    "client-c/src/model/", "client-c/src/http/", "client-c/src/content/", "client-c/src/api/",
+    "client-c/src/sync/base/", "client-c/src/sync/store/", "client-c/src/sync/exchange/",
+    "client-c/src/sync/threads/", "client-c/src/sync/api/", "client-c/cli/base/",
+    "client-c/cli/remote/", "client-c/cli/folders/", "client-c/cli/commands/",
+    "client-c/cli/main.c", NULL};
+// clang-format on
+
+static const struct {
+    const char *folder;
+    const char *const *layers;
+} trees[] = {
+    {"server", server_layers}, {"client-c/src", client_layers}, {"client-c/cli", client_layers}};
+
+static size_t layer_of(const char *const *layers, const char *path)
+{
+    size_t layer = 0;
+    while (layers[layer] && strstr(path, layers[layer]) != path)
+        layer++;
+    require(layers[layer], "in no layer: %s", path);
+    return layer;
+}
+
+TEST_EACH(a_folder_includes_nothing_from_above_it, trees)
+{
+    const char *const *layers = trees[row].layers;
+    char *lines =
+        expect_exit(run("grep", "-rE", "^#include \"(server|client-c)/", trees[row].folder), 0)
+            .out.data;
+    for (const char *line; (line = strsep(&lines, "\n")) && *line;)
+        require(layer_of(layers, strchr(line, '"') + 1) <= layer_of(layers, line), "%s", line);
+}
