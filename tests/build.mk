@@ -1,5 +1,5 @@
-# make test                        every program, both plain and under ASan and UBSan
-# make test-plain, test-sanitized  one of the two
+# make test                        every program under ASan and UBSan, and the API's plain as well
+# make test-plain, test-sanitized  every program in one of the two ways
 # ... PROGRAM=api ONLY="slots"     one program; only some of its suites or tests
 #
 # A folder under tests/ adds a Check program like this:
@@ -19,12 +19,13 @@ $(BUILD)/obj/tests/%.o: INCLUDES += $(shell pkg-config --cflags $(TEST_LIBRARIES
 TEST_PARALLEL = --no-print-directory --silent --keep-going \
                 $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell echo $$((2 * $$(nproc)))))
 chosen_runs = $(addsuffix .run,$(if $(PROGRAM),$(BUILD)/tests/$(PROGRAM),$(TEST_PROGRAMS)))
+plain_runs = $(if $(PROGRAM),$(chosen_runs),$(patsubst %,$(BUILD)/tests/%.run,api browser unit))
 UNDER_TEST := all
 
 .PHONY: test test-plain test-sanitized
 
 test: test-packages
-	@$(MAKE) $(TEST_PARALLEL) test-sanitized $(chosen_runs) $(OTHER_TESTS)
+	@$(MAKE) $(TEST_PARALLEL) test-sanitized $(plain_runs) $(OTHER_TESTS)
 
 test-plain: test-packages
 	@$(MAKE) $(TEST_PARALLEL) $(chosen_runs)

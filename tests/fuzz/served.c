@@ -1,5 +1,6 @@
 #include "tests/fuzz/served.h"
 
+#include "server/api/api.h"
 #include "server/base/clock.h"
 #include "server/http/router.h"
 

@@ -57,7 +57,9 @@ struct process process_start(const struct command *command)
     /* Its own group, or Check's sweep after a test would kill a PostgreSQL before it tidies up. */
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGPIPE, SIG_DFL);
+    /* What we ignore, or inherited as ignored from nohup or a shell's &, a program would too. */
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
     for (size_t i = 0; i < COUNT(command->env) && command->env[i]; i++)
         putenv((char *)command->env[i]);
     if (redirect(STDIN_FILENO, in_path, O_RDONLY) &&

@@ -69,7 +69,7 @@ TEST(many_slots_arrive_on_several_connections_though_some_fail)
     ck_assert_uint_ge(state_of(device->sync).traffic.requests - requests_before, 83);
 }
 
-TEST(the_newest_save_is_fetched_first_though_it_is_large)
+TEST(the_newest_save_comes_first_though_large_and_a_busy_server_is_left_alone)
 {
     struct device *device = device_new(0);
     struct caller player = player_of(device);
@@ -77,7 +77,9 @@ TEST(the_newest_save_is_fetched_first_though_it_is_large)
         expect(call(player, textf("PUT /v1/slots/small%d", i), .text = "old"), 201);
     sleep_ms(2); /* times are to the millisecond */
     expect(call(player, "PUT /v1/slots/large", .body = bytes_new(2 * MIB)), 201);
-    proxy_set(device->proxy, .mishap = HANG, .only = "/slots/small");
-    saveslot_sync_refresh(device->sync, 1);
-    eventually(proxy_count(device->proxy, "/slots/large/") > 0);
+    proxy_set(device->proxy, .mishap = ANSWER, .only = "/slots/small",
+              .answer = "503 Busy\r\nRetry-After: 60\r\n\r\n");
+    ck_assert_int_ne(saveslot_sync_refresh(device->sync, 60000), SAVESLOT_OK);
+    ck_assert_int_eq(proxy_count(device->proxy, "/files/"), 1);
+    ck_assert_int_eq(proxy_count(device->proxy, "/slots/small"), 3); /* once for each hand */
 }
