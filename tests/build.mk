@@ -1,4 +1,4 @@
-# make test                        every program under ASan and UBSan, and the API's plain as well
+# make test                        every program under ASan and UBSan, and the browser's plain
 # make test-plain, test-sanitized  every program in one of the two ways
 # ... PROGRAM=api ONLY="slots"     one program; only some of its suites or tests
 #
@@ -19,7 +19,7 @@ $(BUILD)/obj/tests/%.o: INCLUDES += $(shell pkg-config --cflags $(TEST_LIBRARIES
 TEST_PARALLEL = --no-print-directory --silent --keep-going \
                 $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell echo $$((2 * $$(nproc)))))
 chosen_runs = $(addsuffix .run,$(if $(PROGRAM),$(BUILD)/tests/$(PROGRAM),$(TEST_PROGRAMS)))
-plain_runs = $(if $(PROGRAM),$(chosen_runs),$(patsubst %,$(BUILD)/tests/%.run,api browser unit))
+plain_runs = $(if $(PROGRAM),$(chosen_runs),$(BUILD)/tests/browser.run)
 UNDER_TEST := all
 
 .PHONY: test test-plain test-sanitized
