@@ -651,14 +651,7 @@ paths:
           application/json:
             schema: {$ref: '#/components/schemas/FileSelection'}
       responses:
-        '200':
-          description: >-
-            For each file in the order asked, an 8-byte big-endian length and that many bytes: a
-            `dcz` delta, which starts with `5e 2a 4d 18`, or else zstd frames.
-          headers:
-            Save-Rev: {$ref: '#/components/headers/SaveRev'}
-          content:
-            application/octet-stream: {}
+        '200': {$ref: '#/components/responses/Files'}
         '403': {$ref: '#/components/responses/HiddenByPermadeath'}
         '404': {$ref: '#/components/responses/NoSuchFile'}
         '410': {$ref: '#/components/responses/Gone'}
@@ -1687,6 +1680,27 @@ paths:
         '416': {$ref: '#/components/responses/BadRange'}
         '500': {$ref: '#/components/responses/Damaged'}
         default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/templates/{slot}/versions/{version}/download:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Slot'
+      - $ref: '#/components/parameters/Version'
+    post:
+      tags: [Templates]
+      operationId: downloadTemplateFiles
+      summary: Load many files of a template in one request
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/FileSelection'}
+      responses:
+        '200': {$ref: '#/components/responses/Files'}
+        '404': {$ref: '#/components/responses/NoSuchTemplate'}
+        '410': {$ref: '#/components/responses/Gone'}
+        '500': {$ref: '#/components/responses/Damaged'}
+        default: {$ref: '#/components/responses/CommonProblem'}
 
 components:
   securitySchemes:
@@ -2040,6 +2054,14 @@ components:
         Save-Sha256: {$ref: '#/components/headers/SaveSha256'}
         Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
         Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
+      content:
+        application/octet-stream: {}
+    Files:
+      description: >-
+        For each file in the order asked, an 8-byte big-endian length and that many bytes: a
+        `dcz` delta, which starts with `5e 2a 4d 18`, or else zstd frames.
+      headers:
+        Save-Rev: {$ref: '#/components/headers/SaveRev'}
       content:
         application/octet-stream: {}
     FileRange:

@@ -102,5 +102,6 @@ const struct route api_routes[] = {
     {"POST", TEMPLATE "/versions", ACCESS_ADMIN, version_post, NULL, BODY_LARGE},
     {"GET", TEMPLATE VERSION, ACCESS_ADMIN, version_get, NULL, BODY_SMALL},
     {"GET", TEMPLATE VERSION "/files/{path}", ACCESS_ADMIN, file_get, NULL, BODY_SMALL},
+    {"POST", TEMPLATE VERSION "/download", ACCESS_ADMIN, files_download, NULL, BODY_LARGE},
 };
 const size_t api_route_count = sizeof api_routes / sizeof *api_routes;

@@ -153,12 +153,19 @@ enum read_status content_read(struct db *db, struct codec *codec, struct reading
     return read_rows(db, (struct reader){.codec = codec, .reading = reading});
 }
 
-enum read_status content_read_frame(struct codec *codec, struct reading reading, const void *frame,
-                                    size_t frame_size)
+bool content_read_frame(struct codec *codec, struct reading reading, const void *frame,
+                        size_t frame_size)
 {
     struct reader reader = {.codec = codec, .reading = reading};
     reader.status = take_piece(&reader, frame, frame_size);
-    return conclude(&reader);
+    return conclude(&reader) == READ_OK;
+}
+
+bool content_read_inline(const struct db *db, struct codec *codec, struct reading reading)
+{
+    size_t size;
+    const void *frame = db_get_bytes(db, "inline_frame", &size);
+    return frame && content_read_frame(codec, reading, frame, size);
 }
 
 enum read_status content_load(struct db *db, struct codec *codec, struct content content,

@@ -38,9 +38,11 @@ struct reading reading_of(struct content content, struct spool *plain, struct sp
 /* Damage is logged, and marked in the database so that a client that has the file sends it again.
  */
 enum read_status content_read(struct db *db, struct codec *codec, struct reading reading);
-/* For content of one piece whose frame is already at hand. */
-enum read_status content_read_frame(struct codec *codec, struct reading reading, const void *frame,
-                                    size_t frame_size);
+/* For content of one piece whose frame is at hand. If it fails, content_read() will say why. */
+bool content_read_frame(struct codec *codec, struct reading reading, const void *frame,
+                        size_t frame_size);
+/* The same for the column inline_frame of the database's current row. False if that is null. */
+bool content_read_inline(const struct db *db, struct codec *codec, struct reading reading);
 /* Appends all of some content to a buffer; for content that is small enough for a delta. */
 enum read_status content_load(struct db *db, struct codec *codec, struct content content,
                               struct buffer *plain);

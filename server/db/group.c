@@ -30,7 +30,6 @@ struct db_group {
     struct buffer arguments;
     size_t count;
     struct member members[MAX_GROUP_CALLS + 1]; /* one more for TURN_GIVING_WAY */
-    bool has_strangers;
     bool may_have_committed; /* for a member with no result: the connection was lost */
 };
 
@@ -54,7 +53,6 @@ void db_group_clear(struct db_group *group)
 {
     drop_results(group);
     group->count = 0;
-    group->has_strangers = false;
     group->arguments.size = 0;
     group->may_have_committed = false;
     if (group->arguments.capacity > KEPT_BUFFER_BYTES || group->arguments.failed)
@@ -80,9 +78,16 @@ size_t db_group_add(struct db_group *group, const unsigned char *player_id, cons
     member->turn = player_id ? TURN_PLAYERS : TURN_STRANGERS;
     if (player_id)
         memcpy(member->player_id, player_id, UUID_BYTES);
-    group->has_strangers |= !player_id;
     session_encode(&group->arguments, arguments);
     return group->count++;
+}
+
+static bool has_strangers(const struct db_group *group)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if (group->members[i].turn == TURN_STRANGERS)
+            return true;
+    return false;
 }
 
 static int by_turn(const void *one, const void *other)
@@ -127,7 +132,7 @@ void db_group_run(struct db_group *group)
     struct db *db = group->db;
     if (group->count < 2 || group->arguments.failed)
         return;
-    if (group->has_strangers)
+    if (has_strangers(group))
         group->members[group->count++] =
             (struct member){TURN_GIVING_WAY, .call = {"locks_give_way", 0, NULL}};
     struct member *sorted[MAX_GROUP_CALLS + 1];

@@ -196,3 +196,20 @@ TEST(a_folder_goes_up_and_comes_down_in_one_request_with_a_delta_for_each_file)
     ck_assert_uint_eq(rest.size, 0);
     expect_problem(call(player, line, .json = "{'files': [{'path': 'x'}]}"), 404, "file_not_found");
 }
+
+TEST(an_operator_downloads_a_templates_files_in_one_request)
+{
+    const char *game = new_guest().game;
+    expect(publish(game, "island",
+                   "{'files': [{'path': 'map', 'part': 'm', 'shared': true},"
+                   " {'path': 'hero', 'part': 'h'}]}",
+                   PARTS({"m", bytes_of("a map")}, {"h", bytes_of("a hero")})),
+           201);
+    struct bytes rest = expect(manage(game, "POST", "/templates/island/versions/1/download",
+                                      "{'files': [{'path': 'map'}, {'path': 'hero'}]}"),
+                               200)
+                            .body;
+    ck_assert(bytes_equal(zstd_unpack(next_record(&rest)), bytes_of("a map")));
+    ck_assert(bytes_equal(zstd_unpack(next_record(&rest)), bytes_of("a hero")));
+    ck_assert_uint_eq(rest.size, 0);
+}

@@ -34,6 +34,15 @@ TEST(the_server_says_which_tus_it_speaks)
                    412, "tus_version");
 }
 
+TEST(metadata_is_not_cut_short_at_a_nul)
+{
+    const char *encoding = base64(bytes_join(bytes_of("zstd"), bytes_new(1)));
+    expect_problem(
+        call(new_guest(), "POST /v1/uploads",
+             .headers = {TUS, "Upload-Length: 1", textf("Upload-Metadata: encoding %s", encoding)}),
+        400, "bad_request");
+}
+
 TEST(an_upload_continues_after_a_cut_a_restart_and_a_change_of_node)
 {
     struct server *node = server_start_node();

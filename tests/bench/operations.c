@@ -17,10 +17,21 @@ struct population population_of(size_t count)
     return population;
 }
 
-void population_owe(struct population *population, size_t calls, size_t spread)
+struct outcome audience_run(struct audience *audience, enum operation_id operation, double seconds)
 {
-    for (size_t i = 0; i < population->count; i++)
-        population->players[i].calls_owed = calls + i % spread;
+    struct outcome outcome =
+        drive(&(struct run){audience->url, &audience->operations[operation], &audience->population,
+                            audience->connections, seconds});
+    audience->errors += outcome.errors;
+    return outcome;
+}
+
+void audience_run_each(struct audience *audience, enum operation_id operation, size_t calls,
+                       size_t spread)
+{
+    for (size_t i = 0; i < audience->population.count; i++)
+        audience->population.players[i].calls_owed = calls + i % spread;
+    audience_run(audience, operation, 0);
 }
 
 void call_start(struct call *call, const char *method_and_path)

@@ -30,8 +30,19 @@ void kills_define(const struct server *server, size_t achievements);
 /* Players with device keys, who have not signed in. The caller frees `players`. */
 struct population population_of(size_t count);
 
-/* Has each player owe `calls` calls, and up to `spread` - 1 more. */
-void population_owe(struct population *population, size_t calls, size_t spread);
+/* A population, and the server that it plays on. */
+struct audience {
+    const char *url;
+    const struct operation *operations;
+    size_t connections;
+    struct population population;
+    size_t errors;
+};
+
+struct outcome audience_run(struct audience *audience, enum operation_id operation, double seconds);
+/* Each player makes `calls` calls, and up to `spread` - 1 more. */
+void audience_run_each(struct audience *audience, enum operation_id operation, size_t calls,
+                       size_t spread);
 
 /* After this many writes and up to as many more, every slot has been thinned, and the next
  * thinnings fall evenly. */

@@ -40,7 +40,7 @@ static void scale_achievements(struct trial *trial)
 static void scale_board(struct trial *trial)
 {
     kills_define(&trial->server, 0);
-    trial_for_all(trial, SET_STAT, 1, 1);
+    audience_run_each(&trial->audience, SET_STAT, 1, 1);
     fill_board(trial, 100000);
     double top = trial_rate(trial, BOARD_TOP);
     double around = trial_rate(trial, BOARD_AROUND);

@@ -65,16 +65,13 @@ enum {
 
 struct contender {
     const char *name;
-    const char *url;
-    const struct operation *operations;
     bool keeps_history;
+    struct audience audience; /* its errors are the current row's */
     const struct dataset *dataset;
-    struct population population;
 
     /* Of the current row; the arrays have a value for each pair. */
     double *per_second;
     double *p99_ms;
-    size_t errors;
 };
 
 struct contest {
@@ -86,46 +83,31 @@ struct contest {
     size_t count;
 };
 
-static struct outcome run(const struct contest *contest, struct contender *contender,
-                          enum operation_id operation, double seconds)
-{
-    struct outcome outcome =
-        drive(&(struct run){contender->url, &contender->operations[operation],
-                            &contender->population, contest->options->connections, seconds});
-    contender->errors += outcome.errors;
-    return outcome;
-}
-
-static void run_for_all(const struct contest *contest, struct contender *contender,
-                        enum operation_id operation, size_t calls, size_t spread)
-{
-    population_owe(&contender->population, calls, spread);
-    run(contest, contender, operation, 0);
-}
-
 static void populate(const struct contest *contest, struct contender *contender,
                      const struct dataset *dataset)
 {
     size_t count = contest->options->players;
     if (dataset->save_bytes >= MIB)
         count = (count + 9) / 10;
-    free(contender->population.players);
+    free(contender->audience.population.players);
     contender->dataset = dataset;
-    contender->population = population_of(count);
-    contender->population.pool = dataset->incompressible ? &contest->noise : &contest->text;
-    contender->population.save_bytes = dataset->save_bytes;
-    contender->population.slots = dataset->slots;
-    run_for_all(contest, contender, SIGN_IN, 1, 1);
+    contender->audience.population = population_of(count);
+    contender->audience.population.pool =
+        dataset->incompressible ? &contest->noise : &contest->text;
+    contender->audience.population.save_bytes = dataset->save_bytes;
+    contender->audience.population.slots = dataset->slots;
+    audience_run_each(&contender->audience, SIGN_IN, 1, 1);
     if (dataset == &on_a_board)
-        run_for_all(contest, contender, ADD_STAT, 1, 4);
+        audience_run_each(&contender->audience, ADD_STAT, 1, 4);
 
     if (contender->keeps_history && dataset->slots == 1)
-        run_for_all(contest, contender, SAVE, WRITES_TO_FILL_HISTORY, WRITES_TO_FILL_HISTORY);
+        audience_run_each(&contender->audience, SAVE, WRITES_TO_FILL_HISTORY,
+                          WRITES_TO_FILL_HISTORY);
     else
-        run_for_all(contest, contender, SAVE, dataset->slots, 1);
-    if (contender->errors > 0)
+        audience_run_each(&contender->audience, SAVE, dataset->slots, 1);
+    if (contender->audience.errors > 0)
         die("%s refused %zu requests while its players were set up", contender->name,
-            contender->errors);
+            contender->audience.errors);
 }
 
 static void run_round(const struct contest *contest, struct contender *contender,
@@ -135,7 +117,7 @@ static void run_round(const struct contest *contest, struct contender *contender
     double wal_bytes = -server_query(&contest->server, wal_position, NULL);
     clock_t started = clock();
     struct outcome outcome =
-        run(contest, contender, row->operation, (double)contest->options->seconds);
+        audience_run(&contender->audience, row->operation, (double)contest->options->seconds);
     double own_us = (double)(clock() - started) * 1e6 / CLOCKS_PER_SEC;
     wal_bytes += server_query(&contest->server, wal_position, NULL);
 
@@ -153,10 +135,10 @@ static void measure(struct contest *contest, const struct row *row)
 {
     struct contender *end = contest->contenders + contest->count;
     for (struct contender *contender = contest->contenders; contender < end; contender++) {
-        contender->errors = 0;
+        contender->audience.errors = 0;
         if (contender->dataset != row->dataset)
             populate(contest, contender, row->dataset);
-        run(contest, contender, row->operation, WARM_UP_SECONDS);
+        audience_run(&contender->audience, row->operation, WARM_UP_SECONDS);
     }
     for (size_t pair = 0; pair < contest->options->pairs; pair++)
         for (struct contender *contender = contest->contenders; contender < end; contender++)
@@ -165,7 +147,7 @@ static void measure(struct contest *contest, const struct row *row)
     /* Every player's last acknowledged save must be there, byte for byte. */
     if (row->dataset->slots == 1)
         for (struct contender *contender = contest->contenders; contender < end; contender++)
-            run_for_all(contest, contender, LOAD, 1, 1);
+            audience_run_each(&contender->audience, LOAD, 1, 1);
 }
 
 static double median_ratio(const struct contest *contest)
@@ -188,7 +170,7 @@ static void print_row(FILE *table, const struct contest *contest, const struct r
     for (size_t i = 0; i < contest->count; i++) {
         const struct contender *contender = &contest->contenders[i];
         fprintf(table, " %.0f | %.1f | %zu |", percentile(contender->per_second, pairs, 0.5),
-                percentile(contender->p99_ms, pairs, 0.5), contender->errors);
+                percentile(contender->p99_ms, pairs, 0.5), contender->audience.errors);
     }
     if (contest->count <= NAKAMA)
         fputs("\n", table);
@@ -237,7 +219,7 @@ static bool run_rows(struct contest *contest)
             print_row(table, contest, row, ratio);
             if (row->goal > 0)
                 bars[bar_count++] = (struct bar){row->title, ratio, row->goal};
-            sound &= contest->contenders[SAVESLOT].errors == 0;
+            sound &= contest->contenders[SAVESLOT].audience.errors == 0;
         }
     }
     fclose(table);
@@ -255,10 +237,11 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
         .text = pool_of_text(corpus),
         .noise = pool_of_noise(),
         .server = server_start(options),
-        .contenders[SAVESLOT] = {"saveslot", contest.server.url, saveslot_operations,
-                                 .keeps_history = true},
-        .contenders[NAKAMA] = {"Nakama", options->nakama, nakama_operations,
-                               .keeps_history = false},
+        .contenders[SAVESLOT] = {"saveslot", .keeps_history = true,
+                                 .audience = {contest.server.url, saveslot_operations,
+                                              .connections = options->connections}},
+        .contenders[NAKAMA] = {"Nakama", .audience = {options->nakama, nakama_operations,
+                                                      .connections = options->connections}},
         .count = options->nakama ? 2 : 1,
     };
     for (size_t i = 0; i < contest.count; i++) {
@@ -272,7 +255,7 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
     for (size_t i = 0; i < contest.count; i++) {
         free(contest.contenders[i].per_second);
         free(contest.contenders[i].p99_ms);
-        free(contest.contenders[i].population.players);
+        free(contest.contenders[i].audience.population.players);
     }
     server_stop(&contest.server);
     pool_free(&contest.text);

@@ -7,8 +7,7 @@
 struct trial {
     const struct options *options;
     struct server server;
-    struct population population;
-    size_t errors;
+    struct audience audience;
 };
 
 /* Starts the server, and signs the players in. */
@@ -16,8 +15,6 @@ struct trial trial_start(const struct options *options);
 /* Returns whether every answer was right. */
 bool trial_end(struct trial *trial);
 
-/* Each player makes `calls` calls, and up to `spread` - 1 more. */
-void trial_for_all(struct trial *trial, enum operation_id operation, size_t calls, size_t spread);
 /* Calls a second: the median of the rounds, after a warm-up. */
 double trial_rate(struct trial *trial, enum operation_id operation);
 

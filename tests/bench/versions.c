@@ -90,10 +90,10 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
 {
     struct pool text = pool_of_text(corpus);
     struct trial trial = trial_start(options);
-    trial.population.pool = &text;
-    trial.population.save_bytes = KIB;
-    trial.population.slots = 1;
-    trial_for_all(&trial, SAVE, WRITES_TO_FILL_HISTORY, WRITES_TO_FILL_HISTORY);
+    trial.audience.population.pool = &text;
+    trial.audience.population.save_bytes = KIB;
+    trial.audience.population.slots = 1;
+    audience_run_each(&trial.audience, SAVE, WRITES_TO_FILL_HISTORY, WRITES_TO_FILL_HISTORY);
     if (row_wanted(options, row_ids[0]))
         scale_versions(&trial);
     if (row_wanted(options, row_ids[1]))

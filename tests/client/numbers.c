@@ -40,13 +40,29 @@ TEST(any_double_reads_back_the_same)
     ck_assert_str_eq(saveslot_number_from_double(5400).text, "5400");
 }
 
-TEST(integers_are_exact_and_saturate)
+static const struct {
+    saveslot_number number;
+    int64_t integer;
+} integers[] = {
+    {{"-9223372036854775808"}, INT64_MIN},
+    {{"9007199254740993.9"}, 9007199254740993},
+    {{"9007199254740993e0"}, 9007199254740993},
+    {{"-9.007199254740993E+15"}, -9007199254740993},
+    {{"0.000001e10"}, 10000},
+    {{"199e-2"}, 1},
+    {{"1e-99999999999999999999"}, 0},
+    {{"0e99999999999999999999"}, 0},
+    {{"1e30"}, INT64_MAX},
+    {{"-0.0001e999"}, INT64_MIN},
+    {{""}, 0},
+};
+
+TEST_EACH(integers_are_exact_and_saturate, integers)
 {
-    ck_assert(saveslot_number_to_integer(saveslot_number_from_integer(INT64_MIN)) == INT64_MIN);
-    ck_assert(saveslot_number_to_integer((saveslot_number){"9007199254740993.9"}) ==
-              9007199254740993);
-    ck_assert(saveslot_number_to_integer((saveslot_number){"1e30"}) == INT64_MAX);
-    ck_assert(saveslot_number_to_integer((saveslot_number){""}) == 0);
+    ck_assert_int_eq(saveslot_number_to_integer(integers[row].number), integers[row].integer);
+    ck_assert_int_eq(
+        saveslot_number_to_integer(saveslot_number_from_integer(integers[row].integer)),
+        integers[row].integer);
 }
 
 TEST(a_decimal_comma_locale_changes_no_number)

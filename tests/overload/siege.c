@@ -32,7 +32,8 @@ struct caller siege_guest(const struct siege *siege)
 
 bool siege_note(struct siege *siege, int status, int usual)
 {
-    require(status == usual || status == 0 || status == 429 || status == 503,
+    /* Only a full-sized flood fills the table of connections, so that some are closed unheard. */
+    require(status == usual || status == 429 || status == 503 || (status == 0 && is_full_size()),
             "a flood got %d, not %d", status, usual);
     siege->statuses[status]++;
     return status == usual;

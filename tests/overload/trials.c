@@ -97,6 +97,7 @@ const struct trial trials[] = {
     {"GET" TEMPLATE "/versions", .reach = OPERATORS},
     {"GET" TEMPLATE VERSION, .reach = OPERATORS},
     {"GET" TEMPLATE VERSION "/files/{path}", .reach = OPERATORS},
+    {"POST" TEMPLATE VERSION "/download", OPERATORS, .body = "{'files': [{'path': 'save'}]}"},
     {"PUT" TEMPLATE, OPERATORS, .query = OVERWRITE, .body = "defaced"},
     {"POST" TEMPLATE "/versions", OPERATORS, .body = RESTORE},
     {"DELETE" TEMPLATE, OPERATORS, .headers = {"If-Match: *"}},

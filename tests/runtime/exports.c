@@ -66,6 +66,35 @@ TEST(an_export_has_every_version_as_files_and_the_rest_as_json_with_no_secret)
         require(keep(json_load_file(path, 0, NULL)), "%s is not JSON", path);
 }
 
+/* Every seventh file is empty, and every hundredth too large to be read ahead with others. */
+static struct bytes numbered_file(size_t number)
+{
+    return random_text(number, number % 100 == 50 ? 300 * KIB : number % 7 * 400);
+}
+
+TEST(many_small_files_are_exported_whole_unless_one_is_damaged)
+{
+    enum {
+        FILES = 600
+    };
+    struct part parts[FILES + 1] = {0};
+    const char *entries = "";
+    for (size_t i = 0; i < FILES; i++) {
+        parts[i] = (struct part){textf("f%zu", i), numbered_file(i)};
+        entries = textf("%s%s{'path': 'f%zu', 'part': 'f%zu'}", entries, i ? "," : "", i, i);
+    }
+    struct caller player = new_guest();
+    expect(post_parts(player, "a", textf("{'files': [%s]}", entries), parts), 201);
+    const char *folder = export_of(player);
+    for (size_t i = 0; i < FILES; i++)
+        ck_assert(bytes_equal(entry(folder, textf("saves/a/1/f%zu", i)), numbered_file(i)));
+
+    sql(shared_server(),
+        textf("UPDATE contents SET frame = 'rot' WHERE owner_id = '%s' AND sha256 = '\\x%s'",
+              player.id, sha256_hex(numbered_file(1))));
+    expect_problem(call(player, "GET /v1/me/export"), 500, "content_damaged");
+}
+
 TEST(names_become_safe_and_distinct_paths)
 {
     static const char *const names[][2] = {

@@ -259,7 +259,7 @@ static void fetch(struct job *job)
         job->request = &request;
         job->begun = false;
         saveslot_add_version(&request, job->version->slot, job->version->rev);
-        bool alone = job->open || job->next + 1 == job->count || client->templates_of;
+        bool alone = job->open || job->next + 1 == job->count;
         (alone ? fetch_one : fetch_batch)(job, &request);
         job->request = NULL;
         saveslot_request_free(&request);

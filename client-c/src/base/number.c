@@ -75,11 +75,23 @@ double saveslot_number_to_double(saveslot_number number)
     return saveslot_decimal_value(number.text);
 }
 
+/* The exponent moves the point, and what is then before it is read as it stands. */
 int64_t saveslot_number_to_integer(saveslot_number number)
 {
+    enum {
+        SATURATING_EXPONENT = sizeof number.text + 20
+    };
     number.text[sizeof number.text - 1] = '\0';
-    if (!strpbrk(number.text, "eE"))
-        return strtoll(number.text, NULL, 10);
-    double value = saveslot_number_to_double(number);
-    return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
+    const char *digit = number.text + (*number.text == '-');
+    const char *mark = strpbrk(digit, "eE");
+    long exponent = mark ? strtol(mark + 1, NULL, 10) : 0;
+    long whole_digits = (long)strspn(digit, "0123456789") +
+                        (exponent < SATURATING_EXPONENT ? exponent : SATURATING_EXPONENT);
+
+    char whole[sizeof number.text + SATURATING_EXPONENT + 2] = {*number.text == '-' ? '-' : '+'};
+    for (long i = 1; i <= whole_digits; i++) {
+        digit += *digit == '.';
+        whole[i] = (char)(*digit >= '0' && *digit <= '9' ? *digit++ : '0');
+    }
+    return strtoll(whole, NULL, 10);
 }

@@ -1,4 +1,5 @@
 #include "client-c/src/platform/files.h"
+#include "client-c/src/platform/modes.h"
 
 #ifndef _WIN32
 
@@ -71,10 +72,7 @@ bool saveslot_file_size(FILE *file, uint64_t *size)
     if (fstat(fileno(file), &facts) != 0)
         return false;
     *size = (uint64_t)facts.st_size;
-    if ((facts.st_mode & S_IFMT) == S_IFREG)
-        return true;
-    errno = (facts.st_mode & S_IFMT) == S_IFDIR ? EISDIR : EINVAL;
-    return false;
+    return saveslot_is_regular(facts.st_mode);
 }
 
 bool saveslot_file_flush(FILE *file)

@@ -55,11 +55,9 @@ static void take_location(struct db *db, void *context)
     struct content content = content_of_row(db);
     struct wanted *file = &bundle->files[bundle->located++];
     file->content = content;
-    size_t size;
-    const void *frame = db_get_bytes(db, "inline_frame", &size);
-    struct reading reading = reading_of(content, NULL, &bundle->frames);
-    if (frame && content_read_frame(bundle->codec, reading, frame, size) == READ_OK)
-        file->frame = (struct span){&bundle->frames, bundle->frames.size - size, size};
+    uint64_t start = bundle->frames.size;
+    if (content_read_inline(db, bundle->codec, reading_of(content, NULL, &bundle->frames)))
+        file->frame = (struct span){&bundle->frames, start, bundle->frames.size - start};
     bundle->total_bytes += content.size;
     snprintf(bundle->rev, sizeof bundle->rev, "%s", db_get_text(db, "rev"));
 }

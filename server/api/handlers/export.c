@@ -16,7 +16,8 @@
 
 enum {
     PART_BYTES = 256 << 10,
-    STEPS_IN_A_PART = 64,
+    STEPS_IN_A_PART = 256,
+    MAX_AHEAD_FILES = 256,
     /* A delta is read whole however little of it is asked for, so a window holds any delta. */
     WINDOW_BYTES = SAVESLOT_DELTA_MAX_FILE_BYTES,
 };
@@ -24,6 +25,7 @@ enum {
 struct file {
     const char *name; /* belongs to the export's `paths` */
     struct content content;
+    struct span ahead; /* its bytes, if it has a spool */
 };
 
 struct export_state {
@@ -42,6 +44,10 @@ struct export_state {
     struct buffer files;
     size_t files_done;
 
+    /* Small files are read ahead, many in a call. */
+    struct spool ahead;
+    size_t files_tried_ahead;
+
     /* The file that is being written: a window of it waits here, and is sent a part at a time. */
     uint64_t read_bytes;
     struct spool window;
@@ -53,7 +59,7 @@ static void forget_version(struct export_state *state)
     namer_clear(&state->paths);
     json_object_clear(state->renamed);
     buffer_free(&state->files);
-    state->files_done = 0;
+    state->files_done = state->files_tried_ahead = 0;
 }
 
 static void release(void *thing)
@@ -61,6 +67,7 @@ static void release(void *thing)
     struct export_state *state = thing;
     forget_version(state);
     json_decref(state->renamed);
+    spool_free(&state->ahead);
     spool_free(&state->window);
     namer_clear(&state->slots);
     zip_free(state->zip);
@@ -112,7 +119,7 @@ static void take_version_or_file(struct db *db, void *context)
         take_version(state, db);
         return;
     }
-    struct file file = {namer_name(&state->paths, path), content_of_row(db)};
+    struct file file = {namer_name(&state->paths, path), .content = content_of_row(db)};
     buffer_append(&state->files, &file, sizeof file);
     if (must(state, file.name && !state->files.failed) && strcmp(file.name, path) != 0)
         must(state, json_object_set_new(state->renamed, path, json_string(file.name)) == 0);
@@ -135,6 +142,42 @@ static bool begin_version(struct export_state *state, struct worker *worker)
     return state->version > 0;
 }
 
+struct read_ahead {
+    struct codec *codec;
+    struct file *files;
+    struct spool *plain;
+};
+
+static void take_file_ahead(struct db *db, void *context)
+{
+    const struct read_ahead *run = context;
+    struct file *file = &run->files[db_get_number(db, "number") - 1];
+    struct span bytes = {run->plain, run->plain->size, file->content.size};
+    if (content_read_inline(db, run->codec, reading_of(file->content, run->plain, NULL)))
+        file->ahead = bytes;
+}
+
+/* It passes over what is packed, damaged or gone, which read_window() then meets. */
+static void read_ahead(struct export_state *state, struct worker *worker, struct file *files,
+                       size_t files_left)
+{
+    struct db_value owners[MAX_AHEAD_FILES];
+    struct db_value hashes[MAX_AHEAD_FILES];
+    size_t count = 0;
+    for (uint64_t total = 0; count < files_left && count < MAX_AHEAD_FILES &&
+                             (total += files[count].content.size) <= PART_BYTES;
+         count++) {
+        owners[count] = db_uuid(files[count].content.owner);
+        hashes[count] = db_bytes(&files[count].content.hash, sizeof(struct sha256));
+    }
+    state->files_tried_ahead += count ? count : 1;
+    spool_free(&state->ahead);
+    if (count > 1)
+        call_each(state->request, worker, "content_inline_frames",
+                  DB_ROW(db_array(DB_UUID, owners, count), db_array(DB_BYTES, hashes, count)),
+                  take_file_ahead, &(struct read_ahead){worker->codec, files, &state->ahead});
+}
+
 static void read_window(struct export_state *state, struct worker *worker, const struct file *file)
 {
     char path[PATH_MAX];
@@ -148,11 +191,15 @@ static void read_window(struct export_state *state, struct worker *worker, const
                               left < WINDOW_BYTES ? left : WINDOW_BYTES};
     spool_free(&state->window);
     state->window_sent_bytes = 0;
-    enum read_status status = content_read(worker->db, worker->codec, reading);
+    enum read_status status = READ_OK;
+    if (file->ahead.spool)
+        span_copy(file->ahead, &state->window);
+    else
+        status = content_read(worker->db, worker->codec, reading);
     if (status == READ_DAMAGED)
         request_fail(state->request, "content_damaged",
                      "The stored file %s is damaged. The operator can restore a backup.", path);
-    else if (status != READ_OK && must(state, !state->window.error))
+    else if (must(state, !state->window.error) && status != READ_OK)
         request_fail(state->request, "unavailable",
                      "The file %s changed or could not be read just now. Try again.", path);
     state->files_done += reading.size == left;
@@ -176,10 +223,13 @@ static void write_part(struct request *request, struct worker *worker)
     for (int step = 0; step < STEPS_IN_A_PART && request->reply.body.size < PART_BYTES &&
                        request->reply.more && request_ok(request);
          step++) {
-        const struct file *files = (const void *)state->files.bytes;
+        struct file *files = (void *)state->files.bytes;
+        size_t files_left = state->files.size / sizeof *files - state->files_done;
         if (state->window_sent_bytes < state->window.size)
             send_from_window(state);
-        else if (state->files_done < state->files.size / sizeof *files)
+        else if (files_left > 0 && state->files_done == state->files_tried_ahead)
+            read_ahead(state, worker, &files[state->files_done], files_left);
+        else if (files_left > 0)
             read_window(state, worker, &files[state->files_done]);
         else if (!begin_version(state, worker) && request_ok(request) &&
                  must(state, zip_finish(state->zip)))

@@ -82,14 +82,6 @@ static struct reading whole_reading(struct request *request, struct content cont
                : reading_of(content, body, NULL);
 }
 
-/* False if the row has no frame, or a damaged one. */
-static bool read_inline(struct worker *worker, struct reading reading)
-{
-    size_t size;
-    const void *frame = db_get_bytes(worker->db, "inline_frame", &size);
-    return frame && content_read_frame(worker->codec, reading, frame, size) == READ_OK;
-}
-
 static void send_content(struct request *request, struct worker *worker,
                          const struct download *download)
 {
@@ -103,7 +95,8 @@ static void send_content(struct request *request, struct worker *worker,
                     delivery_as_delta(request, worker, &download->content, &dictionary);
     if (!is_delta && !is_range)
         reading = whole_reading(request, download->content);
-    if (!is_delta && request_ok(request) && !read_inline(worker, reading))
+    if (!is_delta && request_ok(request) &&
+        !content_read_inline(worker->db, worker->codec, reading))
         delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
     if (!request_ok(request))
         return;
@@ -142,7 +135,7 @@ static void answer_with_whole_file(struct request *request, struct worker *worke
 {
     struct download download = download_of_row(worker->db);
     struct reading reading = whole_reading(request, download.content);
-    if (!read_inline(worker, reading))
+    if (!content_read_inline(worker->db, worker->codec, reading))
         return;
     request->reply.status = 200;
     if (reading.frames)

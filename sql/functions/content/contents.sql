@@ -200,6 +200,16 @@ BEGIN
     END IF;
 END $$;
 
+-- Those of several contents that are stored whole in one piece, by their numbers in the arrays.
+CREATE FUNCTION content_inline_frames(p_owners uuid[], p_hashes bytea[])
+RETURNS TABLE (number integer, inline_frame bytea)
+LANGUAGE sql STABLE AS $$
+    SELECT number, frame FROM generate_subscripts(p_owners, 1) number, LATERAL (
+        SELECT frame FROM contents
+        WHERE owner_id = p_owners[number] AND sha256 = p_hashes[number] AND base IS NULL
+          AND frame IS NOT NULL OFFSET 0) content
+$$;
+
 -- Content that the caller may build on: their own, or a template's. Null if neither.
 CREATE FUNCTION content_find(p_credential credential, p_sha256 bytea, OUT problem text,
                              OUT owner_id uuid, OUT sha256 bytea, OUT size bigint)

@@ -84,6 +84,11 @@ static void time_folder(const struct world *world, struct caller caller, const c
     timed(FILES, caller, textf("GET %s/versions", slot));
     timed(FILES, caller, textf("GET %s/versions/head", slot));
     timed(FILES, caller, textf("GET %s/versions/head/files/f2", slot));
+    json_t *wanted = keep(json_array());
+    for (size_t i = 0; i < world->file_count; i++)
+        json_array_append_new(wanted, json_pack("{ss}", "path", textf("f%zu", i)));
+    timed(FILES, caller, textf("POST %s/versions/head/download", slot),
+          .text = textf("{\"files\": %s}", (char *)keep(json_dumps(wanted, 0))));
 }
 
 static void time_slots(const struct world *world)
@@ -95,11 +100,6 @@ static void time_slots(const struct world *world)
     timed(BIG, player, "DELETE /v1/slots/big?base=head&purge=true");
 
     time_folder(world, player, "/v1/slots/world");
-    json_t *wanted = keep(json_array());
-    for (size_t i = 0; i < world->file_count; i++)
-        json_array_append_new(wanted, json_pack("{ss}", "path", textf("f%zu", i)));
-    timed(FILES, player, "POST /v1/slots/world/versions/head/download",
-          .text = textf("{\"files\": %s}", (char *)keep(json_dumps(wanted, 0))));
     timed(FILES, player, "PATCH /v1/slots/world/versions/head", .json = "{'pinned': true}");
     timed("a copy of " FILES, player, "POST /v1/slots/copy/versions",
           .json = "{'from': {'slot': 'world', 'version': 'head'}}");

@@ -96,7 +96,7 @@ static void check_frames(struct bytes frames, size_t limit)
 
     struct content content = {.size = status == CODEC_OK ? plain.size : limit};
     struct reading reading = {content, &part, NULL, content.size / 3, content.size / 2};
-    if (content_read_frame(codec, reading, frames.data, frames.size) == READ_OK) {
+    if (content_read_frame(codec, reading, frames.data, frames.size)) {
         holds(part.size == reading.size);
         holds(status != CODEC_OK || part.size == 0 ||
               memcmp(part.memory.bytes, plain.memory.bytes + reading.offset, part.size) == 0);

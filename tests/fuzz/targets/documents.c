@@ -37,7 +37,7 @@ static void serve(struct request *request, const char *method, const char *path,
     spool_append(&request->body, body.data, body.size);
     served_handle(request);
     /* This is how the server words an error of PostgreSQL's own, such as a failed cast. */
-    if (request->problem && strstr(request->problem, "\"A value can't be stored"))
+    if (request->problem && strstr(request->problem, "\"detail\":\"A value can't be stored"))
         broken(__FILE__, __LINE__, request->problem);
 }
 
