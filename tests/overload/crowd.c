@@ -38,6 +38,13 @@ void crowd_leave(struct crowd crowd)
         close(crowd.sockets[i]);
 }
 
+void crowd_turn_abrupt(struct crowd crowd)
+{
+    for (size_t i = 0; i < crowd.count; i++)
+        setsockopt(crowd.sockets[i], SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
+                   sizeof(struct linger));
+}
+
 struct bytes opening_of(struct caller caller, const char *line, size_t content_length)
 {
     return bytes_of(textf("%s\r\n", request_head(caller, line, content_length)));

@@ -16,6 +16,8 @@ void crowd_send(struct crowd crowd, struct bytes bytes);
 /* How many the server has not closed. */
 size_t crowd_remaining(struct crowd crowd);
 void crowd_leave(struct crowd crowd);
+/* Has them leave by a reset. A hang-up that arrives with part of a header waits for the timeout. */
+void crowd_turn_abrupt(struct crowd crowd);
 
 /* A request up to its body. */
 struct bytes opening_of(struct caller caller, const char *line, size_t content_length);

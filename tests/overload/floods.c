@@ -39,6 +39,7 @@ void flood_trickles(struct siege *siege)
         crowd_send(headers, bytes_of("a"));
         crowd_send(bodies, bytes_of("a"));
     }
+    crowd_turn_abrupt(headers);
     expect_all_dismissed(headers);
     expect_all_dismissed(bodies);
 }
