@@ -18,13 +18,16 @@
 
 /*
  * A plan is made once and kept, perhaps while the tables are still empty, so the planner is told
- * to use the indexes that every statement was written for. A commit must reach the disk.
+ * to use the indexes that every statement was written for. Pages go on to the disk as they are
+ * written, or a checkpoint would flush them all at once and stall every commit. A commit must reach
+ * the disk.
  */
 static const char session_settings[] =
     "SET client_min_messages = error; SET TimeZone = 'UTC'; SET DateStyle = 'ISO';"
     "SET extra_float_digits = 1; SET default_transaction_isolation = 'read committed';"
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;"
     "SET enable_bitmapscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;"
+    "SET backend_flush_after = '1MB';"
     "SELECT set_config('synchronous_commit', 'on', false)"
     " WHERE current_setting('synchronous_commit') = 'off'";
 

@@ -4,6 +4,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+enum {
+    MAX_GROUP_BYTES = 4 * QUICK_BODY_BYTES /* of bodies: some ten milliseconds of work */
+};
+
 /* A password hash holds 19 MiB, and a delta about 64, so those lanes are narrow. */
 static const struct {
     unsigned workers; /* 0: as configured */
@@ -80,7 +84,7 @@ static size_t pop(const struct lanes *lanes, struct queue *queue, struct exchang
     size_t count = 0;
     uint64_t body_bytes = 0;
     while (queue->first && count < share && count < MAX_GROUP_REQUESTS &&
-           body_bytes < QUICK_BODY_BYTES &&
+           body_bytes < MAX_GROUP_BYTES &&
            (count == 0 || (may_group(lanes, taken[0]) && may_group(lanes, queue->first)))) {
         taken[count++] = queue->first;
         body_bytes += queue->first->request.body.size;
