@@ -152,6 +152,18 @@ struct reply post_parts(struct caller player, const char *slot, const char *mani
                 .body = multipart(manifest, parts), .headers = {MULTIPART});
 }
 
+struct reply post_folder(struct caller player, const char *slot, size_t count,
+                         struct bytes (*content_of)(size_t number))
+{
+    struct part *parts = keep(calloc(count + 1, sizeof *parts));
+    const char *entries = "";
+    for (size_t i = 0; i < count; i++) {
+        parts[i] = (struct part){textf("f%zu", i), content_of(i)};
+        entries = textf("%s%s{'path': 'f%zu', 'part': 'f%zu'}", entries, i ? "," : "", i, i);
+    }
+    return post_parts(player, slot, textf("{'files': [%s]}", entries), parts);
+}
+
 struct reply publish(const char *game, const char *name, const char *manifest,
                      const struct part *parts)
 {

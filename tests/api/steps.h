@@ -63,6 +63,9 @@ struct reply post_parts(struct caller player, const char *slot, const char *mani
 /* The same for a game's template. */
 struct reply publish(const char *game, const char *name, const char *manifest,
                      const struct part *parts);
+/* A version of the files f0, f1 and so on. */
+struct reply post_folder(struct caller player, const char *slot, size_t count,
+                         struct bytes (*content_of)(size_t number));
 
 /* The start of a request for a plain socket, up to but not including the blank line. */
 char *request_head(struct caller player, const char *line, size_t content_length);

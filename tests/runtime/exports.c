@@ -77,14 +77,8 @@ TEST(many_small_files_are_exported_whole_unless_one_is_damaged)
     enum {
         FILES = 600
     };
-    struct part parts[FILES + 1] = {0};
-    const char *entries = "";
-    for (size_t i = 0; i < FILES; i++) {
-        parts[i] = (struct part){textf("f%zu", i), numbered_file(i)};
-        entries = textf("%s%s{'path': 'f%zu', 'part': 'f%zu'}", entries, i ? "," : "", i, i);
-    }
     struct caller player = new_guest();
-    expect(post_parts(player, "a", textf("{'files': [%s]}", entries), parts), 201);
+    expect(post_folder(player, "a", FILES, numbered_file), 201);
     const char *folder = export_of(player);
     for (size_t i = 0; i < FILES; i++)
         ck_assert(bytes_equal(entry(folder, textf("saves/a/1/f%zu", i)), numbered_file(i)));

@@ -3,6 +3,16 @@
 
 CREATE FUNCTION piece_bytes() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 1048576';
 
+-- Where an owner's rows for some hashes are, which the owner's lock keeps true. Given
+-- `sha256 = ANY (...)`, a planner that expects few rows for an owner reads them all, and compares
+-- each with the whole array.
+CREATE FUNCTION content_rows(p_owner uuid, p_hashes bytea[]) RETURNS tid[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT found.ctid FROM unnest(p_hashes) hash, LATERAL (
+        SELECT ctid FROM contents WHERE owner_id = p_owner AND sha256 = hash OFFSET 0) found);
+END $$;
+
 -- The size of each file. p_sizes has those of the content that came with the write; the owner must
 -- already hold the rest.
 CREATE FUNCTION content_sizes(p_owner uuid, p_hashes bytea[], p_sizes bigint[]) RETURNS bigint[]
@@ -85,7 +95,7 @@ BEGIN
     END IF;
 
     WITH counted AS (
-        UPDATE contents SET refs = refs + 1 WHERE owner_id = p_owner AND sha256 = ANY (v_named)
+        UPDATE contents SET refs = refs + 1 WHERE ctid = ANY (content_rows(p_owner, v_named))
         RETURNING refs, charge)
     SELECT coalesce(sum(charge) FILTER (WHERE refs = 1), 0) INTO v_charge FROM counted;
     PERFORM upload_drop(p_owner, id) FROM uploads
@@ -112,7 +122,7 @@ DECLARE
 BEGIN
     WITH gone AS (
         DELETE FROM contents
-        WHERE owner_id = p_owner AND sha256 = ANY (p_hashes) AND refs = p_refs AND holds = 0
+        WHERE ctid = ANY (content_rows(p_owner, p_hashes)) AND refs = p_refs AND holds = 0
         RETURNING sha256, size, charge, base)
     SELECT coalesce(sum(charge), 0), count(*), array_agg(sha256) FILTER (WHERE size > piece_bytes()),
            array_agg(base) FILTER (WHERE base IS NOT NULL)
@@ -133,7 +143,7 @@ DECLARE
 BEGIN
     FOR v_group IN SELECT * FROM hashes_by_count(p_hashes) LOOP
         UPDATE contents SET holds = holds - v_group.times
-        WHERE owner_id = p_owner AND sha256 = ANY (v_group.hashes);
+        WHERE ctid = ANY (content_rows(p_owner, v_group.hashes));
         PERFORM content_collect(p_owner, v_group.hashes, 0);
     END LOOP;
 END $$;
@@ -154,7 +164,7 @@ BEGIN
 
         WITH counted AS (
             UPDATE contents SET refs = refs - v_group.times
-            WHERE owner_id = p_owner AND sha256 = ANY (v_group.hashes) RETURNING refs, charge)
+            WHERE ctid = ANY (content_rows(p_owner, v_group.hashes)) RETURNING refs, charge)
         SELECT v_freed + coalesce(sum(charge) FILTER (WHERE refs = 0), 0) INTO v_freed FROM counted;
         PERFORM content_collect(p_owner, v_group.hashes, 0);
     END LOOP;
@@ -167,7 +177,7 @@ LANGUAGE sql AS $$
     WITH copied AS (
         INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
         SELECT p_to, sha256, size, charge, 0, 0, frame FROM contents
-        WHERE owner_id = p_from AND sha256 = ANY (p_hashes)
+        WHERE ctid = ANY (content_rows(p_from, p_hashes))
         ON CONFLICT (owner_id, sha256) DO UPDATE SET charge = excluded.charge WHERE c.charge IS NULL
         RETURNING sha256)
     INSERT INTO pieces

@@ -121,7 +121,7 @@ BEGIN
     RETURNING * INTO v_vault;
     IF v_vault.uploaded_bytes + v_vault.used_bytes > v_quota THEN
         PERFORM refuse_quota(v_quota) FROM contents
-        WHERE owner_id = p_owner AND sha256 = ANY (ARRAY(SELECT head_hashes(p_owner)))
+        WHERE ctid = ANY (content_rows(p_owner, ARRAY(SELECT head_hashes(p_owner))))
         HAVING v_vault.uploaded_bytes + coalesce(sum(charge), 0) > v_quota;
     END IF;
     RETURN upload_find(p_owner, p_upload);
