@@ -1,6 +1,8 @@
 #include "common/names.h"
 
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Decodes the character at *offset and steps past it. Returns 0 for NUL or a malformed one. */
@@ -73,4 +75,21 @@ const char *saveslot_path_fault(const char *path, size_t size)
             return fault;
         path = slash + 1;
     }
+}
+
+int saveslot_path_order(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+size_t saveslot_path_clash(const char *path, const void *files, size_t count, size_t file_size)
+{
+    char folder[SAVESLOT_PATH_MAX_BYTES + 1];
+    snprintf(folder, sizeof folder, "%s", path);
+    for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
+        *slash = '\0';
+        if (bsearch(&(const char *){folder}, files, count, file_size, saveslot_path_order))
+            return (size_t)(slash - folder);
+    }
+    return 0;
 }

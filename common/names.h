@@ -1,4 +1,5 @@
-/* The rules for slot names and file paths, shared by the server and the client. Any thread. */
+/* The rules for names, paths and a version's texts, shared by the server and the client. Any
+ * thread. */
 #ifndef SAVESLOT_COMMON_NAMES_H
 #define SAVESLOT_COMMON_NAMES_H
 
@@ -7,7 +8,11 @@
 
 enum {
     SAVESLOT_NAME_MAX_BYTES = 128,
-    SAVESLOT_PATH_MAX_BYTES = 512
+    SAVESLOT_PATH_MAX_BYTES = 512,
+    SAVESLOT_DEVICE_MAX_BYTES = 128,
+    SAVESLOT_BUILD_MAX_BYTES = 128,
+    SAVESLOT_LABEL_MAX_BYTES = 512,
+    SAVESLOT_META_MAX_BYTES = 16 << 10
 };
 
 /* Whether the bytes are well-formed UTF-8 with no NUL. */
@@ -16,5 +21,14 @@ bool saveslot_is_text(const char *text, size_t size);
 /* Each returns NULL for a valid input, or a static phrase that completes "the name ...". */
 const char *saveslot_name_fault(const char *name, size_t size);
 const char *saveslot_path_fault(const char *path, size_t size);
+
+/*
+ * A version must fit on a disk. Returns how much of `path` names both a folder and one of the
+ * files, or 0 if none does. The files are sorted by path, and each is a struct that starts with its
+ * path.
+ */
+size_t saveslot_path_clash(const char *path, const void *files, size_t count, size_t file_size);
+/* For sorting such structs. */
+int saveslot_path_order(const void *one, const void *other);
 
 #endif

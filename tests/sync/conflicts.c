@@ -75,6 +75,61 @@ TEST_EACH(either_device_can_choose_any_side_and_the_loser_stays_in_history, choi
     ck_assert_ptr_nonnull(strstr(history(pair.a, "a"), "by b,by a,start"));
 }
 
+/* Two new games in one slot, of which the server has heard nothing. */
+static struct pair in_unsent_conflict(saveslot_policy policy)
+{
+    struct pair pair = {.a = device_new(.on_conflict = policy)};
+    pair.b = device_beside(pair.a, "Deck");
+    go_offline(pair.a);
+    device_shut(pair.a);
+    saveslot_sync *sync =
+        open_store(.folder = pair.a->options.folder, .game = pair.a->options.game);
+    ok(sync, write_text(sync, "a", "old", .new_game = true, .playtime = 1));
+    ok(sync, write_text(sync, "a", "new", .new_game = true, .keep_both = true, .playtime = 2));
+    saveslot_sync_close(sync);
+    device_open(pair.a);
+    return pair;
+}
+
+static const struct {
+    saveslot_policy policy;
+    const char *text;
+} unsent_choices[] = {
+    {SAVESLOT_KEEP_BOTH, "new"}, {SAVESLOT_KEEP_BOTH, "old"}, {SAVESLOT_HIGHER_PLAYTIME, "old"}};
+
+TEST_EACH(a_choice_between_unsent_saves_holds, unsent_choices)
+{
+    struct pair pair = in_unsent_conflict(unsent_choices[row].policy);
+    choose(pair.a->sync, "a", unsent_choices[row].text);
+    go_online(pair.a);
+    expect_agreement(pair, unsent_choices[row].text);
+    ck_assert_ptr_nonnull(strstr(history(pair.a, "a"), "new,old"));
+}
+
+TEST(a_deletion_of_two_unsent_saves_holds)
+{
+    struct pair pair = in_unsent_conflict(SAVESLOT_KEEP_BOTH);
+    ck_assert_str_eq(side_texts(pair.a->sync, "a"), "new,old");
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    go_online(pair.a);
+    expect_agreement(pair, "no_save");
+}
+
+TEST(a_refused_merge_still_settles_the_conflict_through_the_next_save)
+{
+    struct pair pair = in_conflict();
+    proxy_set(pair.b->proxy, .mishap = ANSWER, .only = "POST /v1/slots",
+              .answer = "413 Full\r\nContent-Type: application/problem+json\r\n\r\n"
+                        "{\"status\":413,\"code\":\"quota_exceeded\",\"detail\":\"No room.\"}");
+    side_texts(pair.b->sync, "a");
+    ok(pair.b->sync, write_text(pair.b->sync, "a", "merged", .resolve = true));
+    expect_flush(pair.b, SAVESLOT_REFUSED);
+    save(pair.b->sync, "a", "smaller");
+    go_online(pair.b);
+    flush_ok(pair.b);
+    expect_agreement(pair, "smaller");
+}
+
 TEST(autosaves_during_a_conflict_neither_pile_up_nor_nag)
 {
     struct pair pair = in_conflict();

@@ -172,10 +172,14 @@ static void read_ahead(struct export_state *state, struct worker *worker, struct
     }
     state->files_tried_ahead += count ? count : 1;
     spool_free(&state->ahead);
-    if (count > 1)
-        call_each(state->request, worker, "content_inline_frames",
-                  DB_ROW(db_array(DB_UUID, owners, count), db_array(DB_BYTES, hashes, count)),
-                  take_file_ahead, &(struct read_ahead){worker->codec, files, &state->ahead});
+    if (count < 2)
+        return;
+    enum db_status status =
+        db_each(worker->db, "content_inline_frames",
+                DB_ROW(db_array(DB_UUID, owners, count), db_array(DB_BYTES, hashes, count)),
+                take_file_ahead, &(struct read_ahead){worker->codec, files, &state->ahead});
+    if (status != DB_DAMAGED)
+        fail_database(state->request, worker->db, status);
 }
 
 static void read_window(struct export_state *state, struct worker *worker, const struct file *file)

@@ -1,4 +1,5 @@
 /* Undoing a bad release. */
+#include "common/names.h"
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
@@ -23,7 +24,7 @@ static struct db_value rollback_parameter(const struct request *request)
 void rollback_create(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, "build since until");
-    const char *build = field_text(&body, "build", MAX_BUILD_BYTES);
+    const char *build = field_text(&body, "build", SAVESLOT_BUILD_MAX_BYTES);
     const char *since = field_time(&body, "since");
     if (!build && !since)
         field_fail(&body, "build", "or \"since\" is required");

@@ -1,4 +1,5 @@
 /* The ways in. Each ends with a new token for the device. */
+#include "common/names.h"
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/accounts.h"
 #include "server/api/input/inputs.h"
@@ -12,7 +13,6 @@
 #define COMMON_FIELDS "game " DEVICE_FIELDS
 
 enum {
-    MAX_DEVICE_BYTES = 128,
     MIN_KEY_BYTES = 32,
     MAX_KEY_BYTES = 1024,
     MAX_CODE_BYTES = 128
@@ -49,7 +49,7 @@ static void read_arrival(struct arrival *arrival, struct request *request, struc
     arrival->game = db_text(game ? game_id(request, game) : "default");
     arrival->address = sender(request, worker);
     arrival->device_fields[0] = db_bytes(key ? &arrival->key_hash : NULL, sizeof(struct sha256));
-    arrival->device_fields[1] = db_text(field_line(body, "device", MAX_DEVICE_BYTES));
+    arrival->device_fields[1] = db_text(field_line(body, "device", SAVESLOT_DEVICE_MAX_BYTES));
     arrival->device_fields[2] = db_bytes(&arrival->token_hash, sizeof(struct sha256));
     arrival->device_fields[3] = db_bool(field_flag(body, "merge", false));
     arrival->device = db_record(arrival->device_fields, 4);

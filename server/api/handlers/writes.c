@@ -1,14 +1,9 @@
 /* The two ways to write a version. A PUT is a manifest of one file. */
+#include "common/names.h"
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/inputs.h"
 #include "server/api/input/updates.h"
 #include "server/api/transfer/manifest.h"
-
-enum {
-    MAX_LABEL_BYTES = 512,
-
-    MAX_META_BYTES = 16 << 10
-};
 
 /* The largest whole number that a double, and so every JSON parser, holds exactly. */
 static const double max_measure = 9007199254740992.0;
@@ -62,13 +57,13 @@ static void write_version(struct intake *intake, const struct manifest *manifest
         db_text(policy ? policy : "reject"),
         field_bool(fields, "permadeath"),
         db_bool(field_flag(fields, "allow_downgrade", false)),
-        db_text(field_text(fields, "label", MAX_LABEL_BYTES)),
+        db_text(field_text(fields, "label", SAVESLOT_LABEL_MAX_BYTES)),
         field_int4(fields, "format", 0, INT32_MAX),
-        db_text(field_text(fields, "build", MAX_BUILD_BYTES)),
+        db_text(field_text(fields, "build", SAVESLOT_BUILD_MAX_BYTES)),
         field_float8(fields, "playtime", 0, max_measure),
         field_float8(fields, "progress", 0, max_measure),
         db_text(field_time(fields, "played_at")),
-        db_text(field_json(fields, "meta", MAX_META_BYTES)),
+        db_text(field_json(fields, "meta", SAVESLOT_META_MAX_BYTES)),
         db_text(manifest->from_slot),
         db_text(manifest->from_version),
         db_text(manifest->template),

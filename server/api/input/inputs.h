@@ -6,7 +6,6 @@
 #include "server/content/sha256.h"
 
 enum {
-    MAX_BUILD_BYTES = 128,
     MAX_EXTERNAL_ID_BYTES = 255,
     MAX_PROGRESS_NAME_BYTES = 128
 };

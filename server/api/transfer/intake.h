@@ -8,7 +8,7 @@
 #include "server/api/transfer/bodies.h"
 
 struct file {
-    const char *path;
+    const char *path; /* first, for saveslot_path_order() */
     bool is_shared;
     bool has_hash; /* before it is taken in, the hash is the one that the sender declared */
     struct sha256 hash;

@@ -37,25 +37,16 @@ static void read_file(struct request *request, json_t *entry, size_t index, stru
     }
 }
 
-static int by_path(const void *one, const void *other)
-{
-    return strcmp(((const struct file *)one)->path, ((const struct file *)other)->path);
-}
-
-/* A version must fit on a disk, so no path may repeat or be another's folder. */
 static void check_paths(struct request *request, const struct file *files, size_t count)
 {
     for (size_t i = 0; i < count && request_ok(request); i++) {
-        if (i > 0 && by_path(&files[i - 1], &files[i]) == 0)
+        if (i > 0 && saveslot_path_order(&files[i - 1], &files[i]) == 0)
             request_fail(request, "invalid_field", "\"files\" lists \"%s\" twice.", files[i].path);
-        char folder[SAVESLOT_PATH_MAX_BYTES + 1];
-        snprintf(folder, sizeof folder, "%s", files[i].path);
-        for (char *slash; (slash = strrchr(folder, '/'));) {
-            *slash = '\0';
-            if (bsearch(&(struct file){.path = folder}, files, count, sizeof *files, by_path))
-                request_fail(request, "invalid_field",
-                             "\"files\" has \"%s\" both as a file and as a folder.", folder);
-        }
+        size_t clash = saveslot_path_clash(files[i].path, files, count, sizeof *files);
+        if (clash)
+            request_fail(request, "invalid_field",
+                         "\"files\" has \"%.*s\" both as a file and as a folder.", (int)clash,
+                         files[i].path);
     }
 }
 
@@ -71,7 +62,7 @@ static void read_files(struct manifest *manifest, struct parts parts)
         read_file(request, json_array_get(list, i), i, parts, &files[i]);
     if (!files || !request_ok(request))
         return;
-    qsort(files, count, sizeof *files, by_path);
+    qsort(files, count, sizeof *files, saveslot_path_order);
     check_paths(request, files, count);
     manifest->files = files;
     manifest->file_count = count;

@@ -6,6 +6,10 @@
 #define KEY "sixteen bytes or more"
 #define SEALED .seal_key = KEY, .seal_key_size = sizeof KEY
 
+enum {
+    PAGE_BYTES = 8192
+};
+
 static saveslot_sync *open_either(const char *folder, bool sealed)
 {
     return sealed ? open_store(.folder = folder, SEALED) : open_store(.folder = folder);
@@ -115,9 +119,6 @@ TEST(an_unsealed_store_is_sealed_only_when_the_game_asks)
 /* Whichever page is lost: never a wrong save, never a new identity, and saving works again. */
 TEST(a_store_with_any_page_destroyed_opens_and_keeps_its_player)
 {
-    enum {
-        PAGE_BYTES = 8192
-    };
     const char *original = store_with_two_saves(false);
     struct bytes sound = file_read(textf("%s/saves.db", original));
     const char *key_sum = "SELECT sum(unicode(substr(device_key, value + 1)) * (value + 1))"
@@ -143,7 +144,68 @@ TEST(a_store_with_any_page_destroyed_opens_and_keeps_its_player)
         saveslot_sync_close(sync);
         ck_assert_int_eq(tamper(folder, key_sum), key);
     }
-    ck_assert_uint_ge(intact, pages - 4); /* all but the schema, slots, copies and contents */
+    ck_assert_uint_ge(intact, pages - 3); /* all but the schema, copies and contents */
+}
+
+static const char *long_save(size_t number)
+{
+    return textf("<save %zu>%s", number, text_repeat("x", 3000));
+}
+
+/* Zeroes each page that holds the text. */
+static void destroy_pages(const char *folder, const char *text)
+{
+    const char *path = textf("%s/saves.db", folder);
+    struct bytes file = file_read(path);
+    for (size_t at = 0; at + strlen(text) <= file.size; at++) {
+        if (memcmp(file.data + at, text, strlen(text)) == 0)
+            memset(file.data + at - at % PAGE_BYTES, 0, PAGE_BYTES);
+    }
+    file_write(path, file);
+}
+
+static const size_t destroyed_saves[][2] = {{0, 0}, {4, 4}, {4, 8}, {20, 39}, {39, 39}};
+
+TEST_EACH(destroyed_pages_cost_only_the_saves_in_them, destroyed_saves)
+{
+    enum {
+        SAVES = 40,
+        SAVES_IN_A_PAGE = 2
+    };
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = folder);
+    for (size_t i = 0; i < SAVES; i++)
+        save(sync, textf("slot %zu", i), long_save(i));
+    saveslot_sync_close(sync);
+    const size_t *destroyed = destroyed_saves[row];
+    destroy_pages(folder, textf("<save %zu>", destroyed[0]));
+    destroy_pages(folder, textf("<save %zu>", destroyed[1]));
+
+    sync = open_store(.folder = folder);
+    expect_load(sync, textf("slot %zu", destroyed[0]), "damaged");
+    ck_assert(file_exists(textf("%s/damaged.db", folder)));
+    for (size_t i = 0; i < SAVES; i++) {
+        size_t page = i / SAVES_IN_A_PAGE;
+        bool is_lost =
+            page == destroyed[0] / SAVES_IN_A_PAGE || page == destroyed[1] / SAVES_IN_A_PAGE;
+        expect_load(sync, textf("slot %zu", i), is_lost ? "damaged" : long_save(i));
+    }
+    saveslot_sync_close(sync);
+}
+
+TEST(a_lost_saves_id_is_not_given_to_another)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = folder);
+    ok(sync, write_text(sync, "a", "first", .label = "in the copies' page"));
+    int64_t lost = load(sync, "a").info.id;
+    saveslot_sync_close(sync);
+    destroy_pages(folder, "in the copies' page");
+
+    sync = open_store(.folder = folder);
+    ok(sync, write_text(sync, "a", "second", .replace = true));
+    ck_assert_int_gt(load(sync, "a").info.id, lost);
+    saveslot_sync_close(sync);
 }
 
 /* A byte in use, since most of a small database is zeros. */

@@ -1,6 +1,7 @@
 /* The public calls for accounts. The game's thread, which borrows the link for them. */
 #include "client-c/src/sync/exchange/round.h"
 #include "client-c/src/sync/exchange/session.h"
+#include "client-c/src/sync/store/backup.h"
 #include "client-c/src/sync/threads/courier.h"
 #include "client-c/src/sync/threads/queue.h"
 
@@ -69,7 +70,7 @@ static void start_afresh(struct task *task, const struct identity *identity)
           "UPDATE accounts SET player_id = NULL, username = NULL, device_key = ?"
           "  WHERE id = account()",
           SQL_TEXT(key));
-    saveslot_store_back_up_accounts(task);
+    saveslot_backup_accounts(task);
     saveslot_store_end(task);
     saveslot_session_ensure(task);
 }

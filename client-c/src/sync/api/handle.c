@@ -1,10 +1,12 @@
 /* The public calls that open, close and watch a handle. The game's thread. */
 #include "client-c/src/sync/base/events.h"
 #include "client-c/src/sync/exchange/session.h"
+#include "client-c/src/sync/store/folder.h"
 #include "client-c/src/sync/store/slots.h"
 #include "client-c/src/sync/store/view.h"
 #include "client-c/src/sync/threads/courier.h"
 #include "client-c/src/sync/threads/queue.h"
+#include "common/names.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -12,8 +14,6 @@
 enum {
     DEFAULT_REFRESH_INTERVAL_MS = 60000,
     FIRST_ROUND_DELAY_MS = 250, /* so that a refresh at launch is that round, not a second one */
-    MAX_DEVICE_BYTES = 128,
-    MAX_BUILD_BYTES = 128,
 };
 
 static void check_options(struct task *task, const saveslot_sync_options *options)
@@ -26,8 +26,8 @@ static void check_options(struct task *task, const saveslot_sync_options *option
         saveslot_task_fail(task, SAVESLOT_INVALID, "The seal key must be 16 bytes or more.");
     if ((unsigned)options->on_conflict > SAVESLOT_HIGHER_PROGRESS)
         saveslot_task_fail(task, SAVESLOT_INVALID, "on_conflict is not a saveslot_policy.");
-    saveslot_task_check_text(task, "device's name", options->device, MAX_DEVICE_BYTES);
-    saveslot_task_check_text(task, "build", options->build, MAX_BUILD_BYTES);
+    saveslot_task_check_text(task, "device's name", options->device, SAVESLOT_DEVICE_MAX_BYTES);
+    saveslot_task_check_text(task, "build", options->build, SAVESLOT_BUILD_MAX_BYTES);
 }
 
 static const char *keep_text(struct task *memory, const char *text)
@@ -81,7 +81,7 @@ static struct saveslot_thread *start_thread(struct task *task, void (*run)(void 
 static void start(struct task *task)
 {
     saveslot_sync *sync = task->sync;
-    saveslot_store_open(task);
+    saveslot_folder_lock(task);
     const char *bookmark = wake_up(task);
     if (saveslot_store_may_retry(task))
         bookmark = wake_up(task);

@@ -46,11 +46,7 @@ static void freeze(struct task *task, struct copy *copy)
 /* Each file, beside what it held in the newest save that the server has. */
 static saveslot_upload *describe_files(struct task *task, const struct copy *copy)
 {
-    struct value id = QUERY_VALUE(task,
-                                  "SELECT max(id) FROM copies WHERE slot = ? AND rev NOT NULL"
-                                  "  AND manifest NOT NULL AND NOT side",
-                                  SQL_INT(copy->slot));
-    struct copy *stored = saveslot_copy_find(task, id.integer);
+    struct copy *stored = saveslot_copy_find(task, saveslot_slot_newest_stored(task, copy->slot));
     saveslot_copy_list(task, stored);
     saveslot_upload *uploads =
         saveslot_task_allocate(task, copy->version.file_count, sizeof *uploads);
@@ -79,7 +75,8 @@ static const char *const *list_resolved(struct task *task, const struct copy *co
         return NULL;
     for (char *end; (end = strchr(text, ' ')) != NULL; text = end + 1) {
         *end = '\0';
-        revs[(*count)++] = text;
+        if (*text != '#')
+            revs[(*count)++] = text;
     }
     if (copy->base)
         revs[(*count)++] = copy->base;
@@ -172,7 +169,7 @@ static void record_receipt(struct task *task, struct round *round, const struct 
           "  saved_at = ?, template_rev = ? WHERE id = ?",
           SQL_TEXT(receipt.rev), SQL_INT(is_head), SQL_TEXT(stored ? stored->saved_at : NULL),
           SQL_TEXT(links_agree ? stored->template_rev : NULL), SQL_INT(copy->id));
-    saveslot_slot_hand_down(task, copy, 0, receipt.rev);
+    saveslot_slot_note_stored(task, copy, receipt.rev, is_head);
     saveslot_slot_reexamine(task, copy->slot);
     if (copy->version.deleted) {
         QUERY(task, "UPDATE slots SET remote = NULL WHERE id = ?", SQL_INT(copy->slot));

@@ -1,5 +1,6 @@
 #include "client-c/src/sync/exchange/session.h"
 
+#include "client-c/src/sync/store/backup.h"
 #include "client-c/src/sync/store/seen.h"
 #include "client-c/src/sync/store/view.h"
 
@@ -141,7 +142,7 @@ void saveslot_session_switch(struct task *task, int64_t account)
     /* Only the game's thread changes accounts. The view must change with them, or not at all. */
     json_t *spare = account != before ? saveslot_view_swap(sync, NULL) : NULL;
     saveslot_view_rebuild(task);
-    saveslot_store_back_up_accounts(task);
+    saveslot_backup_accounts(task);
     saveslot_store_commit(task);
     if (failed(task) && account != before) {
         sync->account = before;

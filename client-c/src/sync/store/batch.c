@@ -1,5 +1,7 @@
 #include "client-c/src/sync/store/batch.h"
 
+#include "client-c/src/core/client.h"
+#include "client-c/src/model/updates.h"
 #include "client-c/src/sync/base/events.h"
 #include "client-c/src/sync/store/keys.h"
 #include "client-c/src/sync/store/view.h"
@@ -89,53 +91,48 @@ static void pack(struct task *task, struct batch *batch, size_t limit)
     }
 }
 
-/* SQLite quotes the texts, and the numbers are written without regard to the locale. */
-static const char *item_json(struct task *task, const struct update *update)
+static const char *setting_body(struct task *task, const struct update *update)
 {
-    static const char *const operations[] = {"add", "set", "max", "min"};
-    struct value name = SQL_TEXT(update->name), part = SQL_TEXT(update->part);
-    switch (update->kind) {
-    case UPDATE_UNLOCK:
-        return QUERY_VALUE(task, "SELECT json_quote(?)", name).text;
-    case UPDATE_NOTE:
-        return QUERY_VALUE(task, "SELECT json_object('name', ?, 'entry', ?, 'state', ?)", name,
-                           part, SQL_TEXT(update->value >= SAVESLOT_ENTRY_SEEN ? "seen" : "new"))
-            .text;
-    case UPDATE_SETTING:
-        return QUERY_VALUE(task, "SELECT '{' || json_quote(?) || ':' || ? || '}'", name, part).text;
-    default:
-        return QUERY_VALUE(task,
-                           "SELECT '{\"name\":' || json_quote(?1)"
-                           "  || iif(?2 = '', '', ',\"scope\":' || json_quote(?2))"
-                           "  || ',' || json_quote(?3) || ':' || ?4 || '}'",
-                           name, part, SQL_TEXT(operations[update->kind & 3]),
-                           SQL_TEXT(saveslot_number_from_double(update->value).text))
-            .text;
-    }
+    return QUERY_VALUE(task, "SELECT '{' || json_quote(?) || ':' || ? || '}'",
+                       SQL_TEXT(update->name), SQL_TEXT(update->part))
+        .text;
 }
 
-static const char *list_of(enum update_kind kind)
+/* Notes where the item stands in the body. Returns its index in that list. */
+static size_t place(struct item *item, const char *list, size_t *count)
 {
-    return kind == UPDATE_UNLOCK ? "unlock" : kind == UPDATE_NOTE ? "journal" : "stats";
+    snprintf(item->pointer, sizeof item->pointer, "/%s/%d", list, (int)*count);
+    return (*count)++;
 }
 
 static const char *progress_body(struct task *task, const struct batch *batch)
 {
-    static const enum update_kind lists[] = {UPDATE_ADD, UPDATE_UNLOCK, UPDATE_NOTE};
-    const char *body = "";
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
-        const char *list = list_of(lists[i]), *items = "";
-        int index = 0;
-        for (struct item *item = batch->items; item < batch->items + batch->count; item++) {
-            if (strcmp(list_of(item->update.kind), list) != 0)
-                continue;
-            items = saveslot_task_format(task, "%s%s%s", items, index ? "," : "",
-                                         item_json(task, &item->update));
-            snprintf(item->pointer, sizeof item->pointer, "/%s/%d", list, index++);
-        }
-        body = saveslot_task_format(task, "%s%c\"%s\":[%s]", body, i ? ',' : '{', list, items);
+    saveslot_stat_update *stats = saveslot_task_allocate(task, batch->count, sizeof *stats);
+    const char **unlocks = saveslot_task_allocate(task, batch->count, sizeof *unlocks);
+    saveslot_journal_entry *entries = saveslot_task_allocate(task, batch->count, sizeof *entries);
+    if (!stats || !unlocks || !entries)
+        return NULL;
+    saveslot_updates updates = {.stats = stats, .unlocks = unlocks, .entries = entries};
+    for (struct item *item = batch->items; item < batch->items + batch->count; item++) {
+        const struct update *update = &item->update;
+        if (update->kind == UPDATE_UNLOCK)
+            unlocks[place(item, "unlock", &updates.unlock_count)] = update->name;
+        else if (update->kind == UPDATE_NOTE)
+            entries[place(item, "journal", &updates.entry_count)] = (saveslot_journal_entry){
+                update->name, update->part, update->value >= SAVESLOT_ENTRY_SEEN ? "seen" : "new"};
+        else
+            stats[place(item, "stats", &updates.stat_count)] =
+                (saveslot_stat_update){.name = update->name,
+                                       .scope = *update->part ? update->part : NULL,
+                                       .operation = (saveslot_operation)update->kind,
+                                       .value = saveslot_number_from_double(update->value)};
     }
-    return saveslot_task_format(task, "%s}", body);
+    saveslot_client *client = saveslot_task_client(task);
+    saveslot_clear_problem(client);
+    json_t *body = saveslot_updates_json(client, &updates);
+    /* An item that damage has spoilt is left for the server to refuse, so it blocks nothing. */
+    saveslot_task_found_memory(task, saveslot_last_problem(client)->status != SAVESLOT_NO_MEMORY);
+    return saveslot_task_dump(task, body);
 }
 
 struct batch saveslot_batch_next(struct task *task, size_t limit)
@@ -154,7 +151,7 @@ struct batch saveslot_batch_next(struct task *task, size_t limit)
     if (batch.count == 0)
         return (struct batch){0};
     batch.body =
-        batch.is_setting ? item_json(task, &batch.items->update) : progress_body(task, &batch);
+        batch.is_setting ? setting_body(task, &batch.items->update) : progress_body(task, &batch);
     batch.key = saveslot_keys_next(task, "progress");
     QUERY(task, "INSERT INTO batches VALUES (?, account(), ?, ?, ?)", SQL_INT(batch.id),
           SQL_TEXT(batch.key), SQL_INT(batch.is_setting), SQL_TEXT(batch.body));

@@ -32,11 +32,12 @@ struct copy {
     const char *manifest;     /* NULL once its files are let go, or if it fails its signature */
 
     bool unsent;
-    int64_t parent;       /* the unsent copy that it continues, or else */
-    const char *base;     /* the rev that it continues, if any */
-    const char *onto;     /* a head that it replaces, leaving its own line */
-    const char *resolves; /* the revs that it settles, each followed by a space */
-    const char *key;      /* it may have reached the server under this key, so it is frozen */
+    int64_t parent;   /* the unsent copy that it continues, or else */
+    const char *base; /* the rev that it continues, if any */
+    const char *onto; /* a head that it replaces, leaving its own line */
+    const char
+        *resolves;   /* what it settles: "REV " for each side, or "#ID " while that is unsent */
+    const char *key; /* it may have reached the server under this key, so it is frozen */
     const char *refusal;
     unsigned caution;
     int64_t made_at; /* in seconds; it decides only what is worth keeping */

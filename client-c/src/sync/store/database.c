@@ -21,7 +21,7 @@ struct database {
     } cache[CACHED_STATEMENTS];
 };
 
-static bool check(struct task *task, int result)
+bool saveslot_db_check(struct task *task, int result)
 {
     struct database *database = task->sync->database;
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
@@ -49,7 +49,8 @@ static sqlite3_stmt *prepare(struct task *task, const char *sql)
     }
     sqlite3_stmt *statement = NULL;
     if (!saveslot_task_found_memory(task, database->cached < CACHED_STATEMENTS) ||
-        !check(task, sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL)))
+        !saveslot_db_check(task,
+                           sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL)))
         return NULL;
     database->cache[database->cached].sql = sql;
     database->cache[database->cached++].statement = statement;
@@ -95,12 +96,13 @@ const struct row *saveslot_db_query(struct task *task, const char *sql, const st
     if (!statement)
         return NULL;
     for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
-        check(task, bind_value(statement, i + 1, values[i]));
+        saveslot_db_check(task, bind_value(statement, i + 1, values[i]));
 
     const struct row *first = NULL, **end = &first;
     int columns = sqlite3_column_count(statement);
     int result;
-    while (!failed(task) && check(task, result = sqlite3_step(statement)) && result == SQLITE_ROW) {
+    while (!failed(task) && saveslot_db_check(task, result = sqlite3_step(statement)) &&
+           result == SQLITE_ROW) {
         struct row *row =
             saveslot_task_allocate(task, 1, sizeof *row + (size_t)columns * sizeof *row->at);
         if (!row)
@@ -130,7 +132,8 @@ size_t saveslot_db_count(const struct row *rows)
 void saveslot_db_script(struct task *task, const char *sql)
 {
     if (!failed(task))
-        check(task, sqlite3_exec(task->sync->database->connection, sql, NULL, NULL, NULL));
+        saveslot_db_check(task,
+                          sqlite3_exec(task->sync->database->connection, sql, NULL, NULL, NULL));
 }
 
 static void account_function(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -150,12 +153,12 @@ void saveslot_db_open(struct task *task, const char *path)
     if (!sync->database)
         return;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (!check(task, sqlite3_open_v2(path, &sync->database->connection, flags, NULL)))
+    if (!saveslot_db_check(task, sqlite3_open_v2(path, &sync->database->connection, flags, NULL)))
         return;
     /* It is constant during any one statement, which is all that an index needs. */
-    check(task, sqlite3_create_function(sync->database->connection, "account", 0,
-                                        SQLITE_UTF8 | SQLITE_DETERMINISTIC, sync, account_function,
-                                        NULL, NULL));
+    saveslot_db_check(task, sqlite3_create_function(sync->database->connection, "account", 0,
+                                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, sync,
+                                                    account_function, NULL, NULL));
     /* An exclusive log needs no shared memory, which network drives and consoles lack. */
     saveslot_db_script(task, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 8192;"
                              "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
@@ -181,61 +184,9 @@ bool saveslot_db_is_corrupt(const saveslot_sync *sync)
     return sync->database && sync->database->corrupt;
 }
 
-/* Damage is expected of the old file. A lack of memory must stop the salvage, not shorten it. */
-static int from_old(struct task *task, int result)
+sqlite3 *saveslot_db_connection(const saveslot_sync *sync)
 {
-    saveslot_task_found_memory(task, result != SQLITE_NOMEM);
-    return result;
-}
-
-/* Reads row by row, so that one broken row costs only itself. */
-static void salvage_table(struct task *task, sqlite3 *old, const char *table)
-{
-    const char *list_sql = saveslot_task_format(task, "SELECT rowid FROM %s NOT INDEXED", table);
-    const char *read_sql = saveslot_task_format(task, "SELECT * FROM %s WHERE rowid = ?", table);
-    const char *marks =
-        QUERY_VALUE(task, "SELECT group_concat('?') FROM pragma_table_info(?)", SQL_TEXT(table))
-            .text;
-    const char *write_sql =
-        saveslot_task_format(task, "INSERT OR IGNORE INTO %s VALUES (%s)", table, marks);
-    if (failed(task))
-        return;
-    sqlite3_stmt *list = NULL, *read = NULL, *write = NULL;
-    if (check(task,
-              sqlite3_prepare_v2(task->sync->database->connection, write_sql, -1, &write, NULL)) &&
-        from_old(task, sqlite3_prepare_v2(old, list_sql, -1, &list, NULL)) == SQLITE_OK &&
-        from_old(task, sqlite3_prepare_v2(old, read_sql, -1, &read, NULL)) == SQLITE_OK) {
-        while (!failed(task) && from_old(task, sqlite3_step(list)) == SQLITE_ROW) {
-            sqlite3_bind_int64(read, 1, sqlite3_column_int64(list, 0));
-            if (from_old(task, sqlite3_step(read)) == SQLITE_ROW) {
-                for (int i = 0; i < sqlite3_column_count(read); i++)
-                    from_old(task, sqlite3_bind_value(write, i + 1, sqlite3_column_value(read, i)));
-                check(task, sqlite3_step(write));
-                sqlite3_reset(write);
-            }
-            sqlite3_reset(read);
-        }
-    }
-    sqlite3_finalize(list);
-    sqlite3_finalize(read);
-    sqlite3_finalize(write);
-}
-
-void saveslot_db_salvage(struct task *task, const char *path)
-{
-    sqlite3 *old = NULL;
-    const struct row *tables = QUERY(task, "SELECT name FROM sqlite_schema "
-                                           "WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
-    if (tables &&
-        from_old(task, sqlite3_open_v2(path, &old, SQLITE_OPEN_READWRITE, NULL)) == SQLITE_OK) {
-        /* The second lets SQLite read a file that is shorter than its header says. */
-        from_old(task,
-                 sqlite3_exec(old, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA writable_schema = ON",
-                              NULL, NULL, NULL));
-        for (; tables; tables = tables->next)
-            salvage_table(task, old, tables->at[0].text);
-    }
-    sqlite3_close(old);
+    return sync->database->connection;
 }
 
 void saveslot_db_begin(struct task *task)

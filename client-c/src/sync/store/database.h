@@ -1,6 +1,6 @@
 /*
- * The only code that knows SQLite: statements, their rows, and transactions. Any thread that
- * holds the store's lock. In SQL, account() is the id of the account in use.
+ * SQLite's statements, their rows, and transactions. Any thread that holds the store's lock. In
+ * SQL, account() is the id of the account in use.
  */
 #ifndef SAVESLOT_SYNC_STORE_DATABASE_H
 #define SAVESLOT_SYNC_STORE_DATABASE_H
@@ -55,8 +55,10 @@ void saveslot_db_open(struct task *task, const char *path);
 void saveslot_db_close(saveslot_sync *sync);
 /* Whether that has happened since it was opened. */
 bool saveslot_db_is_corrupt(const saveslot_sync *sync);
-/* Copies every row that can still be read from a corrupt file's tables into ours. */
-void saveslot_db_salvage(struct task *task, const char *path);
+
+/* For the salvage, which moves rows from one connection to another. A failure fails the task. */
+struct sqlite3 *saveslot_db_connection(const saveslot_sync *sync);
+bool saveslot_db_check(struct task *task, int result);
 
 void saveslot_db_begin(struct task *task);
 /* Commits durably, or rolls back if the task has failed. */

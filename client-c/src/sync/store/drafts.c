@@ -6,17 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_LABEL_BYTES = 512,
-    MAX_META_BYTES = 16 << 10
-};
-
-static int compare_paths(const void *one, const void *other)
-{
-    return strcmp(((const saveslot_sync_file *)one)->path,
-                  ((const saveslot_sync_file *)other)->path);
-}
-
 static void check_path(struct task *task, const saveslot_sync_file *sorted, size_t count, size_t i)
 {
     const char *path = sorted[i].path;
@@ -29,16 +18,10 @@ static void check_path(struct task *task, const saveslot_sync_file *sorted, size
         saveslot_task_fail(task, SAVESLOT_INVALID, "The path \"%s\" is given twice.", path);
     if (!sorted[i].data && sorted[i].size > 0)
         saveslot_task_fail(task, SAVESLOT_INVALID, "The file \"%s\" has a size but no data.", path);
-
-    char folder[SAVESLOT_PATH_MAX_BYTES + 1];
-    PUT_TEXT(folder, path);
-    for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
-        *slash = '\0';
-        if (bsearch(&(saveslot_sync_file){.path = folder}, sorted, count, sizeof *sorted,
-                    compare_paths))
-            saveslot_task_fail(task, SAVESLOT_INVALID, "\"%s\" is both a file and a folder.",
-                               folder);
-    }
+    size_t clash = saveslot_path_clash(path, sorted, count, sizeof *sorted);
+    if (clash)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "\"%.*s\" is both a file and a folder.",
+                           (int)clash, path);
 }
 
 static void take_files(struct task *task, struct copy *save, const saveslot_sync_draft *draft)
@@ -53,7 +36,7 @@ static void take_files(struct task *task, struct copy *save, const saveslot_sync
         sorted[i] = draft->files[i];
         sorted[i].path = sorted[i].path ? sorted[i].path : "save";
     }
-    qsort(sorted, count, sizeof *sorted, compare_paths);
+    qsort(sorted, count, sizeof *sorted, saveslot_path_order);
     for (size_t i = 0; i < count; i++) {
         check_path(task, sorted, count, i);
         const void *data = sorted[i].data ? sorted[i].data : "";
@@ -77,7 +60,7 @@ static const char *take_meta(struct task *task, const char *meta)
 {
     if (!meta)
         return NULL;
-    json_t *json = saveslot_task_parse(task, meta, MAX_META_BYTES);
+    json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
     if (!json_is_object(json))
         saveslot_task_fail(task, SAVESLOT_INVALID, "meta must be a JSON object of up to 16 KiB.");
     json_decref(json);
@@ -95,7 +78,7 @@ struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
     if (draft->resolve && (draft->queued || draft->new_game || draft->replace))
         saveslot_task_fail(task, SAVESLOT_INVALID,
                            "A `resolve` draft can be neither queued nor a new game.");
-    saveslot_task_check_text(task, "label", draft->label, MAX_LABEL_BYTES);
+    saveslot_task_check_text(task, "label", draft->label, SAVESLOT_LABEL_MAX_BYTES);
     struct copy *save = saveslot_task_allocate(task, 1, sizeof *save);
     if (!save)
         return NULL;

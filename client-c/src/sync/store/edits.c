@@ -3,6 +3,7 @@
 #include "client-c/src/sync/store/seen.h"
 #include "common/names.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -53,10 +54,7 @@ static struct copy *append(struct task *task, struct slot *slot, struct copy *pa
                           .made_at = time(NULL)};
     copy->version.rev = copy->version.saved_at = NULL;
 
-    if (parent && supersedes(task, parent, copy, is_new_game)) {
-        saveslot_slot_drop(task, parent);
-        parent->unsent = false;
-    }
+    bool replaces_parent = parent && supersedes(task, parent, copy, is_new_game);
     if (parent && parent->unsent) {
         copy->parent = parent->id;
     } else if (parent && parent->version.deleted && !copy->version.deleted) {
@@ -68,6 +66,8 @@ static struct copy *append(struct task *task, struct slot *slot, struct copy *pa
         copy->base = parent->base;
     }
     saveslot_slot_add(task, slot, copy);
+    if (replaces_parent)
+        saveslot_slot_drop(task, parent);
     slot->recovery = SAVESLOT_INTACT;
     saveslot_slot_set_current(task, slot, copy);
     return copy;
@@ -121,6 +121,9 @@ static void settle_sides(struct task *task, const struct slot *slot, struct copy
             next->onto = side->version.rev;
         if (side && side->version.rev && side->side == SIDE_BRANCH)
             next->resolves = saveslot_task_format(task, "%s%s ", next->resolves, side->version.rev);
+        if (side && side->unsent)
+            next->resolves =
+                saveslot_task_format(task, "%s#%" PRId64 " ", next->resolves, side->id);
     }
     QUERY(task, "UPDATE copies SET side = 0 WHERE slot = ?", SQL_INT(slot->id));
     saveslot_slot_announce(task, slot);

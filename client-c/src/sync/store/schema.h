@@ -81,15 +81,4 @@ static const char session_schema[] =
     /* How many updates of a stat may travel as one, since the server refused more. */
     "CREATE TEMP TABLE strides (name TEXT PRIMARY KEY, stride);";
 
-/* Mends what points at rows that a salvage could not read. */
-static const char after_salvage[] =
-    "UPDATE copies SET parent = NULL WHERE parent NOT IN (SELECT id FROM copies);"
-    "UPDATE slots SET previous = NULL WHERE previous NOT IN (SELECT id FROM copies);"
-    "UPDATE slots SET current = previous, previous = NULL, recovery = 2"
-    "  WHERE current NOT IN (SELECT id FROM copies);"
-    "UPDATE slots SET examined = 0;"
-    "UPDATE accounts SET list_tag = NULL, progress_tag = NULL;"
-    "DELETE FROM copies WHERE slot NOT IN (SELECT id FROM slots);"
-    "UPDATE updates SET batch = NULL, taken = 0 WHERE batch NOT IN (SELECT id FROM batches);";
-
 #endif

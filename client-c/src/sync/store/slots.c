@@ -123,19 +123,26 @@ void saveslot_slot_set_current(struct task *task, struct slot *slot, struct copy
           SQL_INT(slot->id));
 }
 
-/* Besides the obvious, the newest stored save stays: the next delta is made against it. */
+int64_t saveslot_slot_newest_stored(struct task *task, int64_t slot)
+{
+    return QUERY_VALUE(task,
+                       "SELECT max(id) FROM copies WHERE slot = ? AND rev NOT NULL"
+                       "  AND manifest NOT NULL AND NOT side",
+                       SQL_INT(slot))
+        .integer;
+}
+
 void saveslot_slot_prune(struct task *task, const struct slot *slot)
 {
     int64_t current = slot->current ? slot->current->id : 0;
     int64_t played = saveslot_slot_played(task, slot->name);
     bool is_deleted = slot->current && slot->current->version.deleted;
-    const struct row *spare = QUERY(
-        task,
-        "SELECT id FROM copies WHERE slot = ?1 AND manifest NOT NULL AND NOT unsent"
-        "  AND NOT side AND (?2 OR id NOT IN (?3, ?4, ?5, (SELECT coalesce(max(id), 0)"
-        "    FROM copies WHERE slot = ?1 AND rev NOT NULL AND manifest NOT NULL AND NOT side)))",
-        SQL_INT(slot->id), SQL_INT(is_deleted), SQL_INT(current), SQL_INT(slot->previous),
-        SQL_INT(played));
+    const struct row *spare =
+        QUERY(task,
+              "SELECT id FROM copies WHERE slot = ?1 AND manifest NOT NULL AND NOT unsent"
+              "  AND NOT side AND (?2 OR id NOT IN (?3, ?4, ?5, ?6))",
+              SQL_INT(slot->id), SQL_INT(is_deleted), SQL_INT(current), SQL_INT(slot->previous),
+              SQL_INT(played), SQL_INT(saveslot_slot_newest_stored(task, slot->id)));
     for (; spare; spare = spare->next)
         saveslot_copy_strip(task, spare->at[0].integer);
     QUERY(task,
@@ -156,8 +163,8 @@ bool saveslot_slot_is_continued(struct task *task, const struct copy *copy)
                  SQL_INT(copy->slot), SQL_INT(copy->id));
 }
 
-void saveslot_slot_hand_down(struct task *task, const struct copy *copy, int64_t parent,
-                             const char *base)
+/* Gives what continues an unsent copy another parent or base. A new game gets no base. */
+static void hand_down(struct task *task, const struct copy *copy, int64_t parent, const char *base)
 {
     QUERY(task,
           "UPDATE copies SET parent = nullif(?, 0), base = iif(? AND NOT deleted, NULL, ?)"
@@ -166,11 +173,34 @@ void saveslot_slot_hand_down(struct task *task, const struct copy *copy, int64_t
           SQL_INT(copy->id));
 }
 
+void saveslot_slot_note_stored(struct task *task, const struct copy *copy, const char *rev,
+                               bool is_head)
+{
+    if (rev) {
+        QUERY(task,
+              "UPDATE copies SET onto = iif(?1, ?2, onto),"
+              "  resolves = replace(resolves, '#' || ?3 || ' ', iif(?1, '', ?2 || ' '))"
+              "  WHERE slot = ?4 AND unsent AND key IS NULL AND instr(resolves, '#' || ?3 || ' ')",
+              SQL_INT(is_head), SQL_TEXT(rev), SQL_INT(copy->id), SQL_INT(copy->slot));
+        /* Their own line has taken the place of the head that they were to replace. */
+        QUERY(task, "UPDATE copies SET onto = NULL WHERE ? AND slot = ? AND parent = ? AND unsent",
+              SQL_INT(is_head), SQL_INT(copy->slot), SQL_INT(copy->id));
+    }
+    hand_down(task, copy, 0, rev);
+}
+
 void saveslot_slot_drop(struct task *task, const struct copy *copy)
 {
     QUERY(task, "UPDATE copies SET unsent = 0, key = NULL, refusal = NULL, side = 0 WHERE id = ?",
           SQL_INT(copy->id));
-    saveslot_slot_hand_down(task, copy, copy->parent, copy->base);
+    /* A death names only its own run. */
+    if (copy->resolves && !copy->version.deleted)
+        QUERY(task,
+              "UPDATE copies SET onto = coalesce(onto, ?), resolves = ? || coalesce(resolves, '')"
+              "  WHERE slot = ? AND parent = ? AND NOT (deleted AND permadeath)",
+              SQL_TEXT(copy->onto), SQL_TEXT(copy->resolves), SQL_INT(copy->slot),
+              SQL_INT(copy->id));
+    hand_down(task, copy, copy->parent, copy->base);
     saveslot_slot_reexamine(task, copy->slot);
 }
 

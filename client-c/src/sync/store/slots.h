@@ -39,6 +39,8 @@ void saveslot_slots_announce(struct task *task);
 void saveslot_slot_add(struct task *task, struct slot *slot, struct copy *copy);
 /* The copy that was current becomes the previous one. */
 void saveslot_slot_set_current(struct task *task, struct slot *slot, struct copy *copy);
+/* The id of the newest save that the server has too, which deltas are made against; or 0. */
+int64_t saveslot_slot_newest_stored(struct task *task, int64_t slot);
 /* Lets go of the files that nothing needs, and of old copies. */
 void saveslot_slot_prune(struct task *task, const struct slot *slot);
 /* Has the courier compare the slot with the server's again. */
@@ -46,10 +48,10 @@ void saveslot_slot_reexamine(struct task *task, int64_t slot);
 
 /* Whether another unsent copy continues this one. */
 bool saveslot_slot_is_continued(struct task *task, const struct copy *copy);
-/* Gives what continues an unsent copy another parent or base. A new game gets no base. */
-void saveslot_slot_hand_down(struct task *task, const struct copy *copy, int64_t parent,
-                             const char *base);
-/* An unsent copy will never be sent; what continued it continues what it did. */
+/* Tells the copies that continue or settle this one where the server has put it. */
+void saveslot_slot_note_stored(struct task *task, const struct copy *copy, const char *rev,
+                               bool is_head);
+/* An unsent copy will never be sent; what continued it continues, and settles, what it did. */
 void saveslot_slot_drop(struct task *task, const struct copy *copy);
 /* Gives up on a damaged copy. If only this device had it, the previous one takes its place. */
 void saveslot_slot_condemn(struct task *task, const struct copy *copy);
