@@ -411,7 +411,7 @@ paths:
       tags: [Slots]
       operationId: putSlot
       summary: Save one file
-      description: The body becomes the file `save` of a new version.
+      description: The body becomes the file `save` of a new version. A multipart form is refused.
       parameters:
         - $ref: '#/components/parameters/IfMatch'
         - $ref: '#/components/parameters/CreateOnly'

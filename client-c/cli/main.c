@@ -222,8 +222,12 @@ static int dispatch(char **words)
         command->run(session, words + count);
         return EXIT_DONE;
     }
-    if (words[depth])
-        fail(EXIT_USAGE, "usage", "There is no command '%s'. See 'saveslot --help'.", words[depth]);
+    if (words[depth]) {
+        const char *typed = words[0];
+        for (size_t i = 1; i <= depth; i++)
+            typed = textf("%s %s", typed, words[i]);
+        fail(EXIT_USAGE, "usage", "There is no command '%s'. See 'saveslot --help'.", typed);
+    }
     print_overview(words, depth);
     return help ? EXIT_DONE : EXIT_USAGE;
 }

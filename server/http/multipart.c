@@ -115,6 +115,20 @@ static int by_name(const void *one, const void *other)
     return strcmp(((const struct part *)one)->name, ((const struct part *)other)->name);
 }
 
+bool multipart_wraps(const char *content_type, struct span body)
+{
+    char opening[2 + MAX_BOUNDARY_BYTES + 1] = "--";
+    if (!content_type ||
+        !header_parameter(content_type, "boundary", opening + 2, MAX_BOUNDARY_BYTES + 1))
+        return false;
+    struct buffer scratch = {0};
+    size_t size;
+    const char *start = span_view(body, 0, strlen(opening), &scratch, &size);
+    bool wraps = start && size == strlen(opening) && memcmp(start, opening, size) == 0;
+    buffer_free(&scratch);
+    return wraps;
+}
+
 struct parts multipart_split(struct request *request, const char *content_type, struct span body)
 {
     struct splitter splitter = {.request = request, .body = body, .delimiter = "\r\n--"};

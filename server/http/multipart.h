@@ -22,6 +22,8 @@ struct parts {
 
 /* Records a problem, and returns no parts, unless the body is whole and its names are distinct. */
 struct parts multipart_split(struct request *request, const char *content_type, struct span body);
+/* Whether a body starts with the boundary that its Content-Type, which may be NULL, names. */
+bool multipart_wraps(const char *content_type, struct span body);
 struct part *multipart_find(struct parts parts, const char *name);
 
 #endif

@@ -55,6 +55,16 @@ TEST(a_version_is_named_by_its_number_its_rev_or_head)
     expect_problem(load_file(player, "a", "1", "other"), 404, "file_not_found");
 }
 
+TEST(a_form_is_not_taken_for_a_save)
+{
+    struct caller player = new_guest();
+    struct bytes form = multipart("{}", PARTS({"file", bytes_of("level 1")}));
+    expect_problem(call(player, "PUT /v1/slots/a", .body = form, .headers = {MULTIPART}), 400,
+                   "bad_request");
+    expect(call(player, "PUT /v1/slots/a", .text = "level 1", .headers = {MULTIPART}), 201);
+    expect(put_bytes(player, "b", form), 201);
+}
+
 static const char *const exact_metas[] = {
     "{\"seed\":18446744073709551615}",
     "{\"n\":0.1}",

@@ -147,6 +147,8 @@ TEST(an_export_is_a_whole_zip_or_nothing)
     ck_assert_str_eq(tree(device, "out"), "all.zip=old");
 
     relay->cut_down_after = 0;
+    assert_has(cli(device, 1, "export", "game/map"), "Name a .zip");
+    ck_assert(bytes_equal(file_read(path_in(device, "game/map")), random_bytes(1, 300 * KIB)));
     cli(device, 0, "export", "out/all.zip", "--as", id_at(device));
     struct outcome map = run("unzip", "-p", path_in(device, "out/all.zip"), "*map");
     ck_assert(bytes_equal(expect_exit(map, 0).out, random_bytes(1, 300 * KIB)));

@@ -128,6 +128,36 @@ TEST(the_largest_file_passes_through_little_memory)
     expect_exit(run("cmp", path_in(device, "in"), path_in(device, "out")), 0);
 }
 
+static const char *shared_paths(struct device device)
+{
+    const char *paths = "";
+    char *listing = textf("%s", cli(device, 0, "admin", "template", "ls", "start"));
+    for (char *line; (line = strsep(&listing, "\n"));)
+        if (strstr(line, "shared"))
+            paths = textf("%s%s", paths, strsep(&line, " "));
+    return paths;
+}
+
+TEST(a_template_shares_what_its_globs_match_or_else_what_it_shared_before)
+{
+    struct device device = guest_device(NULL, new_game("{}"));
+    place(device, "source/maps/1", "v1");
+    place(device, "source/old/maps/1", "v0");
+    assert_has(
+        cli(device, 2, "admin", "template", "put", "start", "source", "--shared", "source/maps"),
+        "matches no file");
+    assert_has(cli(device, 3, "admin", "template", "history", "start"), "no template");
+    cli(device, 0, "admin", "template", "put", "start", "source", "--shared", "./maps");
+    ck_assert_str_eq(shared_paths(device), "maps/1");
+
+    place(device, "source/maps/1", "v2");
+    place(device, "source/hero", "new");
+    cli(device, 0, "admin", "template", "put", "start", "source");
+    ck_assert_str_eq(shared_paths(device), "maps/1");
+    cli(device, 0, "admin", "template", "put", "start", "source", "--shared", "");
+    ck_assert_str_eq(shared_paths(device), "");
+}
+
 TEST(a_shared_file_follows_its_template_until_the_player_edits_it)
 {
     struct device device = guest_device(NULL, new_game("{}"));

@@ -74,7 +74,8 @@ TEST(an_old_format_is_upgraded)
     const char *folder = temp_folder();
     saveslot_sync *sync;
     ck_assert(!saveslot_sync_open(&(saveslot_sync_options){.folder = folder}, &sync));
-    ck_assert(save_and_quit(sync, "level 2") && !open_format_2(folder, &sync));
+    ck_assert(save_and_quit(sync, "level 2") &&
+              !open_format_2(folder, shared_server()->url, &sync));
     saveslot_sync_loaded *save;
     ck_assert(!saveslot_sync_load(sync, "main", &save));
     ck_assert_str_eq(save->files[0].data, "sword");

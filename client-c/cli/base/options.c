@@ -178,13 +178,14 @@ const char **option_values(enum option_id id, size_t *count)
     return values;
 }
 
-static bool glob_matches(const char *glob, const char *path)
+bool glob_matches(const char *glob, const char *path)
 {
     size_t size = strlen(glob);
     if (size > 1 && glob[size - 1] == '/')
         glob = textf("%.*s", (int)size - 1, glob);
-    for (const char *tail = path; tail; tail = strchr(tail + 1, '/'))
-        if (fnmatch(glob, tail + (*tail == '/'), FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+    size_t anchor = *glob == '/' ? 1 : strncmp(glob, "./", 2) == 0 ? 2 : 0;
+    for (const char *tail = path; tail; tail = anchor ? NULL : strchr(tail + 1, '/'))
+        if (fnmatch(glob + anchor, tail + (*tail == '/'), FNM_PATHNAME | FNM_LEADING_DIR) == 0)
             return true;
     return false;
 }

@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef saveslot_status sign_in_function(saveslot_client *, const saveslot_credentials *,
@@ -213,6 +214,14 @@ void run_export(struct session *session, char **words)
 {
     if (is_stream(words[0]))
         fail(EXIT_USAGE, "usage", "Name a file for the zip.");
+    struct stat status;
+    const char *extension = strrchr(words[0], '.');
+    if (stat(words[0], &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+        !(extension && strcasecmp(extension, ".zip") == 0))
+        fail(EXIT_FAILED, "in_the_way",
+             "An export is a zip of all the player's data, and would replace '%s'. Name a .zip. "
+             "To load one save, use 'saveslot get'.",
+             words[0]);
     MUST(session, saveslot_export(session->client, words[0]));
     print_json("{}");
     say("Exported all of the player's data to '%s'.", words[0]);

@@ -26,6 +26,12 @@ static const char *marks_of(const saveslot_version *version, bool head)
     return *marks ? marks + 2 : NULL;
 }
 
+/* Outer spaces are part of a name, and would not show. */
+static const char *shown_name(const char *name)
+{
+    return strcmp(name, trimmed(name)) == 0 ? name : textf("'%s'", name);
+}
+
 static void print_heads(const saveslot_versions *list, const char *heading, const char *if_empty)
 {
     keep(list);
@@ -33,8 +39,9 @@ static void print_heads(const saveslot_versions *list, const char *heading, cons
     table_row(heading, "VERSION", "SAVED", "DEVICE", "SIZE", "LABEL", "");
     for (size_t i = 0; i < list->count; i++) {
         const saveslot_version *row = &list->items[i];
-        table_row(row->slot, number_text(row->version), time_text(row->saved_at), row->device,
-                  row->deleted ? NULL : size_text(row->size), row->label, marks_of(row, false));
+        table_row(shown_name(row->slot), number_text(row->version), time_text(row->saved_at),
+                  row->device, row->deleted ? NULL : size_text(row->size), row->label,
+                  marks_of(row, false));
     }
     table_print(if_empty);
 }
@@ -138,7 +145,9 @@ void run_restore(struct session *session, char **words)
 {
     const char *head = head_rev(session, words[0]);
     if (head && !words[1])
-        fail(EXIT_USAGE, "usage", "Name the VERSION to go back to. 'saveslot history' lists them.");
+        fail(EXIT_USAGE, "usage",
+             "Name the VERSION to go back to. 'saveslot %shistory' lists them.",
+             session->access == ACCESS_TEMPLATES ? "admin template " : "");
     write_and_report(session, words[0],
                      (saveslot_write){.base = head, .from_version = words[1] ? words[1] : "head"});
 }

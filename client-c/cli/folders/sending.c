@@ -65,11 +65,43 @@ static saveslot_upload upload_of(struct session *session, const struct tracking 
         .content = {.file = file->disk_path, .size = (size_t)file->status.st_size},
     };
     upload.previous = tracking_previous(tracking, upload.path);
-    if (session->access == ACCESS_TEMPLATES)
-        upload.shared = option_matches(OPTION_SHARED, upload.path);
-    else if (still_follows(session, &upload, saveslot_version_file(tracking->base, upload.path)))
+    if (session->access != ACCESS_TEMPLATES &&
+        still_follows(session, &upload, saveslot_version_file(tracking->base, upload.path)))
         upload = (saveslot_upload){.path = upload.path, .shared = true};
     return upload;
+}
+
+static void keep_sharing(const saveslot_version *head, saveslot_upload *uploads, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const saveslot_file *before = saveslot_version_file(head, uploads[i].path);
+        uploads[i].shared = before && before->shared;
+    }
+}
+
+static void share_matches(const char *glob, saveslot_upload *uploads, size_t count)
+{
+    bool has_matched = false;
+    for (size_t i = 0; i < count; i++)
+        if (glob_matches(glob, uploads[i].path))
+            has_matched = uploads[i].shared = true;
+    if (!has_matched && *glob)
+        fail(
+            EXIT_USAGE, "usage",
+            "--shared '%s' matches no file, so nothing was saved. It is compared with paths inside "
+            "the folder, such as '%s', and letter case counts.",
+            glob, uploads[0].path);
+}
+
+static void mark_shared(struct session *session, const char *template_name,
+                        saveslot_upload *uploads, size_t count)
+{
+    size_t glob_count;
+    const char **globs = option_values(OPTION_SHARED, &glob_count);
+    for (size_t i = 0; i < glob_count; i++)
+        share_matches(globs[i], uploads, count);
+    if (glob_count == 0)
+        keep_sharing(fetch_head(session, template_name), uploads, count);
 }
 
 static bool has_settled(void *user)
@@ -106,6 +138,8 @@ static const saveslot_version *write_settled(struct session *session, const char
         saveslot_upload *uploads = new_array(source->scan.count, sizeof *uploads);
         for (size_t i = 0; i < source->scan.count; i++)
             uploads[i] = upload_of(session, tracking, &source->scan.files[i]);
+        if (session->access == ACCESS_TEMPLATES && source->scan.count > 0)
+            mark_shared(session, slot, uploads, source->scan.count);
         write.files = source->uploads = uploads;
         write.file_count = source->scan.count;
 

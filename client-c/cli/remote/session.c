@@ -101,9 +101,14 @@ static void choose_account(struct session *session)
                              name_for(textf("%s\n%s", session->server, session->game)));
 }
 
+static bool is_operator(const struct session *session)
+{
+    return session->access >= ACCESS_ADMIN || option(OPTION_AS);
+}
+
 static const char *choose_token(struct session *session, const json_t *account)
 {
-    if (session->access >= ACCESS_ADMIN || option(OPTION_AS)) {
+    if (is_operator(session)) {
         const char *token = secret_variable("SAVESLOT_ADMIN_TOKEN");
         if (!token)
             fail(EXIT_SIGN_IN, "sign_in_needed",
@@ -244,6 +249,23 @@ const saveslot_version *fetch_head(struct session *session, const char *slot)
     return head ? keep(head) : NULL;
 }
 
+/* The server words these for a game. NULL if its words will do. */
+static const char *own_detail(const struct session *session)
+{
+    bool is_templates = session->access == ACCESS_TEMPLATES;
+    if (session_met(session, "unauthorized") && is_operator(session))
+        return "The server does not know the token in SAVESLOT_ADMIN_TOKEN or "
+               "SAVESLOT_ADMIN_TOKEN_FILE.";
+    if (session_met(session, "template_not_found"))
+        return "The game has no template of exactly that name. 'saveslot templates' lists them.";
+    if (session_met(session, "slot_not_found") && is_templates)
+        return "The game has no template of exactly that name. 'saveslot admin template ls' lists "
+               "them.";
+    if (session_met(session, "version_not_found") && is_templates)
+        return "The template has no such version. 'saveslot admin template history' lists them.";
+    return NULL;
+}
+
 void session_fail(const struct session *session)
 {
     static const struct {
@@ -257,9 +279,11 @@ void session_fail(const struct session *session)
         {"open_conflicts", "Settle them with 'saveslot resolve', or add --force."},
         {"untrusted_certificate", "For a certificate of your own making, add --ca-file FILE."},
     };
-    const saveslot_problem *problem = saveslot_last_problem(session->client);
+    saveslot_problem problem = *saveslot_last_problem(session->client);
+    const char *detail = own_detail(session);
+    problem.detail = detail ? detail : problem.detail;
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
         if (session_met(session, table[i].code))
-            fail_with(problem, table[i].advice);
-    fail_with(problem, NULL);
+            fail_with(&problem, table[i].advice);
+    fail_with(&problem, NULL);
 }

@@ -4,6 +4,7 @@
 #include "server/api/input/inputs.h"
 #include "server/api/input/updates.h"
 #include "server/api/transfer/manifest.h"
+#include "server/http/multipart.h"
 
 /* The largest whole number that a double, and so every JSON parser, holds exactly. */
 static const double max_measure = 9007199254740992.0;
@@ -85,6 +86,10 @@ static void write_version(struct intake *intake, const struct manifest *manifest
 
 void slot_put(struct request *request, struct worker *worker)
 {
+    if (multipart_wraps(request_header(request, "Content-Type"), spool_span(&request->body)))
+        request_fail(request, "bad_request",
+                     "A PUT's body is the save itself, but this is a multipart form. Send the bare "
+                     "bytes (curl --data-binary @FILE), or POST the form to the slot's /versions.");
     const char *checksum = request_header(request, "Save-Sha256");
     struct file file = {.path = "save",
                         .has_hash = checksum != NULL,

@@ -106,7 +106,7 @@ DECLARE
     v_game text := (SELECT id FROM games WHERE vault_id = p_old.owner_id);
 BEGIN
     PERFORM refuse('shared_file_in_use', format(
-        'Players'' saves link to the shared file "%s", so the template must keep sharing it.', path))
+        'Players'' saves link to the shared file "%s", so the template must stay, and keep sharing it.', path))
     FROM versions v, shared_paths(v) path
     WHERE v_game IS NOT NULL AND v_dropped <> '{}' AND v.template = p_old.slot
       AND (SELECT game FROM vaults WHERE id = v.owner_id) = v_game AND path = ANY (v_dropped);
