@@ -219,6 +219,31 @@ TEST(files_that_are_no_part_of_the_save_survive_taking_the_servers)
                         "shots/1.png=picture");
 }
 
+TEST(an_excluded_file_is_neither_removed_nor_in_the_way)
+{
+    struct pair both = synced_pair(shared_server());
+    place(both.deck, "game/map", "this device's own");
+    play_to(both.pc, "level 41");
+    cli(both.deck, 0, "sync", "a", "game", "--exclude", "map");
+    expect_game(both.deck, "hero=level 41 map=this device's own");
+
+    place(both.deck, "game/hero", "level 42");
+    cli(both.deck, 0, "sync", "a", "game", "--exclude", "map");
+    cli(both.pc, 0, "sync", "a", "game", "--exclude", "map");
+    expect_game(both.pc, "hero=level 42 map=explored");
+}
+
+TEST(a_deletion_is_not_undone_by_the_device_that_made_it)
+{
+    struct pair both = synced_pair(shared_server());
+    cli(both.pc, 0, "rm", "a");
+    assert_has(sync_game(both.pc, 0), "was deleted");
+    expect_game(both.pc, "");
+    cli(both.pc, 3, "get", "a", "copy");
+    play_to(both.pc, "a new game");
+    cli(both.pc, 0, "get", "a", "copy");
+}
+
 TEST(a_folder_that_is_being_written_goes_up_only_once_it_is_whole)
 {
     struct pair both = synced_pair(shared_server());

@@ -115,6 +115,40 @@ TEST(a_deletion_of_two_unsent_saves_holds)
     expect_agreement(pair, "no_save");
 }
 
+TEST(a_choice_holds_when_only_one_side_had_been_sent)
+{
+    struct pair pair = in_unsent_conflict(SAVESLOT_KEEP_BOTH);
+    proxy_set(pair.a->proxy, .mishap = LOSE_REQUEST, .only = "POST /v1/slots", .after = 1);
+    expect_flush(pair.a, SAVESLOT_OFFLINE);
+    ck_assert_str_eq(history(pair.a, "a"), "old");
+    choose(pair.a->sync, "a", "new");
+    go_online(pair.a);
+    expect_agreement(pair, "new");
+}
+
+TEST(a_side_that_lost_and_is_refused_stops_waiting)
+{
+    struct device *a = device_new(.game = new_game("{'limits': {'file_bytes': 1000}}"));
+    save(a->sync, "a", text_repeat("x", 1001));
+    ok(a->sync, write_text(a->sync, "a", "fits", .new_game = true, .keep_both = true));
+    expect_flush(a, SAVESLOT_REFUSED);
+    choose(a->sync, "a", "fits");
+    saveslot_sync_flush(a->sync, PATIENCE_MS);
+    flush_ok(a);
+    ck_assert_int_eq(state_of(a->sync).pending_saves, 0);
+    expect_text(call(player_of(a), "GET /v1/slots/a"), "fits");
+}
+
+TEST(a_choice_does_not_replace_a_save_that_was_no_part_of_it)
+{
+    struct pair pair = in_unsent_conflict(SAVESLOT_HIGHER_PLAYTIME);
+    choose(pair.a->sync, "a", "new");
+    expect(call(player_of(pair.b), "PUT /v1/slots/a?format=2", .text = "a newer build's"), 201);
+    go_online(pair.a);
+    sync_ok(pair.a);
+    expect_text(call(player_of(pair.b), "GET /v1/slots/a"), "a newer build's");
+}
+
 TEST(a_refused_merge_still_settles_the_conflict_through_the_next_save)
 {
     struct pair pair = in_conflict();
@@ -209,6 +243,8 @@ TEST_EACH(a_fresh_installs_blank_save_never_replaces_the_real_one, blanks)
     go_online(b);
     sync_ok(b);
     ck_assert_str_eq(events(b->sync, SAVESLOT_EVENT_CONFLICT), "a:");
+    save(b->sync, "a", "blank, a minute on");
+    sync_ok(b);
     expect_text(call(player_of(a), "GET /v1/slots/a"), "long game");
     choose(b->sync, "a", "long game");
     expect_agreement((struct pair){a, b}, "long game");

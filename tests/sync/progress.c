@@ -237,6 +237,22 @@ TEST(two_copies_of_one_store_both_count)
     ck_assert_str_eq(history(a, "a"), "5,4,3,2,1,0,one");
 }
 
+TEST(a_batch_whose_key_another_copy_has_used_is_sent_under_a_new_one)
+{
+    struct device *a = dungeon();
+    sync_ok(a);
+    proxy_set(a->proxy, .mishap = LOSE_REQUEST, .only = "POST /v1/progress");
+    add(a, "kills", 100);
+    expect_flush(a, SAVESLOT_OFFLINE);
+    device_shut(a);
+    proxy_set(a->proxy, .mishap = ANSWER, .only = "POST /v1/progress", .times = 1,
+              .answer = "422 No\r\nContent-Type: application/problem+json\r\n\r\n"
+                        "{\"status\":422,\"code\":\"key_reused\",\"detail\":\"Used.\"}");
+    device_open(a);
+    flush_ok(a);
+    expect_total(a, "kills", 100);
+}
+
 TEST(a_decimal_comma_changes_no_number)
 {
     const char *locales = temp_folder();

@@ -27,7 +27,7 @@ static struct behaviour judge(struct proxy *proxy, const char *head, int *server
     line->next = proxy->lines;
     proxy->lines = line;
     struct behaviour *standing = &proxy->behaviour, now = *standing;
-    if (now.only && !strstr(line->text, now.only))
+    if ((now.only && !strstr(line->text, now.only)) || (now.after > 0 && standing->after--))
         now.mishap = PASS;
     else if (standing->times > 0 && --standing->times == 0)
         standing->mishap = PASS;

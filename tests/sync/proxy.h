@@ -20,6 +20,7 @@ enum mishap {
 struct behaviour {
     enum mishap mishap;
     int times;          /* default for ever */
+    int after;          /* so many of those requests pass first */
     const char *only;   /* the requests whose first line contains this; default all */
     const char *answer; /* status, headers, a blank line, and the body: "404 No\r\n\r\n<html>" */
     int delay_ms;

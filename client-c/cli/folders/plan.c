@@ -1,6 +1,7 @@
 #include "client-c/cli/folders/plan.h"
 
 #include "client-c/cli/base/memory.h"
+#include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/folders/scan.h"
 
@@ -81,7 +82,8 @@ static void plan_removals(struct planner *planner, const saveslot_version *old,
     for (size_t i = 0; old && !planner->place.name && i < old->file_count; i++) {
         struct step step = {.path = old->files[i].path};
         bool whole;
-        if (saveslot_version_file(version, step.path) || saveslot_version_file(skip, step.path))
+        if (saveslot_version_file(version, step.path) || saveslot_version_file(skip, step.path) ||
+            option_matches(OPTION_EXCLUDE, step.path))
             continue;
         const char *disk_path = look(planner, step.path, &step.status, &whole);
         if (!disk_path || !whole || !S_ISREG(step.status.st_mode))
@@ -108,6 +110,8 @@ static void plan_file(struct planner *planner, const saveslot_file *file)
     struct step step = {.path = place_path(planner->place, file), .file = file};
     bool whole;
     const char *found = look(planner, step.path, &step.status, &whole);
+    if (found && option_matches(OPTION_EXCLUDE, step.path))
+        return;
     if (found && !is_leaving(planner, found)) {
         if (whole && S_ISREG(step.status.st_mode))
             examine(planner, &step, found);

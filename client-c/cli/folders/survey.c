@@ -181,5 +181,9 @@ void survey_judge(struct session *session, struct survey *survey)
     folder.hashes = new_array(folder.scan.count, sizeof *folder.hashes);
     for (size_t i = 0; i < folder.scan.count; i++)
         survey->size += (uint64_t)folder.scan.files[i].status.st_size;
+    /* Files that are as `rm` left them are the deleted save, not a new one. */
+    struct tracking *tracking = &survey->tracking;
+    if (!survey->head && !tracking->held && holds_exactly(&folder, tracking->removed))
+        tracking->held = tracking->removed;
     survey->verdict = judge(&folder, survey);
 }

@@ -9,6 +9,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -54,6 +55,7 @@ struct tracking tracking_open(const struct session *session, const char *slot, c
         tracking.landing_path = textf("%s/landings/%s", home_folder(), name_for(path));
         tracking.held = read_version(textf("%s.held", tracking.prefix));
         tracking.incoming = read_version(textf("%s.incoming", tracking.prefix));
+        tracking.removed = read_version(textf("%s.removed", tracking.prefix));
         if (access(textf("%s.held", tracking.prefix), F_OK) == 0)
             base_path = NULL;
         else if (access(textf("%s.base", tracking.prefix), F_OK) == 0)
@@ -119,6 +121,7 @@ void tracking_note_held(const struct tracking *tracking, const saveslot_version 
         write_private(textf("%s.held", tracking->prefix), version->json);
         remove_tree(textf("%s.incoming", tracking->prefix));
         remove_tree(textf("%s.base", tracking->prefix));
+        remove_tree(textf("%s.removed", tracking->prefix));
     }
     if (sources) {
         write_private(textf("%s/latest", tracking->folder), version->json);
@@ -138,7 +141,21 @@ saveslot_content tracking_previous(const struct tracking *tracking, const char *
 
 void tracking_forget(const struct session *session, const char *slot)
 {
-    remove_tree(slot_folder(session, slot));
+    const char *folder = slot_folder(session, slot);
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *path = textf("%s/%s", folder, entry->d_name);
+        const char *kind = entry->d_name + strcspn(entry->d_name, ".");
+        if (strcmp(kind, ".held") == 0) {
+            if (rename(path, textf("%.*s.removed", (int)(strlen(path) - strlen(kind)), path)) != 0)
+                fail_file("rename", path);
+        } else if (*entry->d_name != '.' && strcmp(kind, ".removed") != 0) {
+            remove_tree(path);
+        }
+    }
+    closedir(listing);
 }
 
 void tracking_forget_all(const struct session *session)

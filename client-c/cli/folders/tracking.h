@@ -16,6 +16,7 @@ struct tracking {
     /* Each may be NULL. */
     const saveslot_version *held;     /* what the path last got or put */
     const saveslot_version *incoming; /* what a get was moving in when it was stopped */
+    const saveslot_version *removed;  /* what it held when this device deleted the slot */
     const saveslot_version *base;     /* what a put from the path continues */
 };
 
@@ -40,6 +41,7 @@ void tracking_note_held(const struct tracking *tracking, const saveslot_version 
 /* What the base has at this path, with its bytes if they were kept. Zeroed if nothing. */
 saveslot_content tracking_previous(const struct tracking *tracking, const char *path);
 
+/* After `rm`. It keeps only what each path held, as `removed`. */
 void tracking_forget(const struct session *session, const char *slot);
 void tracking_forget_all(const struct session *session);
 

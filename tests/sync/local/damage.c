@@ -1,6 +1,7 @@
 /* Stores that a disk has damaged or a player has altered, sealed and not. */
 #include "tests/sync/local/kit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define KEY "sixteen bytes or more"
@@ -190,6 +191,44 @@ TEST_EACH(destroyed_pages_cost_only_the_saves_in_them, destroyed_saves)
             page == destroyed[0] / SAVES_IN_A_PAGE || page == destroyed[1] / SAVES_IN_A_PAGE;
         expect_load(sync, textf("slot %zu", i), is_lost ? "damaged" : long_save(i));
     }
+    saveslot_sync_close(sync);
+}
+
+/* Has the next start salvage the store, as it stands after some SQL. */
+static void stage_salvage(const char *folder, const char *loss)
+{
+    tamper(folder, loss);
+    ck_assert(rename(textf("%s/saves.db", folder), textf("%s/salvage.db", folder)) == 0);
+}
+
+TEST(a_salvage_puts_the_previous_save_back_in_line)
+{
+    const char *folder = store_with_two_saves(false);
+    stage_salvage(folder, "DELETE FROM copies WHERE id = 3");
+    saveslot_sync *sync = open_store(.folder = folder);
+    expect_load(sync, "a", "gold = 10");
+    ck_assert_int_eq(state_of(sync).pending_saves, 2);
+    saveslot_sync_close(sync);
+}
+
+TEST(a_salvage_counts_the_uses_of_content_again)
+{
+    const char *folder = store_with_two_saves(false);
+    stage_salvage(folder, "DELETE FROM uses");
+    saveslot_sync *sync = open_store(.folder = folder);
+    save(sync, "b", "gold = 9999");
+    ok(sync, saveslot_sync_delete(sync, "b"));
+    expect_load(sync, "other", "gold = 9999");
+    saveslot_sync_close(sync);
+}
+
+TEST(a_second_corruption_does_not_end_an_unfinished_salvage)
+{
+    const char *folder = store_with_two_saves(false);
+    stage_salvage(folder, "SELECT 0");
+    file_write(textf("%s/saves.db", folder), random_bytes(1, PAGE_BYTES));
+    saveslot_sync *sync = open_store(.folder = folder);
+    expect_load(sync, "a", "gold = 20");
     saveslot_sync_close(sync);
 }
 

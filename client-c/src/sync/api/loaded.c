@@ -1,4 +1,5 @@
 #include "client-c/src/sync/api/loaded.h"
+#include "client-c/src/sync/store/line.h"
 
 #include "client-c/src/core/result.h"
 #include "common/names.h"
@@ -76,7 +77,7 @@ saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, const char *p
 bool saveslot_loaded_read(struct task *task, struct copy *copy, saveslot_sync_loaded *save)
 {
     if (!saveslot_copy_read(task, copy)) {
-        saveslot_slot_condemn(task, copy);
+        saveslot_line_condemn(task, copy);
         return false;
     }
     size_t count = copy->version.file_count;

@@ -57,8 +57,8 @@ static size_t push_batch(struct task *task, struct round *round, size_t limit)
      * A key that the server has passed means that this store is a copy, or was itself restored.
      * The original went on to send a batch that was frozen then; a new one is ours alone.
      */
-    bool is_copy =
-        saveslot_task_forgive(task, "stale_key") || saveslot_task_forgive(task, "key_reused");
+    bool is_passed = saveslot_task_forgive(task, "stale_key");
+    bool is_copy = is_passed || saveslot_task_forgive(task, "key_reused");
     struct fault refusal = {0};
     saveslot_round_set_aside(task, &refusal);
     if (refusal.status && !saveslot_round_is_refusal(&refusal))
@@ -69,7 +69,7 @@ static size_t push_batch(struct task *task, struct round *round, size_t limit)
     saveslot_store_begin(task);
     if (is_copy)
         saveslot_keys_restart(task, "progress");
-    if (refusal.status || (is_copy && !batch.is_inherited)) {
+    if (refusal.status || (is_copy && !(is_passed && batch.is_inherited))) {
         saveslot_batch_release(task, &batch);
         limit = refusal.status ? saveslot_batch_blame(task, &batch, &refusal) : limit;
     } else {

@@ -3,6 +3,7 @@
 #include "client-c/src/sync/exchange/round.h"
 #include "client-c/src/sync/store/edits.h"
 #include "client-c/src/sync/store/keys.h"
+#include "client-c/src/sync/store/line.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -83,24 +84,35 @@ static const char *const *list_resolved(struct task *task, const struct copy *co
     return revs;
 }
 
-static saveslot_policy policy_for(const saveslot_sync *sync, const struct copy *copy)
+/* A policy never decides for a choice, nor overwrites for a game that was never the head. */
+static saveslot_policy policy_for(struct task *task, const struct copy *copy)
 {
-    saveslot_policy policy = sync->options.on_conflict;
-    bool is_new_game = !copy->base && !copy->onto;
-    if (policy == SAVESLOT_REJECT || copy->caution & CAUTION_NO_POLICY ||
-        (policy == SAVESLOT_OVERWRITE && is_new_game))
+    saveslot_policy policy = task->sync->options.on_conflict;
+    if (policy == SAVESLOT_REJECT || copy->caution & CAUTION_NO_POLICY || copy->resolves)
         return SAVESLOT_KEEP_BOTH;
-    return policy;
+    bool is_stranger =
+        !copy->base ||
+        QUERY(
+            task,
+            "SELECT 1 FROM copies WHERE slot = ? AND rev = ? GROUP BY rev HAVING NOT max(was_head)",
+            SQL_INT(copy->slot), SQL_TEXT(copy->base));
+    return policy == SAVESLOT_OVERWRITE && !copy->onto && is_stranger ? SAVESLOT_KEEP_BOTH : policy;
 }
 
+/* What the store has to say of a copy before it is sent. */
+struct dispatch {
+    const saveslot_upload *uploads;
+    saveslot_policy policy;
+};
+
 static struct receipt send_save(struct task *task, const struct copy *copy,
-                                const saveslot_upload *uploads)
+                                struct dispatch dispatch)
 {
     const saveslot_version *version = &copy->version;
-    saveslot_write write = {.files = uploads,
+    saveslot_write write = {.files = dispatch.uploads,
                             .file_count = version->file_count,
                             .base = copy->onto ? copy->onto : copy->base,
-                            .on_conflict = policy_for(task->sync, copy),
+                            .on_conflict = dispatch.policy,
                             .label = version->label,
                             .build = version->build,
                             .meta = version->meta,
@@ -169,7 +181,7 @@ static void record_receipt(struct task *task, struct round *round, const struct 
           "  saved_at = ?, template_rev = ? WHERE id = ?",
           SQL_TEXT(receipt.rev), SQL_INT(is_head), SQL_TEXT(stored ? stored->saved_at : NULL),
           SQL_TEXT(links_agree ? stored->template_rev : NULL), SQL_INT(copy->id));
-    saveslot_slot_note_stored(task, copy, receipt.rev, is_head);
+    saveslot_line_note_stored(task, copy, receipt.rev, is_head);
     saveslot_slot_reexamine(task, copy->slot);
     if (copy->version.deleted) {
         QUERY(task, "UPDATE slots SET remote = NULL WHERE id = ?", SQL_INT(copy->slot));
@@ -208,7 +220,7 @@ static bool amend(struct task *task, const struct copy *copy, const char *code)
 /* The copy leaves the line, and the slot goes back to following the server. */
 static void withdraw(struct task *task, struct round *round, const struct copy *copy)
 {
-    saveslot_slot_drop(task, copy);
+    saveslot_line_drop(task, copy);
     struct slot slot = saveslot_slot_find(task, copy->version.slot);
     if (slot.current && slot.current->id == copy->id) {
         saveslot_copy_strip(task, copy->id);
@@ -243,8 +255,8 @@ static bool record_refusal(struct task *task, struct round *round, const struct 
     bool stays = !saveslot_round_is_refusal(refusal) || !(is_barred || copy->version.deleted);
 
     if (saveslot_round_is_refusal(refusal) && !copy->version.deleted &&
-        saveslot_slot_is_continued(task, copy)) {
-        saveslot_slot_drop(task, copy); /* a later save may fare better */
+        saveslot_line_is_continued(task, copy)) {
+        saveslot_line_drop(task, copy); /* a later save may fare better */
         return false;
     }
     if (stays) {
@@ -262,10 +274,10 @@ static bool record_refusal(struct task *task, struct round *round, const struct 
 
 /* Returns whether this round should pass over the copy from now on. */
 static bool send_copy(struct task *task, struct round *round, const struct copy *copy,
-                      const saveslot_upload *uploads)
+                      struct dispatch dispatch)
 {
     struct receipt receipt =
-        copy->version.deleted ? send_deletion(task, copy) : send_save(task, copy, uploads);
+        copy->version.deleted ? send_deletion(task, copy) : send_save(task, copy, dispatch);
     round->has_sent = true;
     struct fault fault = {0};
     bool is_setback = saveslot_round_set_aside(task, &fault);
@@ -294,16 +306,18 @@ void saveslot_push_saves(struct task *task, struct round *round)
         saveslot_store_begin(&step);
         struct copy *copy = next_copy(&step, round, skipped);
         bool is_sound = copy && (copy->version.deleted || saveslot_copy_read(&step, copy));
-        const saveslot_upload *uploads = is_sound ? describe_files(&step, copy) : NULL;
-        if (is_sound)
+        struct dispatch dispatch = {0};
+        if (is_sound) {
+            dispatch = (struct dispatch){describe_files(&step, copy), policy_for(&step, copy)};
             freeze(&step, copy);
-        else if (copy)
-            saveslot_slot_condemn(&step, copy);
+        } else if (copy) {
+            saveslot_line_condemn(&step, copy);
+        }
         saveslot_store_end(&step);
 
         more = copy != NULL;
         int64_t id = copy ? copy->id : 0;
-        bool stays = is_sound && !failed(&step) && send_copy(&step, round, copy, uploads);
+        bool stays = is_sound && !failed(&step) && send_copy(&step, round, copy, dispatch);
         saveslot_task_end_step(&step, task);
         if (stays)
             skipped = saveslot_task_format(task, "%s%" PRId64 ",", skipped, id);

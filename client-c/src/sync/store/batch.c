@@ -5,6 +5,7 @@
 #include "client-c/src/sync/base/events.h"
 #include "client-c/src/sync/store/keys.h"
 #include "client-c/src/sync/store/view.h"
+#include "common/names.h"
 
 #include <string.h>
 
@@ -105,6 +106,12 @@ static size_t place(struct item *item, const char *list, size_t *count)
     return (*count)++;
 }
 
+/* A name that damage has spoilt goes empty, for the server to refuse, so that it blocks nothing. */
+static const char *sound(const char *text)
+{
+    return text && saveslot_is_text(text, strlen(text)) ? text : "";
+}
+
 static const char *progress_body(struct task *task, const struct batch *batch)
 {
     saveslot_stat_update *stats = saveslot_task_allocate(task, batch->count, sizeof *stats);
@@ -115,22 +122,22 @@ static const char *progress_body(struct task *task, const struct batch *batch)
     saveslot_updates updates = {.stats = stats, .unlocks = unlocks, .entries = entries};
     for (struct item *item = batch->items; item < batch->items + batch->count; item++) {
         const struct update *update = &item->update;
+        const char *name = sound(update->name), *part = sound(update->part);
         if (update->kind == UPDATE_UNLOCK)
-            unlocks[place(item, "unlock", &updates.unlock_count)] = update->name;
+            unlocks[place(item, "unlock", &updates.unlock_count)] = name;
         else if (update->kind == UPDATE_NOTE)
             entries[place(item, "journal", &updates.entry_count)] = (saveslot_journal_entry){
-                update->name, update->part, update->value >= SAVESLOT_ENTRY_SEEN ? "seen" : "new"};
+                name, part, update->value >= SAVESLOT_ENTRY_SEEN ? "seen" : "new"};
         else
             stats[place(item, "stats", &updates.stat_count)] =
-                (saveslot_stat_update){.name = update->name,
-                                       .scope = *update->part ? update->part : NULL,
+                (saveslot_stat_update){.name = name,
+                                       .scope = *part ? part : NULL,
                                        .operation = (saveslot_operation)update->kind,
                                        .value = saveslot_number_from_double(update->value)};
     }
     saveslot_client *client = saveslot_task_client(task);
     saveslot_clear_problem(client);
     json_t *body = saveslot_updates_json(client, &updates);
-    /* An item that damage has spoilt is left for the server to refuse, so it blocks nothing. */
     saveslot_task_found_memory(task, saveslot_last_problem(client)->status != SAVESLOT_NO_MEMORY);
     return saveslot_task_dump(task, body);
 }

@@ -47,6 +47,11 @@ static void put_content(struct task *task, const char *sha256, const void *data,
           SQL_BLOB(tag, sizeof tag), SQL_BLOB(sealed, size));
 }
 
+static void note_use(struct task *task, int64_t copy, const saveslot_file *file)
+{
+    QUERY(task, "INSERT OR IGNORE INTO uses VALUES (?, ?)", SQL_INT(copy), SQL_TEXT(file->sha256));
+}
+
 /* Content that is already here is checked first, or its damage would spread to the new copy. */
 static void hold_content(struct task *task, int64_t copy, const saveslot_file *file,
                          const void *data)
@@ -54,7 +59,7 @@ static void hold_content(struct task *task, int64_t copy, const saveslot_file *f
     struct task step = saveslot_task_begin_step(task);
     if (!saveslot_content_read(&step, file))
         put_content(&step, file->sha256, data, (size_t)file->size);
-    QUERY(&step, "INSERT OR IGNORE INTO uses VALUES (?, ?)", SQL_INT(copy), SQL_TEXT(file->sha256));
+    note_use(&step, copy, file);
     saveslot_task_end_step(&step, task);
 }
 
@@ -258,6 +263,20 @@ void saveslot_copy_strip(struct task *task, int64_t id)
     QUERY(task, "DELETE FROM uses WHERE copy = ?", SQL_INT(id));
     QUERY(task, "UPDATE copies SET manifest = NULL, label = NULL, meta = NULL WHERE id = ?",
           SQL_INT(id));
+}
+
+void saveslot_copies_recount(struct task *task)
+{
+    for (const struct row *row = QUERY(task, "SELECT id FROM copies"); row; row = row->next) {
+        struct task step = saveslot_task_begin_step(task);
+        struct copy copy = {.id = row->at[0].integer};
+        copy.manifest =
+            QUERY_VALUE(&step, "SELECT manifest FROM copies WHERE id = ?", SQL_INT(copy.id)).text;
+        saveslot_copy_list(&step, &copy);
+        for (size_t i = 0; i < copy.version.file_count; i++)
+            note_use(&step, copy.id, &copy.version.files[i]);
+        saveslot_task_end_step(&step, task);
+    }
 }
 
 void saveslot_copies_reseal(struct task *task, const struct seal *old)

@@ -81,6 +81,8 @@ const void *saveslot_content_read(struct task *task, const saveslot_file *file);
  */
 saveslot_content saveslot_content_before(struct task *task, const saveslot_file *file,
                                          const struct copy *earlier);
+/* Notes again which copies use each content, from their manifests. */
+void saveslot_copies_recount(struct task *task);
 /* Seals everything that passes its checks under the old seal. */
 void saveslot_copies_reseal(struct task *task, const struct seal *old);
 

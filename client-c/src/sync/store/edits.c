@@ -1,5 +1,6 @@
 #include "client-c/src/sync/store/edits.h"
 
+#include "client-c/src/sync/store/line.h"
 #include "client-c/src/sync/store/seen.h"
 #include "common/names.h"
 
@@ -26,7 +27,7 @@ static bool supersedes(struct task *task, const struct copy *parent, const struc
                        bool is_new_game)
 {
     if (!parent->unsent || parent->key || parent->version.deleted ||
-        saveslot_slot_is_continued(task, parent))
+        saveslot_line_is_continued(task, parent))
         return false;
     if (parent->refusal || (next->version.deleted && parent->version.permadeath))
         return true;
@@ -67,7 +68,7 @@ static struct copy *append(struct task *task, struct slot *slot, struct copy *pa
     }
     saveslot_slot_add(task, slot, copy);
     if (replaces_parent)
-        saveslot_slot_drop(task, parent);
+        saveslot_line_drop(task, parent);
     slot->recovery = SAVESLOT_INTACT;
     saveslot_slot_set_current(task, slot, copy);
     return copy;

@@ -1,6 +1,6 @@
 #include "client-c/src/sync/store/salvage.h"
 
-#include "client-c/src/sync/base/handle.h"
+#include "client-c/src/sync/store/copies.h"
 
 #include <sqlite3.h>
 
@@ -14,6 +14,9 @@ static const char mending[] =
     "UPDATE slots SET previous = NULL WHERE previous NOT IN (SELECT id FROM copies);"
     "UPDATE slots SET current = previous, previous = NULL, recovery = 2"
     "  WHERE current NOT IN (SELECT id FROM copies);"
+    /* One that a lost copy had replaced in the queue goes back in. */
+    "UPDATE copies SET unsent = 1, side = 0"
+    "  WHERE id IN (SELECT current FROM slots) AND rev IS NULL AND manifest NOT NULL;"
     "UPDATE slots SET examined = 0;"
     "UPDATE accounts SET list_tag = NULL, progress_tag = NULL;"
     "DELETE FROM copies WHERE slot NOT IN (SELECT id FROM slots);"
@@ -155,4 +158,5 @@ void saveslot_salvage(struct task *task, const char *path)
     }
     sqlite3_close(old);
     saveslot_db_script(task, mending);
+    saveslot_copies_recount(task);
 }

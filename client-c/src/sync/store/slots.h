@@ -1,7 +1,5 @@
-/*
- * A slot on this device: which copy is current, and how copies join and leave its line. Any thread,
- * inside a transaction.
- */
+/* A slot on this device: which copy is current, and which are kept. Any thread, inside a
+ * transaction. */
 #ifndef SAVESLOT_SYNC_STORE_SLOTS_H
 #define SAVESLOT_SYNC_STORE_SLOTS_H
 
@@ -45,15 +43,5 @@ int64_t saveslot_slot_newest_stored(struct task *task, int64_t slot);
 void saveslot_slot_prune(struct task *task, const struct slot *slot);
 /* Has the courier compare the slot with the server's again. */
 void saveslot_slot_reexamine(struct task *task, int64_t slot);
-
-/* Whether another unsent copy continues this one. */
-bool saveslot_slot_is_continued(struct task *task, const struct copy *copy);
-/* Tells the copies that continue or settle this one where the server has put it. */
-void saveslot_slot_note_stored(struct task *task, const struct copy *copy, const char *rev,
-                               bool is_head);
-/* An unsent copy will never be sent; what continued it continues, and settles, what it did. */
-void saveslot_slot_drop(struct task *task, const struct copy *copy);
-/* Gives up on a damaged copy. If only this device had it, the previous one takes its place. */
-void saveslot_slot_condemn(struct task *task, const struct copy *copy);
 
 #endif

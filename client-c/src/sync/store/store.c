@@ -99,8 +99,10 @@ static void repair(struct task *task)
     struct task reading = {.sync = task->sync};
     const struct row *played = QUERY(&reading, "SELECT slot, copy, seen FROM played");
     saveslot_db_close(task->sync);
-    saveslot_folder_rename(task, "saves.db-wal", "salvage.db-wal");
-    saveslot_folder_rename(task, "saves.db", "salvage.db");
+    /* While a salvage is unfinished, the new database holds nothing of its own. */
+    bool is_spare = saveslot_folder_has(task, "salvage.db");
+    saveslot_folder_rename(task, "saves.db-wal", is_spare ? "damaged.db-wal" : "salvage.db-wal");
+    saveslot_folder_rename(task, "saves.db", is_spare ? "damaged.db" : "salvage.db");
     open_database(task);
     for (; played; played = played->next) {
         QUERY(task, "INSERT INTO played VALUES (?, ?, ?, NULL)", SQL_TEXT(played->at[0].text),
