@@ -112,7 +112,6 @@ CREATE TABLE slots (
     head integer NOT NULL,
     previous integer, -- the head before this one
     last_version integer NOT NULL,
-    purged_through integer NOT NULL DEFAULT 0,
     conflicts integer NOT NULL DEFAULT 0,
     unthinned integer NOT NULL DEFAULT 0, -- writes since the history was thinned
     written_at timestamptz NOT NULL DEFAULT now(),
@@ -165,12 +164,15 @@ CREATE TABLE versions (
 ALTER TABLE versions ALTER hashes SET STORAGE EXTERNAL;
 CREATE INDEX ON versions (template) WHERE template IS NOT NULL;
 
--- The revs of removed versions, a row for each batch: they tell "gone" from "never seen".
+-- The revs of removed versions, a row for each game in a batch: they tell "gone" from "never seen".
 CREATE TABLE retired_revs (
     owner_id uuid NOT NULL,
     slot text COLLATE "C" NOT NULL,
     last_version integer NOT NULL,
+    origin integer, -- null for tombstones, which are no game's saves
+    is_purged boolean NOT NULL,
     revs text[] COLLATE "C" NOT NULL,
+    former_revs text[] COLLATE "C" NOT NULL,
     PRIMARY KEY (owner_id, slot, last_version)
 );
 

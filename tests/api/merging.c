@@ -180,6 +180,34 @@ TEST(a_merge_is_no_way_back_into_a_permadeath_run)
                    "permadeath");
 }
 
+TEST(a_guests_dead_run_stays_dead_after_a_merge)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a", "account"), 201);
+    expect(put(pair.account, "a?base=1", "account, later"), 200);
+    const char *dead = rev(put(pair.guest, "a?permadeath=true", "the run"));
+    expect(call(pair.guest, "DELETE /v1/slots/a?base=1"), 204);
+    expect(put(pair.guest, "b", "something to merge"), 201);
+    expect(join(pair, "true"), 201);
+    expect_problem(put(pair.account, textf("a?base=%s&on_conflict=keep", dead), "alive"), 410,
+                   "slot_purged");
+    expect(put(pair.account, "a?base=1&on_conflict=keep", "the account's own version 1"), 202);
+}
+
+static const bool is_the_guests_damaged[] = {false, true};
+
+TEST_EACH(a_merge_keeps_the_sound_one_of_two_copies, is_the_guests_damaged)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a", "the same"), 201);
+    expect(put(pair.guest, "b", "the same"), 201);
+    sql_about(is_the_guests_damaged[row] ? pair.guest : pair.account,
+              "UPDATE contents SET frame = 'rot', damaged = true WHERE owner_id = $player");
+    expect(join(pair, "true"), 201);
+    expect_text(load(pair.account, "a"), "the same");
+    expect_text(load(pair.account, "b"), "the same");
+}
+
 TEST(a_death_spares_a_merged_guests_save)
 {
     struct pair pair = account_and_guest();

@@ -166,6 +166,35 @@ TEST_EACH(sending_a_damaged_save_again_repairs_it, sizes)
     expect_body(load(player, "a"), 200, save);
 }
 
+TEST(sending_a_damaged_conflict_again_repairs_it)
+{
+    struct caller player = new_guest();
+    struct bytes save = edition(100 * KIB, 1);
+    expect(put(player, "a", "the head"), 201);
+    expect(put_bytes(player, "a?on_conflict=keep", save), 202);
+    flip_a_stored_bit(player, save);
+    expect_json(put_bytes(player, "a?on_conflict=keep", save), 202, "{'version': 2}");
+    expect_body(load_file(player, "a", "2", "save"), 200, save);
+}
+
+TEST(a_write_may_name_a_base_that_only_another_of_its_files_was_keeping)
+{
+    struct caller player = new_guest();
+    struct bytes packed = edition(100 * KIB, 1), base = edition(100 * KIB, 2);
+    save_edition(player, 100 * KIB, 1);
+    save_edition(player, 100 * KIB, 2);
+    server_maintain(shared_server());
+    expect(post(player, "b", "{'from': {'slot': 'a', 'version': 1}}"), 201);
+    expect(call(player, "DELETE /v1/slots/a?base=2&purge=true"), 204);
+
+    expect(
+        post_parts(player, "c",
+                   "{'files': [{'path': 'save', 'part': 'b'}, {'path': 'save.bak', 'part': 'p'}]}",
+                   PARTS({"b", base}, {"p", packed})),
+        201);
+    expect_body(load(player, "c"), 200, base);
+}
+
 FINAL_TEST(all_that_the_tests_stored_adds_up)
 {
     server_maintain(shared_server());

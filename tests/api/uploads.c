@@ -182,6 +182,17 @@ TEST(uploads_are_no_way_around_the_file_limit_or_the_quota)
                    413, "quota_exceeded");
 }
 
+TEST(an_upload_of_stored_content_counts_once_and_still_does_when_that_is_purged)
+{
+    struct caller player = guest_under("{'limits': {'stored_bytes': 5000}}");
+    expect(put_bytes(player, "a", random_bytes(1, 3000)), 201);
+    expect(upload_send(player, upload_begin(player, 3000, NULL), 0, random_bytes(1, 3000)), 204);
+    expect(call(player, "DELETE /v1/slots/a?base=1&purge=true"), 204);
+    expect(put_bytes(player, "b", random_bytes(2, 3000)), 201);
+    expect_problem(upload_send(player, upload_begin(player, 3000, NULL), 0, random_bytes(2, 3000)),
+                   413, "quota_exceeded");
+}
+
 TEST(a_player_has_at_most_1000_uploads)
 {
     struct caller player = new_guest();

@@ -240,7 +240,8 @@ TEST(a_deletion_is_not_undone_by_the_device_that_made_it)
     assert_has(sync_game(both.pc, 0), "was deleted");
     expect_game(both.pc, "");
     cli(both.pc, 3, "get", "a", "copy");
-    play_to(both.pc, "a new game");
+    place(both.pc, "game/hero", "a new game");
+    cli(both.pc, 0, "put", "a", "game");
     cli(both.pc, 0, "get", "a", "copy");
 }
 

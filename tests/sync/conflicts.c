@@ -390,16 +390,19 @@ static struct pair two_games(bool is_theirs_a_run)
     return pair;
 }
 
-TEST(a_run_that_is_chosen_over_an_ordinary_save_goes_on_under_a_new_name)
+static const bool is_theirs_a_run[] = {false, true};
+
+TEST_EACH(a_run_that_is_chosen_outlives_the_game_that_lost, is_theirs_a_run)
 {
-    struct pair pair = two_games(false);
+    struct pair pair = two_games(is_theirs_a_run[row]);
     choose(pair.b->sync, "a", "run");
     flush_ok(pair.b);
-    expect_load(pair.b->sync, "a (recovered)", "run");
-    expect_load(pair.b->sync, "a", "theirs");
+    ok(pair.a->sync, saveslot_sync_delete(pair.a->sync, "a"));
+    saveslot_sync_flush(pair.a->sync, PATIENCE_MS);
+    expect_agreement(pair, "run");
+    ck_assert(load(pair.a->sync, "a").info.permadeath);
+    ck_assert_str_eq(slot_names(pair.b->sync), "a");
 }
-
-static const bool is_theirs_a_run[] = {false, true};
 
 TEST_EACH(a_death_spares_the_other_game_in_a_conflict, is_theirs_a_run)
 {

@@ -62,6 +62,8 @@ struct tracking tracking_open(const struct session *session, const char *slot, c
             base_path = textf("%s.base", tracking.prefix);
     }
     tracking.base = base_path ? read_version(base_path) : tracking.held;
+    if (tracking.base && tracking.base->deleted)
+        tracking.base = NULL;
     return tracking;
 }
 

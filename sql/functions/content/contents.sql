@@ -58,6 +58,14 @@ BEGIN
     END IF;
 END $$;
 
+-- For a write that repeats a stored version: what it sent repairs that, and the rest must be sound.
+CREATE FUNCTION content_confirm(p_next versions, p_frames bytea[]) RETURNS void
+LANGUAGE sql AS $$
+    SELECT content_refresh(p_next.owner_id, hash, frame)
+    FROM unnest(p_next.hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
+    SELECT content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
+$$;
+
 -- A client that has the file will now be asked for it, instead of naming it by its hash.
 CREATE FUNCTION content_mark_damaged(p_owner uuid, p_sha256 bytea) RETURNS void
 LANGUAGE sql AS $$
@@ -74,6 +82,8 @@ DECLARE
     v_total bigint := 0;
     v_charge bigint;
     v_named bytea[];
+    v_resent integer[];
+    v_counted bigint;
 BEGIN
     FOR i IN 1 .. cardinality(p_hashes) LOOP
         IF p_frames[i] IS NOT NULL THEN
@@ -83,7 +93,7 @@ BEGIN
             IF FOUND THEN
                 v_total := v_total + v_charge;
             ELSE
-                PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]);
+                v_resent := array_append(v_resent, i);
                 v_named := array_append(v_named, p_hashes[i]);
             END IF;
         ELSIF p_sizes[i] IS NULL THEN
@@ -97,7 +107,12 @@ BEGIN
     WITH counted AS (
         UPDATE contents SET refs = refs + 1 WHERE ctid = ANY (content_rows(p_owner, v_named))
         RETURNING refs, charge)
-    SELECT coalesce(sum(charge) FILTER (WHERE refs = 1), 0) INTO v_charge FROM counted;
+    SELECT coalesce(sum(charge) FILTER (WHERE refs = 1), 0), count(*) INTO v_charge, v_counted FROM counted;
+    IF v_counted <> (SELECT count(DISTINCT hash) FROM unnest(v_named) hash) THEN
+        RAISE 'a version names content that is not stored';
+    END IF;
+    -- Only now: a delta that becomes whole lets go of its base, which may be one of these files.
+    PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]) FROM unnest(v_resent) i;
     PERFORM upload_drop(p_owner, id) FROM uploads
     WHERE owner_id = p_owner AND finished AND sha256 = ANY (v_named);
     RETURN v_total + v_charge;

@@ -32,17 +32,16 @@ CREATE FUNCTION pack_plan(p_owner uuid, p_name text, p_max_bytes integer)
 RETURNS TABLE (sha256 bytea, size bigint, base bytea, base_size bigint, worth_bytes bigint)
 LANGUAGE sql STABLE AS $$
     WITH files AS (
-        SELECT DISTINCT ON (hash) hash, newest
-        FROM (SELECT f.hash, first_value(f.hash) OVER (
+        SELECT hash, (array_agg(newest ORDER BY hash = newest DESC))[1] AS newest,
+               count(DISTINCT version) AS uses
+        FROM (SELECT f.hash, v.version, first_value(f.hash) OVER (
                      PARTITION BY f.path ORDER BY v.version = s.head DESC, v.version DESC) AS newest
               FROM slots s JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name,
                    unnest(v.paths, v.hashes) f (path, hash)
               WHERE s.owner_id = p_owner AND s.name = p_name AND f.hash IS NOT NULL
                 AND EXISTS (SELECT FROM players WHERE id = p_owner)) every_file
-        ORDER BY hash, hash = newest DESC),
-    older AS (
-        SELECT hash, newest FROM files
-        WHERE hash <> newest AND hash NOT IN (SELECT h FROM head_hashes(p_owner) h WHERE h IS NOT NULL))
+        GROUP BY hash),
+    older AS (SELECT * FROM files WHERE hash <> newest)
     SELECT c.sha256, c.size, target.sha256, target.size,
            CASE WHEN c.base IS NULL THEN c.charge * 9 / 10
                 -- Moving a delta pays if it costs less than its share of freeing its old base.
@@ -57,6 +56,9 @@ LANGUAGE sql STABLE AS $$
                   FROM contents n WHERE owner_id = p_owner AND sha256 = newest OFFSET 0) target
     WHERE c.packable AND target.sha256 NOT IN (c.sha256, coalesce(c.base, ''))
       AND greatest(c.size, target.size) <= p_max_bytes
+      -- The other heads are read only if some content is in another slot too.
+      AND CASE WHEN c.refs = uses THEN true
+               ELSE hash NOT IN (SELECT h FROM head_hashes(p_owner) h WHERE h IS NOT NULL) END
     ORDER BY target.sha256, c.base IS NULL
 $$;
 

@@ -111,7 +111,7 @@ BEGIN
     INSERT INTO upload_holds VALUES (p_owner, p_upload, p_sha256);
     -- The rows count too, which bounds how many there can be.
     UPDATE contents SET holds = holds + 1 WHERE owner_id = p_owner AND sha256 = p_sha256
-    RETURNING 256 + CASE WHEN refs = 0 THEN charge ELSE 0 END INTO v_charge;
+    RETURNING 256 + charge INTO v_charge;
     DELETE FROM upload_chunks WHERE owner_id = p_owner AND upload_id = p_upload;
     UPDATE uploads SET received = length, finished = true, charge = v_charge, sha256 = p_sha256,
                        expires_at = now() + interval '24 hours'
@@ -121,7 +121,8 @@ BEGIN
     RETURNING * INTO v_vault;
     IF v_vault.uploaded_bytes + v_vault.used_bytes > v_quota THEN
         PERFORM refuse_quota(v_quota) FROM contents
-        WHERE ctid = ANY (content_rows(p_owner, ARRAY(SELECT head_hashes(p_owner))))
+        WHERE ctid = ANY (content_rows(p_owner, ARRAY(
+            SELECT head_hashes(p_owner) EXCEPT SELECT sha256 FROM uploads WHERE owner_id = p_owner AND finished)))
         HAVING v_vault.uploaded_bytes + coalesce(sum(charge), 0) > v_quota;
     END IF;
     RETURN upload_find(p_owner, p_upload);

@@ -47,7 +47,15 @@ LANGUAGE sql STABLE AS $$
         OR EXISTS (SELECT FROM settings WHERE player_id = p_guest AND document <> '{}')
 $$;
 
--- Where both have some content, a whole copy wins over a delta, so every base stays whole.
+-- Of two copies of some content, the sound one is kept, unless that would make a base a delta.
+-- Otherwise a whole one wins over a delta.
+CREATE FUNCTION is_better_copy(p_one contents, p_other contents) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_other.damaged > p_one.damaged AND (p_one.base IS NULL OR p_other.holds = 0) THEN true
+                WHEN p_one.damaged > p_other.damaged AND (p_other.base IS NULL OR p_one.holds = 0) THEN false
+                ELSE p_one.base IS NULL OR p_other.base IS NOT NULL END
+$$;
+
 CREATE FUNCTION contents_merge(p_guest uuid, p_account uuid) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -57,7 +65,7 @@ DECLARE
 BEGIN
     FOR v_theirs IN SELECT * FROM contents WHERE owner_id = p_guest LOOP
         SELECT * INTO v_ours FROM contents WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
-        IF v_ours.charge IS NOT NULL AND (v_ours.base IS NULL OR v_theirs.base IS NOT NULL) THEN
+        IF v_ours.charge IS NOT NULL AND is_better_copy(v_ours, v_theirs) THEN
             UPDATE contents SET refs = refs + v_theirs.refs, holds = holds + v_theirs.holds
             WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
             v_unneeded := v_unneeded || v_theirs.base;
@@ -110,6 +118,10 @@ BEGIN
         side = side OR NOT v_takes_over,
         conflict = conflict OR (version = p_theirs.head AND NOT deleted AND NOT v_takes_over)
     WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
+    INSERT INTO retired_revs
+    SELECT p_account, slot, last_version + v_ours.last_version, origin + v_ours.last_version, is_purged,
+           ARRAY(SELECT rev_shifted(rev, v_ours.last_version) FROM unnest(revs) rev), revs
+    FROM retired_revs WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
     UPDATE slots SET last_version = last_version + p_theirs.last_version
     WHERE owner_id = p_account AND name = v_ours.name;
     UPDATE slots SET head = p_theirs.head + v_ours.last_version,

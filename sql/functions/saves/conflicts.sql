@@ -37,8 +37,7 @@ LANGUAGE sql AS $$
     SELECT refuse('slot_purged', format('Slot "%s" was purged after version %s, so that game is '
                                         'over. Start a new one with no base.', p_slot.name, base))
     FROM (SELECT p_expected.bases[1]) first (base)
-    WHERE ref_number(base) BETWEEN 1 AND p_slot.purged_through
-      AND retired_rev(p_slot.owner_id, p_slot.name, base) IS NOT NULL
+    WHERE (retired_find(p_slot.owner_id, p_slot.name, base)).is_purged
 $$;
 
 -- Where a write goes: 'head', 'conflict', or 'history' if it loses to the head.
@@ -86,13 +85,23 @@ CREATE FUNCTION version_branch(p_draft draft, p_next versions, p_head versions, 
                                p_ref text, p_place text) RETURNS versions
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_parent text := coalesce(p_base.rev, retired_rev(p_next.owner_id, p_next.slot, p_ref));
+    v_parent text := coalesce(p_base.rev, (retired_find(p_next.owner_id, p_next.slot, p_ref)).rev);
+    v_origin integer := CASE WHEN v_parent IS NOT NULL THEN origin_of(p_next.owner_id, p_next.slot, v_parent) END;
     v_fork text := CASE WHEN p_base.side OR p_base.ancestor IS NOT NULL THEN p_base.ancestor
                         ELSE p_base.rev END;
 BEGIN
     -- It is the new tip of its base's branch.
     UPDATE versions SET conflict = false
     WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = p_base.version AND conflict;
+
+    -- It continues its base's game. Beside the head with no base, it is a game of its own, which
+    -- the death of the head's won't take.
+    IF p_place <> 'head' OR v_origin <> p_next.origin THEN
+        p_next.origin := v_origin;
+        p_next.permadeath := coalesce((SELECT permadeath FROM versions WHERE owner_id = p_next.owner_id
+                                       AND slot = p_next.slot AND origin = v_origin LIMIT 1),
+                                      p_draft.permadeath, false);
+    END IF;
 
     IF p_place = 'head' THEN
         p_next.parent := coalesce(v_parent, p_head.rev);
@@ -102,17 +111,37 @@ BEGIN
         RETURN p_next;
     END IF;
     p_next.parent := v_parent;
-    -- With no base in the head's game, it is a game of its own, which that one's death won't take.
-    p_next.origin := coalesce(p_base.origin,
-                              CASE WHEN ref_number(v_parent) >= p_head.origin THEN p_head.origin END);
-    p_next.permadeath := CASE WHEN p_next.origin = p_head.origin THEN p_head.permadeath
-                              ELSE coalesce(p_base.permadeath, p_draft.permadeath, false) END;
     p_next.side := true;
     p_next.conflict := p_place = 'conflict';
     p_next.shielded_at := CASE WHEN p_place = 'history' THEN now() END;
     SELECT rev INTO p_next.ancestor FROM versions
     WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = ref_number(v_fork)
       AND NOT deleted;
+    RETURN p_next;
+END $$;
+
+-- Says which game a new head continues, when it is made from open conflicts or settles them. Choosing
+-- a side carries on that side's game, and merging two games begins a third. Either way, the death
+-- of the run that lost does not take it.
+CREATE FUNCTION version_choice(p_draft draft, p_next versions, p_head versions, p_resolves text[])
+RETURNS versions
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_source text[] := CASE WHEN coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot
+                            THEN ARRAY[p_draft.from_version] END;
+    v_side versions;
+BEGIN
+    SELECT * INTO v_side FROM versions v
+    WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND conflict
+      AND (is_named(v, v_source) OR is_named(v, p_resolves) AND p_next.hashes <> p_head.hashes)
+    ORDER BY is_named(v, v_source) DESC, hashes = p_next.hashes DESC, origin <> p_head.origin DESC LIMIT 1;
+    IF v_side.hashes = p_next.hashes THEN
+        p_next.origin := v_side.origin;
+        p_next.permadeath := v_side.permadeath;
+    ELSIF v_side.origin <> p_next.origin THEN
+        p_next.origin := NULL;
+        p_next.permadeath := coalesce(p_draft.permadeath, p_next.permadeath);
+    END IF;
     RETURN p_next;
 END $$;
 
@@ -133,7 +162,7 @@ BEGIN
                                                ref, p_slot.name))
     FROM unnest(p_refs) ref
     WHERE (version_lookup(p_slot.owner_id, p_slot.name, ref)).rev IS NULL
-      AND retired_rev(p_slot.owner_id, p_slot.name, ref) IS NULL;
+      AND (retired_find(p_slot.owner_id, p_slot.name, ref)).rev IS NULL;
     UPDATE versions v SET conflict = false, shielded_at = now()
     WHERE owner_id = p_slot.owner_id AND slot = p_slot.name AND conflict AND is_named(v, p_refs);
     IF NOT FOUND THEN

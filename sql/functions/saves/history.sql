@@ -35,27 +35,32 @@ LANGUAGE sql STABLE AS $$
     FROM kept, picked
 $$;
 
--- Returns the bytes that the owner still uses.
-CREATE FUNCTION versions_remove(p_owner uuid, p_slot text, p_versions integer[]) RETURNS bigint
+-- Returns the bytes freed, which the caller takes off the owner's count.
+CREATE FUNCTION versions_retire(p_owner uuid, p_slot text, p_versions integer[]) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
     v_freed bigint;
     v_hashes bytea[];
-    v_used bigint;
 BEGIN
     WITH gone AS (
         DELETE FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions)
-        RETURNING version, rev, row_bytes, hashes),
+        RETURNING version, rev, former_rev, CASE WHEN NOT deleted THEN origin END AS origin, row_bytes, hashes),
     retired AS (
         INSERT INTO retired_revs
-        SELECT p_owner, p_slot, max(version), array_agg(rev) FROM gone HAVING count(*) > 0)
+        SELECT p_owner, p_slot, max(version), origin, false, array_agg(rev), array_agg(former_rev)
+        FROM gone GROUP BY origin)
     SELECT (SELECT coalesce(sum(row_bytes), 0) FROM gone),
            ARRAY(SELECT hash FROM (SELECT DISTINCT version, unnest(hashes) AS hash FROM gone) named)
     INTO v_freed, v_hashes;
-    v_freed := v_freed + content_release(p_owner, v_hashes);
-    UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner
-    RETURNING used_bytes INTO v_used;
-    RETURN v_used;
+    RETURN v_freed + content_release(p_owner, v_hashes);
+END $$;
+
+CREATE FUNCTION versions_remove(p_owner uuid, p_slot text, p_versions integer[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_freed bigint := versions_retire(p_owner, p_slot, p_versions);
+BEGIN
+    UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner;
 END $$;
 
 CREATE FUNCTION history_thin(p_owner uuid, p_name text) RETURNS void
@@ -92,9 +97,11 @@ BEGIN
               AND r.rule >= CASE WHEN v_everywhere THEN 3 ELSE 4 END
             ORDER BY r.rule DESC, r.saved_at, r.version
         LOOP
-            v_used := versions_remove(p_owner, v_spare.name, ARRAY[v_spare.version]);
+            v_used := v_used - versions_retire(p_owner, v_spare.name, ARRAY[v_spare.version]);
             EXIT WHEN v_used <= p_game.limits_stored_bytes;
         END LOOP;
     END LOOP;
+    -- Only once, since each update of a row in one transaction costs more than the last.
+    UPDATE vaults SET used_bytes = v_used WHERE id = p_owner;
     RETURN v_used <= p_game.limits_stored_bytes;
 END $$;

@@ -167,7 +167,8 @@ BEGIN
         PERFORM versions_remove(p_me.owner_id, p_name, ARRAY(
             SELECT version FROM versions WHERE owner_id = p_me.owner_id AND slot = p_name
             AND version <> v_head.version AND (origin = v_head.origin OR p_purge AND NOT conflict)));
-        UPDATE slots SET purged_through = last_version WHERE owner_id = p_me.owner_id AND name = p_name;
+        UPDATE retired_revs SET is_purged = true
+        WHERE owner_id = p_me.owner_id AND slot = p_name AND NOT is_purged AND (origin = v_head.origin OR p_purge);
         PERFORM conflicts_recount(p_me.owner_id, p_name);
     END IF;
     PERFORM tombstones_bound(p_me.owner_id);
@@ -180,8 +181,7 @@ CREATE FUNCTION is_of_run(p_head versions, p_expected precondition) RETURNS bool
 LANGUAGE sql STABLE AS $$
     SELECT is_current(p_head, p_expected) OR EXISTS (
         SELECT FROM unnest(p_expected.bases) base
-        WHERE coalesce((version_lookup(p_head.owner_id, p_head.slot, base)).origin = p_head.origin,
-                       ref_number(retired_rev(p_head.owner_id, p_head.slot, base)) >= p_head.origin))
+        WHERE origin_of(p_head.owner_id, p_head.slot, base) = p_head.origin)
 $$;
 
 CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,

@@ -32,13 +32,21 @@ BEGIN
             AND version = ref_number(p_ref) AND p_ref IN (rev, version::text));
 END $$;
 
--- The rev of a version that was removed; null if this server never had it.
-CREATE FUNCTION retired_rev(p_owner uuid, p_slot text, p_ref text) RETURNS text
+-- What is known of a version that was removed; all null if this server never had it.
+CREATE FUNCTION retired_find(p_owner uuid, p_slot text, p_ref text,
+                             OUT rev text, OUT origin integer, OUT is_purged boolean)
 LANGUAGE sql STABLE AS $$
-    SELECT rev FROM retired_revs, unnest(revs) rev
+    SELECT rev, origin, is_purged FROM retired_revs, unnest(revs, former_revs) r (rev, former_rev)
     WHERE owner_id = p_owner AND slot = p_slot AND last_version >= ref_number(p_ref)
-      AND p_ref IN (rev, split_part(rev, '-', 1))
+      AND p_ref IN (rev, split_part(rev, '-', 1), former_rev)
     ORDER BY last_version LIMIT 1
+$$;
+
+-- The game that a version, kept or not, is a save of. Null for a tombstone, or for what was purged.
+CREATE FUNCTION origin_of(p_owner uuid, p_slot text, p_ref text) RETURNS integer
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce((SELECT origin FROM version_lookup(p_owner, p_slot, p_ref) WHERE NOT deleted),
+                    (SELECT origin FROM retired_find(p_owner, p_slot, p_ref) WHERE NOT is_purged))
 $$;
 
 CREATE FUNCTION refuse_no_slot(p_slot text) RETURNS void
@@ -65,7 +73,7 @@ BEGIN
     SELECT head INTO v_head FROM slots WHERE owner_id = p_me.owner_id AND name = p_slot;
     IF NOT FOUND OR ref_number(p_ref) IS NULL AND v_found.deleted THEN
         PERFORM refuse_no_slot(p_slot);
-    ELSIF v_found.deleted OR retired_rev(p_me.owner_id, p_slot, p_ref) IS NOT NULL THEN
+    ELSIF v_found.deleted OR (retired_find(p_me.owner_id, p_slot, p_ref)).rev IS NOT NULL THEN
         PERFORM refuse('version_gone', format('Version %s of slot "%s" is no longer kept. The '
             'slot''s list of versions shows those that are.', p_ref, p_slot));
     ELSIF v_found.rev IS NULL THEN

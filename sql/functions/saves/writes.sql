@@ -6,6 +6,9 @@ LANGUAGE sql AS $$
     SELECT refuse('too_large', format('A file may be up to %s bytes in this game.', p_limit))
 $$;
 
+CREATE FUNCTION refuse_run_copy() RETURNS void
+LANGUAGE sql AS $$ SELECT refuse('permadeath', 'A permadeath slot can''t be restored or copied.') $$;
+
 -- The version that `from` names. From a tombstone, that is what it deleted.
 CREATE FUNCTION source_find(p_me caller, p_draft draft, p_head versions) RETURNS versions
 LANGUAGE plpgsql AS $$
@@ -18,7 +21,7 @@ BEGIN
     -- Within a run, `from` only chooses between the head and the open conflicts.
     IF (v_source.permadeath OR p_head.permadeath AND NOT p_head.deleted) AND NOT p_me.is_operator
        AND NOT (v_slot = p_draft.slot AND (v_source.conflict OR v_source.rev = p_head.rev)) THEN
-        PERFORM refuse('permadeath', 'A permadeath slot can''t be restored or copied.');
+        PERFORM refuse_run_copy();
     END IF;
     RETURN v_source;
 END $$;
@@ -131,7 +134,7 @@ BEGIN
 END $$;
 
 -- Everything but the plain next save: new slots, restores, links, stale bases and conflicts.
-CREATE FUNCTION write_general(p_draft draft, p_expected precondition, p_head versions,
+CREATE FUNCTION write_general(p_me caller, p_draft draft, p_expected precondition, p_head versions,
                               p_next versions, p_sizes bigint[], p_frames bytea[]) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -157,9 +160,7 @@ BEGIN
         p_next.template := links_check(p_next, v_base, p_head);
     END IF;
     IF holds_the_same(p_head, p_next) AND coalesce(p_draft.permadeath = p_head.permadeath, true) THEN
-        PERFORM content_refresh(p_next.owner_id, hash, frame)
-        FROM unnest(p_next.hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
-        PERFORM content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
+        PERFORM content_confirm(p_next, p_frames);
         PERFORM conflicts_close(v_slot, p_expected.resolves);
         RETURN answer(200, version_json(p_head, true), p_head.rev);
     END IF;
@@ -171,6 +172,7 @@ BEGIN
         WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND conflict
           AND holds_the_same(v, p_next);
         IF FOUND THEN
+            PERFORM content_confirm(p_next, p_frames);
             RETURN answer(202, json_join(version_json(v_twin, true), head_member(p_head)), v_twin.rev);
         END IF;
     END IF;
@@ -178,8 +180,17 @@ BEGIN
     IF v_slot.head IS NULL OR NOT is_live(v_slot) THEN
         v_slot := slot_open(p_next.owner_id, p_next.slot);
     END IF;
+    IF v_place = 'head' AND v_slot.conflicts > 0 THEN
+        p_next := version_choice(p_draft, p_next, p_head, p_expected.resolves);
+    END IF;
     IF v_place <> 'head' OR NOT v_is_current AND (p_expected.bases IS NOT NULL OR NOT p_head.deleted) THEN
         p_next := version_branch(p_draft, p_next, p_head, v_base, p_expected.bases[1], v_place);
+    END IF;
+    -- Outside its run, a copy would outlive the death.
+    IF p_draft.from_version IS NOT NULL AND coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot
+       AND NOT p_me.is_operator THEN
+        PERFORM refuse_run_copy() FROM version_lookup(p_next.owner_id, p_next.slot, p_draft.from_version)
+        WHERE permadeath AND origin IS DISTINCT FROM p_next.origin;
     END IF;
     IF v_place = 'head' THEN
         IF p_draft.permadeath <> p_next.permadeath THEN
@@ -224,7 +235,7 @@ BEGIN
         RETURN answer(CASE WHEN p_draft.is_put THEN 200 ELSE 201 END, version_json(v_next, true),
                       v_next.rev);
     END IF;
-    RETURN write_general(p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
+    RETURN write_general(p_me, p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
 END $$;
 
 -- Spelling, spacing and key order in `meta` don't make it another request.

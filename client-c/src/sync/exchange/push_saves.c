@@ -84,19 +84,15 @@ static const char *const *list_resolved(struct task *task, const struct copy *co
     return revs;
 }
 
-/* A policy never decides for a choice, nor overwrites for a game that was never the head. */
+/* A policy decides only for a save that carries on from what was once the head. */
 static saveslot_policy policy_for(struct task *task, const struct copy *copy)
 {
     saveslot_policy policy = task->sync->options.on_conflict;
-    if (policy == SAVESLOT_REJECT || copy->caution & CAUTION_NO_POLICY || copy->resolves)
-        return SAVESLOT_KEEP_BOTH;
-    bool is_stranger =
-        !copy->base ||
-        QUERY(
-            task,
-            "SELECT 1 FROM copies WHERE slot = ? AND rev = ? GROUP BY rev HAVING NOT max(was_head)",
-            SQL_INT(copy->slot), SQL_TEXT(copy->base));
-    return policy == SAVESLOT_OVERWRITE && !copy->onto && is_stranger ? SAVESLOT_KEEP_BOTH : policy;
+    bool may_decide = policy != SAVESLOT_REJECT && !(copy->caution & CAUTION_NO_POLICY) &&
+                      !copy->resolves &&
+                      QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND rev = ? AND was_head",
+                            SQL_INT(copy->slot), SQL_TEXT(copy->base));
+    return may_decide ? policy : SAVESLOT_KEEP_BOTH;
 }
 
 /* What the store has to say of a copy before it is sent. */

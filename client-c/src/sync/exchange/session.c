@@ -100,6 +100,9 @@ static void absorb(struct task *task, int64_t account, int64_t older)
 static void forget_server(struct task *task, int64_t account)
 {
     QUERY(task, "UPDATE slots SET remote = NULL, examined = 0 WHERE account = ?", SQL_INT(account));
+    QUERY(task,
+          "UPDATE copies SET was_head = 0 WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
+          SQL_INT(account));
     QUERY(task, "UPDATE accounts SET list_tag = NULL, progress_tag = NULL WHERE id = ?",
           SQL_INT(account));
 }

@@ -67,6 +67,10 @@ static struct copy *append(struct task *task, struct slot *slot, struct copy *pa
         copy->base = parent->base;
     }
     saveslot_slot_add(task, slot, copy);
+    /* Neither a fresh start nor what the player has left behind may beat a save that is unseen. */
+    if (is_new_game || copy->version.deleted || copy->resolves)
+        QUERY(task, "UPDATE copies SET caution = caution | ? WHERE slot = ? AND unsent",
+              SQL_INT(CAUTION_NO_POLICY), SQL_INT(slot->id));
     if (replaces_parent)
         saveslot_line_drop(task, parent);
     slot->recovery = SAVESLOT_INTACT;

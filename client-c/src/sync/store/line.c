@@ -38,19 +38,18 @@ static void note_new_head(struct task *task, const struct copy *head)
           SQL_INT(head->id), SQL_INT(SIDE_HEAD), SQL_INT(head->slot));
 }
 
-/* Of the sides that lost and are still unsent, those refused are given up, and none may win. */
-static void demote_losers(struct task *task, const struct copy *choice)
+/* A side that lost, and that the server refuses, would wait for ever. */
+static void drop_refused_losers(struct task *task, const struct copy *choice)
 {
-    const struct row *loser =
+    const struct row *row =
         QUERY(task,
-              "UPDATE copies SET caution = caution | ? WHERE slot = ? AND unsent"
-              "  AND instr(?, '#' || id || ' ') RETURNING id, refusal NOT NULL AND key IS NULL",
-              SQL_INT(CAUTION_NO_POLICY), SQL_INT(choice->slot), SQL_TEXT(choice->resolves));
-    for (; loser; loser = loser->next) {
-        const struct copy *refused =
-            loser->at[1].integer ? saveslot_copy_find(task, loser->at[0].integer) : NULL;
-        if (refused)
-            saveslot_line_drop(task, refused);
+              "SELECT id FROM copies WHERE slot = ? AND unsent AND refusal NOT NULL AND key IS NULL"
+              "  AND instr(?, '#' || id || ' ')",
+              SQL_INT(choice->slot), SQL_TEXT(choice->resolves));
+    for (; row; row = row->next) {
+        const struct copy *loser = saveslot_copy_find(task, row->at[0].integer);
+        if (loser)
+            saveslot_line_drop(task, loser);
     }
 }
 
@@ -62,7 +61,7 @@ void saveslot_line_note_stored(struct task *task, const struct copy *copy, const
     if (rev && is_head)
         note_new_head(task, copy);
     if (copy->resolves && is_head)
-        demote_losers(task, copy);
+        drop_refused_losers(task, copy);
     hand_down(task, copy, 0, rev);
 }
 
@@ -70,6 +69,9 @@ void saveslot_line_drop(struct task *task, const struct copy *copy)
 {
     QUERY(task, "UPDATE copies SET unsent = 0, key = NULL, refusal = NULL, side = 0 WHERE id = ?",
           SQL_INT(copy->id));
+    if (copy->caution & CAUTION_NO_POLICY)
+        QUERY(task, "UPDATE copies SET caution = caution | ? WHERE slot = ? AND parent = ?",
+              SQL_INT(CAUTION_NO_POLICY), SQL_INT(copy->slot), SQL_INT(copy->id));
     /* A death names only its own run. */
     if (copy->resolves && !copy->version.deleted)
         QUERY(task,
