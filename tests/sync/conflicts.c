@@ -143,7 +143,9 @@ TEST(a_choice_does_not_replace_a_save_that_was_no_part_of_it)
 {
     struct pair pair = in_unsent_conflict(SAVESLOT_HIGHER_PLAYTIME);
     choose(pair.a->sync, "a", "new");
-    expect(call(player_of(pair.b), "PUT /v1/slots/a?format=2", .text = "a newer build's"), 201);
+    expect(
+        call(player_of(pair.b), "PUT /v1/slots/a?format=2&playtime=1", .text = "a newer build's"),
+        201);
     go_online(pair.a);
     sync_ok(pair.a);
     expect_text(call(player_of(pair.b), "GET /v1/slots/a"), "a newer build's");
