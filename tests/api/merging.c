@@ -255,3 +255,38 @@ TEST(a_merged_total_stops_at_64_bits)
     assert_contains(stats, "\"gold\":{\"total\":9223372036854775807,");
     assert_contains(stats, "\"debt\":{\"total\":-9223372036854775808,");
 }
+
+static struct reply add_kills(struct caller player, const char *key)
+{
+    return call(player, "POST /v1/progress", .json = "{'stats': [{'name': 'kills', 'add': 3}]}",
+                .headers = {textf("Idempotency-Key: %s", key)});
+}
+
+TEST(a_stream_that_both_have_used_stands_at_its_latest_key)
+{
+    struct pair pair = account_and_guest();
+    expect(add_kills(pair.account, "device/1"), 200);
+    expect(add_kills(pair.guest, "device/2"), 200);
+    expect(join(pair, "true"), 201);
+    expect(add_kills(pair.account, "device/2"), 200);
+    expect_json(call(pair.account, "GET /v1/stats"), 200, "{'stats': {'kills': {'total': 6}}}");
+}
+
+TEST(a_merged_score_adds_up_but_never_passes_the_stat)
+{
+    const char *game = new_game("{'stats': {'level': {'max': 100}, 'kills': {}}, 'leaderboards': {"
+                                "'level': {'stat': 'level', 'reset': 'weekly'}, 'kills': {'stat': "
+                                "'kills', 'reset': 'weekly'}}}");
+    struct caller account = new_guest_of(shared_server(), game),
+                  guest = new_guest_of(shared_server(), game);
+    const char *update = "{'stats': [{'name': 'level', 'set': 80}, {'name': 'kills', 'add': 80}]}";
+    expect(report(account, update), 200);
+    expect(report(guest, update), 200);
+    expect(sign_in(shared_server(),
+                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
+                         game, guest.device_key,
+                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
+           201);
+    expect_json(call(account, "GET /v1/leaderboards/level"), 200, "{'entries': [{'value': 100}]}");
+    expect_json(call(account, "GET /v1/leaderboards/kills"), 200, "{'entries': [{'value': 160}]}");
+}

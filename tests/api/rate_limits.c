@@ -80,6 +80,22 @@ TEST(recovery_codes_and_old_passwords_cannot_be_guessed_freely)
     }
 }
 
+TEST(pairing_more_devices_buys_few_more_guesses)
+{
+    struct server *server = behind_a_proxy();
+    struct caller thief =
+        signed_in(anonymous(shared_server()), sign_up(shared_server(), unique_name(), ""));
+    const char *change = "{'old_password': 'just a guess', 'password': 'new password'}";
+    int allowed = 0;
+    for (int i = 0; i < 40; i++) {
+        struct caller device = via(server, pair_device(thief, "another"));
+        allowed += call(device, "PUT /v1/me/credentials", .json = change).status == 403;
+    }
+    /* The allowance refills while it is being used. */
+    ck_assert_int_ge(allowed, 30);
+    ck_assert_int_lt(allowed, 35);
+}
+
 static void guess_pairing(size_t index, void *context)
 {
     struct reply reply = try_pairing(*(struct caller *)context);

@@ -164,3 +164,14 @@ TEST(a_rollback_never_replaces_a_permadeath_run_by_an_ordinary_game)
                 "{'slots': {'restored': 0, 'no_earlier_version': 1}}");
     expect_text(load(player, "a"), "run");
 }
+
+TEST(a_rollback_goes_back_within_the_game_that_the_player_chose)
+{
+    struct caller player = guest_under("{}");
+    expect(put(player, "a?build=1.0", "rejected"), 201);
+    expect(put(player, "a?build=1.0&on_conflict=keep", "chosen"), 202);
+    expect(put(player, "a?build=1.1&base=2", "chosen, and broken"), 202);
+    expect(post(player, "a", "{'base': 1, 'from': {'version': 3}, 'resolves': [3]}"), 201);
+    after(player.game, plan(player.game, "{'build': '1.1'}"), "apply");
+    expect_text(load(player, "a"), "chosen");
+}

@@ -34,15 +34,21 @@ LANGUAGE sql AS $$
     UPDATE throttles SET full_at = full_at - interval '15 minutes' / p_count WHERE bucket = p_bucket
 $$;
 
+-- What a guess by one of an account's own devices spends. They also share a bucket, since a device
+-- can pair any number of others.
+CREATE FUNCTION device_buckets(p_player uuid, p_session uuid) RETURNS TABLE (bucket text, allowance integer)
+LANGUAGE sql STABLE AS $$ VALUES ('device ' || p_session, 10), ('devices ' || p_player, 30) $$;
+
 -- What a guess at an account's password or recovery code spends. One of the account's own devices
--- has a bucket to itself, which even a stranger at the same address can't empty.
+-- has buckets apart, which even a stranger at the same address can't empty.
 CREATE FUNCTION account_buckets(p_game text, p_username_key text, p_address text, p_key_hash bytea)
 RETURNS TABLE (bucket text, allowance integer)
 LANGUAGE sql STABLE AS $$
     WITH own AS (
-        SELECT s.id FROM sessions s JOIN players p ON p.id = s.player_id
-        WHERE s.key_hash = p_key_hash AND s.game = p_game AND p.username_key = p_username_key)
-    SELECT 'device ' || id, 10 FROM own WHERE p_address IS NOT NULL
+        SELECT s.player_id, s.id FROM sessions s JOIN players p ON p.id = s.player_id
+        WHERE s.key_hash = p_key_hash AND s.game = p_game AND NOT s.revoked
+          AND p.username_key = p_username_key)
+    SELECT b.* FROM own, device_buckets(player_id, id) b WHERE p_address IS NOT NULL
     UNION ALL
     SELECT * FROM (VALUES ('address ' || p_address, 100),
                           ('account ' || p_address || ' ' || md5(p_game || '/' || p_username_key), 10)) b

@@ -20,9 +20,20 @@ CREATE FUNCTION last_good_rev(p_rollback rollbacks, p_head versions) RETURNS tex
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_at versions := p_head;
+    v_parent versions;
+    v_own versions;
 BEGIN
     WHILE is_bad(p_rollback, v_at) AND v_at.parent IS NOT NULL LOOP
-        v_at := version_lookup(p_head.owner_id, p_head.slot, v_at.parent);
+        v_parent := version_lookup(p_head.owner_id, p_head.slot, v_at.parent);
+        -- A game that was chosen over its parent has a past of its own, beside the head's line.
+        IF v_parent.origin <> v_at.origin THEN
+            SELECT * INTO v_own FROM versions v
+            WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND origin = v_at.origin
+              AND version < v_at.version AND NOT deleted AND NOT is_bad(p_rollback, v)
+            ORDER BY version DESC LIMIT 1;
+            v_parent := CASE WHEN FOUND THEN v_own ELSE v_parent END;
+        END IF;
+        v_at := v_parent;
     END LOOP;
     IF v_at.rev IS NULL THEN
         SELECT * INTO v_at FROM versions v

@@ -30,9 +30,13 @@ BEGIN
     WHERE id = p_account AND display_name IS NULL;
 
     -- A write whose reply was lost must still count once when the device repeats it.
-    INSERT INTO idempotency_keys
+    INSERT INTO idempotency_keys AS k
     SELECT p_account, is_stream, name, serial, used_at, expires_at, fingerprint, status, body, rev
-    FROM idempotency_keys WHERE owner_id = p_guest ON CONFLICT DO NOTHING;
+    FROM idempotency_keys WHERE owner_id = p_guest
+    ON CONFLICT (owner_id, is_stream, name) DO UPDATE
+    SET (serial, used_at, fingerprint, status, body, rev) = (excluded.serial, excluded.used_at,
+        excluded.fingerprint, excluded.status, excluded.body, excluded.rev)
+    WHERE excluded.serial > k.serial;
     -- The guest's other devices proved no password, so they must sign in to the account themselves.
     UPDATE sessions SET player_id = p_account, revoked = true WHERE player_id = p_guest;
     PERFORM player_erase(p_guest);

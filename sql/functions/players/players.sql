@@ -81,7 +81,8 @@ BEGIN
     v_me := authenticate(p_credential);
     SELECT CASE WHEN NOT v_me.is_operator THEN p.password_hash END, p.username IS NULL
     INTO password_hash, is_first FROM players p WHERE id = v_me.owner_id;
-    PERFORM guess_take('device ' || v_me.session_id, 10) WHERE p_is_limited;
+    PERFORM guess_take(bucket, allowance) FROM device_buckets(v_me.owner_id, v_me.session_id)
+    WHERE p_is_limited AND NOT v_me.is_operator;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
@@ -100,7 +101,8 @@ BEGIN
     IF v_player.password_hash IS DISTINCT FROM p_old_hash AND NOT v_me.is_operator THEN
         PERFORM refuse('wrong_password', 'The password has just changed. Send it as old_password.');
     END IF;
-    PERFORM guess_forgive('device ' || v_me.session_id, 10);
+    PERFORM guess_forgive(bucket, allowance) FROM device_buckets(v_me.owner_id, v_me.session_id)
+    WHERE NOT v_me.is_operator;
     PERFORM sessions_revoke_others(v_me.owner_id, v_me.session_id) WHERE v_player.username IS NOT NULL;
     PERFORM player_name(v_me.owner_id, p_username, p_username_key) WHERE p_username IS NOT NULL;
     UPDATE players SET password_hash = p_password_hash,

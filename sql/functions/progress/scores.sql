@@ -122,13 +122,16 @@ LANGUAGE sql AS $$
     WHERE b.game = p_game AND b.stat = p_stat AND b.scope IN ('', p_scope) AND b.is_active
 $$;
 
--- The guest's place in each period joins the account's. progress_catch_up() sees to the rest.
+-- The guest's place in each period joins the account's. Parts that were set, not added, must not sum
+-- to more than the merged stat. progress_catch_up() sees to the rest.
 CREATE FUNCTION scores_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
 LANGUAGE sql AS $$
     SELECT score_set_parts(p_account, b, s.period, (
-               SELECT jsonb_object_agg(key, value)
-               FROM (SELECT key, total_by(r.total, sum(value::numeric), min(value::numeric),
-                                          max(value::numeric)) AS value
+               SELECT jsonb_object_agg(key, greatest(least(total, greatest(whole, highest)), least(whole, lowest)))
+               FROM (SELECT key, min(value::numeric) AS lowest, max(value::numeric) AS highest,
+                            total_by(r.total, sum(value::numeric), min(value::numeric), max(value::numeric)) AS total,
+                            (SELECT t.value FROM stats t
+                             WHERE t.player_id = p_account AND t.name = b.stat AND t.scope = key) AS whole
                      FROM scores both_sides, jsonb_each(parts)
                      WHERE player_id IN (p_guest, p_account) AND board = b.number AND period = s.period
                      GROUP BY key) merged), s.reached_at)

@@ -97,6 +97,10 @@ BEGIN
     -- It continues its base's game. Beside the head with no base, it is a game of its own, which
     -- the death of the head's won't take.
     IF p_place <> 'head' OR v_origin <> p_next.origin THEN
+        -- A run that another game displaces would be hidden in history, so it stays as a conflict.
+        UPDATE versions SET conflict = true
+        WHERE p_place = 'head' AND owner_id = p_next.owner_id AND slot = p_next.slot
+          AND version = p_head.version AND permadeath;
         p_next.origin := v_origin;
         p_next.permadeath := coalesce((SELECT permadeath FROM versions WHERE owner_id = p_next.owner_id
                                        AND slot = p_next.slot AND origin = v_origin LIMIT 1),
@@ -120,10 +124,10 @@ BEGIN
     RETURN p_next;
 END $$;
 
--- Says which game a new head continues, when it is made from open conflicts or settles them. Choosing
--- a side carries on that side's game, and merging two games begins a third. Either way, the death
--- of the run that lost does not take it.
-CREATE FUNCTION version_choice(p_draft draft, p_next versions, p_head versions, p_resolves text[])
+-- Says which game a write continues, when it settles sides or is made from an open one. Choosing a
+-- side carries on that side's game, so the death of the run that lost does not take it. Other bytes
+-- carry on the game that their device was playing. p_over is the version that the write goes on.
+CREATE FUNCTION version_choice(p_draft draft, p_next versions, p_over versions, p_resolves text[])
 RETURNS versions
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -131,16 +135,17 @@ DECLARE
                             THEN ARRAY[p_draft.from_version] END;
     v_side versions;
 BEGIN
-    SELECT * INTO v_side FROM versions v
-    WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND conflict
-      AND (is_named(v, v_source) OR is_named(v, p_resolves) AND p_next.hashes <> p_head.hashes)
-    ORDER BY is_named(v, v_source) DESC, hashes = p_next.hashes DESC, origin <> p_head.origin DESC LIMIT 1;
-    IF v_side.hashes = p_next.hashes THEN
+    SELECT v.* INTO v_side
+    FROM unnest(p_resolves || v_source) ref, version_lookup(p_next.owner_id, p_next.slot, ref) v
+    WHERE NOT v.deleted AND (v.conflict OR is_named(v, p_resolves)) AND (
+        is_named(v, v_source)
+        OR p_next.hashes IS DISTINCT FROM p_over.hashes AND (
+            v.hashes = p_next.hashes
+            OR v.session_id = p_next.session_id AND p_over.session_id IS DISTINCT FROM p_next.session_id))
+    ORDER BY is_named(v, v_source) DESC, v.hashes = p_next.hashes DESC, v.version DESC LIMIT 1;
+    IF FOUND THEN
         p_next.origin := v_side.origin;
         p_next.permadeath := v_side.permadeath;
-    ELSIF v_side.origin <> p_next.origin THEN
-        p_next.origin := NULL;
-        p_next.permadeath := coalesce(p_draft.permadeath, p_next.permadeath);
     END IF;
     RETURN p_next;
 END $$;

@@ -180,11 +180,11 @@ BEGIN
     IF v_slot.head IS NULL OR NOT is_live(v_slot) THEN
         v_slot := slot_open(p_next.owner_id, p_next.slot);
     END IF;
-    IF v_place = 'head' AND v_slot.conflicts > 0 THEN
-        p_next := version_choice(p_draft, p_next, p_head, p_expected.resolves);
-    END IF;
     IF v_place <> 'head' OR NOT v_is_current AND (p_expected.bases IS NOT NULL OR NOT p_head.deleted) THEN
         p_next := version_branch(p_draft, p_next, p_head, v_base, p_expected.bases[1], v_place);
+    END IF;
+    IF p_expected.resolves IS NOT NULL OR p_draft.from_version IS NOT NULL THEN
+        p_next := version_choice(p_draft, p_next, v_base, p_expected.resolves);
     END IF;
     -- Outside its run, a copy would outlive the death.
     IF p_draft.from_version IS NOT NULL AND coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot
