@@ -19,17 +19,17 @@ enum mishap {
 
 struct behaviour {
     enum mishap mishap;
-    int times;          /* default for ever */
-    int after;          /* so many of those requests pass first */
+    int times; /* default for ever */
+    int after; /* so many pass first */
+    int delay_ms;
     const char *only;   /* the requests whose first line contains this; default all */
     const char *answer; /* status, headers, a blank line, and the body: "404 No\r\n\r\n<html>" */
-    int delay_ms;
 
-    int loss_percent; /* of requests or replies, chosen by `seed` */
     uint64_t seed;
     size_t body_limit;                     /* answered with a 413 in HTML */
     const char *etag_prefix, *etag_suffix; /* outside and inside the quotes */
     bool drops_etag;
+    int loss_percent; /* of requests or replies, chosen by `seed` */
 };
 
 struct proxy *proxy_start(int server_port);
