@@ -1,5 +1,4 @@
-/* The rules for names, paths and a version's texts, shared by the server and the client. Any
- * thread. */
+/* The rules for names, paths and texts, which the server and the client share. Any thread. */
 #ifndef SAVESLOT_COMMON_NAMES_H
 #define SAVESLOT_COMMON_NAMES_H
 

@@ -86,7 +86,7 @@ CREATE FUNCTION version_branch(p_draft draft, p_next versions, p_head versions, 
 LANGUAGE plpgsql AS $$
 DECLARE
     v_parent text := coalesce(p_base.rev, (retired_find(p_next.owner_id, p_next.slot, p_ref)).rev);
-    v_origin integer := CASE WHEN v_parent IS NOT NULL THEN origin_of(p_next.owner_id, p_next.slot, v_parent) END;
+    v_origin integer := origin_of(p_next.owner_id, p_next.slot, v_parent);
     v_fork text := CASE WHEN p_base.side OR p_base.ancestor IS NOT NULL THEN p_base.ancestor
                         ELSE p_base.rev END;
 BEGIN

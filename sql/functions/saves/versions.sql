@@ -44,7 +44,7 @@ $$;
 
 -- The game that a version, kept or not, is a save of. Null for a tombstone, or for what was purged.
 CREATE FUNCTION origin_of(p_owner uuid, p_slot text, p_ref text) RETURNS integer
-LANGUAGE sql STABLE AS $$
+LANGUAGE sql STABLE STRICT AS $$
     SELECT coalesce((SELECT origin FROM version_lookup(p_owner, p_slot, p_ref) WHERE NOT deleted),
                     (SELECT origin FROM retired_find(p_owner, p_slot, p_ref) WHERE NOT is_purged))
 $$;

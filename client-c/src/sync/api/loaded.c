@@ -1,7 +1,7 @@
 #include "client-c/src/sync/api/loaded.h"
-#include "client-c/src/sync/store/line.h"
 
 #include "client-c/src/core/result.h"
+#include "client-c/src/sync/store/line.h"
 #include "common/names.h"
 
 #include <inttypes.h>

@@ -33,8 +33,8 @@ static void note_new_head(struct task *task, const struct copy *head)
     QUERY(task, "UPDATE copies SET onto = NULL WHERE slot = ? AND parent = ? AND unsent",
           SQL_INT(head->slot), SQL_INT(head->id));
     QUERY(task,
-          "UPDATE copies SET side = iif(id = ?1, ?2, 0) WHERE slot = ?3 AND side AND (id = ?1 OR "
-          "side = ?2)",
+          "UPDATE copies SET side = iif(id = ?1, ?2, 0)"
+          "  WHERE slot = ?3 AND side AND (id = ?1 OR side = ?2)",
           SQL_INT(head->id), SQL_INT(SIDE_HEAD), SQL_INT(head->slot));
 }
 
