@@ -50,6 +50,12 @@ struct bytes file_read(const char *path)
     return content;
 }
 
+bool file_exists(const char *path)
+{
+    FILE *file = saveslot_file_open(path, "rb");
+    return file && fclose(file) == 0;
+}
+
 /* ---- The shims ---- */
 
 struct memstream {
