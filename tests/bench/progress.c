@@ -52,7 +52,8 @@ static void scale_board(struct trial *trial)
 static bool run_suite(const struct options *options, const struct corpus *corpus)
 {
     (void)corpus;
-    struct trial trial = trial_start(options);
+    struct trial trial;
+    trial_start(&trial, options);
     print_slowdown_heading();
     if (row_wanted(options, row_ids[0]))
         scale_achievements(&trial);

@@ -3,14 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct trial trial_start(const struct options *options)
+void trial_start(struct trial *trial, const struct options *options)
 {
-    struct trial trial = {options, .server = server_start(options)};
-    trial.audience = (struct audience){trial.server.url, saveslot_operations,
-                                       .connections = options->connections,
-                                       .population = population_of(options->players)};
-    audience_run_each(&trial.audience, SIGN_IN, 1, 1);
-    return trial;
+    *trial = (struct trial){options, .server = server_start(options)};
+    trial->audience = (struct audience){trial->server.url, saveslot_operations,
+                                        .connections = options->connections,
+                                        .population = population_of(options->players)};
+    audience_run_each(&trial->audience, SIGN_IN, 1, 1);
 }
 
 bool trial_end(struct trial *trial)

@@ -10,8 +10,8 @@ struct trial {
     struct audience audience;
 };
 
-/* Starts the server, and signs the players in. */
-struct trial trial_start(const struct options *options);
+/* Starts the server, and signs the players in. The trial must then stay where it is. */
+void trial_start(struct trial *trial, const struct options *options);
 /* Returns whether every answer was right. */
 bool trial_end(struct trial *trial);
 

@@ -89,7 +89,8 @@ static void compare_with_postgres(struct trial *trial)
 static bool run_suite(const struct options *options, const struct corpus *corpus)
 {
     struct pool text = pool_of_text(corpus);
-    struct trial trial = trial_start(options);
+    struct trial trial;
+    trial_start(&trial, options);
     trial.audience.population.pool = &text;
     trial.audience.population.save_bytes = KIB;
     trial.audience.population.slots = 1;

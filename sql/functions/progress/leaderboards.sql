@@ -71,28 +71,13 @@ BEGIN
     RETURN v_place;
 END $$;
 
-CREATE FUNCTION leaderboard_json(p_player uuid, p_board leaderboards, p_period date, p_around boolean,
-                                 p_limit integer, p_after board_place) RETURNS text
+CREATE FUNCTION board_page(p_board leaderboards, p_period date, p_limit integer, p_after board_place)
+RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_mine scores;
-    v_rank bigint;
-    v_is_estimated boolean;
     v_entries text[];
-    v_me text;
     v_last text; -- the page's last row, as a board_place
 BEGIN
-    SELECT * INTO v_mine FROM scores
-    WHERE player_id = p_player AND board = p_board.number AND period = p_period AND NOT hidden;
-    IF FOUND THEN
-        SELECT rank, is_estimated, entry_json(rank, is_estimated, p_player,
-                   (SELECT display_name FROM players WHERE id = p_player), v_mine.sort_key * p_board.sign)
-        INTO v_rank, v_is_estimated, v_me FROM score_rank(v_mine);
-    END IF;
-    IF FOUND AND p_around THEN
-        p_after := place_above(v_mine, v_rank, v_is_estimated, p_limit / 2);
-    END IF;
-
     SELECT array_agg(entry_json(coalesce(p_after.rank, 0) + n, coalesce(p_after.is_estimated, false), player_id,
                                 (SELECT display_name FROM players WHERE id = player_id),
                                 CASE p_board.sign WHEN 1 THEN sort_key ELSE -sort_key END)),
@@ -106,14 +91,53 @@ BEGIN
                       > (coalesce(p_after.sort_key, '-infinity'), coalesce(p_after.reached_at, '-infinity'),
                          coalesce(p_after.player_id, nil_id()))
                 ORDER BY sort_key, reached_at, player_id LIMIT p_limit + 1) page) ranked;
+    RETURN page_json('entries', v_entries[:p_limit],
+                     CASE WHEN cardinality(v_entries) > p_limit THEN cursor_after(v_last) END);
+END $$;
+
+-- Everyone asks for the first page, so the calls of one transaction share it: they had all arrived
+-- before it was read. It is read again unless it shows the caller as p_entry, or if that is null, not at all.
+CREATE FUNCTION board_top(p_board leaderboards, p_period date, p_limit integer, p_player uuid, p_entry text)
+RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_key text := concat_ws(' ', p_board.number, p_period, p_limit, '');
+    v_kept text := current_setting('saveslot.board_top', true);
+BEGIN
+    IF (starts_with(v_kept, v_key)
+        AND coalesce(strpos(v_kept, p_entry) > 0, strpos(v_kept, p_player::text) = 0, true)) IS NOT TRUE THEN
+        v_kept := set_config('saveslot.board_top', v_key || board_page(p_board, p_period, p_limit, NULL), true);
+    END IF;
+    RETURN substr(v_kept, length(v_key) + 1);
+END $$;
+
+CREATE FUNCTION leaderboard_json(p_player uuid, p_board leaderboards, p_period date, p_around boolean,
+                                 p_limit integer, p_after board_place) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_mine scores;
+    v_rank bigint;
+    v_is_estimated boolean;
+    v_me text;
+BEGIN
+    SELECT * INTO v_mine FROM scores
+    WHERE player_id = p_player AND board = p_board.number AND period = p_period AND NOT hidden;
+    IF FOUND THEN
+        SELECT rank, is_estimated, entry_json(rank, is_estimated, p_player,
+                   (SELECT display_name FROM players WHERE id = p_player), v_mine.sort_key * p_board.sign)
+        INTO v_rank, v_is_estimated, v_me FROM score_rank(v_mine);
+    END IF;
+    IF FOUND AND p_around THEN
+        p_after := place_above(v_mine, v_rank, v_is_estimated, p_limit / 2);
+    END IF;
 
     RETURN json_join(
         '{"id":' || to_json(p_board.id) || ',"period":' || CASE p_board.period_unit WHEN '' THEN 'null'
             ELSE '{"start":"' || rfc3339(p_period) || '","end":"'
                  || rfc3339(p_period + ('1 ' || p_board.period_unit)::interval) || '"}' END
         || ',"complete":' || p_board.is_complete || ',"me":' || coalesce(v_me, 'null') || '}',
-        page_json('entries', v_entries[:p_limit],
-                  CASE WHEN cardinality(v_entries) > p_limit THEN cursor_after(v_last) END));
+        CASE WHEN num_nulls(p_after) = 0 THEN board_page(p_board, p_period, p_limit, p_after)
+             ELSE board_top(p_board, p_period, p_limit, p_player, CASE WHEN v_rank <= p_limit THEN v_me END) END);
 END $$;
 
 CREATE FUNCTION leaderboard_get(p_credential credential, p_id text, p_period text, p_around boolean,
