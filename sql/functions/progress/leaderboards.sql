@@ -1,9 +1,10 @@
--- Reading a leaderboard. The order is (sort_key, reached_at, player_id).
+-- Reading a leaderboard. The order is (sort_key, reached_at, player_id). Updates swell its index, which
+-- the planner would then pass over for a sort of the whole board: hence enable_sort.
 
 -- Exact among the first 10,000. Past those it comes from the sample that the index on scores holds,
 -- so its cost hardly grows with the board.
 CREATE FUNCTION score_rank(p_score scores, OUT rank bigint, OUT is_estimated boolean)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
     v_sampled bigint := (
         SELECT count(*) FROM scores
@@ -60,7 +61,7 @@ END $$;
 -- The place p_count rows above a score, or the top of the board.
 CREATE FUNCTION place_above(p_score scores, p_rank bigint, p_is_estimated boolean, p_count integer)
 RETURNS board_place
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
     v_place board_place;
 BEGIN
@@ -73,7 +74,7 @@ END $$;
 
 CREATE FUNCTION board_page(p_board leaderboards, p_period date, p_limit integer, p_after board_place)
 RETURNS text
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
 DECLARE
     v_entries text[];
     v_last text; -- the page's last row, as a board_place
