@@ -124,6 +124,12 @@ BEGIN
     RETURN p_next;
 END $$;
 
+-- The version that `from` names, if that is in the slot being written; or null.
+CREATE FUNCTION own_source(p_draft draft) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot THEN p_draft.from_version END
+$$;
+
 -- Says which game a write continues, when it settles sides or is made from an open one. Choosing a
 -- side carries on that side's game, so the death of the run that lost does not take it. Other bytes
 -- carry on the game that their device was playing. p_over is the version that the write goes on.
@@ -131,8 +137,7 @@ CREATE FUNCTION version_choice(p_draft draft, p_next versions, p_over versions, 
 RETURNS versions
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    v_source text[] := CASE WHEN coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot
-                            THEN ARRAY[p_draft.from_version] END;
+    v_source text[] := ARRAY[own_source(p_draft)];
     v_side versions;
 BEGIN
     SELECT v.* INTO v_side

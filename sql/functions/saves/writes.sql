@@ -187,8 +187,7 @@ BEGIN
         p_next := version_choice(p_draft, p_next, v_base, p_expected.resolves);
     END IF;
     -- Outside its run, a copy would outlive the death.
-    IF p_draft.from_version IS NOT NULL AND coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot
-       AND NOT p_me.is_operator THEN
+    IF own_source(p_draft) IS NOT NULL AND NOT p_me.is_operator THEN
         PERFORM refuse_run_copy() FROM version_lookup(p_next.owner_id, p_next.slot, p_draft.from_version)
         WHERE permadeath AND origin IS DISTINCT FROM p_next.origin;
     END IF;

@@ -89,7 +89,6 @@ static saveslot_policy policy_for(struct task *task, const struct copy *copy)
 {
     saveslot_policy policy = task->sync->options.on_conflict;
     bool may_decide = policy != SAVESLOT_REJECT && !(copy->caution & CAUTION_NO_POLICY) &&
-                      !copy->resolves &&
                       QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND rev = ? AND was_head",
                             SQL_INT(copy->slot), SQL_TEXT(copy->base));
     return may_decide ? policy : SAVESLOT_KEEP_BOTH;
