@@ -16,8 +16,14 @@ $(BUILD)/embedded/functions.sql: sql/types.sql $(sort $(wildcard sql/functions/*
 	@mkdir -p $(@D)
 	cat $(filter %.sql,$^) > $@
 
+# A migration that changes several things is a folder, with a file for each.
+$(BUILD)/embedded/migration_2.sql: $(sort $(wildcard sql/migrations/002/*.sql)) $(wildcard sql/migrations/002)
+	@mkdir -p $(@D)
+	cat /dev/null $(filter %.sql,$^) > $@
+
 $(BUILD)/obj/server/base/embedded.o: INCLUDES = -DEMBEDDED_DIR='"$(BUILD)/embedded"'
-$(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(wildcard sql/migrations/* server/db/*.sql) openapi.yaml
+$(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(BUILD)/embedded/migration_2.sql \
+    $(wildcard sql/migrations/*.sql server/db/*.sql) openapi.yaml
 
 install-server: $(BUILD)/saveslotd
 	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/saveslotd

@@ -17,8 +17,10 @@ EMBED(embedded_restore_closing, "server/db/restore_closing.sql");
 
 extern const char embedded_migration_1[];
 EMBED(embedded_migration_1, "sql/migrations/001_first_schema.sql");
+extern const char embedded_migration_2[];
+EMBED(embedded_migration_2, EMBEDDED_DIR "/migration_2.sql");
 
-const char *const embedded_migrations[] = {embedded_migration_1, NULL};
+const char *const embedded_migrations[] = {embedded_migration_1, embedded_migration_2, NULL};
 
 long embedded_migration_count(void)
 {

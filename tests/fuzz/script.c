@@ -1,6 +1,6 @@
 #include "tests/fuzz/script.h"
 
-#include "client-c/src/http/request.h"
+#include "client-c/src/protocol/http/request.h"
 
 enum {
     MAX_HEADERS = 8,

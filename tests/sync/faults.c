@@ -1,7 +1,7 @@
 /* Networks, proxies and servers that get in the way. */
 #include "tests/sync/devices.h"
 
-#include "client-c/src/platform/threads.h"
+#include "client-c/src/host/threads.h"
 
 #define PROBLEM(status, headers, code)                                          \
 #status " No\r\nContent-Type: application/problem+json" headers "\r\n\r\n"  \

@@ -4,20 +4,35 @@
 #include <string.h>
 
 /* Lowest first. A file belongs to the first that its path starts with. */
-// clang-format off
 static const char *const server_layers[] = {
-    "server/base/", "server/db/", "server/http/", "server/content/", "server/export/",
-    "server/console/", "server/jobs/", "server/api/input/", "server/api/worker/",
-    "server/api/transfer/", "server/api/handlers/", "server/api/", "server/", NULL};
+    "server/base/",
+    "server/db/",
+    "server/http/",
+    "server/content/",
+    "server/export/",
+    "server/console/",
+    "server/jobs/",
+    "server/api/input/",
+    "server/api/worker/",
+    "server/api/transfer/",
+    "server/api/handlers/",
+    "server/api/",
+    "server/",
+    NULL,
+};
 
 static const char *const client_layers[] = {
-    "client-c/src/platform/", "client-c/src/base/", "client-c/src/core/", "client-c/src/fields/",
-    "client-c/src/model/", "client-c/src/http/", "client-c/src/content/", "client-c/src/api/",
-    "client-c/src/sync/base/", "client-c/src/sync/store/", "client-c/src/sync/exchange/",
-    "client-c/src/sync/threads/", "client-c/src/sync/api/", "client-c/cli/base/",
-    "client-c/cli/remote/", "client-c/cli/folders/", "client-c/cli/commands/",
-    "client-c/cli/main.c", NULL};
-// clang-format on
+    "client-c/src/rules/",          "client-c/src/host/",
+    "client-c/src/base/",           "client-c/src/core/",
+    "client-c/src/fields/",         "client-c/src/protocol/model/",
+    "client-c/src/protocol/http/",  "client-c/src/protocol/content/",
+    "client-c/src/protocol/api/",   "client-c/src/engine/base/",
+    "client-c/src/engine/store/",   "client-c/src/engine/exchange/",
+    "client-c/src/engine/threads/", "client-c/src/engine/api/",
+    "client-c/cli/base/",           "client-c/cli/remote/",
+    "client-c/cli/folders/",        "client-c/cli/commands/",
+    "client-c/cli/main.c",          NULL,
+};
 
 static const struct {
     const char *folder;

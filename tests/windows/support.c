@@ -3,7 +3,7 @@
 
 #include "client-c/src/base/buffer.h"
 #include "client-c/src/base/paths.h"
-#include "client-c/src/platform/files.h"
+#include "client-c/src/host/files.h"
 #include "tests/client/between.h"
 
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #include "client-c/src/base/buffer.h"
 #include "client-c/src/base/hash.h"
 #include "client-c/src/base/paths.h"
-#include "client-c/src/platform/files.h"
+#include "client-c/src/host/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "client-c/cli/base/meter.h"
 
 #include "client-c/cli/base/output.h"
-#include "client-c/src/platform/threads.h"
+#include "client-c/src/host/threads.h"
 
 #include <signal.h>
 #include <stdio.h>

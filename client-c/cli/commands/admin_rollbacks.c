@@ -6,7 +6,7 @@
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/remote/routes.h"
-#include "client-c/src/platform/threads.h"
+#include "client-c/src/host/threads.h"
 
 #include <string.h>
 #include <time.h>

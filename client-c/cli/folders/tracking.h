@@ -7,7 +7,7 @@
 #define SAVESLOT_CLI_FOLDERS_TRACKING_H
 
 #include "client-c/cli/remote/session.h"
-#include "client-c/src/model/version.h"
+#include "client-c/src/protocol/model/version.h"
 
 struct tracking {
     const char *folder, *prefix;

@@ -6,7 +6,7 @@
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/src/base/json.h"
-#include "client-c/src/platform/threads.h"
+#include "client-c/src/host/threads.h"
 
 #include <ctype.h>
 #include <stdlib.h>

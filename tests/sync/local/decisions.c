@@ -1,5 +1,5 @@
 /* Every input of the decision function: against a table, and against the promises behind it. */
-#include "client-c/src/sync/exchange/decide.h"
+#include "client-c/src/rules/decide.h"
 #include "tests/support/runner.h"
 
 enum {

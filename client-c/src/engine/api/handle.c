@@ -1,0 +1,216 @@
+/* The public calls that open, close and watch a handle. The game's thread. */
+#include "client-c/src/engine/base/events.h"
+#include "client-c/src/engine/exchange/session.h"
+#include "client-c/src/engine/store/folder.h"
+#include "client-c/src/engine/store/slots.h"
+#include "client-c/src/engine/store/view.h"
+#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/queue.h"
+#include "common/names.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+
+enum {
+    DEFAULT_REFRESH_INTERVAL_MS = 60000,
+    FIRST_ROUND_DELAY_MS = 250, /* so that a refresh at launch is that round, not a second one */
+};
+
+static void check_options(struct task *task, const saveslot_sync_options *options)
+{
+    if (!options->folder || !*options->folder)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The options must name a folder for the store.");
+    if (options->format < 0)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The format can't be negative.");
+    if (options->seal_key && options->seal_key_size < SEAL_MIN_KEY_BYTES)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The seal key must be 16 bytes or more.");
+    if ((unsigned)options->on_conflict > SAVESLOT_HIGHER_PROGRESS)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "on_conflict is not a saveslot_policy.");
+    saveslot_task_check_text(task, "device's name", options->device, SAVESLOT_DEVICE_MAX_BYTES);
+    saveslot_task_check_text(task, "build", options->build, SAVESLOT_BUILD_MAX_BYTES);
+}
+
+static const char *keep_text(struct task *memory, const char *text)
+{
+    return text && *text ? saveslot_task_text(memory, text) : NULL;
+}
+
+static void keep_options(struct task *task, const saveslot_sync_options *options)
+{
+    saveslot_sync *sync = task->sync;
+    struct task *memory = &sync->memory;
+    *memory = saveslot_task_begin_step(task);
+    saveslot_sync_options *kept = &sync->options;
+    *kept = *options;
+    kept->folder = keep_text(memory, options->folder);
+    kept->server = keep_text(memory, options->server);
+    kept->game = options->game && *options->game ? keep_text(memory, options->game) : "default";
+    kept->device = keep_text(memory, options->device);
+    kept->build = keep_text(memory, options->build);
+    kept->ca_file = keep_text(memory, options->ca_file);
+    kept->upgrade_count = options->upgrades ? options->upgrade_count : 0;
+    kept->upgrades = (const void *)saveslot_task_copy(
+        memory, options->upgrades, kept->upgrade_count * sizeof *options->upgrades);
+    kept->seal_key = NULL;
+    if (kept->refresh_interval_ms == 0)
+        kept->refresh_interval_ms = DEFAULT_REFRESH_INTERVAL_MS;
+    task->fault = memory->fault;
+    if (!failed(task))
+        sync->seal = saveslot_seal_derive(options->seal_key, options->seal_key_size);
+}
+
+/* Reads what the first frame may ask for, and tells of the conflicts that are still open. */
+static const char *wake_up(struct task *task)
+{
+    saveslot_store_begin(task);
+    saveslot_view_rebuild(task);
+    saveslot_slots_announce(task);
+    const char *bookmark = QUERY_VALUE(task, "SELECT upload_bookmark FROM store").text;
+    saveslot_store_end(task);
+    return bookmark;
+}
+
+static struct saveslot_thread *start_thread(struct task *task, void (*run)(void *))
+{
+    struct saveslot_thread *thread = failed(task) ? NULL : saveslot_thread_start(run, task->sync);
+    if (!thread)
+        saveslot_task_fail(task, SAVESLOT_NO_MEMORY, "A thread could not be started.");
+    return thread;
+}
+
+static void start(struct task *task)
+{
+    saveslot_sync *sync = task->sync;
+    saveslot_folder_lock(task);
+    const char *bookmark = wake_up(task);
+    if (saveslot_store_may_retry(task))
+        bookmark = wake_up(task);
+    if (sync->options.server) {
+        sync->schedule.next_list_ms = saveslot_clock_ms() + FIRST_ROUND_DELAY_MS;
+        sync->client = saveslot_session_open_client(
+            task, (saveslot_options){.upload_bookmark = bookmark,
+                                     .resume_timeout_ms = -1,
+                                     .on_progress = saveslot_courier_may_continue,
+                                     .user = sync});
+        sync->courier = start_thread(task, saveslot_courier_run);
+    }
+    sync->writer = start_thread(task, saveslot_queue_run);
+}
+
+static void stop(saveslot_sync *sync)
+{
+    saveslot_monitor_enter(sync->shared);
+    sync->closing = true;
+    saveslot_monitor_wake_all(sync->shared);
+    saveslot_monitor_leave(sync->shared);
+    saveslot_thread_join(sync->writer);
+    struct task task = saveslot_task_begin_call(sync);
+    saveslot_queue_drain(&task);
+    saveslot_task_end(&task);
+    saveslot_thread_join(sync->courier);
+    sync->writer = sync->courier = NULL;
+    saveslot_store_close(sync);
+}
+
+static void free_handle(saveslot_sync *sync)
+{
+    saveslot_close(sync->client);
+    saveslot_queue_clear(&sync->queue);
+    saveslot_events_clear(&sync->events);
+    json_decref(sync->view);
+    json_decref(sync->lent_setting);
+    saveslot_task_end(&sync->memory);
+    saveslot_monitor_free(sync->link);
+    saveslot_monitor_free(sync->store);
+    saveslot_monitor_free(sync->shared);
+    sodium_memzero(&sync->seal, sizeof sync->seal);
+    free(sync);
+}
+
+saveslot_status saveslot_sync_open(const saveslot_sync_options *options, saveslot_sync **handle)
+{
+    saveslot_sync *sync = *handle = calloc(1, sizeof *sync);
+    if (!sync)
+        return SAVESLOT_NO_MEMORY;
+    json_object_seed(0);
+    sync->link = saveslot_monitor_new();
+    sync->store = saveslot_monitor_new();
+    sync->shared = saveslot_monitor_new();
+    sync->queue.due_ms = INT64_MAX;
+    if (!sync->link || !sync->store || !sync->shared || sodium_init() < 0) {
+        free_handle(sync);
+        *handle = NULL;
+        return SAVESLOT_NO_MEMORY;
+    }
+
+    struct task task = {.sync = sync};
+    options = options ? options : &(saveslot_sync_options){0};
+    check_options(&task, options);
+    keep_options(&task, options);
+    start(&task);
+    sync->is_open = !failed(&task);
+    saveslot_status status = saveslot_task_answer(&task);
+    if (status != SAVESLOT_OK)
+        stop(sync);
+    return status;
+}
+
+void saveslot_sync_close(saveslot_sync *sync)
+{
+    if (!sync)
+        return;
+    stop(sync);
+    free_handle(sync);
+}
+
+const saveslot_problem *saveslot_sync_problem(const saveslot_sync *sync)
+{
+    static const saveslot_problem no_memory = {
+        .status = SAVESLOT_NO_MEMORY, .code = "no_memory", .detail = "There is not enough memory."};
+    return sync ? &sync->problem : &no_memory;
+}
+
+void saveslot_sync_get_state(saveslot_sync *sync, saveslot_sync_state *state)
+{
+    saveslot_monitor_enter(sync->shared);
+    *state = sync->state;
+    state->pending_saves += sync->queue.save_count;
+    state->pending_updates += sync->queue.update_count;
+    saveslot_monitor_leave(sync->shared);
+}
+
+saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms)
+{
+    struct task task = saveslot_task_begin_call(sync);
+    saveslot_queue_drain(&task);
+    struct outcome outcome = saveslot_courier_await(&task, true, timeout_ms);
+    if (!failed(&task))
+        task.fault = outcome.unfetched;
+    return saveslot_task_answer(&task);
+}
+
+static bool has_pending(saveslot_sync *sync)
+{
+    saveslot_sync_state state;
+    saveslot_sync_get_state(sync, &state);
+    return state.pending_saves > 0 || state.pending_updates > 0;
+}
+
+saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms)
+{
+    struct task task = saveslot_task_begin_call(sync);
+    int64_t deadline_ms = saveslot_clock_ms() + timeout_ms;
+    saveslot_queue_drain(&task);
+    while (!failed(&task) && has_pending(sync)) {
+        struct outcome outcome =
+            saveslot_courier_await(&task, false, (int)(deadline_ms - saveslot_clock_ms()));
+        if (!failed(&task))
+            task.fault = outcome.unsent;
+        /* A short wait that the server asks for is part of flushing. */
+        if (!has_pending(sync) ||
+            (task.fault.retry_after_seconds > 0 &&
+             saveslot_clock_ms() + 1100LL * task.fault.retry_after_seconds < deadline_ms))
+            saveslot_task_recover(&task);
+    }
+    return saveslot_task_answer(&task);
+}

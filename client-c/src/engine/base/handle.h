@@ -1,0 +1,84 @@
+/*
+ * The handle, which three threads share: the game's, the writer that puts queued changes on disk,
+ * and the courier that talks to the server, at times with its crew's hands. Locks are taken in this
+ * order: link, store, shared. Nobody holds `shared` across a system call, so a frame never waits
+ * for the disk or the network.
+ */
+#ifndef SAVESLOT_ENGINE_BASE_HANDLE_H
+#define SAVESLOT_ENGINE_BASE_HANDLE_H
+
+#include "client-c/src/engine/base/seal.h"
+#include "client-c/src/engine/base/task.h"
+#include "client-c/src/host/files.h"
+#include "client-c/src/host/threads.h"
+#include "saveslot_sync.h"
+
+#include <jansson.h>
+
+struct event_list {
+    struct event *first, *last;
+    size_t count;
+};
+
+/* What the game has handed over and the writer has not yet put on disk. */
+struct queue {
+    struct queued_save *saves;
+    struct queued_update *first_update, *last_update;
+    int64_t save_count, update_count; /* with those that are being written */
+    int64_t due_ms;                   /* INT64_MAX while it is empty */
+    bool stuck;                       /* the game has been told of a disk error */
+};
+
+/* What one round of syncing came to. */
+struct outcome {
+    struct fault interruption; /* it stopped the round */
+    struct fault unsent;       /* it kept something from the server, while the rest went on */
+    struct fault unfetched;
+};
+
+struct schedule {
+    uint64_t asked, answered; /* the game's requests for a round, and the last that has had one */
+    bool has_work, wants_list;
+    int failures;        /* in a row */
+    int64_t earliest_ms; /* as the server's Retry-After demands */
+    int64_t next_send_ms, next_list_ms, next_refused_ms;
+    bool told_offline;
+    struct outcome outcome;
+};
+
+struct saveslot_sync {
+    /* Fixed once open. */
+    saveslot_sync_options options;
+    struct seal seal;
+    bool is_open;
+    struct saveslot_file_lock *folder_lock;
+    struct saveslot_thread *writer, *courier;
+    struct task memory;
+
+    /* The game's thread only. */
+    struct fault fault;
+    saveslot_problem problem;
+    json_t *lent_setting;
+
+    struct saveslot_monitor *link;
+    saveslot_client *client; /* NULL with no server */
+    bool game_has_link;
+
+    struct saveslot_monitor *store;
+    struct database *database;
+    int64_t account;
+    bool expects_empty_slots; /* the game does, of those that it has not been told of */
+    struct event_list staged_events;
+    int64_t saves_leaving_queue, updates_leaving_queue;
+
+    struct saveslot_monitor *shared;
+    bool closing;
+    bool game_wants_link;
+    struct queue queue;
+    struct schedule schedule;
+    struct event_list events;
+    saveslot_sync_state state; /* its counts leave out the queue */
+    json_t *view;
+};
+
+#endif

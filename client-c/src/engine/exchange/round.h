@@ -1,0 +1,37 @@
+/*
+ * One round of syncing, and its parts. Whoever holds the link, or a hand of its crew, outside a
+ * transaction. A failure that would meet any request fails the task; one that concerns one slot is
+ * set aside in the outcome, and the rest goes on.
+ */
+#ifndef SAVESLOT_ENGINE_EXCHANGE_ROUND_H
+#define SAVESLOT_ENGINE_EXCHANGE_ROUND_H
+
+#include "client-c/src/engine/base/handle.h"
+
+struct round {
+    bool probes;          /* the server may be out of reach: ask before freezing anything */
+    bool lists;           /* fetch what has changed elsewhere */
+    bool retries_refused; /* also send what the server has refused before */
+
+    bool has_sent;      /* since the latest list */
+    bool needs_list;    /* a reply told of something that only the list can explain */
+    bool needs_sending; /* the server has lost a save */
+    bool has_listed;
+    struct outcome outcome;
+};
+
+void saveslot_round_run(saveslot_sync *sync, struct round *round);
+/* Moves a task's failure, unless it would meet any request, to `setback`. Returns whether it did.
+ */
+bool saveslot_round_set_aside(struct task *task, struct fault *setback);
+/* Whether the server has said that it will never take this request, and has not applied it. */
+bool saveslot_round_is_refusal(const struct fault *fault);
+
+void saveslot_push_saves(struct task *task, struct round *round);
+void saveslot_push_progress(struct task *task, struct round *round);
+void saveslot_pull_list(struct task *task, struct round *round);
+void saveslot_pull_crew(struct task *task, struct round *round);
+void saveslot_pull_slot(struct task *task, struct round *round, const char *name);
+void saveslot_pull_progress(struct task *task, const char *tag);
+
+#endif

@@ -1,0 +1,180 @@
+#include "client-c/src/engine/exchange/session.h"
+
+#include "client-c/src/engine/store/backup.h"
+#include "client-c/src/engine/store/seen.h"
+#include "client-c/src/engine/store/view.h"
+
+#include <string.h>
+
+saveslot_client *saveslot_session_open_client(struct task *task, saveslot_options options)
+{
+    const saveslot_sync_options *ours = &task->sync->options;
+    options.server = ours->server;
+    options.game = ours->game;
+    options.ca_file = ours->ca_file;
+    options.allow_plain_http = ours->allow_plain_http;
+    if (failed(task))
+        return NULL;
+    saveslot_client *client;
+    saveslot_status status = saveslot_open(&options, &client);
+    if (saveslot_task_heard(task, client, status))
+        return client;
+    saveslot_close(client);
+    return NULL;
+}
+
+struct identity saveslot_session_identity(struct task *task)
+{
+    saveslot_store_begin(task);
+    const struct row *row = QUERY(
+        task, "SELECT player_id, username, device_key, token FROM accounts WHERE id = account()");
+    saveslot_store_end(task);
+    if (!row)
+        return (struct identity){0};
+    return (struct identity){row->at[0].text, row->at[1].text, row->at[2].text, row->at[3].text};
+}
+
+static void note_lost(saveslot_sync *sync)
+{
+    struct task task = {.sync = sync};
+    saveslot_store_begin(&task);
+    QUERY(&task, "UPDATE accounts SET lost = 1 WHERE id = account() AND NOT lost");
+    saveslot_store_end(&task);
+    saveslot_task_end(&task);
+}
+
+void saveslot_session_ensure(struct task *task)
+{
+    struct identity identity = saveslot_session_identity(task);
+    if (identity.token) {
+        (void)CALL(task, saveslot_set_token, identity.token);
+        return;
+    }
+    if (!identity.device_key)
+        saveslot_task_fail(task, SAVESLOT_SIGN_IN_NEEDED, "This account is signed out.");
+    /* A device that has had a player must never turn into a new, empty one unawares. */
+    saveslot_credentials credentials = {.device_key = identity.device_key,
+                                        .device = task->sync->options.device,
+                                        .must_exist = identity.player_id != NULL};
+    saveslot_account *account;
+    /* If the key now leads to another player, a merge has gone through whose answer was lost. */
+    if (CALL(task, saveslot_sign_in, &credentials, &account) && saveslot_task_adopt(task, account))
+        saveslot_session_admit(task, account, identity.device_key, true);
+    else if (strcmp(task->fault.code, "unknown_device") == 0)
+        note_lost(task->sync);
+}
+
+bool saveslot_session_forgive(struct task *task)
+{
+    if (task->fault.status != SAVESLOT_SIGN_IN_NEEDED ||
+        !saveslot_task_forgive(task, "unauthorized"))
+        return false;
+    saveslot_store_begin(task);
+    QUERY(task, "UPDATE accounts SET token = NULL WHERE id = account()");
+    saveslot_store_end(task);
+    return true;
+}
+
+/*
+ * Moves all that an older account of the same player holds into another. Where both have a slot,
+ * the game's own copy stays current, and what the older one left unsent is still sent.
+ */
+static void absorb(struct task *task, int64_t account, int64_t older)
+{
+    struct value ours = SQL_INT(account), theirs = SQL_INT(older);
+    QUERY(task,
+          "UPDATE copies SET was_head = 0, slot = coalesce((SELECT ours.id FROM slots theirs"
+          "    JOIN slots ours ON ours.name = theirs.name AND ours.account = ?"
+          "    WHERE theirs.id = copies.slot), slot)"
+          "  WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
+          ours, theirs);
+    QUERY(task, "UPDATE OR IGNORE slots SET account = ? WHERE account = ?", ours, theirs);
+    QUERY(task, "DELETE FROM slots WHERE account = ?", theirs);
+    QUERY(task, "UPDATE updates SET account = ? WHERE account = ?", ours, theirs);
+    QUERY(task, "UPDATE batches SET account = ? WHERE account = ?", ours, theirs);
+    QUERY(task, "DELETE FROM streams WHERE account = ?", theirs);
+    QUERY(task, "DELETE FROM accounts WHERE id = ?", theirs);
+}
+
+/* What was learnt of one player's slots says nothing of another's. */
+static void forget_server(struct task *task, int64_t account)
+{
+    QUERY(task, "UPDATE slots SET remote = NULL, examined = 0 WHERE account = ?", SQL_INT(account));
+    QUERY(task,
+          "UPDATE copies SET was_head = 0 WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
+          SQL_INT(account));
+    QUERY(task, "UPDATE accounts SET list_tag = NULL, progress_tag = NULL WHERE id = ?",
+          SQL_INT(account));
+}
+
+/* A name alone proves nothing: its player may have taken another, and someone else this one. */
+static const struct row *lost_namesakes(struct task *task, const saveslot_player *player)
+{
+    return QUERY(task,
+                 "SELECT id FROM accounts WHERE lost AND username = ? COLLATE NOCASE"
+                 "  AND player_id IS NOT ? ORDER BY id = account() DESC",
+                 SQL_TEXT(player->username), SQL_TEXT(player->id));
+}
+
+void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player)
+{
+    for (const struct row *row = lost_namesakes(task, player); row; row = row->next) {
+        int64_t lost = row->at[0].integer;
+        const struct row *save = QUERY(task,
+                                       "SELECT c.id FROM slots s JOIN copies c ON c.id = s.current"
+                                       "  WHERE account = ? AND NOT unsent AND manifest NOT NULL",
+                                       SQL_INT(lost));
+        for (; save; save = save->next)
+            saveslot_copy_resend(task, save->at[0].integer, 0, NULL);
+        if (lost != account)
+            absorb(task, account, lost);
+        forget_server(task, account);
+    }
+}
+
+void saveslot_session_switch(struct task *task, int64_t account)
+{
+    saveslot_sync *sync = task->sync;
+    int64_t before = sync->account;
+    QUERY(task, "UPDATE store SET account = ?", SQL_INT(account));
+    sync->account = account;
+    if (account != before) {
+        saveslot_seen_forget(task);
+        saveslot_slots_announce(task);
+    }
+    /* Only the game's thread changes accounts. The view must change with them, or not at all. */
+    json_t *spare = account != before ? saveslot_view_swap(sync, NULL) : NULL;
+    saveslot_view_rebuild(task);
+    saveslot_backup_accounts(task);
+    saveslot_store_commit(task);
+    if (failed(task) && account != before) {
+        sync->account = before;
+        spare = saveslot_view_swap(sync, spare);
+    }
+    json_decref(spare);
+    saveslot_store_leave(task);
+}
+
+void saveslot_session_admit(struct task *task, const saveslot_account *account,
+                            const char *device_key, bool carries)
+{
+    const saveslot_player *player = &account->player;
+    saveslot_store_begin(task);
+    int64_t known =
+        QUERY_VALUE(task, "SELECT id FROM accounts WHERE player_id = ?", SQL_TEXT(player->id))
+            .integer;
+    int64_t id = task->sync->account;
+    if (!carries && saveslot_db_first(lost_namesakes(task, player)).integer != id)
+        id = known ? known : saveslot_store_add_account(task);
+    else if (known && known != id)
+        absorb(task, id, known);
+    saveslot_session_reclaim(task, id, player);
+    if (id != known)
+        forget_server(task, id);
+    QUERY(task,
+          "UPDATE accounts SET player_id = ?, username = ?, device_key = ?, token = ?, lost = 0"
+          "  WHERE id = ?",
+          SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_TEXT(device_key),
+          SQL_TEXT(account->token), SQL_INT(id));
+    saveslot_session_switch(task, id);
+}

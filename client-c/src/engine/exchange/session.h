@@ -1,0 +1,34 @@
+/* The account in use, as the server knows it. Whoever holds the link, outside a transaction. */
+#ifndef SAVESLOT_ENGINE_EXCHANGE_SESSION_H
+#define SAVESLOT_ENGINE_EXCHANGE_SESSION_H
+
+#include "client-c/src/engine/store/store.h"
+
+struct identity {
+    const char *player_id, *username, *device_key, *token; /* each may be NULL */
+};
+
+/* Opens a blocking client with the handle's settings. */
+saveslot_client *saveslot_session_open_client(struct task *task, saveslot_options options);
+
+struct identity saveslot_session_identity(struct task *task);
+/* Gives the client the account's token, signing the device in if there is none. */
+void saveslot_session_ensure(struct task *task);
+/* If the task failed because the token has lapsed, forgets both. Returns whether it did. */
+bool saveslot_session_forgive(struct task *task);
+
+/*
+ * Records a sign-in. If `carries`, what the device now holds belongs to that player; otherwise it
+ * stays with its account, and the player's own data takes its place.
+ */
+void saveslot_session_admit(struct task *task, const saveslot_account *account,
+                            const char *device_key, bool carries);
+/*
+ * Inside a transaction. Gives the account all that this device holds of any that had the player's
+ * username until the server lost it, and sends those saves again.
+ */
+void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player);
+/* Inside a transaction, which it ends. */
+void saveslot_session_switch(struct task *task, int64_t account);
+
+#endif

@@ -1,0 +1,108 @@
+/* Turns a game's draft into a copy, refusing now what the server would refuse later. */
+#include "client-c/src/engine/store/edits.h"
+
+#include "common/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void check_path(struct task *task, const saveslot_sync_file *sorted, size_t count, size_t i)
+{
+    const char *path = sorted[i].path;
+    const char *fault = saveslot_path_fault(path, strlen(path));
+    if (fault) {
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The path \"%s\" %s.", path, fault);
+        return;
+    }
+    if (i > 0 && strcmp(sorted[i - 1].path, path) == 0)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The path \"%s\" is given twice.", path);
+    if (!sorted[i].data && sorted[i].size > 0)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The file \"%s\" has a size but no data.", path);
+    size_t clash = saveslot_path_clash(path, sorted, count, sizeof *sorted);
+    if (clash)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "\"%.*s\" is both a file and a folder.",
+                           (int)clash, path);
+}
+
+static void take_files(struct task *task, struct copy *save, const saveslot_sync_draft *draft)
+{
+    size_t count = draft->file_count;
+    saveslot_sync_file *sorted = saveslot_task_allocate(task, count, sizeof *sorted);
+    saveslot_file *files = saveslot_task_allocate(task, count, sizeof *files);
+    save->data = saveslot_task_allocate(task, count, sizeof *save->data);
+    if (!sorted || !files || !save->data)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = draft->files[i];
+        sorted[i].path = sorted[i].path ? sorted[i].path : "save";
+    }
+    qsort(sorted, count, sizeof *sorted, saveslot_path_order);
+    for (size_t i = 0; i < count; i++) {
+        check_path(task, sorted, count, i);
+        const void *data = sorted[i].data ? sorted[i].data : "";
+        files[i].path = saveslot_task_text(task, sorted[i].path);
+        files[i].size = sorted[i].size;
+        save->data[i] = draft->queued ? saveslot_task_copy(task, data, sorted[i].size) : data;
+        save->version.size += sorted[i].size;
+    }
+    save->version.files = files;
+    save->version.file_count = count;
+}
+
+static saveslot_number take_number(struct task *task, const char *name, double value)
+{
+    if (!(value >= 0 && value <= MAX_EXACT_INTEGER))
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s must be from 0 to 2^53.", name);
+    return value > 0 ? saveslot_number_from_double(value) : (saveslot_number){0};
+}
+
+static const char *take_meta(struct task *task, const char *meta)
+{
+    if (!meta)
+        return NULL;
+    json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
+    if (!json_is_object(json))
+        saveslot_task_fail(task, SAVESLOT_INVALID, "meta must be a JSON object of up to 16 KiB.");
+    json_decref(json);
+    return saveslot_task_text(task, meta);
+}
+
+struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
+                                   const saveslot_sync_draft *draft)
+{
+    const saveslot_sync_options *options = &task->sync->options;
+    if (!draft || !draft->files || draft->file_count == 0) {
+        saveslot_task_fail(task, SAVESLOT_INVALID, "A save needs at least one file.");
+        return NULL;
+    }
+    if (draft->resolve && (draft->queued || draft->new_game || draft->replace))
+        saveslot_task_fail(task, SAVESLOT_INVALID,
+                           "A `resolve` draft can be neither queued nor a new game.");
+    saveslot_task_check_text(task, "label", draft->label, SAVESLOT_LABEL_MAX_BYTES);
+    struct copy *save = saveslot_task_allocate(task, 1, sizeof *save);
+    if (!save)
+        return NULL;
+    save->version = (saveslot_version){
+        .slot = saveslot_task_text(task, slot),
+        .label = saveslot_task_text(task, draft->label),
+        .meta = take_meta(task, draft->meta),
+        .playtime = take_number(task, "playtime", draft->playtime),
+        .progress = take_number(task, "progress", draft->progress),
+        .device = options->device,
+        .build = options->build,
+        .format = options->format,
+    };
+    take_files(task, save, draft);
+    return failed(task) ? NULL : save;
+}
+
+void saveslot_edit_hash(struct task *task, struct copy *save)
+{
+    saveslot_file *files = (saveslot_file *)save->version.files; /* made by take_files() */
+    char(*hashes)[SAVESLOT_HASH_BYTES] =
+        saveslot_task_allocate(task, save->version.file_count, sizeof *hashes);
+    for (size_t i = 0; hashes && i < save->version.file_count; i++) {
+        saveslot_hash_bytes(save->data[i], (size_t)files[i].size, hashes[i]);
+        files[i].sha256 = hashes[i];
+    }
+}

@@ -1,0 +1,178 @@
+#include "client-c/src/engine/store/store.h"
+
+#include "client-c/src/engine/base/events.h"
+#include "client-c/src/engine/store/backup.h"
+#include "client-c/src/engine/store/copies.h"
+#include "client-c/src/engine/store/folder.h"
+#include "client-c/src/engine/store/salvage.h"
+#include "client-c/src/engine/store/schema.h"
+
+int64_t saveslot_store_add_account(struct task *task)
+{
+    char key[SAVESLOT_KEY_BYTES];
+    saveslot_task_found_memory(task, saveslot_new_key(key) == SAVESLOT_OK);
+    return QUERY_VALUE(task, "INSERT INTO accounts (device_key) VALUES (?) RETURNING id",
+                       SQL_TEXT(key))
+        .integer;
+}
+
+static const char *seal_check(struct task *task, const struct seal *seal)
+{
+    char signature[SAVESLOT_HASH_BYTES];
+    saveslot_seal_sign(seal, NULL, 0, signature);
+    return saveslot_task_text(task, signature);
+}
+
+/* Refuses the store of another game or key, and seals one that the game asks to have sealed. */
+static void check_owner(struct task *task, const char *game, const char *check)
+{
+    const saveslot_sync_options *options = &task->sync->options;
+    struct seal unkeyed = saveslot_seal_derive(NULL, 0);
+    const char *our_check = seal_check(task, &task->sync->seal);
+    bool is_unsealed = saveslot_same_text(check, seal_check(task, &unkeyed));
+
+    if (!QUERY_VALUE(task, "SELECT ? = ? COLLATE NOCASE", SQL_TEXT(game), SQL_TEXT(options->game))
+             .integer) {
+        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE,
+                           "The store in %s belongs to the game \"%s\", not \"%s\". Give each game "
+                           "a folder of its own.",
+                           options->folder, game, options->game);
+    } else if (saveslot_same_text(check, our_check)) {
+        return;
+    } else if (is_unsealed && options->seal_existing) {
+        saveslot_copies_reseal(task, &unkeyed);
+        QUERY(task, "UPDATE store SET seal = ?", SQL_TEXT(our_check));
+        saveslot_backup_accounts(task);
+    } else {
+        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE, "The store in %s %s.", options->folder,
+                           is_unsealed ? "is not sealed. Set seal_existing to accept it"
+                           : task->sync->seal.keyed ? "is sealed with another key"
+                                                    : "is sealed, and no seal_key was given");
+    }
+}
+
+/* Everything in one transaction, so that a power cut leaves the same work for the next start. */
+static void open_database(struct task *task)
+{
+    saveslot_sync *sync = task->sync;
+    saveslot_db_open(task, saveslot_folder_path(task, "saves.db"));
+    saveslot_db_begin(task);
+    int64_t version = QUERY_VALUE(task, "PRAGMA user_version").integer;
+    if (version > SCHEMA_VERSION) {
+        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE,
+                           "The store in %s was made by a newer build. Update the game.",
+                           sync->options.folder);
+    }
+    saveslot_db_script(task, version == 0 ? schema : "");
+    saveslot_db_script(task, session_schema);
+
+    bool is_salvage = saveslot_folder_has(task, "salvage.db");
+    if (is_salvage) {
+        saveslot_salvage(task, saveslot_folder_path(task, "salvage.db"));
+        saveslot_events_stage(task, SAVESLOT_EVENT_DAMAGED, NULL, NULL);
+    }
+    if (version == 0)
+        saveslot_backup_restore(task);
+    if (!QUERY(task, "SELECT 1 FROM store JOIN accounts ON accounts.id = account")) {
+        QUERY(task,
+              "INSERT INTO store (id, game, seal, account) VALUES (1, ?1, ?2, ?3)"
+              "  ON CONFLICT (id) DO UPDATE SET account = ?3",
+              SQL_TEXT(sync->options.game), SQL_TEXT(seal_check(task, &sync->seal)),
+              SQL_INT(saveslot_store_add_account(task)));
+        saveslot_backup_accounts(task);
+    }
+    const struct row *owner = QUERY(task, "SELECT game, seal, account FROM store");
+    if (owner) {
+        sync->account = owner->at[2].integer;
+        check_owner(task, owner->at[0].text, owner->at[1].text);
+    }
+    saveslot_db_commit(task);
+    if (is_salvage) {
+        saveslot_folder_rename(task, "salvage.db", "damaged.db");
+        saveslot_folder_rename(task, "salvage.db-wal", "damaged.db-wal");
+    }
+}
+
+/* Sets a corrupt database aside, and starts a new one with all that can be read from it. */
+static void repair(struct task *task)
+{
+    struct task reading = {.sync = task->sync};
+    const struct row *played = QUERY(&reading, "SELECT slot, copy, seen FROM played");
+    saveslot_db_close(task->sync);
+    /* While a salvage is unfinished, the new database holds nothing of its own. */
+    bool is_spare = saveslot_folder_has(task, "salvage.db");
+    saveslot_folder_rename(task, "saves.db-wal", is_spare ? "damaged.db-wal" : "salvage.db-wal");
+    saveslot_folder_rename(task, "saves.db", is_spare ? "damaged.db" : "salvage.db");
+    open_database(task);
+    for (; played; played = played->next) {
+        QUERY(task, "INSERT INTO played VALUES (?, ?, ?, NULL)", SQL_TEXT(played->at[0].text),
+              SQL_INT(played->at[1].integer), SQL_INT(played->at[2].integer));
+    }
+    saveslot_task_end(&reading);
+}
+
+void saveslot_store_begin(struct task *task)
+{
+    saveslot_sync *sync = task->sync;
+    saveslot_monitor_enter(sync->store);
+    if (failed(task))
+        return;
+    if (!sync->database) {
+        open_database(task);
+        if (saveslot_db_is_corrupt(sync))
+            saveslot_task_recover(task);
+    }
+    if (saveslot_db_is_corrupt(sync))
+        repair(task);
+    if (failed(task))
+        saveslot_db_close(sync);
+    saveslot_events_release(sync, !failed(task));
+    saveslot_db_begin(task);
+}
+
+void saveslot_store_commit(struct task *task)
+{
+    saveslot_sync *sync = task->sync;
+    const struct row *state =
+        QUERY(task, "SELECT player_id, username,"
+                    "  (SELECT count(*) FROM copies c CROSS JOIN slots s ON s.id = c.slot"
+                    "   WHERE c.unsent AND s.account = a.id),"
+                    "  (SELECT sum(times) FROM updates WHERE account = a.id)"
+                    "FROM accounts a WHERE id = account()");
+    saveslot_db_commit(task);
+    if (state && !failed(task)) {
+        saveslot_monitor_enter(sync->shared);
+        PUT_TEXT(sync->state.player_id, state->at[0].text);
+        PUT_TEXT(sync->state.username, state->at[1].text);
+        sync->state.pending_saves = state->at[2].integer;
+        sync->state.pending_updates = state->at[3].integer;
+        sync->queue.save_count -= sync->saves_leaving_queue;
+        sync->queue.update_count -= sync->updates_leaving_queue;
+        saveslot_monitor_leave(sync->shared);
+    }
+    sync->saves_leaving_queue = sync->updates_leaving_queue = 0;
+    saveslot_events_release(sync, !failed(task));
+}
+
+void saveslot_store_leave(struct task *task)
+{
+    saveslot_monitor_leave(task->sync->store);
+}
+
+void saveslot_store_end(struct task *task)
+{
+    saveslot_store_commit(task);
+    saveslot_store_leave(task);
+}
+
+bool saveslot_store_may_retry(struct task *task)
+{
+    return task->sync->folder_lock && saveslot_task_forgive(task, "corrupt_store");
+}
+
+void saveslot_store_close(saveslot_sync *sync)
+{
+    saveslot_db_close(sync);
+    saveslot_file_unlock(sync->folder_lock);
+    sync->folder_lock = NULL;
+}

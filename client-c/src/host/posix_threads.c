@@ -1,0 +1,116 @@
+#include "client-c/src/host/threads.h"
+
+#ifndef _WIN32
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+struct saveslot_thread {
+    pthread_t native;
+    void (*run)(void *);
+    void *argument;
+};
+
+struct saveslot_monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+};
+
+static struct timespec timespec_of(int64_t ms)
+{
+    return (struct timespec){.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000};
+}
+
+int64_t saveslot_clock_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void saveslot_sleep_ms(int64_t ms)
+{
+    struct timespec left = timespec_of(ms);
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
+static void *thread_main(void *self)
+{
+    struct saveslot_thread *thread = self;
+#ifdef SCHED_BATCH
+    /* Otherwise Linux lets a woken thread take the core from the game's, which woke it. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+#endif
+    thread->run(thread->argument);
+    return NULL;
+}
+
+struct saveslot_thread *saveslot_thread_start(void (*run)(void *), void *argument)
+{
+    struct saveslot_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (struct saveslot_thread){.run = run, .argument = argument};
+    if (pthread_create(&thread->native, NULL, thread_main, thread) == 0)
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+void saveslot_thread_join(struct saveslot_thread *thread)
+{
+    if (!thread)
+        return;
+    pthread_join(thread->native, NULL);
+    free(thread);
+}
+
+struct saveslot_monitor *saveslot_monitor_new(void)
+{
+    struct saveslot_monitor *monitor = malloc(sizeof *monitor);
+    if (!monitor)
+        return NULL;
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&monitor->condition, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&monitor->mutex, NULL);
+    return monitor;
+}
+
+void saveslot_monitor_free(struct saveslot_monitor *monitor)
+{
+    if (!monitor)
+        return;
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->mutex);
+    free(monitor);
+}
+
+void saveslot_monitor_enter(struct saveslot_monitor *monitor)
+{
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void saveslot_monitor_leave(struct saveslot_monitor *monitor)
+{
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void saveslot_monitor_wake_all(struct saveslot_monitor *monitor)
+{
+    pthread_cond_broadcast(&monitor->condition);
+}
+
+void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t deadline_ms)
+{
+    int64_t latest_ms = saveslot_clock_ms() + 86400000; /* which any time_t holds */
+    struct timespec deadline = timespec_of(deadline_ms < latest_ms ? deadline_ms : latest_ms);
+    pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &deadline);
+}
+
+#endif

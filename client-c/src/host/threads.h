@@ -1,0 +1,24 @@
+/* The clock, threads and locks, on POSIX and on Windows. Any thread. */
+#ifndef SAVESLOT_HOST_THREADS_H
+#define SAVESLOT_HOST_THREADS_H
+
+#include <stdint.h>
+
+/* Milliseconds on a clock that nobody can set, from an arbitrary start. */
+int64_t saveslot_clock_ms(void);
+void saveslot_sleep_ms(int64_t ms);
+
+/* NULL on failure. Joining waits for `run` to return and frees the thread; it accepts NULL. */
+struct saveslot_thread *saveslot_thread_start(void (*run)(void *), void *argument);
+void saveslot_thread_join(struct saveslot_thread *thread);
+
+/* A mutex, not recursive, with one condition variable. NULL on failure. */
+struct saveslot_monitor *saveslot_monitor_new(void);
+void saveslot_monitor_free(struct saveslot_monitor *monitor);
+void saveslot_monitor_enter(struct saveslot_monitor *monitor);
+void saveslot_monitor_leave(struct saveslot_monitor *monitor);
+void saveslot_monitor_wake_all(struct saveslot_monitor *monitor);
+/* Waits, inside the monitor, for a wake or for saveslot_clock_ms(). It may return early. */
+void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t deadline_ms);
+
+#endif

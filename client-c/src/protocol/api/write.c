@@ -1,0 +1,230 @@
+/*
+ * The general write. The usual one is a single request. When that would be large, or a proxy or a
+ * poor link defeats it, each large file goes ahead as a resumable upload, and if need be the rest
+ * of the body as one more. Every attempt has the same idempotency key, which the server judges on
+ * the hashes and not on how the bytes travelled.
+ */
+#include "client-c/src/protocol/content/manifest.h"
+#include "client-c/src/protocol/content/tus.h"
+#include "client-c/src/protocol/http/request.h"
+#include "client-c/src/protocol/model/version.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ONE_REQUEST_BYTES = 8 << 20,  /* more than this is worth making resumable... */
+    SMALL_FILE_BYTES = 256 << 10, /* ...but not at two requests for each file smaller than this */
+    MAX_REPACKS = 4,
+};
+
+struct attempt {
+    saveslot_client *client;
+    const char *slot, *key;
+    json_t *manifest, *reply;
+    struct saveslot_parcels parcels;
+    uint64_t direct_bytes; /* of the body, if this attempt sent it in the request itself */
+    bool asking;           /* this attempt names hashes alone, to learn what the server lacks */
+    bool asked;            /* ...and one such has been answered */
+    bool was_cut;
+    bool body_is_ahead;   /* the client's bookmark is this write's body */
+    bool body_is_too_big; /* for an upload, which counts as a file and against the quota */
+    int repacks;
+    struct saveslot_patience patience;
+};
+
+static uint64_t request_room(const struct attempt *attempt)
+{
+    uint64_t limit = attempt->client->body_limit_bytes;
+    return attempt->was_cut && limit > SMALL_FILE_BYTES ? SMALL_FILE_BYTES : limit;
+}
+
+static bool upload(struct attempt *attempt, struct saveslot_cargo *cargo)
+{
+    if (saveslot_tus_upload(attempt->client, cargo))
+        return true;
+    attempt->patience.begun = false; /* the upload has used up the time for resuming */
+    return false;
+}
+
+static void send_body(struct attempt *attempt)
+{
+    saveslot_client *client = attempt->client;
+    struct saveslot_body body = {0};
+    saveslot_body_build(&body, attempt->manifest, &attempt->parcels, !attempt->asking);
+    struct saveslot_cargo cargo = {.span = {&body.spool, 0, body.spool.size},
+                                   .encoding = body.compressed ? "zstd" : "identity",
+                                   .name = body.name};
+    struct saveslot_request request = {.client = client, .method = "POST"};
+    saveslot_add_slot(&request, attempt->slot);
+    saveslot_add_path(&request, "/versions", NULL);
+    saveslot_add_key(&request, attempt->key);
+    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, cargo.span.size};
+
+    if (cargo.span.size <= request_room(attempt) || attempt->body_is_too_big) {
+        attempt->direct_bytes = cargo.span.size;
+        saveslot_add_header(&request, "Content-Encoding", body.compressed ? "zstd" : NULL);
+    } else {
+        attempt->body_is_ahead = true;
+        if (saveslot_ok(client) && upload(attempt, &cargo))
+            saveslot_add_header(&request, "Save-Upload", cargo.sha256);
+        cargo.span.size = 0;
+    }
+    request.span = cargo.span;
+    saveslot_add_header(&request, "Content-Type", body.type);
+    attempt->reply = saveslot_exchange(&request, NULL);
+    if (request.connected && client->problem.status == SAVESLOT_OFFLINE)
+        attempt->was_cut = attempt->patience.begun = true;
+    saveslot_spool_free(&body.spool);
+}
+
+static uint64_t unsent_bytes_above(const struct saveslot_parcels *parcels, uint64_t least)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < parcels->count; i++)
+        if (parcels->items[i].unsent && parcels->items[i].span.size > least)
+            total += parcels->items[i].span.size;
+    return total;
+}
+
+static void upload_files_above(struct attempt *attempt, uint64_t least)
+{
+    saveslot_client *client = attempt->client;
+    client->meter =
+        (struct saveslot_meter){SAVESLOT_SENDING, 0, unsent_bytes_above(&attempt->parcels, least)};
+    for (size_t i = 0; i < attempt->parcels.count && saveslot_ok(client); i++) {
+        struct saveslot_parcel *parcel = &attempt->parcels.items[i];
+        struct saveslot_cargo cargo = {parcel->span, parcel->encoding, parcel->sha256,
+                                       .is_file = true};
+        if (parcel->unsent && parcel->span.size > least && upload(attempt, &cargo))
+            parcel->unsent = false;
+    }
+}
+
+static void try_once(struct attempt *attempt)
+{
+    uint64_t unsent_bytes = unsent_bytes_above(&attempt->parcels, 0);
+    bool blocked = attempt->body_is_too_big && attempt->client->body_limit_bytes < UINT64_MAX;
+    bool large =
+        blocked || unsent_bytes > ONE_REQUEST_BYTES || unsent_bytes > request_room(attempt);
+    attempt->direct_bytes = 0;
+    /* Asking meets a conflict, an earlier attempt's success or its finished uploads, cheaply. */
+    attempt->asking = large && !attempt->asked;
+    if (large && attempt->asked)
+        upload_files_above(attempt, blocked ? 0 : SMALL_FILE_BYTES);
+    if (saveslot_ok(attempt->client))
+        send_body(attempt);
+}
+
+/* The problem's `missing`, as the keys of an object. */
+static json_t *missing_hashes(const saveslot_client *client)
+{
+    size_t i;
+    json_t *hash, *set = json_object();
+    json_array_foreach (json_object_get(client->problem_json, "missing"), i, hash) {
+        if (json_is_string(hash) &&
+            json_object_set_new(set, json_string_value(hash), json_null())) {
+            json_decref(set);
+            return NULL;
+        }
+    }
+    return set;
+}
+
+/*
+ * Believes the server about what it holds. If it could not use what was sent, a delta's base is the
+ * likely cause, and where one is gone others are too. False if there is nothing new to try.
+ */
+static bool supply_missing(struct attempt *attempt)
+{
+    saveslot_client *client = attempt->client;
+    struct saveslot_parcels *parcels = &attempt->parcels;
+    json_t *missing = missing_hashes(client);
+    if (!missing) {
+        saveslot_clear_problem(client);
+        saveslot_no_memory(client);
+        return false;
+    }
+    bool answered = attempt->asking && json_object_size(missing) > 0;
+    bool helped = answered || saveslot_problem_is(client, "checksum_mismatch");
+    if (helped)
+        saveslot_clear_problem(client);
+
+    for (size_t i = 0; i < parcels->count && (!helped || saveslot_ok(client)); i++) {
+        struct saveslot_parcel *parcel = &parcels->items[i];
+        bool lacked = json_object_get(missing, parcel->sha256) != NULL;
+        if (parcel->carrier != parcel || !saveslot_has_bytes(&parcel->upload->content))
+            continue;
+        if (answered && !lacked)
+            parcel->unsent = false;
+        if (parcel->unsent ? parcel->base_sha256[0] && !attempt->asking : lacked) {
+            saveslot_clear_problem(client);
+            saveslot_parcel_pack_whole(parcels, parcel);
+            helped = true;
+        }
+    }
+    json_decref(missing);
+    return helped && saveslot_ok(client);
+}
+
+/* Clears the problem and returns true if another attempt may do better. */
+static bool recover(struct attempt *attempt)
+{
+    saveslot_client *client = attempt->client;
+    if (saveslot_problem_is(client, "missing_content") ||
+        saveslot_problem_is(client, "checksum_mismatch") ||
+        saveslot_problem_is(client, "invalid_encoding")) {
+        attempt->asked |= attempt->asking;
+        return attempt->repacks++ < MAX_REPACKS && supply_missing(attempt);
+    }
+    if (saveslot_lower_body_limit(client, attempt->direct_bytes))
+        return true;
+    if (attempt->body_is_ahead && client->problem.http_status == 413 && client->problem_json) {
+        saveslot_tus_abandon(client);
+        saveslot_clear_problem(client);
+        attempt->body_is_ahead = false;
+        attempt->body_is_too_big = true;
+        return true;
+    }
+    return saveslot_wait_to_resume(client, &attempt->patience, false);
+}
+
+saveslot_status saveslot_write_version(saveslot_client *client, const char *slot,
+                                       const saveslot_write *write, saveslot_version **result)
+{
+    saveslot_begin(client, result);
+    char made_key[SAVESLOT_KEY_BYTES];
+    if (!write)
+        return saveslot_fail(client, SAVESLOT_INVALID, "There is nothing to write.");
+    if (saveslot_new_key(made_key) != SAVESLOT_OK)
+        return saveslot_no_memory(client);
+    struct attempt attempt = {
+        .client = client,
+        .slot = slot,
+        .key =
+            write->idempotency_key && *write->idempotency_key ? write->idempotency_key : made_key,
+        .manifest = saveslot_manifest_new(client, write),
+        .parcels = {.client = client},
+    };
+    if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&
+        write->confirm && !write->confirm(write->user))
+        saveslot_fail(client, SAVESLOT_CANCELLED, "The write was not confirmed.");
+
+    for (bool again = saveslot_ok(client); again; again = !attempt.reply && recover(&attempt))
+        try_once(&attempt);
+    saveslot_status status = client->problem.status;
+    if (attempt.body_is_ahead &&
+        (attempt.reply || status == SAVESLOT_CONFLICT || status == SAVESLOT_REFUSED))
+        saveslot_tus_abandon(client);
+    json_decref(attempt.manifest);
+    saveslot_parcels_free(&attempt.parcels);
+    return saveslot_version_deliver(client, attempt.reply, result);
+}
+
+saveslot_status saveslot_save(saveslot_client *client, const char *slot, const char *base,
+                              const void *data, size_t size, saveslot_version **result)
+{
+    saveslot_upload file = {.content = {.data = size > 0 ? data : "", .size = size}};
+    saveslot_write write = {.files = &file, .file_count = 1, .base = base};
+    return saveslot_write_version(client, slot, &write, result);
+}

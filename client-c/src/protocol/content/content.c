@@ -1,0 +1,119 @@
+#include "client-c/src/protocol/content/content.h"
+
+#include "client-c/src/host/files.h"
+#include "common/delta.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool saveslot_has_bytes(const saveslot_content *content)
+{
+    return content->file || content->data;
+}
+
+bool saveslot_reader_open(struct saveslot_reader *reader, saveslot_client *client,
+                          const saveslot_content *content)
+{
+    *reader = (struct saveslot_reader){.client = client, .content = content, .size = content->size};
+    crypto_hash_sha256_init(&reader->hash);
+    if (content->file) {
+        reader->file = saveslot_file_open(content->file, "rb");
+        if (!reader->file || !saveslot_file_size(reader->file, &reader->size))
+            saveslot_file_fault(client, "read", content->file);
+    } else if (!content->data && content->size > 0) {
+        saveslot_fail(client, SAVESLOT_INVALID, "A file has a size but no data.");
+    }
+    return saveslot_ok(client);
+}
+
+static const char *read_chunk(struct saveslot_reader *reader, size_t size)
+{
+    if (!reader->chunk)
+        reader->chunk = malloc(size);
+    if (!reader->chunk) {
+        saveslot_no_memory(reader->client);
+        return NULL;
+    }
+    bool whole = fread(reader->chunk, size, 1, reader->file) == 1;
+    bool grew = whole && reader->offset + size == reader->size && fgetc(reader->file) != EOF;
+    if (ferror(reader->file))
+        saveslot_file_fault(reader->client, "read", reader->content->file);
+    else if (!whole || grew)
+        saveslot_content_changed(reader->client, reader->content->file);
+    return saveslot_ok(reader->client) ? reader->chunk : NULL;
+}
+
+const char *saveslot_reader_next(struct saveslot_reader *reader, size_t most, size_t *size)
+{
+    uint64_t left = reader->size - reader->offset;
+    *size = left < most ? (size_t)left : most;
+    if (!saveslot_tick(reader->client) || *size == 0)
+        return NULL;
+    const char *bytes = reader->file ? read_chunk(reader, *size)
+                                     : (const char *)reader->content->data + reader->offset;
+    if (bytes)
+        crypto_hash_sha256_update(&reader->hash, (const unsigned char *)bytes, *size);
+    reader->offset += *size;
+    reader->client->meter.done += *size;
+    return bytes;
+}
+
+void saveslot_reader_close(struct saveslot_reader *reader)
+{
+    if (reader->file)
+        fclose(reader->file);
+    free(reader->chunk);
+}
+
+void saveslot_content_changed(saveslot_client *client, const char *name)
+{
+    if (!saveslot_ok(client))
+        return;
+    saveslot_fail(client, SAVESLOT_FILE_ERROR, "'%s' changed while it was being read.", name);
+    client->problem.code = "file_changed";
+}
+
+saveslot_status saveslot_hash(saveslot_client *client, const saveslot_content *content,
+                              char sha256[65])
+{
+    saveslot_begin(client, NULL);
+    struct saveslot_reader reader;
+    saveslot_reader_open(&reader, client, content);
+    client->meter = (struct saveslot_meter){SAVESLOT_PREPARING, 0, reader.size};
+    for (size_t size; saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size);)
+        continue;
+    saveslot_hash_finish(&reader.hash, sha256);
+    saveslot_reader_close(&reader);
+    return client->problem.status;
+}
+
+bool saveslot_base_load(const saveslot_content *content, struct saveslot_base *base)
+{
+    *base = (struct saveslot_base){0};
+    if (!content->file) {
+        *base = (struct saveslot_base){.bytes = content->data, .size = content->size};
+        return base->bytes && base->size > 0 && base->size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
+    }
+    FILE *file = saveslot_file_open(content->file, "rb");
+    if (!file)
+        return false;
+    uint64_t size = 0;
+    bool fits =
+        saveslot_file_size(file, &size) && size > 0 && size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
+    void *bytes = fits ? malloc((size_t)size) : NULL;
+    if (bytes && fread(bytes, (size_t)size, 1, file) == 1)
+        *base = (struct saveslot_base){bytes, (size_t)size, bytes};
+    else
+        free(bytes);
+    fclose(file);
+    return base->bytes != NULL;
+}
+
+void saveslot_base_hash(const saveslot_content *content, const struct saveslot_base *base,
+                        char sha256[SAVESLOT_HASH_BYTES])
+{
+    if (saveslot_is_hash(content->sha256))
+        memcpy(sha256, content->sha256, SAVESLOT_HASH_BYTES);
+    else
+        saveslot_hash_bytes(base->bytes, base->size, sha256);
+}

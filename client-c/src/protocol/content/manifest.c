@@ -1,0 +1,166 @@
+#include "client-c/src/protocol/content/manifest.h"
+
+#include "client-c/src/core/arguments.h"
+#include "client-c/src/protocol/model/updates.h"
+#include "client-c/src/protocol/model/version.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMPRESS_ABOVE_BYTES = 16 << 10, /* of manifest: thousands of entries must fit past a proxy */
+    BOUNDARY_DIGITS = 24,
+};
+
+static void put_source(saveslot_client *client, json_t *manifest, const saveslot_write *write)
+{
+    bool from = write->from_version || write->from_slot;
+    if ((write->file_count > 0) + from + (write->template_name != NULL) != 1)
+        saveslot_fail(client, SAVESLOT_INVALID,
+                      "A write needs exactly one of: files, a version to copy, or a template.");
+    if (from) {
+        json_t *source = saveslot_put(client, manifest, "from", json_object());
+        saveslot_put_text(client, source, "slot", write->from_slot);
+        saveslot_put_text(client, source, "version",
+                          write->from_version ? write->from_version : "head");
+    }
+    saveslot_put_text(client, manifest, "template", write->template_name);
+}
+
+json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *write)
+{
+    json_t *manifest = json_object();
+    put_source(client, manifest, write);
+    saveslot_put_text(client, manifest, "base", write->base);
+    if (!saveslot_policy_name(write->on_conflict))
+        saveslot_fail(client, SAVESLOT_INVALID, "on_conflict is not a known policy.");
+    if (write->on_conflict != SAVESLOT_REJECT)
+        saveslot_put_text(client, manifest, "on_conflict",
+                          saveslot_policy_name(write->on_conflict));
+    saveslot_put_texts(client, manifest, "resolves", write->resolves, write->resolve_count);
+    saveslot_put_text(client, manifest, "label", write->label);
+    saveslot_put_text(client, manifest, "build", write->build);
+    saveslot_put_text(client, manifest, "played_at", write->played_at);
+    if (write->format != 0)
+        saveslot_put_number(client, manifest, "format",
+                            saveslot_number_from_integer(write->format));
+    saveslot_put_number(client, manifest, "playtime", write->playtime);
+    saveslot_put_number(client, manifest, "progress", write->progress);
+    saveslot_put_flag(client, manifest, "permadeath", write->permadeath);
+    saveslot_put_flag(client, manifest, "allow_downgrade", write->allow_downgrade);
+    if (write->meta)
+        saveslot_put(client, manifest, "meta",
+                     saveslot_parse_argument(client, "meta", write->meta));
+    if (write->updates)
+        saveslot_put(client, manifest, "updates", saveslot_updates_json(client, write->updates));
+    return manifest;
+}
+
+static saveslot_number part_name(const struct saveslot_parcels *parcels,
+                                 const struct saveslot_parcel *parcel)
+{
+    return saveslot_number_from_integer(parcel - parcels->items);
+}
+
+/* Returns whether any entry names a part. */
+static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, bool with_parts)
+{
+    saveslot_client *client = parcels->client;
+    json_t *files = parcels->count ? saveslot_put(client, manifest, "files", json_array()) : NULL;
+    bool named = false;
+    for (size_t i = 0; i < parcels->count; i++) {
+        const struct saveslot_parcel *parcel = &parcels->items[i];
+        json_t *entry = saveslot_append(client, files, json_object());
+        saveslot_put_text(client, entry, "path", saveslot_parcel_path(parcel));
+        saveslot_put_text(client, entry, "sha256", parcel->sha256[0] ? parcel->sha256 : NULL);
+        saveslot_put_flag(client, entry, "shared", parcel->upload->shared);
+        if (with_parts && parcel->carrier->unsent) {
+            saveslot_put_text(client, entry, "part", part_name(parcels, parcel->carrier).text);
+            saveslot_put_text(client, entry, "encoding", parcel->carrier->encoding);
+            named = true;
+        }
+    }
+    return named;
+}
+
+struct writer {
+    struct saveslot_parcels *parcels;
+    struct saveslot_spool *spool;
+    bool compressed;
+    char boundary[BOUNDARY_DIGITS + 1];
+};
+
+static void add(struct writer *writer, const void *bytes, size_t size)
+{
+    if (writer->compressed)
+        saveslot_compress(writer->parcels, writer->spool, bytes, size, false);
+    else
+        saveslot_spool_add(writer->parcels->client, writer->spool, bytes, size);
+}
+
+SAVESLOT_PRINTF(2) static void add_line(struct writer *writer, const char *format, ...)
+{
+    char line[128];
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    add(writer, line, (size_t)size);
+}
+
+static void add_span(struct writer *writer, const struct saveslot_span *span)
+{
+    char chunk[16 << 10];
+    saveslot_client *client = writer->parcels->client;
+    for (uint64_t done = 0; done < span->size && saveslot_tick(client); done += sizeof chunk) {
+        size_t size = span->size - done < sizeof chunk ? (size_t)(span->size - done) : sizeof chunk;
+        if (saveslot_spool_read(client, span->spool, span->offset + done, chunk, size))
+            add(writer, chunk, size);
+    }
+}
+
+/* By hand, because libcurl's forms cannot be compressed whole, and cost twice the bytes a part. */
+static void add_form(struct writer *writer, const char *manifest)
+{
+#define PART "--%s\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n"
+    add_line(writer, PART, writer->boundary, "manifest");
+    add(writer, manifest, strlen(manifest));
+    for (size_t i = 0; i < writer->parcels->count; i++) {
+        const struct saveslot_parcel *parcel = &writer->parcels->items[i];
+        if (parcel->unsent) {
+            add_line(writer, "\r\n" PART, writer->boundary,
+                     part_name(writer->parcels, parcel).text);
+            add_span(writer, &parcel->span);
+        }
+    }
+    add_line(writer, "\r\n--%s--\r\n", writer->boundary);
+#undef PART
+}
+
+void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
+                         struct saveslot_parcels *parcels, bool with_parts)
+{
+    bool multipart = put_files(manifest, parcels, with_parts);
+    char *text = saveslot_json_dump(manifest);
+    if (!text) {
+        saveslot_no_memory(parcels->client);
+        return;
+    }
+    saveslot_hash_bytes(text, strlen(text), body->name);
+    body->compressed = strlen(text) > COMPRESS_ABOVE_BYTES;
+
+    /* No file can hold a boundary that is made from its own hash. */
+    struct writer writer = {parcels, &body->spool, body->compressed, ""};
+    memcpy(writer.boundary, body->name, BOUNDARY_DIGITS);
+    if (multipart) {
+        snprintf(body->type, sizeof body->type, "multipart/form-data; boundary=%s",
+                 writer.boundary);
+        add_form(&writer, text);
+    } else {
+        snprintf(body->type, sizeof body->type, "application/json");
+        add(&writer, text, strlen(text));
+    }
+    if (body->compressed)
+        saveslot_compress(parcels, &body->spool, "", 0, true);
+    free(text);
+}

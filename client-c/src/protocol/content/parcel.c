@@ -1,0 +1,253 @@
+#include "client-c/src/protocol/content/parcel.h"
+
+#include "client-c/src/base/json.h"
+#include "client-c/src/core/arguments.h"
+#include "client-c/src/host/files.h"
+#include "common/delta.h"
+#include "common/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEVEL = 3,
+    ALWAYS_TRY_DELTA_BYTES = 64 << 10,
+};
+
+const char *saveslot_parcel_path(const struct saveslot_parcel *parcel)
+{
+    return parcel->upload->path ? parcel->upload->path : "save";
+}
+
+static bool pays(size_t packed_size, size_t plain_size)
+{
+    return packed_size < plain_size - plain_size / 32;
+}
+
+static uint64_t word_at(const char *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/*
+ * Zipped or encrypted saves share nothing with the last one, and should not pay for finding that
+ * out. This notes the word at each of STRIDE adjacent offsets in SAMPLES places of the new bytes,
+ * then looks at every STRIDE-th word of the old: a run that covers a sample is found wherever it
+ * has moved to.
+ */
+static bool worth_a_delta(const struct saveslot_base *base, const char *plain, size_t size)
+{
+    enum {
+        SAMPLES = 64,
+        STRIDE = 64,
+        TABLE_BITS = 14
+    };
+    const uint64_t spread = 0x9e3779b97f4a7c15;
+    uint64_t *seen = size > ALWAYS_TRY_DELTA_BYTES ? calloc(1U << TABLE_BITS, sizeof *seen) : NULL;
+    if (!seen)
+        return true;
+    for (size_t sample = 0; sample < SAMPLES; sample++) {
+        for (size_t step = 0; step < STRIDE; step++) {
+            uint64_t word = word_at(plain + sample * (size / SAMPLES) + size / SAMPLES / 2 + step);
+            seen[word * spread >> (64 - TABLE_BITS)] = word;
+        }
+    }
+    bool found = false;
+    for (size_t offset = 0; !found && offset + sizeof *seen <= base->size; offset += STRIDE) {
+        uint64_t word = word_at((const char *)base->bytes + offset);
+        found = seen[word * spread >> (64 - TABLE_BITS)] == word;
+    }
+    free(seen);
+    return found;
+}
+
+/* False if the file must go some other way. */
+static bool pack_delta(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
+                       const char *plain, size_t size)
+{
+    const saveslot_content *previous = &parcel->upload->previous;
+    struct saveslot_base base;
+    char base_sha256[SAVESLOT_HASH_BYTES];
+    void *delta = NULL;
+    size_t delta_size = 0;
+    bool packed = saveslot_base_load(previous, &base) && worth_a_delta(&base, plain, size);
+    if (packed) {
+        unsigned char binary[crypto_hash_sha256_BYTES];
+        saveslot_base_hash(previous, &base, base_sha256);
+        saveslot_hash_to_binary(base_sha256, binary);
+        parcel->unsent = strcmp(base_sha256, parcel->sha256) != 0;
+        packed = !parcel->unsent ||
+                 (saveslot_delta_encode(base.bytes, base.size, binary, plain, size, LEVEL, &delta,
+                                        &delta_size) == SAVESLOT_DELTA_OK &&
+                  pays(delta_size, size));
+    }
+    if (packed && parcel->unsent) {
+        parcel->encoding = "dcz";
+        memcpy(parcel->base_sha256, base_sha256, sizeof base_sha256);
+        saveslot_spool_add(parcels->client, &parcels->spool, delta, delta_size);
+    }
+    free(delta);
+    free(base.owned);
+    return packed;
+}
+
+static void pack_plain(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
+                       const char *plain, size_t size)
+{
+    /* Given too little room to pay, zstd gives up, as it does when it has no memory. */
+    char *packed = size > 0 ? malloc(size) : NULL;
+    size_t packed_size =
+        packed ? ZSTD_compress2(parcels->compressor, packed, size, plain, size) : 0;
+    ZSTD_CCtx_reset(parcels->compressor, ZSTD_reset_session_only);
+    bool smaller = packed && !ZSTD_isError(packed_size) && pays(packed_size, size);
+    parcel->encoding = smaller ? "zstd" : "identity";
+    saveslot_spool_add(parcels->client, &parcels->spool, smaller ? packed : plain,
+                       smaller ? packed_size : size);
+    free(packed);
+}
+
+void saveslot_compress(struct saveslot_parcels *parcels, struct saveslot_spool *spool,
+                       const void *bytes, size_t size, bool last)
+{
+    char packed[16 << 10];
+    ZSTD_inBuffer input = {bytes, size, 0};
+    for (bool more = true; more && saveslot_ok(parcels->client);) {
+        ZSTD_outBuffer output = {packed, sizeof packed, 0};
+        size_t left = ZSTD_compressStream2(parcels->compressor, &output, &input,
+                                           last ? ZSTD_e_end : ZSTD_e_continue);
+        if (ZSTD_isError(left))
+            saveslot_no_memory(parcels->client);
+        saveslot_spool_add(parcels->client, spool, packed, output.pos);
+        more = last ? left > 0 : input.pos < input.size;
+    }
+}
+
+/*
+ * Points the parcel at one that already carries its content, or notes that the server holds it.
+ * `known` maps a hash to its carrier's index, or to null for the server.
+ */
+static bool is_known(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
+                     const json_t *known)
+{
+    const json_t *holder = json_object_get(known, parcel->sha256);
+    if (json_is_integer(holder))
+        parcel->carrier = &parcels->items[json_integer_value(holder)];
+    parcel->unsent = holder == NULL;
+    return holder != NULL;
+}
+
+/* With no `known`, packs the whole file whatever the server is thought to have. */
+static void pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
+                 const json_t *known)
+{
+    saveslot_client *client = parcels->client;
+    struct saveslot_reader reader;
+    saveslot_reader_open(&reader, client, &parcel->upload->content);
+    parcel->span = (struct saveslot_span){&parcels->spool, parcels->spool.size, 0};
+    parcel->base_sha256[0] = '\0';
+
+    size_t size = 0;
+    const char *plain = NULL;
+    bool large = reader.size > SAVESLOT_DELTA_MAX_FILE_BYTES;
+    if (large) {
+        parcel->encoding = "zstd";
+        ZSTD_CCtx_setPledgedSrcSize(parcels->compressor, reader.size);
+        while ((plain = saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size)))
+            saveslot_compress(parcels, &parcels->spool, plain, size, reader.offset == reader.size);
+    } else {
+        plain = saveslot_reader_next(&reader, SAVESLOT_DELTA_MAX_FILE_BYTES, &size);
+    }
+
+    char sha256[SAVESLOT_HASH_BYTES];
+    saveslot_hash_finish(&reader.hash, sha256);
+    if (parcel->sha256[0] && strcmp(parcel->sha256, sha256) != 0)
+        saveslot_content_changed(client, saveslot_parcel_path(parcel));
+    memcpy(parcel->sha256, sha256, sizeof sha256);
+    if (saveslot_ok(client) && !is_known(parcels, parcel, known) && !large &&
+        !(known && plain && pack_delta(parcels, parcel, plain, size)))
+        pack_plain(parcels, parcel, plain, size);
+    parcel->span.size = parcels->spool.size - parcel->span.offset;
+    saveslot_reader_close(&reader);
+}
+
+bool saveslot_parcel_pack_whole(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel)
+{
+    parcels->client->meter = (struct saveslot_meter){.phase = SAVESLOT_PREPARING};
+    pack(parcels, parcel, NULL);
+    return saveslot_ok(parcels->client);
+}
+
+static void check(saveslot_client *client, const struct saveslot_parcel *parcel)
+{
+    const saveslot_upload *upload = parcel->upload;
+    const char *path = saveslot_parcel_path(parcel);
+    const char *fault = saveslot_path_fault(path, strlen(path));
+    if (fault)
+        saveslot_fail(client, SAVESLOT_INVALID, "The path '%s' %s.", path, fault);
+    else if (upload->content.sha256 && !saveslot_is_hash(upload->content.sha256))
+        saveslot_fail(client, SAVESLOT_INVALID, "The hash of '%s' is not 64 lower-case hex digits.",
+                      path);
+    else if (!upload->content.sha256 && !saveslot_has_bytes(&upload->content) && !upload->shared)
+        saveslot_fail(client, SAVESLOT_INVALID, "'%s' has no data, file or hash.", path);
+}
+
+/* For the meter alone: a file that cannot be read fails when it is packed. */
+static uint64_t size_of(const saveslot_content *content)
+{
+    uint64_t size = content->size;
+    FILE *file = content->file && size == 0 ? saveslot_file_open(content->file, "rb") : NULL;
+    if (file) {
+        saveslot_file_size(file, &size);
+        fclose(file);
+    }
+    return size;
+}
+
+bool saveslot_parcels_pack(struct saveslot_parcels *parcels, const saveslot_upload *uploads,
+                           size_t count)
+{
+    saveslot_client *client = parcels->client;
+    json_t *known = json_object();
+    parcels->items = calloc(count + 1, sizeof *parcels->items);
+    parcels->compressor = ZSTD_createCCtx();
+    if (!known || !parcels->items || !parcels->compressor) {
+        json_decref(known);
+        saveslot_no_memory(client);
+        return false;
+    }
+    parcels->count = count;
+    ZSTD_CCtx_setParameter(parcels->compressor, ZSTD_c_compressionLevel, LEVEL);
+
+    client->meter = (struct saveslot_meter){.phase = SAVESLOT_PREPARING};
+    for (size_t i = 0; i < count; i++) {
+        parcels->items[i] =
+            (struct saveslot_parcel){.upload = &uploads[i], .carrier = &parcels->items[i]};
+        check(client, &parcels->items[i]);
+        client->meter.total += client->on_progress ? size_of(&uploads[i].content) : 0;
+        if (saveslot_is_hash(uploads[i].previous.sha256))
+            saveslot_put(client, known, uploads[i].previous.sha256, json_null());
+    }
+    for (size_t i = 0; i < count && saveslot_ok(client); i++) {
+        struct saveslot_parcel *parcel = &parcels->items[i];
+        const saveslot_content *content = &uploads[i].content;
+        if (content->sha256)
+            memcpy(parcel->sha256, content->sha256, sizeof parcel->sha256);
+        if (!saveslot_has_bytes(content))
+            continue;
+        if (!is_known(parcels, parcel, known))
+            pack(parcels, parcel, known);
+        if (parcel->carrier == parcel)
+            saveslot_put(client, known, parcel->sha256, json_integer((json_int_t)i));
+    }
+    json_decref(known);
+    return saveslot_tick(client);
+}
+
+void saveslot_parcels_free(struct saveslot_parcels *parcels)
+{
+    free(parcels->items);
+    saveslot_spool_free(&parcels->spool);
+    ZSTD_freeCCtx(parcels->compressor);
+}
