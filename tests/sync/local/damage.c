@@ -288,3 +288,20 @@ TEST(a_store_with_bytes_changed_at_random_never_gives_a_wrong_save)
         saveslot_sync_close(sync);
     }
 }
+
+static const char *const dropped_columns[] = {
+    "ALTER TABLE copies DROP COLUMN made_at",    "ALTER TABLE copies DROP COLUMN device",
+    "ALTER TABLE slots DROP COLUMN recovery",    "ALTER TABLE slots DROP COLUMN current",
+    "ALTER TABLE accounts DROP COLUMN username",
+};
+
+TEST_EACH(a_store_that_lacks_a_column_keeps_its_saves, dropped_columns)
+{
+    const char *folder = store_with_two_saves(true);
+    tamper(folder, dropped_columns[row]);
+    saveslot_sync *sync = open_store(.folder = folder, SEALED);
+    expect_load(sync, "a", "gold = 20");
+    expect_load(sync, "other", "gold = 9999");
+    ck_assert_int_eq(state_of(sync).pending_saves, 2);
+    saveslot_sync_close(sync);
+}

@@ -1,6 +1,7 @@
 #include "client-c/src/engine/store/salvage.h"
 
 #include "client-c/src/engine/store/copies.h"
+#include "client-c/src/engine/store/migrations.h"
 
 #include <sqlite3.h>
 
@@ -106,8 +107,34 @@ static void copy_table(struct task *task, const struct table *table)
     }
 }
 
+static bool can_read(struct task *task, sqlite3 *old, const char *column, const char *table)
+{
+    sqlite3_stmt *statement =
+        prepare_read(task, old, saveslot_task_format(task, "SELECT %s FROM %s", column, table));
+    sqlite3_finalize(statement);
+    return statement != NULL;
+}
+
+/* What to select for each column of the new table. One that the old table lacks gets a default. */
+static const char *list_columns(struct task *task, sqlite3 *old, const char *table)
+{
+    const char *list = "";
+    const struct row *row =
+        QUERY(task,
+              "SELECT format('[%s]', name), coalesce(dflt_value, iif(\"notnull\", '0', 'NULL'))"
+              "  FROM pragma_table_info(?) ORDER BY cid",
+              SQL_TEXT(table));
+    for (; row && list; row = row->next) {
+        const char *column = row->at[0].text;
+        list = saveslot_task_format(task, "%s%s%s", list, *list ? "," : "",
+                                    can_read(task, old, column, table) ? column : row->at[1].text);
+    }
+    return list;
+}
+
 static void salvage_table(struct task *task, sqlite3 *old, const char *name)
 {
+    const char *columns = list_columns(task, old, name);
     const char *marks =
         QUERY_VALUE(task, "SELECT group_concat('?') FROM pragma_table_info(?)", SQL_TEXT(name))
             .text;
@@ -116,8 +143,9 @@ static void salvage_table(struct task *task, sqlite3 *old, const char *name)
         prepare_read(task, old, saveslot_task_format(task, "%s WHERE rowid >= ?", list)),
         prepare_read(task, old,
                      saveslot_task_format(task, "%s WHERE rowid < ? ORDER BY rowid DESC", list)),
-        prepare_read(task, old,
-                     saveslot_task_format(task, "SELECT * FROM %s WHERE rowid = ?", name)),
+        prepare_read(
+            task, old,
+            saveslot_task_format(task, "SELECT %s FROM %s WHERE rowid = ?", columns, name)),
         prepare_write(
             task, saveslot_task_format(task, "INSERT OR IGNORE INTO %s VALUES (%s)", name, marks)),
     };
@@ -141,22 +169,33 @@ static void salvage_slot_names(struct task *task, sqlite3 *old)
     sqlite3_finalize(write);
 }
 
+/* The rows go into tables of the old file's own version, and are then migrated like any others. */
+static void salvage_tables(struct task *task, sqlite3 *old)
+{
+    int version = STORE_VERSION;
+    while (version > 1 && !can_read(task, old, "1", saveslot_migration_table(version)))
+        version--;
+    saveslot_migrate(task, version);
+    const struct row *table = QUERY(task, "SELECT name FROM sqlite_schema "
+                                          "WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
+    for (; table; table = table->next)
+        salvage_table(task, old, table->at[0].text);
+    salvage_slot_names(task, old);
+}
+
 void saveslot_salvage(struct task *task, const char *path)
 {
     sqlite3 *old = NULL;
-    const struct row *tables = QUERY(task, "SELECT name FROM sqlite_schema "
-                                           "WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
-    if (tables &&
+    if (!failed(task) &&
         from_old(task, sqlite3_open_v2(path, &old, SQLITE_OPEN_READWRITE, NULL)) == SQLITE_OK) {
         /* The second lets SQLite read a file that is shorter than its header says. */
         from_old(task,
                  sqlite3_exec(old, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA writable_schema = ON",
                               NULL, NULL, NULL));
-        for (; tables; tables = tables->next)
-            salvage_table(task, old, tables->at[0].text);
-        salvage_slot_names(task, old);
+        salvage_tables(task, old);
     }
     sqlite3_close(old);
+    saveslot_migrate(task, STORE_VERSION);
     saveslot_db_script(task, mending);
     saveslot_copies_recount(task);
 }

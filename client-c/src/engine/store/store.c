@@ -4,6 +4,7 @@
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/copies.h"
 #include "client-c/src/engine/store/folder.h"
+#include "client-c/src/engine/store/migrations.h"
 #include "client-c/src/engine/store/salvage.h"
 #include "client-c/src/engine/store/schema.h"
 
@@ -57,21 +58,15 @@ static void open_database(struct task *task)
     saveslot_sync *sync = task->sync;
     saveslot_db_open(task, saveslot_folder_path(task, "saves.db"));
     saveslot_db_begin(task);
-    int64_t version = QUERY_VALUE(task, "PRAGMA user_version").integer;
-    if (version > SCHEMA_VERSION) {
-        saveslot_task_fail(task, SAVESLOT_INCOMPATIBLE,
-                           "The store in %s was made by a newer build. Update the game.",
-                           sync->options.folder);
-    }
-    saveslot_db_script(task, version == 0 ? schema : "");
-    saveslot_db_script(task, session_schema);
-
+    bool is_new = QUERY_VALUE(task, "PRAGMA user_version").integer == 0;
     bool is_salvage = saveslot_folder_has(task, "salvage.db");
-    if (is_salvage) {
+    if (is_salvage && is_new)
         saveslot_salvage(task, saveslot_folder_path(task, "salvage.db"));
+    if (is_salvage)
         saveslot_events_stage(task, SAVESLOT_EVENT_DAMAGED, NULL, NULL);
-    }
-    if (version == 0)
+    saveslot_migrate(task, STORE_VERSION);
+    saveslot_db_script(task, session_schema);
+    if (is_new)
         saveslot_backup_restore(task);
     if (!QUERY(task, "SELECT 1 FROM store JOIN accounts ON accounts.id = account")) {
         QUERY(task,
