@@ -2924,7 +2924,7 @@ components:
     AuditEntry:
       type: object
       description: Erasing a player makes `player_id`, `target` and `detail` null.
-      required: [id, at, key, game, player_id, action, target, detail]
+      required: [id, at, key, game, player_id, action, summary, target, detail]
       properties:
         id: {type: integer}
         at: {$ref: '#/components/schemas/Time'}
@@ -2932,6 +2932,7 @@ components:
         game: {type: [string, 'null']}
         player_id: {type: [string, 'null']}
         action: {type: string, examples: ['PUT /v1/slots/{slot}']}
+        summary: {type: string, description: The action in words., examples: [Wrote a save]}
         target: {type: [string, 'null'], examples: [/v1/slots/quick]}
         detail: {type: [object, 'null']}
     PlayerRecord:

@@ -20,7 +20,7 @@ static bool command_routes(struct config *config)
         printf("%s %s %s ", route->method, route->pattern, access[route->access]);
         for (const char *c = route->query ? route->query : "-"; *c; c++)
             putchar(*c == ' ' ? ',' : *c);
-        putchar('\n');
+        printf("\t%s\n", route->audit ? route->audit : route->traits & ONLY_READS ? "(reads)" : "");
     }
     return true;
 }

@@ -90,10 +90,15 @@ static void tend(struct service *service, uint64_t seconds)
 static bool serve(struct service *service, const char *url, const struct token *admin_token)
 {
     const struct config *config = service->config;
-    struct api_settings settings = {
-        url, config->rate_limit, &config->trusted_proxies, &service->storage,
-        .traffic = traffic_create(api_routes, api_route_count, config->log_requests,
-                                  &config->trusted_proxies)};
+    struct api_settings settings = {url,
+                                    config->rate_limit,
+                                    &config->trusted_proxies,
+                                    &service->storage,
+                                    .routes = api_routes,
+                                    .route_count = api_route_count,
+                                    .traffic = traffic_create(api_routes, api_route_count,
+                                                              config->log_requests,
+                                                              &config->trusted_proxies)};
     const struct http_application application = api_application(&settings);
     log_use_json();
     struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;

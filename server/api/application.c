@@ -1,14 +1,14 @@
 /* What happens around every handler. Runs on a worker. */
 #include "server/api/api.h"
-#include "server/api/handlers/handlers.h"
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
+#include "server/api/worker/worker.h"
 #include "server/base/log.h"
 
 #include <string.h>
 
 enum {
-    REMEDY_BYTES = 2048
+    RESTORE_BYTES = 2048
 };
 
 static void free_worker(struct worker *worker)
@@ -65,39 +65,19 @@ static void run(struct request *request, struct worker *worker,
     log_about(NULL);
 }
 
-static bool is_among(const struct route *route, handler *const *handlers)
-{
-    while (*handlers && *handlers != route->handler)
-        handlers++;
-    return *handlers != NULL;
-}
-
-/* The frequent calls, whose handlers end in call_last(). */
-static bool may_group(const struct route *route)
-{
-    return is_among(route, (handler *const[]){file_get, slot_put, version_post, progress_post,
-                                              slots_list, leaderboard_get, sign_in, NULL});
-}
-
-/* The writes that wait for room. Ways in, deletes and an operator's remedies must go on without. */
+/* An operator's restore or choice in a conflict is a short manifest, which adds no content. */
 static bool needs_room(const struct request *request, const struct worker *worker)
 {
-    const struct route *route = request->route;
-    /* An operator's restore or choice in a conflict is a short manifest, which adds no content. */
-    if (route->handler == version_post && !worker->credential.is_players &&
-        request->declared_bytes > 0 && request->declared_bytes <= REMEDY_BYTES)
-        return false;
-    return is_among(route, (handler *const[]){slot_put, version_post, upload_create, upload_patch,
-                                              progress_post, settings_patch, sign_up, NULL});
+    bool is_restore = (request->route->traits & MAY_RESTORE) && !worker->credential.is_players &&
+                      request->declared_bytes > 0 && request->declared_bytes <= RESTORE_BYTES;
+    return (request->route->traits & NEEDS_ROOM) && !is_restore;
 }
 
 /* A write that was applied already needs no room, and must get its first reply. */
 static void refuse_unless_repeat(struct request *request, struct worker *worker)
 {
     worker->is_repeat =
-        is_among(request->route,
-                 (handler *const[]){slot_put, version_post, progress_post, settings_patch, NULL}) &&
-        request_header(request, "Idempotency-Key") &&
+        (request->route->traits & MAY_REPEAT) && request_header(request, "Idempotency-Key") &&
         call(request, worker, "key_find", DB_ROW(worker->caller, idempotency_key(request))) &&
         db_get_number(worker->db, "is_used");
     if (!worker->is_repeat)
@@ -186,6 +166,5 @@ struct http_application api_application(const struct api_settings *settings)
                                      .free_worker = free_worker,
                                      .admit = admit,
                                      .handle = handle,
-                                     .may_group = may_group,
                                      .traffic = settings->traffic};
 }

@@ -165,6 +165,7 @@ interface AuditEntry {
   game: string | null;
   player_id: string | null;
   action: string;
+  summary: string;
   target: string | null;
   detail: object | null;
 }

@@ -62,17 +62,17 @@ static size_t push(struct queue *queue, struct exchange *exchange, size_t max_co
     return count;
 }
 
-static bool may_group(const struct lanes *lanes, const struct exchange *exchange)
+static bool may_group(const struct exchange *exchange)
 {
     return exchange->phase == PHASE_HANDLER && exchange->request.lane == LANE_QUICK &&
-           lanes->application->may_group(exchange->request.route);
+           (exchange->request.route->traits & MAY_GROUP);
 }
 
 /*
  * Waits for an exchange, and takes along those behind it that may be handled with it, leaving a
  * share for each idle worker. Nothing ever waits for a group to fill. 0 means the queue has closed.
  */
-static size_t pop(const struct lanes *lanes, struct queue *queue, struct exchange **taken)
+static size_t pop(struct queue *queue, struct exchange **taken)
 {
     pthread_mutex_lock(&queue->lock);
     queue->idle_workers++;
@@ -85,7 +85,7 @@ static size_t pop(const struct lanes *lanes, struct queue *queue, struct exchang
     uint64_t body_bytes = 0;
     while (queue->first && count < share && count < MAX_GROUP_REQUESTS &&
            body_bytes < MAX_GROUP_BYTES &&
-           (count == 0 || (may_group(lanes, taken[0]) && may_group(lanes, queue->first)))) {
+           (count == 0 || (may_group(taken[0]) && may_group(queue->first)))) {
         taken[count++] = queue->first;
         body_bytes += queue->first->request.body.size;
         queue->first = queue->first->next;
@@ -145,7 +145,7 @@ static void *work(void *argument)
     /* On Linux this is the thread's own. */
     int niceness = nice(shapes[thread->queue - thread->lanes->waiting].niceness);
     (void)niceness;
-    for (size_t count; (count = pop(thread->lanes, thread->queue, exchanges));) {
+    for (size_t count; (count = pop(thread->queue, exchanges));) {
         for (size_t i = 0; i < count; i++)
             requests[i] = &exchanges[i]->request;
         if (exchanges[0]->phase == PHASE_ADMISSION)

@@ -181,7 +181,7 @@ static enum MHD_Result hand_over(struct receiver *receiver, struct exchange *exc
     uint64_t quick_bytes = request->body.on_disk && request->route->body != BODY_SMALL
                                ? QUICK_BODY_BYTES / 8
                                : QUICK_BODY_BYTES;
-    request->lane = request->body.size > quick_bytes ? LANE_BULK : LANE_QUICK;
+    request->lane = request->body.size > quick_bytes ? LANE_BULK : request->route->lane;
     return submit(receiver, exchange, PHASE_HANDLER);
 }
 

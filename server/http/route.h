@@ -33,6 +33,14 @@ enum {
     QUICK_BODY_BYTES = 1 << 20
 };
 
+enum route_trait {
+    MAY_GROUP = 1 << 0,   /* it is frequent, and its handler ends in call_last() */
+    NEEDS_ROOM = 1 << 1,  /* it is refused while storage is full, as no sign-in or delete is */
+    MAY_REPEAT = 1 << 2,  /* it takes an Idempotency-Key, and a repeat needs no room */
+    MAY_RESTORE = 1 << 3, /* an operator's short request names only stored content: no room */
+    ONLY_READS = 1 << 4,  /* whatever its method suggests */
+};
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best
 struct route {
     const char *method;
@@ -41,6 +49,9 @@ struct route {
     void (*handler)(struct request *request, struct worker *worker);
     const char *query; /* the parameters that it takes, separated by spaces */
     enum body_kind body;
+    enum lane lane;    /* where it starts, unless its body is large. The handler may move it */
+    unsigned traits;   /* of enum route_trait */
+    const char *audit; /* what the audit log says of an operator's call. Every write has one */
 };
 
 #endif

@@ -20,8 +20,6 @@ struct http_application {
     void (*admit)(struct request *request, struct worker *worker);
     /* Runs each route's handler, or makes the next part of a stream. */
     void (*handle)(struct request *const *requests, size_t count, struct worker *worker);
-    /* Whether a route's requests may be handled several at a time. Any thread. */
-    bool (*may_group)(const struct route *route);
     struct traffic *traffic;
 };
 

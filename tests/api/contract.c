@@ -13,8 +13,19 @@ TEST_EACH(the_servers_tables_match_the_spec, tables)
     struct bytes table = expect_exit(run(built("saveslotd"), tables[row]), 0).out;
     /* With one line held back, that line must be the only difference. */
     const char *rest = strchr(table.data, '\n') + 1;
-    ck_assert_str_eq(expect_exit(compare(tables[row], bytes_of(rest)), 1).out.data,
-                     textf("only in openapi.yaml: %.*s", (int)(rest - table.data), table.data));
+    ck_assert_str_eq(
+        expect_exit(compare(tables[row], bytes_of(rest)), 1).out.data,
+        textf("only in openapi.yaml: %.*s\n", (int)strcspn(table.data, "\t\n"), table.data));
+}
+
+TEST(every_write_that_an_operator_can_make_has_words_for_the_audit_log)
+{
+    char *routes = expect_exit(run(built("saveslotd"), "routes"), 0).out.data;
+    for (const char *line; *(line = strsep(&routes, "\n"));) {
+        bool reads = strncmp(line, "GET ", 4) == 0 || strncmp(line, "HEAD ", 5) == 0;
+        require(reads || strstr(line, " open ") || strchr(line, '\t')[1],
+                "give this route an .audit in routes.c: %s", line);
+    }
 }
 
 TEST(the_server_serves_the_spec)

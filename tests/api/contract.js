@@ -14,7 +14,7 @@ function* differences(served, documented) {
 
 const checks = {
   *routes(lines) {
-    const sortQuery = (line) => line.replace(/\S+$/, (query) => query.split(",").sort().join(","));
+    const sortQuery = (line) => line.split("\t")[0].replace(/\S+$/, (query) => query.split(",").sort().join(","));
     const documented = operations.map(({ name, parameters, security = spec.security }) => {
       const access = security.some((scheme) => scheme.playerToken) ? "player" : security.length ? "admin" : "open";
       const query = parameters.filter((parameter) => parameter.in === "query").map((parameter) => parameter.name);

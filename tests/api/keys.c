@@ -31,7 +31,8 @@ TEST(an_admin_token_can_be_added_and_revoked_but_not_the_last)
     expect_problem(call(laptop, textf("DELETE /v1/admin/keys/%s", field(key, "id"))), 409,
                    "last_admin_token");
     expect_json(call(laptop, "GET /v1/admin/audit"), 200,
-                "{'entries': [{'key': 'laptop'}, {'action': 'POST /v1/admin/keys'}]}");
+                "{'entries': [{'key': 'laptop'}, "
+                "{'action': 'POST /v1/admin/keys', 'summary': 'Created a key'}]}");
 }
 
 TEST(a_server_key_reaches_its_own_game_and_cannot_make_keys)

@@ -244,8 +244,7 @@ static void write_part(struct request *request, struct worker *worker)
 void export_get(struct request *request, struct worker *worker)
 {
     unsigned char player_id[UUID_BYTES];
-    if (!request_in_lane(request, LANE_STREAM) ||
-        !call(request, worker, "export_admit", DB_ROW(worker->caller)))
+    if (!call(request, worker, "export_admit", DB_ROW(worker->caller)))
         return;
     db_copy(worker->db, "owner_id", player_id, sizeof player_id);
     struct export_state *state = request_own(request, calloc(1, sizeof *state), release);

@@ -17,8 +17,7 @@ void game_get(struct request *request, struct worker *worker)
 void game_put(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, NULL);
-    if (request_in_lane(request, LANE_BULK) &&
-        answer(request, worker, "game_put", DB_ROW(worker->caller, db_text(body.text))))
+    if (answer(request, worker, "game_put", DB_ROW(worker->caller, db_text(body.text))))
         hurry(request, worker, "catch_up_step");
 }
 

@@ -36,6 +36,21 @@ void key_delete(struct request *request, struct worker *worker)
     answer(request, worker, "key_delete", DB_ROW(worker->caller, id_parameter(request)));
 }
 
+/* A JSON object that gives each action in words. */
+static struct db_value audit_summaries(struct request *request, const struct api_settings *settings)
+{
+    json_t *words =
+        request_own_json(request, json_pack("{ss}", "new-token", "Replaced an admin token"));
+    for (size_t i = 0; i < settings->route_count; i++) {
+        const struct route *route = &settings->routes[i];
+        if (route->audit)
+            json_object_set_new(words,
+                                request_format(request, "%s %s", route->method, route->pattern),
+                                json_string(route->audit));
+    }
+    return db_text(request_own(request, json_dumps(words, JSON_COMPACT), free));
+}
+
 void audit_list(struct request *request, struct worker *worker)
 {
     struct fields query = fields_of_query(request);
@@ -44,5 +59,7 @@ void audit_list(struct request *request, struct worker *worker)
     struct db_value player = uuid_value(request, text);
     if (text && player.is_null)
         field_fail(&query, "player", "must be a player's id");
-    answer(request, worker, "audit_list", DB_ROW(worker->caller, player, page.limit, page.after));
+    answer(request, worker, "audit_list",
+           DB_ROW(worker->caller, player, page.limit, page.after,
+                  audit_summaries(request, worker->settings)));
 }

@@ -26,8 +26,7 @@ void profile_update(struct request *request, struct worker *worker)
 
 void profile_delete(struct request *request, struct worker *worker)
 {
-    if (request_in_lane(request, LANE_BULK))
-        answer(request, worker, "profile_delete", DB_ROW(worker->caller));
+    answer(request, worker, "profile_delete", DB_ROW(worker->caller));
 }
 
 void credentials_set(struct request *request, struct worker *worker)

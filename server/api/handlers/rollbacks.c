@@ -8,7 +8,7 @@
 static void steer(struct request *request, struct worker *worker, const char *function,
                   struct db_value arguments)
 {
-    if (!request_in_lane(request, LANE_BULK) || !call(request, worker, function, arguments))
+    if (!call(request, worker, function, arguments))
         return;
     struct db_value status = db_int4((int32_t)db_get_number(worker->db, "status"));
     const char *id = request_format(request, "%s", db_get_text(worker->db, "tag"));

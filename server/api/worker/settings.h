@@ -12,6 +12,8 @@ struct api_settings {
     const struct networks *trusted_proxies;
     struct storage *storage;
     struct traffic *traffic;
+    const struct route *routes;
+    size_t route_count;
     atomic_bool is_draining;
 };
 

@@ -16,11 +16,13 @@ LANGUAGE sql AS $$
 $$;
 
 -- Newest first: every entry, or those of the route's game, or those about one of its players.
-CREATE FUNCTION audit_list(p_credential credential, p_player uuid, p_limit integer, p_after text)
+CREATE FUNCTION audit_list(p_credential credential, p_player uuid, p_limit integer, p_after text,
+                           p_summaries text)
 RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_before bigint := coalesce(p_after::bigint, 9223372036854775807);
+    v_summaries jsonb := p_summaries;
     v_ids bigint[];
 BEGIN
     IF p_credential.game IS NULL THEN
@@ -38,7 +40,8 @@ BEGIN
     END IF;
     RETURN answer(200, (
         SELECT page_of('entries', array_agg(to_json(shown)::text), array_agg(id::text), p_limit)
-        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, game, player_id, action, target, detail
+        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, game, player_id, action,
+                     coalesce(v_summaries ->> action, action) AS summary, target, detail
               FROM audit_entries
               WHERE id = ANY (v_ids) AND (game = p_credential.game OR p_credential.game IS NULL)
               ORDER BY id DESC) shown));

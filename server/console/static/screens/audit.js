@@ -12,45 +12,14 @@ const WHOLE_LOG = "/v1/admin/audit";
 /** @type {import("../parts/table.js").Column<AuditEntry>} */
 const GAME_COLUMN = ["Game", (entry) => entry.game];
 
-/**
- * Actions in words, by method and the path with its prefix and parameters left out.
- * @type {Record<string, string>}
- */
-const WORDS = {
-  "PUT ": "Saved the game document",
-  "POST keys": "Created a key",
-  "DELETE keys": "Revoked a key",
-  "POST sessions": "Signed a player in",
-  "DELETE sessions": "Signed a device out",
-  "PATCH players": "Changed an account",
-  "DELETE me": "Erased a player",
-  "POST players/pairing-codes": "Issued a pairing code",
-  "PUT players/stats": "Set a stat",
-  "DELETE players/stats": "Reset a stat",
-  "PUT players/achievements": "Unlocked an achievement",
-  "DELETE players/achievements": "Reset an achievement",
-  "DELETE players/journals": "Reset a journal",
-  "PUT slots": "Wrote a save",
-  "POST slots/versions": "Wrote or restored a version",
-  "PATCH slots/versions": "Pinned or unpinned a version",
-  "DELETE slots": "Deleted a slot",
-  "PUT templates": "Published a template",
-  "POST templates/versions": "Published a template",
-  "DELETE templates": "Deleted a template",
-  "POST rollbacks": "Started a dry run",
-  "POST rollbacks/apply": "Applied a rollback",
-  "POST rollbacks/cancel": "Stopped a rollback",
-};
-
 /** @param {AuditEntry} entry */
-function description({ action, target, detail }) {
-  const words = WORDS[action.replaceAll(/\/\{\w+\}/g, "").replace(/\/v1(\/admin(\/games)?)?\/?/, "")];
+function description({ action, summary, target, detail }) {
   const segments = target?.split("/") ?? [];
   const named = action.split("/").flatMap((part, i) =>
     (/^\{(?!player|game)/.test(part) && segments[i] ? [[part.slice(1, -1), decodeURIComponent(segments[i])]] : []));
   const given = Object.entries(detail ?? {}).filter(([, value]) => value !== null);
   return [
-    h("strong", { title: action }, words ?? action),
+    h("strong", { title: action }, summary),
     facts(...[...named, ...given].map(([name, value]) => [`${name} `, h("code", {}, theirs(typeof value === "string" ? value : JSON.stringify(value)))])),
   ];
 }
