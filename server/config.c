@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -188,34 +189,59 @@ static bool apply(struct config *config, const struct setting *setting, const ch
     return false;
 }
 
+/* What getopt_long() returns. */
+enum {
+    FOUND_WORD = 1,
+    FOUND_VERSION = 256,
+    FOUND_SETTING /* plus its index */
+};
+
+static bool take_word(struct config *config, const char *word)
+{
+    if (config->file) {
+        fprintf(stderr, "saveslotd: unexpected argument %s; see --help\n", word);
+        return false;
+    }
+    *(config->command ? &config->file : &config->command) = word;
+    return true;
+}
+
+/* getopt_long() has just refused `word`. Returns false. */
+static bool refuse_option(const char *word)
+{
+    if (optopt >= FOUND_SETTING)
+        fprintf(stderr, "saveslotd: %s needs a value: %s\n", word,
+                settings[optopt - FOUND_SETTING].form);
+    else /* What follows = may be a secret. */
+        fprintf(stderr, "saveslotd: unknown option %.*s; see --help\n", (int)strcspn(word, "="),
+                word);
+    return false;
+}
+
 static bool read_arguments(struct config *config, int count, char **arguments, const char **given)
 {
-    for (int i = 1; i < count; i++) {
-        const char *word = arguments[i];
-        if ((word[0] != '-' || !word[1]) && !config->file) {
-            *(config->command ? &config->file : &config->command) = word;
-            continue;
-        }
-        if (text_lists("--help -h --version", word)) {
-            config->command = strcmp(word, "--version") == 0 ? "version" : "help";
+    struct option options[2 + SETTING_COUNT + 1] = {{"help", no_argument, NULL, 'h'},
+                                                    {"version", no_argument, NULL, FOUND_VERSION}};
+    for (int i = 0; i < SETTING_COUNT; i++)
+        options[2 + i] =
+            (struct option){settings[i].flag, required_argument, NULL, FOUND_SETTING + i};
+
+    /* "-" keeps the words in their order, and ":" leaves the messages to us. */
+    for (int next = 1, found; (found = getopt_long(count, arguments, "-:h", options, NULL)) != -1;
+         next = optind) {
+        if (found == 'h' || found == FOUND_VERSION) {
+            config->command = found == 'h' ? "help" : "version";
             return true;
         }
-        size_t length = strcspn(word, "=");
-        size_t index = 0;
-        while (index < SETTING_COUNT &&
-               (length != strlen(settings[index].flag) + 2 || strncmp(word, "--", 2) != 0 ||
-                strncmp(word + 2, settings[index].flag, length - 2) != 0))
-            index++;
-        if (index == SETTING_COUNT) {
-            fprintf(stderr, "saveslotd: unknown option %.*s; see --help\n", (int)length, word);
+        if (found >= FOUND_SETTING)
+            given[found - FOUND_SETTING] = optarg;
+        else if (!(found == FOUND_WORD ? take_word(config, optarg)
+                                       : refuse_option(arguments[next])))
             return false;
-        }
-        given[index] = word[length] ? word + length + 1 : arguments[++i];
-        if (!given[index]) {
-            fprintf(stderr, "saveslotd: %s needs a value: %s\n", word, settings[index].form);
-            return false;
-        }
     }
+    while (optind < count)
+        if (!take_word(config, arguments[optind++]))
+            return false;
     return true;
 }
 
