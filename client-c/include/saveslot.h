@@ -19,6 +19,8 @@
 #ifndef SAVESLOT_H
 #define SAVESLOT_H
 
+#include "saveslot_host.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -123,6 +125,8 @@ typedef struct saveslot_options {
     /* With an operator's token, one of: */
     const char *act_as_player; /* every call acts as the player with this id */
     const char *templates_of;  /* the slot calls work on this game's templates */
+
+    saveslot_host host;
 } saveslot_options;
 
 /*

@@ -114,6 +114,9 @@ typedef struct saveslot_sync_options {
     int refresh_interval_ms;     /* default 60 s; negative for only when asked */
     const char *ca_file;
     bool allow_plain_http;
+
+    saveslot_host host;
+    bool no_threads; /* start none: the game calls saveslot_sync_step() */
 } saveslot_sync_options;
 
 /* Unless memory ran out, *sync is set even on failure, for its problem; close it either way. */
@@ -211,6 +214,23 @@ SAVESLOT_API const char *saveslot_sync_setting(saveslot_sync *sync, const char *
 SAVESLOT_API saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms);
 /* SAVESLOT_OK means that nothing is left only on this device. */
 SAVESLOT_API saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms);
+
+typedef enum saveslot_sync_work {
+    SAVESLOT_ALL_WORK, /* [network] */
+    SAVESLOT_DISK_WORK /* only putting what is queued on disk */
+} saveslot_sync_work;
+
+/*
+ * With `no_threads`, does the work that is due: at most one round of syncing. Returns the
+ * milliseconds until more of that kind is due, or INT32_MAX if none is planned. Any other call may
+ * bring that forward. Refresh and flush then run their rounds on the caller's thread, and a round
+ * that they cut short is left to a later step.
+ *
+ * While the host's HTTP or sleep function is waiting, the game may make any call but
+ * saveslot_sync_close(). A step then does only disk work, a refresh or a flush times out at once,
+ * and other [network] calls give SAVESLOT_RETRY_LATER with the code "busy".
+ */
+SAVESLOT_API int32_t saveslot_sync_step(saveslot_sync *sync, saveslot_sync_work work);
 
 typedef enum saveslot_event_type {
     SAVESLOT_EVENT_SYNCED,         /* the slot's latest save is stored on the server */

@@ -12,8 +12,7 @@ FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/targets/*.c) \
                                $(addprefix tests/fuzz/,fuzz.c mutate.c script.c served.c))
 FUZZED = $(FUZZ_OBJECTS) $(TEST_SUPPORT) $(filter-out %/server/main.o,$(SERVER_OBJECTS)) \
          $(BUILD)/libsaveslot.a
-LINK_FUZZED = $(LINK_TEST) $(shell pkg-config --libs $(SERVER_LIBRARIES)) $(CLIENT_LIBS) -lm \
-              -Wl,--wrap=saveslot_send,--wrap=curl_easy_header
+LINK_FUZZED = $(LINK_TEST) $(shell pkg-config --libs $(SERVER_LIBRARIES)) $(CLIENT_LIBS) -lm
 
 $(BUILD)/obj/tests/fuzz/%.o: INCLUDES += $(CLIENT_INCLUDES) \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(SERVER_LIBRARIES)))

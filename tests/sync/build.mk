@@ -5,9 +5,8 @@ TEST_PROGRAMS += $(BUILD)/tests/sync
 
 $(SYNC_TEST_OBJECTS): INCLUDES += $(CLIENT_INCLUDES)
 
-# Wrapping time() lets a test set the clock of a device.
 $(BUILD)/tests/sync: $(SYNC_TEST_OBJECTS) $(TEST_SUPPORT) $(BUILD)/libsaveslot.a
-	$(LINK_TEST) $(CLIENT_LIBS) -Wl,--wrap=time
+	$(LINK_TEST) $(CLIENT_LIBS)
 
 # The server that the tests start is the one beside them, and it is not what is under test here.
 .PHONY: test-threads

@@ -7,18 +7,11 @@
 static struct device *devices;
 static atomic_llong skew_seconds;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-time_t __real_time(time_t *now);
-time_t __wrap_time(time_t *now);
-
-time_t __wrap_time(time_t *now)
+static int64_t skewed_wall_ms(void *user)
 {
-    time_t skewed = __real_time(NULL) + skew_seconds;
-    if (now)
-        *now = skewed;
-    return skewed;
+    (void)user;
+    return (time(NULL) + skew_seconds) * 1000;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 void skew_clock(long long seconds)
 {
@@ -37,6 +30,7 @@ struct device *device_new_on(const struct server *server, saveslot_sync_options 
     device->server = server;
     device->proxy = proxy_start(server->port);
     device->options = options;
+    device->options.host.wall_ms = skewed_wall_ms;
     device->options.folder = temp_folder();
     device->options.server = proxy_url(device->proxy);
     if (!options.refresh_interval_ms)

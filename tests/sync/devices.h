@@ -37,7 +37,7 @@ struct caller player_of(struct device *device);
 /* The texts of the slot's versions on the server, newest first, joined by commas. */
 const char *history(struct device *device, const char *slot);
 
-/* Shifts what time() says, in this process. */
+/* Shifts the wall clock of every device in this process. */
 void skew_clock(long long seconds);
 
 /* Runs this program as a game, in a process of its own; see game.c. */

@@ -31,7 +31,6 @@ in_folder(client games fields.c)
 add_executable(client ${client} $<TARGET_OBJECTS:support>)
 
 file(GLOB sync CONFIGURE_DEPENDS "${root}/tests/sync/local/*.c")
-in_folder(sync sync accounts.c conflicts.c devices.c faults.c progress.c proxy.c saves.c
+in_folder(sync sync accounts.c conflicts.c devices.c faults.c hosts.c progress.c proxy.c saves.c
           seen.c threads.c)
-add_executable(sync clock.c ${sync} $<TARGET_OBJECTS:support>)
-target_link_options(sync PRIVATE -Wl,--wrap=__imp__time64)
+add_executable(sync ${sync} $<TARGET_OBJECTS:support>)

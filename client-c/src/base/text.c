@@ -35,3 +35,16 @@ char *saveslot_trimmed(const char *text)
     char *copy = calloc(size + 1, 1);
     return copy ? memcpy(copy, text, size) : NULL;
 }
+
+char saveslot_lower(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character);
+}
+
+bool saveslot_same_letters(const char *one, const char *other, size_t size)
+{
+    for (size_t i = 0; i < size && (one[i] || other[i]); i++)
+        if (saveslot_lower(one[i]) != saveslot_lower(other[i]))
+            return false;
+    return true;
+}

@@ -19,6 +19,11 @@ void saveslot_cut_text(char *buffer, size_t capacity, const char *text);
 /* Whether both are NULL, or equal. */
 bool saveslot_same_text(const char *one, const char *other);
 
+/* For ASCII letters only, in any locale. */
+char saveslot_lower(char character);
+/* Whether the first `size` bytes, or all of a shorter text, are equal but for the case of those. */
+bool saveslot_same_letters(const char *one, const char *other, size_t size);
+
 /* The text less any of these characters at its ends: where that starts, and its size. */
 const char *saveslot_trim(const char *text, const char *outer, size_t *size);
 /* A copy without outer white space, for free(); or NULL. */

@@ -1,78 +1,137 @@
 /* The server's address: as people type it in, and never plain HTTP over a network by accident. */
 #include "client-c/src/core/client.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* libcurl has put numeric hosts in their normal form, and resolves "localhost" itself. */
-static bool is_loopback(const char *host)
+#define DIGITS "0123456789"
+
+/* The parts point into the address. */
+struct address {
+    const char *scheme; /* NULL if none was typed */
+    const char *host, *path;
+    int host_size, path_size;
+    long port; /* 0 if none was typed */
+};
+
+static bool is_loopback_ipv4(const char *host, const char *end)
 {
-    return strcmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0 ||
-           (strncmp(host, "127.", 4) == 0 && host[strspn(host, "0123456789.")] == '\0');
+    if (strncmp(host, "127.", 4) != 0)
+        return false;
+    const char *at = host + 3;
+    for (int part = 0; part < 3; part++) {
+        size_t size = *at++ == '.' ? strspn(at, DIGITS) : 0;
+        if (size == 0 || (size > 1 && *at == '0') || strtol(at, NULL, 10) > 255)
+            return false;
+        at += size;
+    }
+    return at == end;
 }
 
-static bool has_part(CURLU *url, CURLUPart part)
+static bool is_loopback(const struct address *address)
 {
-    char *value = NULL;
-    bool present = curl_url_get(url, part, &value, 0) == CURLUE_OK;
-    curl_free(value);
-    return present;
+    const char *host = address->host;
+    size_t size = (size_t)address->host_size;
+    return (size == strlen("localhost") && strncmp(host, "localhost", size) == 0) ||
+           strncmp(host, "[::1]", strlen("[::1]")) == 0 || is_loopback_ipv4(host, host + size);
 }
 
-static CURLUcode normalize(CURLU *url, const char *address, bool *loopback)
+static bool is_in_name(char character)
 {
-    char *host = NULL;
-    CURLUcode code = curl_url_set(url, CURLUPART_URL, address, CURLU_DEFAULT_SCHEME);
-    if (!code)
-        code = curl_url_get(url, CURLUPART_HOST, &host, 0);
-    if (code)
-        return code;
-    for (char *at = host; *at; at++)
-        if (*at >= 'A' && *at <= 'Z')
-            *at += 'a' - 'A';
-    *loopback = is_loopback(host);
-    code = curl_url_set(url, CURLUPART_HOST, host, 0);
-    curl_free(host);
-    if (!code && *loopback && !strstr(address, "://"))
-        code = curl_url_set(url, CURLUPART_SCHEME, "http", 0);
-    return code;
+    return (unsigned char)character >= 0x80 ||
+           (character && strchr("abcdefghijklmnopqrstuvwxyz" DIGITS "-._", character));
 }
 
-void saveslot_set_address(saveslot_client *client, const char *address, bool allow_plain_http)
+/* Returns `host` itself if there is none. */
+static const char *end_of_host(const char *host)
 {
-    char *typed = saveslot_copy_trimmed(client, address);
-    char *server = NULL;
-    CURLU *url = curl_url();
-    CURLUcode code = url && typed ? normalize(url, typed, &client->loopback) : CURLUE_OUT_OF_MEMORY;
-    if (!code)
-        code = curl_url_get(url, CURLUPART_URL, &server, CURLU_NO_DEFAULT_PORT);
-    bool plain = !code && strncmp(server, "http://", 7) == 0;
-    bool exposed = plain && !client->loopback && !allow_plain_http;
+    const char *end = host;
+    if (*host == '[') {
+        end += 1 + strspn(host + 1, DIGITS "abcdef:.");
+        return *end == ']' && end > host + 1 ? end + 1 : host;
+    }
+    while (is_in_name(*end))
+        end++;
+    return end;
+}
 
-    if (code == CURLUE_OUT_OF_MEMORY)
+static bool is_path(const char *path)
+{
+    for (const char *at = path; *at; at++)
+        if ((unsigned char)*at <= ' ' || strchr("?#\\\x7f", *at))
+            return false;
+    return *path == '\0' || *path == '/';
+}
+
+/* Puts all before the path in lower case. */
+static bool parse(char *text, struct address *address)
+{
+    char *mark = strstr(text, "://");
+    char *host = mark ? mark + 3 : text;
+    for (char *at = text, *end = host + strcspn(host, "/"); at < end; at++)
+        *at = saveslot_lower(*at);
+    if (mark)
+        *mark = '\0';
+    const char *rest = end_of_host(host);
+    *address = (struct address){
+        .scheme = mark ? text : NULL, .host = host, .host_size = (int)(rest - host)};
+    if (*rest == ':') {
+        size_t digits = strspn(++rest, DIGITS);
+        address->port = digits ? strtol(rest, NULL, 10) : 0;
+        if (digits && (address->port < 1 || address->port > 65535))
+            return false;
+        rest += digits;
+    }
+    address->path = rest;
+    address->path_size = (int)strlen(rest);
+    while (address->path_size > 0 && rest[address->path_size - 1] == '/')
+        address->path_size--;
+    return address->host_size > 0 && is_path(rest) &&
+           (!mark || strcmp(text, "http") == 0 || strcmp(text, "https") == 0);
+}
+
+static char *normal_form(const struct address *address, bool is_plain)
+{
+    char port[24] = "";
+    if (address->port && address->port != (is_plain ? 80 : 443))
+        snprintf(port, sizeof port, ":%ld", address->port);
+    size_t size = (size_t)(address->host_size + address->path_size) + sizeof "https://:65535";
+    char *server = malloc(size);
+    if (server)
+        snprintf(server, size, "%s://%.*s%s%.*s", is_plain ? "http" : "https", address->host_size,
+                 address->host, port, address->path_size, address->path);
+    return server;
+}
+
+static void take_address(saveslot_client *client, const struct address *address,
+                         bool allow_plain_http)
+{
+    client->loopback = is_loopback(address);
+    bool is_plain = address->scheme ? strcmp(address->scheme, "http") == 0 : client->loopback;
+    char *server = normal_form(address, is_plain);
+    if (!server) {
         saveslot_no_memory(client);
-    else if (code)
-        saveslot_fail(client, SAVESLOT_INVALID, "'%s' is not a server's address: %s.", typed,
-                      curl_url_strerror(code));
-    else if ((!plain && strncmp(server, "https://", 8) != 0) || has_part(url, CURLUPART_USER) ||
-             has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT))
-        saveslot_fail(client, SAVESLOT_INVALID,
-                      "A server's address is https://HOST, with a port and a path at most.");
-    else if (exposed)
+    } else if (is_plain && !client->loopback && !allow_plain_http) {
         saveslot_fail(client, SAVESLOT_INVALID,
                       "Plain HTTP to %s would show passwords and saves to the network. Use "
                       "https://, or allow plain HTTP.",
                       server);
-    if (exposed)
         client->problem.code = "plain_http";
-
-    if (server && saveslot_ok(client)) {
-        for (size_t size = strlen(server); server[size - 1] == '/';)
-            server[--size] = '\0';
-        client->server = server;
+        free(server);
     } else {
-        curl_free(server);
+        client->server = server;
     }
-    curl_url_cleanup(url);
-    free(typed);
+}
+
+void saveslot_set_address(saveslot_client *client, const char *typed, bool allow_plain_http)
+{
+    char *text = saveslot_copy_trimmed(client, typed);
+    struct address address;
+    if (text && parse(text, &address))
+        take_address(client, &address, allow_plain_http);
+    else
+        saveslot_fail(client, SAVESLOT_INVALID,
+                      "A server's address is https://HOST, with a port and a path at most.");
+    free(text);
 }

@@ -1,8 +1,11 @@
 #include "client-c/src/core/client.h"
 
+#include "client-c/src/host/curl.h"
+
 #include <errno.h>
 #include <sodium.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,7 +112,7 @@ saveslot_status saveslot_open(const saveslot_options *options, saveslot_client *
     static const saveslot_options defaults;
     options = options ? options : &defaults;
     saveslot_client *client = *opened = calloc(1, sizeof *client);
-    if (!client || sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+    if (!client || sodium_init() < 0) {
         free(client);
         *opened = NULL;
         return SAVESLOT_NO_MEMORY;
@@ -128,14 +131,18 @@ saveslot_status saveslot_open(const saveslot_options *options, saveslot_client *
     client->resume_timeout_ms = options->resume_timeout_ms ? options->resume_timeout_ms : 30000;
     client->on_progress = options->on_progress;
     client->user = options->user;
+    client->host = options->host;
     client->body_limit_bytes = UINT64_MAX;
     if (options->upload_bookmark)
         snprintf(client->bookmark, sizeof client->bookmark, "%s", options->upload_bookmark);
 
-    client->connections = curl_multi_init();
-    client->curl = curl_easy_init();
-    if (!client->connections || !client->curl || (options->ca_file && !client->ca_file))
+    if (options->ca_file && !client->ca_file)
         saveslot_no_memory(client);
+#ifdef SAVESLOT_NO_CURL
+    if (!client->host.http)
+        saveslot_fail(client, SAVESLOT_INVALID,
+                      "This build has no libcurl, so the options must supply host.http.");
+#endif
     if (saveslot_ok(client))
         saveslot_set_address(client, options->server ? options->server : "http://127.0.0.1:8080",
                              options->allow_plain_http);
@@ -157,10 +164,11 @@ void saveslot_close(saveslot_client *client)
     saveslot_clear_problem(client);
     saveslot_free(client->earlier_storage);
     forget_token(client);
-    curl_easy_cleanup(client->curl);
-    curl_multi_cleanup(client->connections);
-    curl_global_cleanup();
-    curl_free(client->server);
+#ifndef SAVESLOT_NO_CURL
+    saveslot_curl_free(client->curl);
+#endif
+    saveslot_buffer_free(&client->reply_headers);
+    free(client->server);
     free(client->game);
     free(client->ca_file);
     free(client->act_as_player);
@@ -197,8 +205,6 @@ saveslot_status saveslot_new_key(char key[SAVESLOT_KEY_BYTES])
 {
     if (sodium_init() < 0)
         return SAVESLOT_NO_MEMORY;
-    unsigned char secret[SAVESLOT_KEY_BYTES / 2];
-    randombytes_buf(secret, sizeof secret);
-    sodium_bin2hex(key, SAVESLOT_KEY_BYTES, secret, sizeof secret);
+    saveslot_host_new_key(&(saveslot_host){0}, key);
     return SAVESLOT_OK;
 }

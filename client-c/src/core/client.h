@@ -6,10 +6,10 @@
 #ifndef SAVESLOT_CORE_CLIENT_H
 #define SAVESLOT_CORE_CLIENT_H
 
+#include "client-c/src/base/buffer.h"
 #include "client-c/src/base/text.h"
-#include "saveslot.h"
+#include "client-c/src/host/host.h"
 
-#include <curl/curl.h>
 #include <jansson.h>
 
 struct saveslot_client {
@@ -18,8 +18,9 @@ struct saveslot_client {
     bool loopback;
     int connect_timeout_ms, stall_timeout_ms, resume_timeout_ms;
 
-    CURLM *connections;
-    CURL *curl;
+    saveslot_host host;
+    struct saveslot_curl *curl;           /* NULL until it is first used */
+    struct saveslot_buffer reply_headers; /* the latest reply's names and values, each with a NUL */
     saveslot_traffic traffic;
     uint64_t body_limit_bytes; /* the most that a proxy is thought to let through */
     char bookmark[256];        /* the unfinished upload, or "" */
@@ -59,7 +60,7 @@ bool saveslot_problem_is(const saveslot_client *client, const char *code);
 bool saveslot_tick(saveslot_client *client);
 
 /* Sets `server` and `loopback`, or fails. */
-void saveslot_set_address(saveslot_client *client, const char *address, bool allow_plain_http);
+void saveslot_set_address(saveslot_client *client, const char *typed, bool allow_plain_http);
 
 /* A copy without outer white space, for free(). NULL for NULL, or with a problem. */
 char *saveslot_copy_trimmed(saveslot_client *client, const char *text);

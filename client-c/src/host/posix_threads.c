@@ -23,11 +23,21 @@ static struct timespec timespec_of(int64_t ms)
     return (struct timespec){.tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000};
 }
 
-int64_t saveslot_clock_ms(void)
+static int64_t read_clock_ms(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t saveslot_clock_ms(void)
+{
+    return read_clock_ms(CLOCK_MONOTONIC);
+}
+
+int64_t saveslot_wall_clock_ms(void)
+{
+    return read_clock_ms(CLOCK_REALTIME);
 }
 
 void saveslot_sleep_ms(int64_t ms)
@@ -68,6 +78,18 @@ void saveslot_thread_join(struct saveslot_thread *thread)
     free(thread);
 }
 
+static pthread_mutex_t process_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void saveslot_process_lock(void)
+{
+    pthread_mutex_lock(&process_mutex);
+}
+
+void saveslot_process_unlock(void)
+{
+    pthread_mutex_unlock(&process_mutex);
+}
+
 struct saveslot_monitor *saveslot_monitor_new(void)
 {
     struct saveslot_monitor *monitor = malloc(sizeof *monitor);
@@ -106,10 +128,10 @@ void saveslot_monitor_wake_all(struct saveslot_monitor *monitor)
     pthread_cond_broadcast(&monitor->condition);
 }
 
-void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t deadline_ms)
+void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t ms)
 {
-    int64_t latest_ms = saveslot_clock_ms() + 86400000; /* which any time_t holds */
-    struct timespec deadline = timespec_of(deadline_ms < latest_ms ? deadline_ms : latest_ms);
+    const int64_t day_ms = 86400000; /* which any time_t holds */
+    struct timespec deadline = timespec_of(saveslot_clock_ms() + (ms < day_ms ? ms : day_ms));
     pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &deadline);
 }
 

@@ -23,6 +23,14 @@ int64_t saveslot_clock_ms(void)
     return (int64_t)GetTickCount64();
 }
 
+int64_t saveslot_wall_clock_ms(void)
+{
+    const int64_t from_1601_to_1970_ms = 11644473600000;
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return (((int64_t)now.dwHighDateTime << 32) + now.dwLowDateTime) / 10000 - from_1601_to_1970_ms;
+}
+
 void saveslot_sleep_ms(int64_t ms)
 {
     Sleep((DWORD)ms);
@@ -57,6 +65,18 @@ void saveslot_thread_join(struct saveslot_thread *thread)
     free(thread);
 }
 
+static SRWLOCK process_mutex = SRWLOCK_INIT;
+
+void saveslot_process_lock(void)
+{
+    AcquireSRWLockExclusive(&process_mutex);
+}
+
+void saveslot_process_unlock(void)
+{
+    ReleaseSRWLockExclusive(&process_mutex);
+}
+
 struct saveslot_monitor *saveslot_monitor_new(void)
 {
     /* Zeroed memory is an initialised SRWLOCK and CONDITION_VARIABLE. */
@@ -83,12 +103,11 @@ void saveslot_monitor_wake_all(struct saveslot_monitor *monitor)
     WakeAllConditionVariable(&monitor->condition);
 }
 
-void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t deadline_ms)
+void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t ms)
 {
-    int64_t left_ms = deadline_ms - saveslot_clock_ms();
-    if (left_ms > 0)
+    if (ms > 0)
         SleepConditionVariableSRW(&monitor->condition, &monitor->mutex,
-                                  left_ms < INFINITE ? (DWORD)left_ms : INFINITE, 0);
+                                  ms < INFINITE ? (DWORD)ms : INFINITE, 0);
 }
 
 #endif

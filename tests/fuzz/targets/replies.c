@@ -248,7 +248,8 @@ static void check_input(struct bytes input)
     while (chosen + 1 < COUNT(calls) && strcmp(calls[chosen].name, name) != 0)
         chosen++;
     saveslot_client *client;
-    holds(saveslot_open(&(saveslot_options){.resume_timeout_ms = -1}, &client) == SAVESLOT_OK);
+    saveslot_options options = {.resume_timeout_ms = -1, .host.http = script_http};
+    holds(saveslot_open(&options, &client) == SAVESLOT_OK);
     script_play(input);
     void *result = calls[chosen].make(client);
     holds(!result == (saveslot_last_problem(client)->status != SAVESLOT_OK));

@@ -22,7 +22,7 @@ static saveslot_status end_account_call(struct task *task, bool changes_player)
 static const char *new_device_key(struct task *task)
 {
     char key[SAVESLOT_KEY_BYTES];
-    saveslot_task_found_memory(task, saveslot_new_key(key) == SAVESLOT_OK);
+    saveslot_host_new_key(&task->sync->options.host, key);
     return saveslot_task_text(task, key);
 }
 

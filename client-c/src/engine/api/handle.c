@@ -6,6 +6,7 @@
 #include "client-c/src/engine/store/view.h"
 #include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/workers.h"
 #include "common/names.h"
 
 #include <sodium.h>
@@ -70,14 +71,6 @@ static const char *wake_up(struct task *task)
     return bookmark;
 }
 
-static struct saveslot_thread *start_thread(struct task *task, void (*run)(void *))
-{
-    struct saveslot_thread *thread = failed(task) ? NULL : saveslot_thread_start(run, task->sync);
-    if (!thread)
-        saveslot_task_fail(task, SAVESLOT_NO_MEMORY, "A thread could not be started.");
-    return thread;
-}
-
 static void start(struct task *task)
 {
     saveslot_sync *sync = task->sync;
@@ -86,15 +79,14 @@ static void start(struct task *task)
     if (saveslot_store_may_retry(task))
         bookmark = wake_up(task);
     if (sync->options.server) {
-        sync->schedule.next_list_ms = saveslot_clock_ms() + FIRST_ROUND_DELAY_MS;
+        sync->schedule.next_list_ms = saveslot_now_ms(sync) + FIRST_ROUND_DELAY_MS;
         sync->client = saveslot_session_open_client(
             task, (saveslot_options){.upload_bookmark = bookmark,
                                      .resume_timeout_ms = -1,
                                      .on_progress = saveslot_courier_may_continue,
                                      .user = sync});
-        sync->courier = start_thread(task, saveslot_courier_run);
     }
-    sync->writer = start_thread(task, saveslot_queue_run);
+    saveslot_workers_start(task);
 }
 
 static void stop(saveslot_sync *sync)
@@ -120,7 +112,6 @@ static void free_handle(saveslot_sync *sync)
     json_decref(sync->view);
     json_decref(sync->lent_setting);
     saveslot_task_end(&sync->memory);
-    saveslot_monitor_free(sync->link);
     saveslot_monitor_free(sync->store);
     saveslot_monitor_free(sync->shared);
     sodium_memzero(&sync->seal, sizeof sync->seal);
@@ -133,11 +124,10 @@ saveslot_status saveslot_sync_open(const saveslot_sync_options *options, saveslo
     if (!sync)
         return SAVESLOT_NO_MEMORY;
     json_object_seed(0);
-    sync->link = saveslot_monitor_new();
     sync->store = saveslot_monitor_new();
     sync->shared = saveslot_monitor_new();
     sync->queue.due_ms = INT64_MAX;
-    if (!sync->link || !sync->store || !sync->shared || sodium_init() < 0) {
+    if (!sync->store || !sync->shared || sodium_init() < 0) {
         free_handle(sync);
         *handle = NULL;
         return SAVESLOT_NO_MEMORY;
@@ -179,6 +169,14 @@ void saveslot_sync_get_state(saveslot_sync *sync, saveslot_sync_state *state)
     saveslot_monitor_leave(sync->shared);
 }
 
+int32_t saveslot_sync_step(saveslot_sync *sync, saveslot_sync_work work)
+{
+    if (!sync->is_open || !sync->options.no_threads)
+        return INT32_MAX;
+    int64_t wait_ms = saveslot_workers_step(sync, work) - saveslot_now_ms(sync);
+    return wait_ms < 0 ? 0 : wait_ms > INT32_MAX ? INT32_MAX : (int32_t)wait_ms;
+}
+
 saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms)
 {
     struct task task = saveslot_task_begin_call(sync);
@@ -199,17 +197,17 @@ static bool has_pending(saveslot_sync *sync)
 saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms)
 {
     struct task task = saveslot_task_begin_call(sync);
-    int64_t deadline_ms = saveslot_clock_ms() + timeout_ms;
+    int64_t deadline_ms = saveslot_now_ms(sync) + timeout_ms;
     saveslot_queue_drain(&task);
     while (!failed(&task) && has_pending(sync)) {
         struct outcome outcome =
-            saveslot_courier_await(&task, false, (int)(deadline_ms - saveslot_clock_ms()));
+            saveslot_courier_await(&task, false, (int)(deadline_ms - saveslot_now_ms(sync)));
         if (!failed(&task))
             task.fault = outcome.unsent;
         /* A short wait that the server asks for is part of flushing. */
         if (!has_pending(sync) ||
             (task.fault.retry_after_seconds > 0 &&
-             saveslot_clock_ms() + 1100LL * task.fault.retry_after_seconds < deadline_ms))
+             saveslot_now_ms(sync) + 1100LL * task.fault.retry_after_seconds < deadline_ms))
             saveslot_task_recover(&task);
     }
     return saveslot_task_answer(&task);

@@ -1,8 +1,9 @@
 /*
- * The handle, which three threads share: the game's, the writer that puts queued changes on disk,
- * and the courier that talks to the server, at times with its crew's hands. Locks are taken in this
- * order: link, store, shared. Nobody holds `shared` across a system call, so a frame never waits
- * for the disk or the network.
+ * The handle, which up to three threads share: the game's, the writer that puts queued changes on
+ * disk, and the courier that talks to the server, at times with helpers. With `no_threads`, the
+ * game's thread does all of it. `store` is locked before `shared`. Nobody holds `shared` across a
+ * system call, or either of them across a request, so a frame never waits for the disk, and the
+ * disk never waits for the network.
  */
 #ifndef SAVESLOT_ENGINE_BASE_HANDLE_H
 #define SAVESLOT_ENGINE_BASE_HANDLE_H
@@ -10,6 +11,7 @@
 #include "client-c/src/engine/base/seal.h"
 #include "client-c/src/engine/base/task.h"
 #include "client-c/src/host/files.h"
+#include "client-c/src/host/host.h"
 #include "client-c/src/host/threads.h"
 #include "saveslot_sync.h"
 
@@ -60,9 +62,8 @@ struct saveslot_sync {
     saveslot_problem problem;
     json_t *lent_setting;
 
-    struct saveslot_monitor *link;
+    /* For whoever has the link: a round, or a call that has borrowed it. */
     saveslot_client *client; /* NULL with no server */
-    bool game_has_link;
 
     struct saveslot_monitor *store;
     struct database *database;
@@ -73,12 +74,19 @@ struct saveslot_sync {
 
     struct saveslot_monitor *shared;
     bool closing;
+    int link_users; /* above 1 only while a call made from inside a request is being refused */
     bool game_wants_link;
+    int64_t link_deadline_ms; /* when the link's user must give up, or INT64_MAX */
     struct queue queue;
     struct schedule schedule;
     struct event_list events;
     saveslot_sync_state state; /* its counts leave out the queue */
     json_t *view;
 };
+
+static inline int64_t saveslot_now_ms(const saveslot_sync *sync)
+{
+    return saveslot_host_monotonic_ms(&sync->options.host);
+}
 
 #endif

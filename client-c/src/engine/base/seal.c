@@ -43,7 +43,6 @@ void saveslot_seal_close(const struct seal *seal, const char *sha256, void *data
                          unsigned char tag[SEAL_TAG_BYTES])
 {
     const unsigned char *name = (const unsigned char *)sha256;
-    randombytes_buf(tag, SEAL_TAG_BYTES);
     if (seal->keyed)
         crypto_aead_xchacha20poly1305_ietf_encrypt_detached(data, tag, NULL, data, size, name,
                                                             HASH_DIGITS, NULL, tag + NONCE_AT,

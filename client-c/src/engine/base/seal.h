@@ -24,7 +24,10 @@ struct seal saveslot_seal_derive(const void *key, size_t size);
 void saveslot_seal_sign(const struct seal *seal, const char *const *texts, size_t count,
                         char signature[SAVESLOT_HASH_BYTES]);
 
-/* Both work in place, and tie the bytes to the hash that they are stored under. */
+/*
+ * Both work in place, and tie the bytes to the hash that they are stored under. To close,
+ * `tag` must hold random bytes, which give the nonce.
+ */
 void saveslot_seal_close(const struct seal *seal, const char *sha256, void *data, size_t size,
                          unsigned char tag[SEAL_TAG_BYTES]);
 bool saveslot_seal_open(const struct seal *seal, const char *sha256, void *data, size_t size,

@@ -69,6 +69,8 @@ static void end_hand(struct hand *hand, struct task *courier, struct round *roun
 
 void saveslot_pull_crew(struct task *task, struct round *round)
 {
+    if (task->sync->options.no_threads)
+        return;
     saveslot_store_begin(task);
     /* The newest goes first whatever its size, since the player is waiting for it. */
     const struct row *waiting =

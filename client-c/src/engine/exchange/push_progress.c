@@ -93,12 +93,12 @@ static size_t push_batch(struct task *task, struct round *round, size_t limit)
 
 void saveslot_push_progress(struct task *task, struct round *round)
 {
-    const int64_t deadline_ms = saveslot_clock_ms() + TURN_MS;
+    const int64_t deadline_ms = saveslot_now_ms(task->sync) + TURN_MS;
     for (size_t limit = MAX_BATCH_ITEMS; limit > 0 && !failed(task);) {
         struct task step = saveslot_task_begin_step(task);
         limit = push_batch(&step, round, limit);
         saveslot_task_end_step(&step, task);
-        if (limit == MAX_BATCH_ITEMS && saveslot_clock_ms() > deadline_ms) {
+        if (limit == MAX_BATCH_ITEMS && saveslot_now_ms(task->sync) > deadline_ms) {
             round->needs_sending = true;
             return;
         }

@@ -42,6 +42,7 @@ static void put_content(struct task *task, const char *sha256, const void *data,
     void *sealed = seal->keyed ? saveslot_task_copy(task, data, size) : (void *)data;
     if (!sealed)
         return;
+    saveslot_host_random(&task->sync->options.host, tag, sizeof tag);
     saveslot_seal_close(seal, sha256, sealed, size, tag);
     QUERY(task, "REPLACE INTO contents VALUES (?, ?, ?)", SQL_TEXT(sha256),
           SQL_BLOB(tag, sizeof tag), SQL_BLOB(sealed, size));

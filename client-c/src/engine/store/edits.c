@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     SITTING_GAP_SECONDS = 3600,
@@ -52,7 +51,7 @@ static struct copy *append(struct task *task, struct slot *slot, struct copy *pa
                           .onto = next.onto,
                           .resolves = next.resolves,
                           .unsent = true,
-                          .made_at = time(NULL)};
+                          .made_at = saveslot_host_wall_ms(&task->sync->options.host) / 1000};
     copy->version.rev = copy->version.saved_at = NULL;
 
     bool replaces_parent = parent && supersedes(task, parent, copy, is_new_game);

@@ -3,8 +3,6 @@
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/exchange/round.h"
 
-#include <sodium.h>
-
 enum {
     SEND_PACE_MS = 2000, /* autosaves that come faster than this coalesce */
     FIRST_RETRY_MS = 1000,
@@ -19,15 +17,15 @@ static int64_t earlier(int64_t one, int64_t other)
 }
 
 /* From half of it to all of it, so that devices that failed together don't return together. */
-static int64_t jittered(int64_t ms)
+static int64_t jittered(const saveslot_sync *sync, int64_t ms)
 {
-    return ms / 2 + randombytes_uniform((uint32_t)(ms / 2 + 1));
+    return ms / 2 + saveslot_host_random_below(&sync->options.host, (uint32_t)(ms / 2 + 1));
 }
 
-static int64_t due_ms(const saveslot_sync *sync)
+int64_t saveslot_courier_due_ms(const saveslot_sync *sync)
 {
     const struct schedule *schedule = &sync->schedule;
-    if (sync->game_wants_link)
+    if (!sync->client || sync->game_wants_link || sync->link_users > 0)
         return INT64_MAX;
     int64_t due = schedule->next_list_ms;
     if (schedule->asked > schedule->answered)
@@ -83,9 +81,9 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
     bool resends = outcome->interruption.status ||
                    (outcome->unsent.status && !saveslot_round_is_refusal(&outcome->unsent));
     bool relists = outcome->interruption.status || outcome->unfetched.status || round->needs_list;
-    int64_t now_ms = saveslot_clock_ms();
+    int64_t now_ms = saveslot_now_ms(sync);
     int64_t backoff_ms = (int64_t)FIRST_RETRY_MS << earlier(schedule->failures, 16);
-    int64_t retry_ms = now_ms + jittered(earlier(backoff_ms, LONGEST_RETRY_MS));
+    int64_t retry_ms = now_ms + jittered(sync, earlier(backoff_ms, LONGEST_RETRY_MS));
     if (resends || relists)
         schedule->failures++;
     else if (round->has_listed || has_sent)
@@ -102,22 +100,24 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
     int64_t wait_ms =
         1000 * earlier(worst_of(outcome)->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS);
     if (wait_ms > 0)
-        schedule->earliest_ms = now_ms + wait_ms + jittered(wait_ms / 10);
+        schedule->earliest_ms = now_ms + wait_ms + jittered(sync, wait_ms / 10);
 }
 
-/* Inside `shared`, which it leaves while the round runs. */
-static void run_round(saveslot_sync *sync)
+/* Inside `shared`, with the link free. It leaves `shared` while the round runs. */
+static void run_round(saveslot_sync *sync, int64_t deadline_ms)
 {
     struct schedule *schedule = &sync->schedule;
     uint64_t asked = schedule->asked;
-    struct round round = plan_round(sync, saveslot_clock_ms());
+    struct round round = plan_round(sync, saveslot_now_ms(sync));
+    sync->link_users++;
+    sync->link_deadline_ms = deadline_ms;
     saveslot_monitor_leave(sync->shared);
 
-    saveslot_monitor_enter(sync->link);
     saveslot_round_run(sync, &round);
     saveslot_traffic traffic = saveslot_get_traffic(sync->client);
     saveslot_monitor_enter(sync->shared);
-    saveslot_monitor_leave(sync->link);
+    sync->link_users--;
+    saveslot_monitor_wake_all(sync->shared);
 
     bool has_sent = traffic.sent_bytes > sync->state.traffic.sent_bytes;
     sync->state.traffic = traffic;
@@ -131,19 +131,13 @@ static void run_round(saveslot_sync *sync)
     schedule_next(sync, &round, has_sent);
     schedule->outcome = round.outcome;
     schedule->answered = asked;
-    saveslot_monitor_wake_all(sync->shared);
 }
 
-void saveslot_courier_run(void *handle)
+void saveslot_courier_step(saveslot_sync *sync)
 {
-    saveslot_sync *sync = handle;
     saveslot_monitor_enter(sync->shared);
-    while (!sync->closing) {
-        if (saveslot_clock_ms() < due_ms(sync))
-            saveslot_monitor_wait(sync->shared, due_ms(sync));
-        else
-            run_round(sync);
-    }
+    if (saveslot_now_ms(sync) >= saveslot_courier_due_ms(sync))
+        run_round(sync, INT64_MAX);
     saveslot_monitor_leave(sync->shared);
 }
 
@@ -153,7 +147,8 @@ bool saveslot_courier_may_continue(void *handle, saveslot_phase phase, uint64_t 
     (void)phase, (void)done, (void)total;
     saveslot_sync *sync = handle;
     saveslot_monitor_enter(sync->shared);
-    bool is_in_the_way = sync->closing || (sync->game_wants_link && !sync->game_has_link);
+    bool is_in_the_way =
+        sync->closing || sync->game_wants_link || saveslot_now_ms(sync) >= sync->link_deadline_ms;
     saveslot_monitor_leave(sync->shared);
     return !is_in_the_way;
 }
@@ -174,6 +169,29 @@ static void require_server(struct task *task)
         saveslot_task_fail(task, SAVESLOT_OFFLINE, "The store was opened without a server.");
 }
 
+/* Inside `shared`: whether the game is calling from within its own HTTP or sleep function. */
+static bool is_inside_request(const saveslot_sync *sync)
+{
+    return sync->options.no_threads && sync->link_users > 0;
+}
+
+/* Inside `shared`. With no thread to wait for, the caller runs the round itself. */
+static void work_or_wait(saveslot_sync *sync, int64_t deadline_ms)
+{
+    int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_courier_due_ms(sync);
+    if (!sync->options.no_threads) {
+        saveslot_monitor_wait(sync->shared, deadline_ms - now_ms);
+    } else if (now_ms >= due_ms) {
+        run_round(sync, deadline_ms);
+    } else {
+        sync->link_users++;
+        saveslot_monitor_leave(sync->shared);
+        saveslot_host_sleep_ms(&sync->options.host, due_ms - now_ms);
+        saveslot_monitor_enter(sync->shared);
+        sync->link_users--;
+    }
+}
+
 struct outcome saveslot_courier_await(struct task *task, bool lists, int timeout_ms)
 {
     saveslot_sync *sync = task->sync;
@@ -183,15 +201,15 @@ struct outcome saveslot_courier_await(struct task *task, bool lists, int timeout
     if (failed(task))
         return outcome;
 
-    int64_t deadline_ms = saveslot_clock_ms() + timeout_ms;
+    int64_t deadline_ms = saveslot_now_ms(sync) + timeout_ms;
     saveslot_monitor_enter(sync->shared);
     schedule->asked++;
     schedule->wants_list |= lists;
     schedule->next_refused_ms = 0;
     saveslot_monitor_wake_all(sync->shared);
-    while (schedule->answered < schedule->asked && saveslot_clock_ms() < deadline_ms &&
-           schedule->earliest_ms < deadline_ms)
-        saveslot_monitor_wait(sync->shared, deadline_ms);
+    while (schedule->answered < schedule->asked && saveslot_now_ms(sync) < deadline_ms &&
+           schedule->earliest_ms < deadline_ms && !is_inside_request(sync))
+        work_or_wait(sync, deadline_ms);
 
     if (schedule->answered == schedule->asked)
         outcome = schedule->outcome;
@@ -211,21 +229,28 @@ void saveslot_courier_borrow_link(struct task *task)
     saveslot_sync *sync = task->sync;
     require_server(task);
     saveslot_monitor_enter(sync->shared);
-    sync->game_wants_link = true;
+    if (!is_inside_request(sync)) {
+        sync->game_wants_link = true;
+        while (sync->link_users > 0)
+            saveslot_monitor_wait(sync->shared, INT64_MAX);
+        sync->game_wants_link = false;
+        sync->link_deadline_ms = INT64_MAX;
+    } else if (!failed(task)) {
+        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "Another call is waiting for the server.");
+        PUT_TEXT(task->fault.code, "busy");
+    }
+    sync->link_users++;
     saveslot_monitor_leave(sync->shared);
-    saveslot_monitor_enter(sync->link);
-    sync->game_has_link = true;
 }
 
 void saveslot_courier_return_link(saveslot_sync *sync, bool start_over)
 {
     saveslot_monitor_enter(sync->shared);
-    sync->game_has_link = sync->game_wants_link = false;
+    sync->link_users--;
     if (start_over) {
         sync->schedule = (struct schedule){0};
         sync->state.online = sync->state.refreshed = sync->state.sign_in_needed = false;
     }
     saveslot_monitor_leave(sync->shared);
-    saveslot_monitor_leave(sync->link);
     saveslot_monitor_wake_all(sync->shared);
 }

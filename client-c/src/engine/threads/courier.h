@@ -1,11 +1,13 @@
-/* The thread that talks to the server, and when it does. The rest is for other threads. */
+/* When rounds of syncing run, and who has the link to the server. */
 #ifndef SAVESLOT_ENGINE_THREADS_COURIER_H
 #define SAVESLOT_ENGINE_THREADS_COURIER_H
 
 #include "client-c/src/engine/base/handle.h"
 
-/* The thread, until the handle is closing. */
-void saveslot_courier_run(void *handle);
+/* Inside `shared`: when the next round should run, or INT64_MAX. */
+int64_t saveslot_courier_due_ms(const saveslot_sync *sync);
+/* Runs a round, if one is due. */
+void saveslot_courier_step(saveslot_sync *sync);
 /* The client's progress callback: it cancels a transfer that is in somebody's way. */
 bool saveslot_courier_may_continue(void *handle, saveslot_phase phase, uint64_t done,
                                    uint64_t total);

@@ -45,7 +45,7 @@ void saveslot_queue_clear(struct queue *queue)
 /* Leaves `shared`. Waking is a system call, so it is done only if the writer would be late. */
 static void leave_with_work_due(saveslot_sync *sync, int64_t delay_ms)
 {
-    int64_t due_ms = saveslot_clock_ms() + delay_ms;
+    int64_t due_ms = saveslot_now_ms(sync) + delay_ms;
     bool is_sooner = due_ms < sync->queue.due_ms && !sync->queue.stuck;
     if (is_sooner)
         sync->queue.due_ms = due_ms;
@@ -184,7 +184,7 @@ static void put_back(struct task *task, struct queue *taken)
         queue->first_update = taken->first_update;
     }
     *taken = (struct queue){0};
-    queue->due_ms = saveslot_clock_ms() + DISK_RETRY_MS;
+    queue->due_ms = saveslot_now_ms(task->sync) + DISK_RETRY_MS;
     if (!queue->stuck)
         saveslot_events_post(task->sync, SAVESLOT_EVENT_DISK_ERROR, NULL, &task->fault);
     saveslot_monitor_wake_all(task->sync->shared);
@@ -228,20 +228,14 @@ void saveslot_queue_drain_saves(struct task *task)
         saveslot_queue_drain(task);
 }
 
-void saveslot_queue_run(void *handle)
+void saveslot_queue_step(saveslot_sync *sync)
 {
-    saveslot_sync *sync = handle;
-    saveslot_monitor_enter(sync->shared);
-    while (!sync->closing) {
-        if (saveslot_clock_ms() < sync->queue.due_ms) {
-            saveslot_monitor_wait(sync->shared, sync->queue.due_ms);
-            continue;
-        }
-        saveslot_monitor_leave(sync->shared);
-        struct task task = {.sync = sync};
-        saveslot_queue_drain(&task);
-        saveslot_task_end(&task);
-        saveslot_monitor_enter(sync->shared);
-    }
-    saveslot_monitor_leave(sync->shared);
+    struct task task = {.sync = sync};
+    saveslot_queue_drain(&task);
+    saveslot_task_end(&task);
+}
+
+int64_t saveslot_queue_due_ms(const saveslot_sync *sync)
+{
+    return sync->queue.due_ms;
 }

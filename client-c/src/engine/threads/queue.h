@@ -1,4 +1,4 @@
-/* What the game hands over in mid-frame, and the writer thread that puts it on disk. */
+/* What the game hands over in mid-frame, and how it is put on disk. */
 #ifndef SAVESLOT_ENGINE_THREADS_QUEUE_H
 #define SAVESLOT_ENGINE_THREADS_QUEUE_H
 
@@ -12,8 +12,10 @@ void saveslot_queue_save(struct task *task, const char *slot, const saveslot_syn
 void saveslot_queue_drain(struct task *task);
 /* The same, but only if a save is queued: stats that a full disk holds up must not stop a load. */
 void saveslot_queue_drain_saves(struct task *task);
-/* The writer thread, until the handle is closing. */
-void saveslot_queue_run(void *handle);
+/* Inside `shared`: when the queue should next be written, or INT64_MAX. */
+int64_t saveslot_queue_due_ms(const saveslot_sync *sync);
+/* Writes it. A failure becomes an event. */
+void saveslot_queue_step(saveslot_sync *sync);
 /* Once the threads have ended. */
 void saveslot_queue_clear(struct queue *queue);
 

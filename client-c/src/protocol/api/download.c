@@ -314,8 +314,9 @@ saveslot_status saveslot_download_files(saveslot_client *client, const saveslot_
     struct job job = {.client = client, .version = version, .downloads = downloads, .count = count};
     if (!version)
         return saveslot_fail(client, SAVESLOT_INVALID, "A download needs a version.");
+    saveslot_host_new_key(&client->host, job.tag);
     job.partial_paths = calloc(count + 1, sizeof *job.partial_paths);
-    if (!job.partial_paths || saveslot_new_key(job.tag) != SAVESLOT_OK) {
+    if (!job.partial_paths) {
         saveslot_no_memory(client);
     } else {
         fetch(&job);

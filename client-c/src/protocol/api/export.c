@@ -53,7 +53,8 @@ saveslot_status saveslot_export(saveslot_client *client, const char *to_file)
     char tag[SAVESLOT_KEY_BYTES];
     if (!to_file)
         return saveslot_fail(client, SAVESLOT_INVALID, "An export needs a file to go to.");
-    char *partial = saveslot_new_key(tag) ? NULL : saveslot_partial_path(to_file, tag, 0);
+    saveslot_host_new_key(&client->host, tag);
+    char *partial = saveslot_partial_path(to_file, tag, 0);
     if (!partial)
         return saveslot_no_memory(client);
 

@@ -196,8 +196,7 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
     char made_key[SAVESLOT_KEY_BYTES];
     if (!write)
         return saveslot_fail(client, SAVESLOT_INVALID, "There is nothing to write.");
-    if (saveslot_new_key(made_key) != SAVESLOT_OK)
-        return saveslot_no_memory(client);
+    saveslot_host_new_key(&client->host, made_key);
     struct attempt attempt = {
         .client = client,
         .slot = slot,

@@ -29,7 +29,7 @@ void saveslot_sink_expect(struct saveslot_sink *sink, enum saveslot_coding codin
 void saveslot_sink_expect_reply(struct saveslot_sink *sink)
 {
     const char *encoding = saveslot_header(sink->client, "Content-Encoding");
-    bool plain = !encoding || curl_strequal(encoding, "identity");
+    bool plain = !encoding || saveslot_same_letters(encoding, "identity", SIZE_MAX);
     saveslot_sink_expect(sink, plain ? SAVESLOT_CODING_PLAIN : SAVESLOT_CODING_PACKED);
 }
 

@@ -4,7 +4,6 @@
  */
 #include "client-c/src/protocol/content/tus.h"
 
-#include "client-c/src/host/threads.h"
 #include "client-c/src/protocol/http/request.h"
 
 #include <inttypes.h>
@@ -57,6 +56,7 @@ void saveslot_tus_abandon(saveslot_client *client)
     saveslot_exchange_nothing(&request);
     saveslot_clear_problem(&aside);
     client->curl = aside.curl;
+    client->reply_headers = aside.reply_headers;
     client->traffic = aside.traffic;
     client->bookmark[0] = '\0';
 }
@@ -133,10 +133,11 @@ static void step(struct upload *upload)
                             saveslot_number_from_integer((int64_t)upload->offset).text);
     }
     upload->offset_known = false;
-    int64_t start_ms = saveslot_clock_ms();
+    int64_t start_ms = saveslot_host_monotonic_ms(&client->host);
     saveslot_send(&request);
     if (sending && request.connected)
-        size_next_piece(upload, request.span.size, saveslot_clock_ms() - start_ms);
+        size_next_piece(upload, request.span.size,
+                        saveslot_host_monotonic_ms(&client->host) - start_ms);
     if (saveslot_ok(client)) {
         const char *text = saveslot_header(client, "Upload-Offset");
         uint64_t offset = text ? strtoull(text, NULL, 10) : UINT64_MAX;

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -64,7 +65,7 @@ static json_t *parse_problem(const struct saveslot_request *request)
 {
     static const char type[] = "application/problem+json";
     const char *sent_type = saveslot_header(request->client, "Content-Type");
-    if (!sent_type || !curl_strnequal(sent_type, type, sizeof type - 1))
+    if (!sent_type || !saveslot_same_letters(sent_type, type, sizeof type - 1))
         return NULL;
     json_t *json = saveslot_json_parse(request->reply.bytes, request->reply.size);
     if (!json && errno == ENOMEM)
@@ -124,8 +125,9 @@ void saveslot_judge_failure(struct saveslot_request *request)
         saveslot_foreign_reply(client, status);
     }
 
-    curl_off_t seconds = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &seconds);
+    /* A proxy may name a date instead. That is no number, and leaves the wait to the client. */
+    const char *retry_after = saveslot_header(client, "Retry-After");
+    long long seconds = retry_after ? strtoll(retry_after, NULL, 10) : 0;
     client->problem.retry_after_seconds = seconds < 0         ? 0
                                           : seconds > INT_MAX ? INT_MAX
                                                               : (int)seconds;

@@ -6,13 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool needs_no_escape(char character)
+{
+    char lower = saveslot_lower(character);
+    return (lower >= 'a' && lower <= 'z') || strchr("0123456789-._~", character);
+}
+
 void saveslot_add_path(struct saveslot_request *request, const char *path, const char *name)
 {
-    char *escaped = name ? curl_easy_escape(request->client->curl, name, 0) : NULL;
     saveslot_buffer_add_text(&request->target, path);
-    if (!saveslot_buffer_add_text(&request->target, escaped ? escaped : "") || (name && !escaped))
+    for (const char *at = name ? name : ""; *at; at++) {
+        static const char digits[] = "0123456789ABCDEF";
+        const char escape[] = {'%', digits[(unsigned char)*at >> 4], digits[*at & 15]};
+        if (needs_no_escape(*at))
+            saveslot_buffer_add(&request->target, at, 1);
+        else
+            saveslot_buffer_add(&request->target, escape, sizeof escape);
+    }
+    if (request->target.failed)
         saveslot_no_memory(request->client);
-    curl_free(escaped);
 }
 
 void saveslot_add_slots(struct saveslot_request *request)
@@ -52,43 +64,41 @@ void saveslot_add_query(struct saveslot_request *request, const char *name, cons
 
 void saveslot_add_header(struct saveslot_request *request, const char *name, const char *value)
 {
-    if (!value)
+    if (!value || !*value)
         return;
     for (const char *at = value; *at; at++)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             saveslot_fail(request->client, SAVESLOT_INVALID,
                           "The value for %s holds a control character.", name);
-    struct saveslot_buffer line = {0};
-    saveslot_buffer_add_text(&line, name);
-    saveslot_buffer_add_text(&line, ": ");
-    struct curl_slist *headers = saveslot_buffer_add_text(&line, value)
-                                     ? curl_slist_append(request->headers, line.bytes)
-                                     : NULL;
-    if (headers)
-        request->headers = headers;
-    else
-        saveslot_no_memory(request->client);
-    saveslot_buffer_free(&line);
+    saveslot_keep_header(request->client, &request->headers, name, value);
+}
+
+void saveslot_keep_header(saveslot_client *client, struct saveslot_buffer *headers,
+                          const char *name, const char *value)
+{
+    size_t size = headers->size;
+    saveslot_buffer_add(headers, name, strlen(name) + 1);
+    if (!saveslot_buffer_add(headers, value, strlen(value) + 1)) {
+        headers->size = size;
+        saveslot_no_memory(client);
+    }
 }
 
 void saveslot_add_key(struct saveslot_request *request, const char *idempotency_key)
 {
     char made[SAVESLOT_KEY_BYTES];
     if (!idempotency_key || !*idempotency_key) {
-        if (saveslot_new_key(made) != SAVESLOT_OK)
-            saveslot_no_memory(request->client);
+        saveslot_host_new_key(&request->client->host, made);
         idempotency_key = made;
     }
-    if (saveslot_ok(request->client))
-        saveslot_add_header(request, "Idempotency-Key", idempotency_key);
+    saveslot_add_header(request, "Idempotency-Key", idempotency_key);
 }
 
 void saveslot_request_free(struct saveslot_request *request)
 {
     saveslot_buffer_free(&request->target);
+    saveslot_buffer_free(&request->headers);
     saveslot_buffer_free(&request->reply);
-    curl_slist_free_all(request->headers);
-    request->headers = NULL;
 }
 
 json_t *saveslot_exchange(struct saveslot_request *request, json_t *body)

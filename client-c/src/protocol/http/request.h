@@ -8,9 +8,9 @@
 struct saveslot_request {
     saveslot_client *client;
     const char *method;
-    struct saveslot_buffer target; /* the path and query */
-    struct curl_slist *headers;
-    bool conditional; /* 304 is an answer */
+    struct saveslot_buffer target;  /* the path and query */
+    struct saveslot_buffer headers; /* names and values, each with a NUL */
+    bool conditional;               /* 304 is an answer */
 
     /* The body is one of these, or absent. Sending a span advances the client's meter. */
     const char *json;
@@ -34,12 +34,15 @@ void saveslot_add_version(struct saveslot_request *request, const char *slot, co
 /* Both leave out a NULL value. */
 void saveslot_add_query(struct saveslot_request *request, const char *name, const char *value);
 void saveslot_add_header(struct saveslot_request *request, const char *name, const char *value);
-/* libcurl resends by itself when a kept connection dies, so every write has a key. */
+/* Appends to a list of names and values, unchecked. */
+void saveslot_keep_header(saveslot_client *client, struct saveslot_buffer *headers,
+                          const char *name, const char *value);
+/* HTTP libraries resend when a kept connection dies, so every write has a key. */
 void saveslot_add_key(struct saveslot_request *request, const char *idempotency_key);
 
 /* True for a 2xx. Otherwise the client has a problem. */
 bool saveslot_send(struct saveslot_request *request);
-/* A header of the client's latest reply, valid until the next look-up; or NULL. */
+/* A header of the client's latest reply, valid until the next request; or NULL. */
 const char *saveslot_header(saveslot_client *client, const char *name);
 void saveslot_request_free(struct saveslot_request *request);
 

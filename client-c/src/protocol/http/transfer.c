@@ -1,76 +1,98 @@
-/* Runs a request on libcurl, with a turn for the progress callback at least every TICK_MS. */
+/* Runs a request through the host's HTTP function. The thread that uses the client. */
 #include "client-c/src/protocol/http/request.h"
 
-#include "client-c/src/host/threads.h"
+#include "client-c/src/host/curl.h"
 
-#include <sodium.h>
+#include <assert.h>
 #include <string.h>
 
 enum {
-    TICK_MS = 100,
+    TICK_MS = 50,
+    MAX_REQUEST_HEADERS = 16,
+    MAX_REPLY_HEADER_BYTES = 1 << 20,
     MAX_REPLY_BYTES = 64 << 20,
-    ASK_FIRST_BYTES = 1 << 20, /* above this, `Expect` is worth its round trip */
-    IO_BYTES = 256 << 10,
 };
 
 struct transfer {
+    saveslot_http http;
     struct saveslot_request *request;
-    uint64_t sent_bytes;
-    char error[CURL_ERROR_SIZE];
+    uint64_t meter_start;
 };
 
-static curl_off_t count_of(CURL *curl, CURLINFO what)
+static saveslot_client *client_of(const saveslot_http *http)
 {
-    curl_off_t count = 0;
-    curl_easy_getinfo(curl, what, &count);
-    return count;
+    const struct transfer *transfer = http->library;
+    return transfer->request->client;
 }
 
-static int status_of(CURL *curl)
+static bool read_body(saveslot_http *http, uint64_t offset, void *bytes, size_t size)
 {
-    long status = 0;
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-    return (int)status;
-}
-
-static size_t on_read(char *bytes, size_t unit, size_t count, void *context)
-{
-    struct transfer *transfer = context;
-    saveslot_client *client = transfer->request->client;
-    const struct saveslot_span *span = &transfer->request->span;
-    uint64_t left = span->size - transfer->sent_bytes;
-    size_t size = left < unit * count ? (size_t)left : unit * count;
-    if (!saveslot_spool_read(client, span->spool, span->offset + transfer->sent_bytes, bytes, size))
-        return CURL_READFUNC_ABORT;
-    transfer->sent_bytes += size;
-    client->meter.done += size;
-    return size;
-}
-
-static int on_rewind(void *context, curl_off_t offset, int origin)
-{
-    struct transfer *transfer = context;
-    if (offset != 0 || origin != SEEK_SET)
-        return CURL_SEEKFUNC_CANTSEEK;
-    transfer->request->client->meter.done -= transfer->sent_bytes;
-    transfer->sent_bytes = 0;
-    return CURL_SEEKFUNC_OK;
-}
-
-static size_t on_write(char *bytes, size_t unit, size_t count, void *context)
-{
-    struct saveslot_request *request = context;
+    struct transfer *transfer = http->library;
+    const struct saveslot_request *request = transfer->request;
     saveslot_client *client = request->client;
-    size_t size = unit * count;
-    request->http_status = status_of(client->curl);
+    uint64_t body_size = transfer->http.body_size;
+    if (offset > body_size || size > body_size - offset)
+        saveslot_fail(client, SAVESLOT_INVALID, "The HTTP function read past the body's end.");
+    if (!saveslot_ok(client) || size == 0)
+        return saveslot_ok(client);
+    transfer->http.sent_bytes = offset + size;
+    if (request->json) {
+        memcpy(bytes, request->json + offset, size);
+        return true;
+    }
+    client->meter.done = transfer->meter_start + offset + size;
+    return saveslot_spool_read(client, request->span.spool, request->span.offset + offset, bytes,
+                               size);
+}
+
+static bool take_status(saveslot_http *http, int status)
+{
+    struct transfer *transfer = http->library;
+    transfer->request->http_status = status;
+    return saveslot_ok(client_of(http));
+}
+
+static bool take_header(saveslot_http *http, const char *name, const char *value)
+{
+    struct transfer *transfer = http->library;
+    saveslot_client *client = client_of(http);
+    if (client->reply_headers.size > MAX_REPLY_HEADER_BYTES)
+        saveslot_foreign_reply(client, transfer->request->http_status);
+    else
+        saveslot_keep_header(client, &client->reply_headers, name, value);
+    return saveslot_ok(client);
+}
+
+static bool take_body(saveslot_http *http, const void *bytes, size_t size)
+{
+    struct transfer *transfer = http->library;
+    struct saveslot_request *request = transfer->request;
+    saveslot_client *client = request->client;
+    if (!saveslot_ok(client) || size == 0)
+        return saveslot_ok(client);
+    transfer->http.received_bytes += size;
     if (request->receive && request->http_status / 100 == 2)
         request->receive(request->receiver, bytes, size);
-    else if (request->reply.size + size > MAX_REPLY_BYTES)
+    else if (size > MAX_REPLY_BYTES - request->reply.size)
         saveslot_foreign_reply(client, request->http_status);
     else if (!saveslot_buffer_add(&request->reply, bytes, size))
         saveslot_no_memory(client);
-    return saveslot_ok(client) ? size : 0;
+    return saveslot_ok(client);
 }
+
+static bool may_continue(saveslot_http *http)
+{
+    return saveslot_tick(client_of(http));
+}
+
+#ifdef SAVESLOT_NO_CURL
+static saveslot_http_result (*const run_default)(saveslot_http *) = NULL;
+#else
+static saveslot_http_result run_default(saveslot_http *http)
+{
+    return saveslot_curl_run(&client_of(http)->curl, http);
+}
+#endif
 
 static void add_common_headers(struct saveslot_request *request)
 {
@@ -84,93 +106,34 @@ static void add_common_headers(struct saveslot_request *request)
         saveslot_buffer_free(&value);
     }
     saveslot_add_header(request, "Save-Player", client->act_as_player);
-    if (!request->span.spool)
-        saveslot_add_header(request, "Content-Type", request->json ? "application/json" : "");
-    if (request->span.spool)
-        saveslot_add_header(request, "Expect",
-                            request->span.size > ASK_FIRST_BYTES ? "100-continue" : "");
+    if (request->json)
+        saveslot_add_header(request, "Content-Type", "application/json");
 }
 
-/*
- * Left to find the target itself, libcurl 7.88 drops the query if memory runs out, and with it a
- * deletion's base. But plain HTTP over a network may go through a proxy, which needs the whole URL.
- */
-static const char *target_of(const saveslot_client *client, const char *url)
+/* Reads the header at *offset of a list of names and values, and moves on. False at the end. */
+static bool next_header(const struct saveslot_buffer *list, size_t *offset,
+                        saveslot_http_header *header)
 {
-    bool is_direct = client->loopback || strncmp(url, "https:", 6) == 0;
-    return is_direct ? strchr(strstr(url, "//") + 2, '/') : NULL;
-}
-
-/* libcurl verifies TLS and follows no redirect unless it is told otherwise. */
-static bool configure(struct transfer *transfer, const char *url)
-{
-    struct saveslot_request *request = transfer->request;
-    saveslot_client *client = request->client;
-    /* curl_easy_reset() can run out of memory half way without saying so. Connections are kept. */
-    CURL *curl = curl_easy_init();
-    if (!curl)
+    if (*offset >= list->size)
         return false;
-    curl_easy_cleanup(client->curl);
-    client->curl = curl;
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->error);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, request->headers);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)client->connect_timeout_ms);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (client->stall_timeout_ms - 1) / 1000 + 1L);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_write);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, request);
-    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0));
-    if (request->receive)
-        curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)IO_BYTES);
-    /* Some proxies want a Content-Length on these even when there is no body. */
-    if (request->json || (request->method[0] == 'P' && !request->span.spool))
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->json ? request->json : "");
-    if (request->span.spool) {
-        curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
-        curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)request->span.size);
-        curl_easy_setopt(curl, CURLOPT_READFUNCTION, on_read);
-        curl_easy_setopt(curl, CURLOPT_READDATA, transfer);
-        curl_easy_setopt(curl, CURLOPT_SEEKFUNCTION, on_rewind);
-        curl_easy_setopt(curl, CURLOPT_SEEKDATA, transfer);
-    }
-    /* These copy their text, and so can fail. A proxy would carry loopback's plain HTTP away. */
-    return !curl_easy_setopt(curl, CURLOPT_URL, url) &&
-           !curl_easy_setopt(curl, CURLOPT_REQUEST_TARGET, target_of(client, url)) &&
-           !curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method) &&
-           !curl_easy_setopt(curl, CURLOPT_USERAGENT, "saveslot") &&
-           (request->receive || !curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "")) &&
-           (!client->loopback || !curl_easy_setopt(curl, CURLOPT_PROXY, "")) &&
-           (!client->ca_file ||
-            (!curl_easy_setopt(curl, CURLOPT_CAINFO, client->ca_file) &&
-             curl_easy_setopt(curl, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+    header->name = list->bytes + *offset;
+    header->value = header->name + strlen(header->name) + 1;
+    *offset = (size_t)(header->value - list->bytes) + strlen(header->value) + 1;
+    return true;
 }
 
-static CURLcode run(saveslot_client *client)
-{
-    CURLMcode code = curl_multi_add_handle(client->connections, client->curl);
-    for (int running = 1; !code && running && saveslot_tick(client);) {
-        code = curl_multi_perform(client->connections, &running);
-        if (!code && running)
-            code = curl_multi_poll(client->connections, NULL, 0, TICK_MS, NULL);
-    }
-    const CURLMsg *ended = curl_multi_info_read(client->connections, &(int){0});
-    CURLcode result = ended ? ended->data.result : CURLE_OUT_OF_MEMORY;
-    curl_multi_remove_handle(client->connections, client->curl);
-    return result;
-}
-
-static void judge(struct transfer *transfer, CURLcode code)
+static void judge(const struct transfer *transfer, saveslot_http_result result)
 {
     struct saveslot_request *request = transfer->request;
     saveslot_client *client = request->client;
-    const char *cause = transfer->error[0] ? transfer->error : curl_easy_strerror(code);
+    const char *cause = transfer->http.error[0] ? transfer->http.error : "the request failed";
     /* A proxy that refuses a body may hang up on the rest of it. */
-    bool answered = code == CURLE_OK || (request->http_status == 413 && request->span.spool);
+    bool answered =
+        result == SAVESLOT_HTTP_DONE || (request->http_status == 413 && request->span.spool);
 
-    if (code == CURLE_OUT_OF_MEMORY)
+    if (result == SAVESLOT_HTTP_NO_MEMORY)
         saveslot_no_memory(client);
-    else if (code == CURLE_SSL_CACERT_BADFILE)
+    else if (result == SAVESLOT_HTTP_BAD_CA_FILE)
         saveslot_fail(client, SAVESLOT_INVALID, "%s.", cause);
     else if (!answered)
         saveslot_fail(client, SAVESLOT_OFFLINE, "%s %s: %s.",
@@ -178,10 +141,52 @@ static void judge(struct transfer *transfer, CURLcode code)
                       client->server, cause);
     else if (request->http_status / 100 != 2)
         saveslot_judge_failure(request);
-    if (code == CURLE_PEER_FAILED_VERIFICATION)
+    if (result == SAVESLOT_HTTP_UNTRUSTED)
         client->problem.code = "untrusted_certificate";
-    if (code == CURLE_SSL_CACERT_BADFILE)
+    if (result == SAVESLOT_HTTP_BAD_CA_FILE)
         client->problem.code = "unreadable_ca_file";
+}
+
+static void run(struct saveslot_request *request, const char *url)
+{
+    saveslot_client *client = request->client;
+    saveslot_http_header headers[MAX_REQUEST_HEADERS];
+    size_t count = 0;
+    for (size_t offset = 0; next_header(&request->headers, &offset, &headers[count]); count++)
+        assert(count + 1 < MAX_REQUEST_HEADERS);
+    struct transfer transfer = {
+        .request = request,
+        .meter_start = client->meter.done,
+        .http = {.method = request->method,
+                 .url = url,
+                 .headers = headers,
+                 .header_count = count,
+                 .body_size = request->json ? strlen(request->json) : request->span.size,
+                 .ca_file = client->ca_file,
+                 .is_loopback = client->loopback,
+                 .may_compress = !request->receive,
+                 .connect_timeout_ms = client->connect_timeout_ms,
+                 .stall_timeout_ms = client->stall_timeout_ms,
+                 .read_body = read_body,
+                 .reply_status = take_status,
+                 .reply_header = take_header,
+                 .reply_body = take_body,
+                 .may_continue = may_continue,
+                 .run_default = run_default,
+                 .library = &transfer}};
+    saveslot_http *http = &transfer.http;
+    saveslot_buffer_free(&client->reply_headers);
+    request->http_status = 0;
+
+    saveslot_http_result result =
+        client->host.http ? client->host.http(client->host.user, http) : http->run_default(http);
+    http->error[sizeof http->error - 1] = '\0';
+    request->connected = result == SAVESLOT_HTTP_DONE || result == SAVESLOT_HTTP_CUT;
+    client->traffic.requests++;
+    client->traffic.sent_bytes += request->connected ? http->sent_bytes : 0;
+    client->traffic.received_bytes += http->received_bytes;
+    if (saveslot_ok(client))
+        judge(&transfer, result);
 }
 
 bool saveslot_send(struct saveslot_request *request)
@@ -190,44 +195,32 @@ bool saveslot_send(struct saveslot_request *request)
     if (!client->server)
         saveslot_fail(client, SAVESLOT_INVALID, "This client failed to open.");
     add_common_headers(request);
-    if (!saveslot_ok(client))
+    if (!saveslot_tick(client))
         return false;
 
-    struct transfer transfer = {.request = request};
     struct saveslot_buffer url = {0};
     saveslot_buffer_add_text(&url, client->server);
-    bool ready =
-        saveslot_buffer_add_text(&url, request->target.bytes) && configure(&transfer, url.bytes);
-    saveslot_buffer_free(&url);
-    CURLcode code = ready ? run(client) : CURLE_OUT_OF_MEMORY;
-    curl_easy_setopt(client->curl, CURLOPT_ERRORBUFFER, NULL);
-
-    if (!ready) {
+    if (saveslot_buffer_add_text(&url, request->target.bytes))
+        run(request, url.bytes);
+    else
         saveslot_no_memory(client);
-        return false;
-    }
-    long header_bytes = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_REQUEST_SIZE, &header_bytes);
-    request->connected = header_bytes > 0;
-    request->http_status = status_of(client->curl);
-    client->traffic.requests++;
-    client->traffic.sent_bytes += (uint64_t)count_of(client->curl, CURLINFO_SIZE_UPLOAD_T);
-    client->traffic.received_bytes += (uint64_t)count_of(client->curl, CURLINFO_SIZE_DOWNLOAD_T);
-    if (saveslot_ok(client))
-        judge(&transfer, code);
+    saveslot_buffer_free(&url);
     return saveslot_ok(client);
 }
 
 const char *saveslot_header(saveslot_client *client, const char *name)
 {
-    struct curl_header *header;
-    if (curl_easy_header(client->curl, name, 0, CURLH_HEADER, -1, &header))
-        return NULL;
-    /* The server sends only printable ASCII, and tags are kept and sent back as text. */
-    for (const char *at = header->value; *at; at++)
-        if (*at < ' ' || *at > '~')
-            return NULL;
-    return header->value;
+    saveslot_http_header header;
+    for (size_t offset = 0; next_header(&client->reply_headers, &offset, &header);) {
+        if (!saveslot_same_letters(header.name, name, SIZE_MAX))
+            continue;
+        /* The server sends only printable ASCII, and tags are kept and sent back as text. */
+        for (const char *at = header.value; *at; at++)
+            if (*at < ' ' || *at > '~')
+                return NULL;
+        return header.value;
+    }
+    return NULL;
 }
 
 bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *patience,
@@ -239,11 +232,12 @@ bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *
     if (!may_pass || !patience->begun)
         return false;
 
-    int64_t now_ms = saveslot_clock_ms();
+    const saveslot_host *host = &client->host;
+    int64_t now_ms = saveslot_host_monotonic_ms(host);
     if (advanced || patience->failures == 0)
         *patience = (struct saveslot_patience){true, 0, now_ms + client->resume_timeout_ms};
     uint32_t step_ms = 25U << (patience->failures < 6 ? patience->failures : 6);
-    int64_t until_ms = now_ms + step_ms + randombytes_uniform(step_ms) +
+    int64_t until_ms = now_ms + step_ms + saveslot_host_random_below(host, step_ms) +
                        (int64_t)client->problem.retry_after_seconds * 1000;
     patience->failures++;
     if (until_ms > patience->deadline_ms)
@@ -252,8 +246,8 @@ bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *
     saveslot_clear_problem(client);
     struct saveslot_meter meter = client->meter;
     client->meter = (struct saveslot_meter){.phase = SAVESLOT_WAITING};
-    for (; now_ms < until_ms && saveslot_tick(client); now_ms = saveslot_clock_ms())
-        saveslot_sleep_ms(until_ms - now_ms < TICK_MS ? until_ms - now_ms : TICK_MS);
+    for (; now_ms < until_ms && saveslot_tick(client); now_ms = saveslot_host_monotonic_ms(host))
+        saveslot_host_sleep_ms(host, until_ms - now_ms < TICK_MS ? until_ms - now_ms : TICK_MS);
     client->meter = meter;
     return saveslot_ok(client);
 }
