@@ -2,6 +2,7 @@
 
 #include "client-c/src/engine/base/handle.h"
 
+#include <assert.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +144,42 @@ static void account_function(sqlite3_context *context, int count, sqlite3_value 
     sqlite3_result_int64(context, sync->account);
 }
 
+/* These stand in for SQLite's own functions, so that they too follow the handle's host. */
+
+static void random_function(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count, (void)arguments;
+    int64_t number;
+    saveslot_host_random(sqlite3_user_data(context), &number, sizeof number);
+    sqlite3_result_int64(context, number);
+}
+
+static void randomblob_function(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    unsigned char bytes[64];
+    size_t size = (size_t)sqlite3_value_int(arguments[0]);
+    assert(size <= sizeof bytes);
+    saveslot_host_random(sqlite3_user_data(context), bytes, size);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite's constant */
+    sqlite3_result_blob(context, bytes, (int)size, SQLITE_TRANSIENT);
+}
+
+static void unixepoch_function(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    (void)count, (void)arguments;
+    sqlite3_result_int64(context, saveslot_host_wall_ms(sqlite3_user_data(context)) / 1000);
+}
+
+static void add_host_function(struct task *task, const char *name, int argument_count,
+                              void (*function)(sqlite3_context *, int, sqlite3_value **))
+{
+    saveslot_sync *sync = task->sync;
+    saveslot_db_check(task, sqlite3_create_function(sync->database->connection, name,
+                                                    argument_count, SQLITE_UTF8,
+                                                    &sync->options.host, function, NULL, NULL));
+}
+
 void saveslot_db_open(struct task *task, const char *path)
 {
     saveslot_sync *sync = task->sync;
@@ -159,6 +196,9 @@ void saveslot_db_open(struct task *task, const char *path)
     saveslot_db_check(task, sqlite3_create_function(sync->database->connection, "account", 0,
                                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, sync,
                                                     account_function, NULL, NULL));
+    add_host_function(task, "random", 0, random_function);
+    add_host_function(task, "randomblob", 1, randomblob_function);
+    add_host_function(task, "unixepoch", 0, unixepoch_function);
     /* An exclusive log needs no shared memory, which network drives and consoles lack. */
     saveslot_db_script(task, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 8192;"
                              "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"

@@ -11,7 +11,7 @@
 int64_t saveslot_store_add_account(struct task *task)
 {
     char key[SAVESLOT_KEY_BYTES];
-    saveslot_task_found_memory(task, saveslot_new_key(key) == SAVESLOT_OK);
+    saveslot_host_new_key(&task->sync->options.host, key);
     return QUERY_VALUE(task, "INSERT INTO accounts (device_key) VALUES (?) RETURNING id",
                        SQL_TEXT(key))
         .integer;
