@@ -1,9 +1,9 @@
 /* The parts of tests/support that differ on Windows. Its folders are left to the script. */
 #include "tests/support/support.h"
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/base/paths.h"
 #include "client-c/src/host/files.h"
+#include "common/buffer.h"
 #include "tests/client/between.h"
 
 #include <stdlib.h>

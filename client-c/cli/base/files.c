@@ -3,10 +3,10 @@
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/output.h"
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/base/hash.h"
 #include "client-c/src/base/paths.h"
 #include "client-c/src/host/files.h"
+#include "common/buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "client-c/cli/base/memory.h"
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/base/text.h"
+#include "common/buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/options.h"
-#include "client-c/src/base/buffer.h"
+#include "common/buffer.h"
 
 #include <errno.h>
 #include <inttypes.h>

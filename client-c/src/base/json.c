@@ -1,8 +1,6 @@
 #include "client-c/src/base/json.h"
 
-#include "client-c/src/base/buffer.h"
-#include "client-c/src/base/number.h"
-
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,6 +8,24 @@
 enum {
     MARK_BYTES = sizeof MARK - 1
 };
+
+static json_t *parse(const char *text, size_t size, bool numbers_as_text)
+{
+    struct saveslot_json_reading reading = {.numbers_as_text = numbers_as_text};
+    json_t *json = saveslot_json_read(&reading, text, size);
+    errno = reading.outcome == SAVESLOT_JSON_NO_MEMORY ? ENOMEM : 0;
+    return json;
+}
+
+json_t *saveslot_json_parse(const char *text, size_t size)
+{
+    return parse(text, size, true);
+}
+
+json_t *saveslot_json_parse_reals(const char *text, size_t size)
+{
+    return parse(text, size, false);
+}
 
 static bool starts_with(const char *at, const char *end, const char *prefix)
 {

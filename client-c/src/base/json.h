@@ -6,9 +6,8 @@
 #ifndef SAVESLOT_BASE_JSON_H
 #define SAVESLOT_BASE_JSON_H
 
+#include "common/json.h"
 #include "saveslot.h"
-
-#include <jansson.h>
 
 /* Accepts any value, and a BOM. NULL if the text is not JSON, or with errno ENOMEM. */
 json_t *saveslot_json_parse(const char *text, size_t size);
@@ -19,8 +18,7 @@ char *saveslot_json_dump(const json_t *json);
 
 /* Unset if the value is no number. */
 saveslot_number saveslot_json_as_number(const json_t *value);
-/* Whether the text is a number in JSON's grammar, as it must be for the second. */
-bool saveslot_json_is_number(const char *text);
+/* The text must be a number in JSON's grammar. */
 json_t *saveslot_json_from_number(saveslot_number number);
 
 /* A member, borrowed; NULL, unset, 0 or false if it is absent or of another type. */

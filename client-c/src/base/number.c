@@ -1,6 +1,5 @@
 /* Numbers as text. Nothing here shows the C library a decimal point, so no locale can matter. */
-#include "client-c/src/base/number.h"
-
+#include "common/json.h"
 #include "saveslot.h"
 
 #include <float.h>
@@ -41,32 +40,6 @@ saveslot_number saveslot_number_from_double(double value)
         if (saveslot_number_to_double(with_digits(value, digits)) == value)
             return with_digits(value, digits);
     return with_digits(value, 17);
-}
-
-/* 1.25e3 is read as 125e1. Digits past the first MAX_DIGITS only move the point. */
-double saveslot_decimal_value(const char *text)
-{
-    enum {
-        MAX_DIGITS = 64,
-        MAX_EXPONENT = 1 << 29
-    };
-    char plain[MAX_DIGITS + 24] = {*text == '-' ? '-' : '+', '0'};
-    size_t size = 2;
-    long shift = 0;
-    bool in_fraction = false;
-    for (text += *text == '-'; *text == '.' || (*text >= '0' && *text <= '9'); text++) {
-        if (*text == '.') {
-            in_fraction = true;
-            continue;
-        }
-        shift += (size == MAX_DIGITS) - in_fraction;
-        if (size < MAX_DIGITS && (size > 2 || *text != '0'))
-            plain[size++] = *text;
-    }
-    long exponent = *text == 'e' || *text == 'E' ? strtol(text + 1, NULL, 10) : 0;
-    bool is_extreme = exponent < -MAX_EXPONENT || exponent > MAX_EXPONENT;
-    snprintf(plain + size, sizeof plain - size, "e%ld", is_extreme ? exponent : exponent + shift);
-    return strtod(plain, NULL);
 }
 
 double saveslot_number_to_double(saveslot_number number)

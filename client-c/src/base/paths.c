@@ -1,7 +1,7 @@
 #include "client-c/src/base/paths.h"
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/host/files.h"
+#include "common/buffer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

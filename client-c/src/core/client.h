@@ -6,9 +6,9 @@
 #ifndef SAVESLOT_CORE_CLIENT_H
 #define SAVESLOT_CORE_CLIENT_H
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/base/text.h"
 #include "client-c/src/host/host.h"
+#include "common/buffer.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "client-c/src/core/result.h"
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/core/client.h"
+#include "common/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

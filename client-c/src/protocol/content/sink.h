@@ -2,8 +2,8 @@
 #ifndef SAVESLOT_CONTENT_SINK_H
 #define SAVESLOT_CONTENT_SINK_H
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/protocol/content/content.h"
+#include "common/buffer.h"
 
 #include <zstd.h>
 

@@ -2,8 +2,8 @@
 #ifndef SAVESLOT_HTTP_SPOOL_H
 #define SAVESLOT_HTTP_SPOOL_H
 
-#include "client-c/src/base/buffer.h"
 #include "client-c/src/core/client.h"
+#include "common/buffer.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "client-c/src/base/buffer.h"
+#include "common/buffer.h"
 
 #include <stdint.h>
 #include <stdlib.h>
