@@ -428,6 +428,8 @@ paths:
         - $ref: '#/components/parameters/Progress'
         - $ref: '#/components/parameters/Meta'
         - $ref: '#/components/parameters/PlayedAt'
+        - $ref: '#/components/parameters/SaveAgeMs'
+        - $ref: '#/components/parameters/Playthrough'
         - $ref: '#/components/parameters/Permadeath'
         - $ref: '#/components/parameters/AllowDowngrade'
       requestBody: {$ref: '#/components/requestBodies/Save'}
@@ -492,8 +494,8 @@ paths:
       summary: Delete a slot
       description: >-
         Needs a base, and `resolves` for each open conflict. Leaves a tombstone that names the
-        device; a write with `from` undeletes for 30 days. A permadeath slot is purged, by a delete
-        based on any version of its run; a conflict that was never part of the run stays open.
+        device; a write with `from` undeletes for 30 days. A death ends one permadeath run: see
+        `ends`. Without that, a delete based on any version of the head's run is its death.
         Here `head` and `*` also name a tombstone, so that a deleted slot can be purged.
       parameters:
         - $ref: '#/components/parameters/IfMatch'
@@ -501,6 +503,7 @@ paths:
         - $ref: '#/components/parameters/Base'
         - $ref: '#/components/parameters/Resolves'
         - $ref: '#/components/parameters/Purge'
+        - $ref: '#/components/parameters/Ends'
       responses:
         '204': {$ref: '#/components/responses/Deleted'}
         '404':
@@ -508,7 +511,7 @@ paths:
           description: '`slot_not_found`, or `version_not_found`.'
         '409':
           $ref: '#/components/responses/Problem'
-          description: '`open_conflicts` (with `conflicts`), or `stale_key`.'
+          description: '`open_conflicts` (with `conflicts`), `stale_key`, or `permadeath_fixed` (`ends` names no run).'
         '410': {$ref: '#/components/responses/Gone'}
         '412': {$ref: '#/components/responses/StaleBase'}
         '422':
@@ -547,6 +550,7 @@ paths:
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/ContentEncoding'
         - $ref: '#/components/parameters/SaveUpload'
+        - $ref: '#/components/parameters/SaveAgeMs'
       requestBody: {$ref: '#/components/requestBodies/Manifest'}
       responses:
         '200': {$ref: '#/components/responses/Written'}
@@ -1383,6 +1387,33 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`game_not_found` or `player_not_found`.'
         default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/players/{player}/slots/{slot}/revive:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - $ref: '#/components/parameters/Player'
+      - $ref: '#/components/parameters/Slot'
+    post:
+      tags: [Support]
+      operationId: reviveRun
+      summary: Bring a dead run back
+      description: >-
+        A dead run's last version is kept for `displaced_days`, unless the quota needs its room. It
+        returns as a new playthrough: as the head, or as a conflict if the slot has a live one.
+      security: [{adminToken: []}]
+      parameters:
+        - name: version
+          in: query
+          description: A version that is listed with `ended_at`. By default, the one that ended last.
+          schema: {$ref: '#/components/schemas/VersionName'}
+      responses:
+        '201': {$ref: '#/components/responses/Created'}
+        '202': {$ref: '#/components/responses/KeptAside'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`, `player_not_found`, or `version_not_found` (no such run is kept).'
+        '409': {$ref: '#/components/responses/WriteConflict'}
+        '413': {$ref: '#/components/responses/OverLimit'}
+        default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/rollbacks:
     parameters:
       - $ref: '#/components/parameters/Game'
@@ -1555,6 +1586,8 @@ paths:
         - $ref: '#/components/parameters/Progress'
         - $ref: '#/components/parameters/Meta'
         - $ref: '#/components/parameters/PlayedAt'
+        - $ref: '#/components/parameters/SaveAgeMs'
+        - $ref: '#/components/parameters/Playthrough'
         - $ref: '#/components/parameters/Permadeath'
         - $ref: '#/components/parameters/AllowDowngrade'
       requestBody: {$ref: '#/components/requestBodies/Save'}
@@ -1582,6 +1615,7 @@ paths:
         - $ref: '#/components/parameters/Base'
         - $ref: '#/components/parameters/Resolves'
         - $ref: '#/components/parameters/Purge'
+        - $ref: '#/components/parameters/Ends'
       responses:
         '204': {$ref: '#/components/responses/Deleted'}
         '404': {$ref: '#/components/responses/NoSuchTemplate'}
@@ -1625,6 +1659,7 @@ paths:
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/ContentEncoding'
         - $ref: '#/components/parameters/SaveUpload'
+        - $ref: '#/components/parameters/SaveAgeMs'
       requestBody: {$ref: '#/components/requestBodies/Manifest'}
       responses:
         '200': {$ref: '#/components/responses/Written'}
@@ -1782,6 +1817,7 @@ components:
     Playtime: {name: playtime, in: query, schema: {$ref: '#/components/schemas/Measure'}}
     Progress: {name: progress, in: query, schema: {$ref: '#/components/schemas/Measure'}}
     PlayedAt: {name: played_at, in: query, schema: {$ref: '#/components/schemas/PlayedAt'}}
+    Playthrough: {name: playthrough, in: query, schema: {$ref: '#/components/schemas/Playthrough'}}
     Permadeath: {name: permadeath, in: query, schema: {$ref: '#/components/schemas/Permadeath'}}
     AllowDowngrade: {name: allow_downgrade, in: query, schema: {$ref: '#/components/schemas/AllowDowngrade'}}
     Meta:
@@ -1795,6 +1831,21 @@ components:
       in: query
       description: Erases the history too.
       schema: {type: boolean, default: false}
+    Ends:
+      name: ends
+      in: query
+      description: >-
+        The `playthrough` of a run that died, wherever that is and even if it was never sent. It needs
+        no base, is safe to repeat, and makes later saves of the run `slot_purged`. `none` deletes
+        the slot and ends no run.
+      schema: {$ref: '#/components/schemas/Playthrough'}
+    SaveAgeMs:
+      name: Save-Age-Ms
+      in: header
+      description: >-
+        How long ago the save was played, by the device's own clock. Unless the write states
+        `played_at`, that follows from this. A repeat may give another age.
+      schema: {type: integer, format: int64, minimum: 0, maximum: 9999999999999}
     SavePlayer:
       name: Save-Player
       in: header
@@ -2041,10 +2092,12 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/KeptAside'}
     Deleted:
-      description: Deleted. `Save-Rev` names the tombstone.
+      description: Deleted.
       headers:
-        ETag: {$ref: '#/components/headers/ETag'}
-        Save-Rev: {$ref: '#/components/headers/SaveRev'}
+        ETag: {description: 'The tombstone''s `rev`, in quotes.', schema: {type: string}}
+        Save-Rev:
+          description: The tombstone's `rev`. Absent if a death left the head as it was.
+          schema: {$ref: '#/components/schemas/Rev'}
     File:
       description: The file's bytes.
       headers:
@@ -2139,12 +2192,14 @@ components:
         - `format_downgrade`: the `format` is below the head's
         - `missing_content`: send the content that `missing` lists
         - `too_many_conflicts`: a slot holds 100 at most
-        - `permadeath_fixed`: the flag can't change while the slot lives
+        - `permadeath_fixed`: the flag can't change within a playthrough
         - `shared_file_in_use`: a template can't drop a file that a slot links to
         - `stale_key`: a later key of this stream was used, or the first reply is no longer kept
       content: *problem
     Gone:
-      description: '`version_gone` (thinned or purged), or `slot_purged` (the base was purged).'
+      description: >-
+        `version_gone` (thinned or purged, or with `"ended": true` of a dead run), or `slot_purged`
+        (the run has ended, or the base was purged).
       content: *problem
     StaleBase:
       description: '`stale_base`: the slot has moved on to `head`. Nothing was stored.'
@@ -2196,6 +2251,7 @@ components:
         head:
           description: The slot's head or tombstone, or null if the slot doesn't exist.
           oneOf: [{$ref: '#/components/schemas/VersionSummary'}, {type: 'null'}]
+        ended: {type: boolean, const: true, description: The version is of a dead run.}
         missing: {type: array, items: {$ref: '#/components/schemas/Sha256'}}
         conflicts: {type: array, items: {$ref: '#/components/schemas/Rev'}}
         pointer: {type: string, description: A JSON Pointer into the request.}
@@ -2454,10 +2510,17 @@ components:
       additionalProperties: true
       description: The game's own JSON, of up to 16 KiB. Its numbers come back unchanged.
     PlayedAt: {type: [string, 'null'], format: date-time, description: For display only.}
+    Playthrough:
+      type: string
+      pattern: '^[A-Za-z0-9_-]{1,64}$'
+      description: >-
+        Names a line of saves from one "new game", within a slot. A write may make one up, other than
+        `none`. If it sends none, the server infers it.
+      examples: [3f9c2a71d04b]
     Permadeath:
       type: boolean
       description: >-
-        Fixed when the slot is created. Its player sees only the head and open conflicts, and can
+        Fixed by a playthrough's first save. Its player sees only the head and open conflicts, and can
         neither restore nor copy it.
     AllowDowngrade: {type: boolean, default: false, description: Lets `format` go down.}
     Encoding:
@@ -2483,6 +2546,7 @@ components:
         progress: {$ref: '#/components/schemas/Measure'}
         meta: {$ref: '#/components/schemas/Meta'}
         played_at: {$ref: '#/components/schemas/PlayedAt'}
+        playthrough: {$ref: '#/components/schemas/Playthrough'}
         permadeath: {$ref: '#/components/schemas/Permadeath'}
         allow_downgrade: {$ref: '#/components/schemas/AllowDowngrade'}
         files:
@@ -2537,12 +2601,13 @@ components:
       type: object
       required: [slot, version, rev, parent, saved_at, played_at, device, label, format, build,
                  playtime, progress, meta, size, pinned, permadeath, conflict, deleted, ancestor,
-                 template, template_rev]
+                 template, template_rev, playthrough]
       properties:
         slot: {$ref: '#/components/schemas/SlotName'}
         version: {type: integer, minimum: 1, description: 'Counts up, also across a delete.'}
         rev: {$ref: '#/components/schemas/Rev'}
         parent: {type: [string, 'null'], description: The `rev` that this one followed.}
+        playthrough: {$ref: '#/components/schemas/Playthrough'}
         saved_at: {$ref: '#/components/schemas/Time'}
         played_at: {$ref: '#/components/schemas/PlayedAt'}
         device: {type: [string, 'null'], description: The device that wrote it.}
@@ -2554,7 +2619,10 @@ components:
         meta: {$ref: '#/components/schemas/Meta'}
         size: {type: integer, minimum: 0, description: The plain bytes of all its files.}
         pinned: {type: boolean}
-        permadeath: {type: boolean}
+        permadeath: {type: boolean, description: 'On a tombstone, that it is the death of its playthrough.'}
+        ended_at:
+          $ref: '#/components/schemas/Time'
+          description: Only on the last version of a dead run, which operators alone see.
         conflict: {type: boolean, description: This is an open conflict.}
         deleted: {type: boolean, description: This is a tombstone.}
         ancestor:
@@ -2587,6 +2655,7 @@ components:
           version: 7
           rev: 7-9f2c41d0
           parent: 6-51aa07e3
+          playthrough: 3f9c2a71d04b
           saved_at: '2027-01-02T03:04:05.678Z'
           played_at: null
           device: Deck

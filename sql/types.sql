@@ -31,7 +31,7 @@ CREATE TYPE precondition AS (
     resolves text[]
 );
 
--- A write as decoded: what an idempotency key's fingerprint covers.
+-- A write as decoded.
 CREATE TYPE draft AS (
     slot text,
     is_put boolean,
@@ -50,7 +50,9 @@ CREATE TYPE draft AS (
     template text,
     paths text[],
     hashes bytea[],
-    shared boolean[]
+    shared boolean[],
+    playthrough text,
+    age_ms bigint -- how long before the request began it was played
 );
 
 -- A call's progress. Each group of arrays has one element for each item, and is null without any.

@@ -99,6 +99,8 @@ static const struct command {
      "Get a token for an external id's player"},
     {"admin player erase", "PLAYER", run_player_erase, ACCESS_ADMIN, "yes",
      "Erase a player and all their data"},
+    {"admin player revive", "PLAYER SLOT", run_player_revive, ACCESS_ADMIN, "version",
+     "Bring back the run that died last in a slot"},
     {"admin stat set", "PLAYER STAT[:SCOPE]=N", run_stat_set, ACCESS_ADMIN, "",
      "Set a stat, past its rules"},
     {"admin stat reset", "PLAYER STAT[:SCOPE]", run_stat_reset, ACCESS_ADMIN, "",

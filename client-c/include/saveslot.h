@@ -395,13 +395,15 @@ typedef struct saveslot_file {
 
 typedef struct saveslot_version {
     const char *slot, *rev, *parent;
+    const char *playthrough; /* the id of its line of saves, within the slot */
     int64_t version;
     const char *saved_at, *played_at, *device, *label, *build;
     const char *meta; /* a JSON object */
     int32_t format;
     saveslot_number playtime, progress;
     uint64_t size;
-    bool pinned, permadeath;
+    bool pinned;
+    bool permadeath;      /* on a tombstone: it is the death of its playthrough */
     bool deleted;         /* a tombstone */
     bool conflict;        /* stored beside the head, and not yet resolved */
     const char *ancestor; /* of an open conflict and the head, if the server still holds it */
@@ -490,8 +492,15 @@ typedef struct saveslot_write {
     const char *const *resolves; /* the open conflicts that this write settles */
     size_t resolve_count;
 
+    /*
+     * The id of the playthrough that this save belongs to. For a new game, make one up: 1 to 64
+     * letters, digits, '-' or '_'. With NULL, the server infers it. Take the next from the result.
+     */
+    const char *playthrough;
+
     const char *label, *build, *played_at;
-    const char *meta; /* a JSON object */
+    saveslot_number age_ms; /* how long ago it was played; the server works out `played_at` */
+    const char *meta;       /* a JSON object */
     int32_t format;
     saveslot_number playtime, progress;
     bool permadeath, allow_downgrade;
@@ -530,16 +539,23 @@ SAVESLOT_API saveslot_status saveslot_pin(saveslot_client *client, const char *s
                                           const char *version, bool pinned,
                                           saveslot_version **result);
 
+#define SAVESLOT_ENDS_NONE "none"
+
 typedef struct saveslot_deletion {
-    const char *base;            /* required: the rev being deleted */
+    const char *base;            /* the rev being deleted */
     const char *const *resolves; /* every open conflict */
     size_t resolve_count;
     bool purge; /* erase the history too */
     const char *idempotency_key;
+    /*
+     * The playthrough of the run that died, which needs no base; or SAVESLOT_ENDS_NONE. With NULL,
+     * deleting a permadeath head is its death.
+     */
+    const char *ends;
 } saveslot_deletion;
 
 typedef struct saveslot_tombstone {
-    const char *rev; /* NULL if none is left */
+    const char *rev; /* NULL if the slot's head is no tombstone */
 } saveslot_tombstone;
 
 SAVESLOT_API saveslot_status saveslot_delete(saveslot_client *client, const char *slot,

@@ -61,7 +61,7 @@ static bool run_requested(struct runner *runner)
 static bool run_upkeep(struct runner *runner)
 {
     static const char *const functions[] = {"expire_upload", "expire_deleted_slot",
-                                            "expire_short_lived", "survey_step"};
+                                            "expire_dead_run", "expire_short_lived", "survey_step"};
     bool succeeded = true;
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         succeeded &= run_steps(runner, functions[i], db_record(NULL, 0));

@@ -1,4 +1,4 @@
-/* Several games in one slot: each version belongs to one, and a death takes only its own. */
+/* Playthroughs: each version belongs to one, a death takes only its own, and can be undone. */
 #include "tests/api/steps.h"
 
 #define BRIEF_HISTORY "{'history': {'versions': 1, 'hours': 0, 'days': 0}}"
@@ -107,4 +107,224 @@ TEST(a_run_is_not_copied_to_a_conflict_of_its_own)
         403, "permadeath");
     expect_problem(post(player, "a", "{'from': {'version': 'head'}, 'base': 2, 'label': 'x'}"), 403,
                    "permadeath");
+}
+
+static struct reply delete_a(struct caller player, const char *query)
+{
+    return call(player, textf("DELETE /v1/slots/a?%s", query));
+}
+
+/* Version 1 is the run "x" at the head, and version 2 the run "y" beside it. */
+static struct caller with_two_runs(void)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a?permadeath=true&playthrough=x", "x"), 201);
+    expect(put(player, "a?permadeath=true&playthrough=y&on_conflict=keep", "y"), 202);
+    return player;
+}
+
+TEST(every_version_shows_its_playthrough_whether_named_or_inferred)
+{
+    struct caller player = new_guest();
+    const char *first = field(put(player, "a", "one"), "playthrough");
+    ck_assert_str_eq(field(put(player, "a?base=1", "two"), "playthrough"), first);
+    expect(put(player, "a?base=2&playthrough=Mine_2&permadeath=true", "a new game"), 200);
+    expect_json(put(player, "a?base=3", "later"), 200,
+                "{'playthrough': 'Mine_2', 'permadeath': true}");
+    expect(delete_a(player, "base=4&ends=none"), 204);
+    expect_json(call(player, "GET /v1/slots?deleted=true"), 200,
+                "{'slots': [{'deleted': true, 'playthrough': 'Mine_2', 'permadeath': false}]}");
+    ck_assert_str_eq(fields(list_versions(player, "a"), "versions", "playthrough"),
+                     textf("%s,%s", first, first));
+    ck_assert_str_ne(field(put(player, "a", "a third game"), "playthrough"), first);
+}
+
+static const char *const bad_ids[] = {"", "None", "a%20b", "a,b", "%C3%A9"};
+
+TEST_EACH(a_malformed_id_is_refused, bad_ids)
+{
+    expect_problem(put(new_guest(), textf("a?playthrough=%s", bad_ids[row]), "x"), 400,
+                   "invalid_field");
+}
+
+TEST(a_named_playthrough_is_believed_over_the_bytes_and_the_device)
+{
+    struct caller player = with_two_runs();
+    expect_json(put(player, "a?base=1&resolves=2&playthrough=x", "y"), 200, "{'playthrough': 'x'}");
+    expect(delete_a(player, "ends=y"), 204);
+    expect_text(load(player, "a"), "y");
+}
+
+TEST(the_death_of_a_side_leaves_the_head)
+{
+    struct caller player = with_two_runs();
+    for (int i = 0; i < 2; i++)
+        ck_assert_ptr_null(header(expect(delete_a(player, "ends=y&base=1"), 204), "save-rev"));
+    expect_json(call(player, "GET /v1/slots"), 200, "{'slots': [{'version': 1, 'conflicts': 0}]}");
+    expect_json(describe(player, "a", "2"), 410, "{'code': 'version_gone', 'ended': true}");
+    expect_problem(put(player, "a?base=1&playthrough=y", "y, later"), 410, "slot_purged");
+    expect_problem(put(player, "a?base=2&on_conflict=keep", "y, later"), 410, "slot_purged");
+    expect_text(load(player, "a"), "x");
+}
+
+TEST(the_death_of_the_head_leaves_a_side)
+{
+    struct caller player = with_two_runs();
+    const char *tombstone = header(expect(delete_a(player, "ends=x"), 204), "save-rev");
+    expect_json(call(player, "GET /v1/slots"), 200,
+                textf("{'slots': [{'rev': '%s', 'playthrough': 'x', 'permadeath': true,"
+                      " 'conflicts': 1}]}",
+                      tombstone));
+    expect_json(put(player, "a?base=3&resolves=2&playthrough=y", "y, later"), 201,
+                "{'permadeath': true}");
+    expect(delete_a(player, "ends=x"), 204);
+    expect_text(load(player, "a"), "y, later");
+}
+
+TEST(a_run_that_was_never_sent_stays_dead)
+{
+    struct caller player = new_guest();
+    expect(delete_a(player, "ends=x"), 204);
+    expect_problem(put(player, "a?permadeath=true&playthrough=x", "x"), 410, "slot_purged");
+    expect(put(player, "b?permadeath=true&playthrough=x", "another slot's x"), 201);
+    ck_assert_str_eq(fields(call(player, "GET /v1/slots?deleted=true"), "slots", "slot"), "b");
+}
+
+TEST(only_a_run_can_end_and_a_death_purges_nothing_else)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a?playthrough=x", "ordinary"), 201);
+    expect_problem(delete_a(player, "ends=x"), 409, "permadeath_fixed");
+    expect_problem(delete_a(player, "ends=y&purge=true"), 400, "invalid_field");
+    expect_text(load(player, "a"), "ordinary");
+}
+
+TEST(a_delete_that_ends_no_run_is_an_ordinary_one)
+{
+    struct caller player = with_two_runs();
+    expect(put(player, "a?base=1", "x, later"), 200);
+    expect_problem(delete_a(player, "ends=none&base=1"), 412, "stale_base");
+    expect_problem(delete_a(player, "ends=none&base=3"), 409, "open_conflicts");
+    expect(delete_a(player, "ends=none&base=3&resolves=2"), 204);
+    expect_json(put(player, "a?base=3&playthrough=x&on_conflict=keep", "x, offline"), 202,
+                "{'conflict': true, 'permadeath': true}");
+}
+
+TEST(two_runs_with_the_same_bytes_stay_two_but_ordinary_saves_are_one)
+{
+    struct caller player = with_two_runs();
+    expect_json(put(player, "a?permadeath=true&playthrough=z&on_conflict=keep", "x"), 202,
+                "{'version': 3, 'playthrough': 'z'}");
+    expect(put(player, "b?playthrough=x", "the same"), 201);
+    expect_json(put(player, "b?playthrough=y&on_conflict=keep", "the same"), 200,
+                "{'version': 1, 'playthrough': 'x'}");
+}
+
+TEST(a_run_is_not_copied_under_another_id)
+{
+    expect_problem(
+        post(with_two_runs(), "a", "{'base': 1, 'from': {'version': 2}, 'playthrough': 'z'}"), 403,
+        "permadeath");
+}
+
+TEST(a_run_that_its_replacer_never_saw_stays_as_a_conflict)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a?permadeath=true&playthrough=x", "x"), 201);
+    expect(put(player, "a?base=head&playthrough=y", "y"), 200);
+    expect_json(describe(player, "a", "1"), 200, "{'conflict': true}");
+}
+
+static struct reply revive(struct caller player, const char *query)
+{
+    return manage(player.game, "POST", textf("/players/%s/slots/a/revive%s", player.id, query),
+                  NULL);
+}
+
+static struct caller with_dead_run(const char *document)
+{
+    struct caller player = guest_under(document);
+    expect(put(player, "a?permadeath=true&playthrough=x", "x"), 201);
+    expect(put_bytes(player, "a?base=1", random_bytes(1, 4000)), 200);
+    expect(delete_a(player, "ends=x"), 204);
+    return player;
+}
+
+TEST(an_operator_brings_a_dead_run_back_once_under_a_new_id)
+{
+    struct caller player = with_dead_run("{}");
+    ck_assert_str_eq(history(player, "a"), "");
+    ck_assert_str_eq(history(as_operator(player), "a"), "2");
+    ck_assert_ptr_nonnull(field(describe(as_operator(player), "a", "2"), "ended_at"));
+    ck_assert_int_gt(stored_bytes(player), 4000);
+    expect_problem(post(as_operator(player), "a", "{'from': {'version': 2}}"), 410, "version_gone");
+
+    struct reply revived = expect_json(revive(player, ""), 201, "{'permadeath': true}");
+    ck_assert_str_ne(field(revived, "playthrough"), "x");
+    expect_problem(revive(player, ""), 404, "version_not_found");
+    expect(delete_a(player, "ends=x"), 204);
+    expect_problem(delete_a(player, "base=2"), 410, "slot_purged");
+    expect_body(load(player, "a"), 200, random_bytes(1, 4000));
+}
+
+TEST(a_revived_run_goes_beside_a_new_one)
+{
+    struct caller player = with_dead_run("{}");
+    expect(put(player, "a?permadeath=true", "the next run"), 201);
+    expect_problem(revive(player, "?version=4"), 404, "version_not_found");
+    expect_json(revive(player, "?version=2"), 202, "{'conflict': true, 'permadeath': true}");
+    expect_text(load(player, "a"), "the next run");
+}
+
+TEST(a_dead_run_is_the_first_to_give_way_at_the_quota)
+{
+    struct caller player = with_dead_run("{'limits': {'stored_bytes': 10000}}");
+    for (int i = 0; i < 3; i++)
+        advance(player, "b", "", textf("%d", i));
+    expect(put_bytes(player, "b?base=3", random_bytes(2, 6000)), 200);
+    ck_assert_str_eq(history(player, "b"), "4,3,2,1");
+    expect_problem(revive(player, ""), 404, "version_not_found");
+    expect_problem(put(player, "a?playthrough=x", "x"), 410, "slot_purged");
+}
+
+TEST(a_purge_removes_a_dead_run)
+{
+    struct caller player = with_dead_run("{}");
+    expect(delete_a(player, "base=head&purge=true"), 204);
+    ck_assert_int_eq(stored_bytes(player), 0);
+    expect_problem(revive(player, ""), 404, "version_not_found");
+}
+
+TEST(a_dead_run_is_kept_for_displaced_days_whatever_is_played_since)
+{
+    struct caller player = with_dead_run(BRIEF_HISTORY);
+    expect(put(player, "a", "the next game"), 201);
+    const char *const kept[] = {"4,2", "4"};
+    for (size_t i = 0; i < COUNT(kept); i++) {
+        sql_about(player, "UPDATE deaths SET ended_at = ended_at - interval '29 days'"
+                          " WHERE owner_id = $player");
+        server_maintain(shared_server());
+        ck_assert_str_eq(history(as_operator(player), "a"), kept[i]);
+    }
+}
+
+TEST(an_age_dates_a_save_and_makes_it_no_other_save_or_request)
+{
+    struct caller player = new_guest();
+    const char *day = "Save-Age-Ms: 86400000", *key = "Idempotency-Key: k";
+    struct reply first = call(player, "PUT /v1/slots/a", .text = "x", .headers = {day, key});
+    ck_assert_str_eq(sql_about(player, textf("SELECT round(extract(epoch FROM '%s'::timestamptz"
+                                             " - '%s') / 60)",
+                                             field(first, "saved_at"), field(first, "played_at"))),
+                     "1440");
+    const char *same = textf("{'version': 1, 'played_at': '%s'}", field(first, "played_at"));
+    expect_json(call(player, "PUT /v1/slots/a", .text = "x", .headers = {"Save-Age-Ms: 5", key}),
+                201, same);
+    expect_json(call(player, "PUT /v1/slots/a", .text = "x", .headers = {"Save-Age-Ms: 5"}), 200,
+                same);
+    expect_json(call(player, "PUT /v1/slots/b?played_at=2020-01-02T03:04:05Z", .text = "x",
+                     .headers = {day}),
+                201, "{'played_at': '2020-01-02T03:04:05.000Z'}");
+    expect_problem(call(player, "PUT /v1/slots/c", .text = "x", .headers = {"Save-Age-Ms: -1"}),
+                   400, "bad_request");
 }

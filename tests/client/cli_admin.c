@@ -47,6 +47,16 @@ TEST(an_operator_finds_a_player_and_brings_a_save_back)
     ck_assert_str_eq(id_at(desk), id_at(ann));
 }
 
+TEST(an_operator_brings_a_dead_run_back)
+{
+    struct device device = device_of_ann();
+    cli_with_input(device, "floor 9", 0, "put", "a", "-", "--permadeath");
+    cli(device, 0, "rm", "a", "--yes");
+    assert_has(cli(device, 0, "admin", "player", "revive", "ann", "a"), "The run is back");
+    ck_assert_str_eq(cli(device, 0, "get", "a"), "floor 9");
+    assert_has(cli(device, 1, "admin", "player", "revive", "ann", "a"), "no such dead run");
+}
+
 TEST(a_player_is_banned_linked_and_erased)
 {
     struct device device = device_of_ann();

@@ -38,6 +38,21 @@ TEST(names_are_kept_byte_for_byte)
     }
 }
 
+TEST(a_run_is_named_dated_and_ended_by_its_id)
+{
+    saveslot_client *client = guest_client();
+    const saveslot_version *version = write_slot(client, "a", ONE_FILE("x"), .playthrough = "x",
+                                                 .permadeath = true, .age_ms = {"60000"});
+    ck_assert_str_eq(version->playthrough, "x");
+    ck_assert_str_lt(version->played_at, version->saved_at);
+    ck_assert_int_eq(saveslot_delete(client, "a", &(saveslot_deletion){.ends = "y"}, NULL),
+                     SAVESLOT_OK);
+    ck_assert_str_eq(load(client, "a").data, "x");
+    ck_assert_int_eq(saveslot_delete(client, "a", &(saveslot_deletion){.ends = "x"}, NULL),
+                     SAVESLOT_OK);
+    ck_assert_int_eq(saveslot_load(client, "a", NULL), SAVESLOT_NO_SAVE);
+}
+
 TEST(wrong_arguments_are_named_and_nothing_is_sent)
 {
     saveslot_client *client = guest_client();

@@ -87,6 +87,7 @@ const struct trial trials[] = {
     {"PUT" PLAYER "/achievements/{name}", OPERATORS, .id = "gift"},
     {"DELETE" PLAYER "/achievements/{name}", OPERATORS, .id = "found"},
     {"DELETE" PLAYER "/journals/{name}", OPERATORS, .id = "places"},
+    {"POST" PLAYER "/slots/{slot}/revive", .reach = OPERATORS},
     {"GET" GAME "/rollbacks", .reach = OPERATORS},
     {"POST" GAME "/rollbacks", OPERATORS, .body = "{'build': 'bad'}"},
     {"GET" GAME "/rollbacks/{id}", OPERATORS, .id = "$rollback"},
@@ -114,6 +115,8 @@ static struct caller player_with_everything(const char *game)
         signed_in(anonymous(server), sign_up(server, "victim", textf(", 'game': '%s'", game)));
     expect(call(player, "PATCH /v1/me", .json = "{'display_name': '" SECRET "'}"), 200);
     expect(put(player, "quick?label=" SECRET, SECRET), 201);
+    expect(put(player, "quick?playthrough=dead&permadeath=true&on_conflict=keep", SECRET), 202);
+    expect(call(player, "DELETE /v1/slots/quick?ends=dead"), 204);
     expect(put(player, SECRET "?build=good", "one"), 201);
     expect(put(player, SECRET "?base=1&build=bad", "two"), 200);
     expect(call(player, "PATCH /v1/settings", .json = "{'word': '" SECRET "'}"), 200);

@@ -77,6 +77,18 @@ void run_player_erase(struct session *session, char **words)
     run_erase(session, words + 1);
 }
 
+void run_player_revive(struct session *session, char **words)
+{
+    const char *target =
+        player_route(session, words[0], textf("/slots/%s/revive", escaped(words[1])));
+    const json_t *reply =
+        ask(session, "POST", with_query(target, "version", option(OPTION_VERSION)), NULL);
+    print_reply(reply);
+    say("The run is back as version %s%s.", saveslot_json_text(reply, "rev"),
+        saveslot_json_flag(reply, "conflict") ? ", beside the slot's save: the player chooses"
+                                              : "");
+}
+
 static void change(struct session *session, const char *method, const char *target,
                    const json_t *body)
 {

@@ -29,7 +29,8 @@ command_function run_game_apply, run_game_get, run_game_ls, run_overview, run_to
 /* admin_players.c */
 command_function run_player_ls, run_player_show, run_player_ban, run_player_unban, run_player_link,
     run_player_unlink, run_player_pair, run_player_session, run_player_erase, run_stat_set,
-    run_stat_reset, run_achievement_unlock, run_achievement_reset, run_journal_reset;
+    run_stat_reset, run_player_revive, run_achievement_unlock, run_achievement_reset,
+    run_journal_reset;
 
 /* admin_rollbacks.c */
 command_function run_rollback_plan, run_rollback_apply, run_rollback_cancel, run_rollback_show,

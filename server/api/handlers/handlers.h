@@ -8,7 +8,8 @@ handler service_health, service_ready, service_spec, metrics_get;
 handler sign_in, sign_up, password_reset, sign_in_external;
 handler sessions_list, session_delete, pairing_code_create;
 handler profile_get, profile_update, profile_delete, credentials_set, export_get;
-handler slots_list, slot_delete, versions_list, version_get, version_update, templates_list;
+handler slots_list, slot_delete, run_revive, versions_list, version_get, version_update,
+    templates_list;
 handler slot_put, version_post;
 handler file_get, files_download;
 handler uploads_describe, upload_create, upload_head, upload_patch, upload_delete;

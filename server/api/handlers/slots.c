@@ -3,6 +3,8 @@
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
 
+#include <string.h>
+
 static void answer_with_list(struct request *request, struct worker *worker)
 {
     answer_with_row(request, worker);
@@ -27,9 +29,20 @@ void slots_list(struct request *request, struct worker *worker)
 void slot_delete(struct request *request, struct worker *worker)
 {
     struct fields query = fields_of_query(request);
+    bool purges = field_flag(&query, "purge", false);
+    const char *ends = field_playthrough(&query, "ends", true);
+    if (purges && ends && strcmp(ends, "none") != 0)
+        field_fail(&query, "purge", "erases a whole slot, so it can't go with the id in \"ends\"");
     answer(request, worker, "slot_delete",
            DB_ROW(worker->caller, idempotency_key(request), slot_parameter(request),
-                  precondition(&query), db_bool(field_flag(&query, "purge", false))));
+                  precondition(&query), db_bool(purges), db_text(ends)));
+}
+
+void run_revive(struct request *request, struct worker *worker)
+{
+    struct fields query = fields_of_query(request);
+    answer(request, worker, "run_revive",
+           DB_ROW(worker->caller, slot_parameter(request), db_text(field_ref(&query, "version"))));
 }
 
 void versions_list(struct request *request, struct worker *worker)

@@ -68,7 +68,9 @@ static void write_version(struct intake *intake, const struct manifest *manifest
         db_text(manifest->from_slot),
         db_text(manifest->from_version),
         db_text(manifest->template),
-        columns.paths, columns.hashes, columns.shared);
+        columns.paths, columns.hashes, columns.shared,
+        db_text(field_playthrough(fields, "playthrough", false)),
+        age_header(request));
     // clang-format on
     struct db_value expected = precondition(fields);
     struct db_value updates = updates_of_manifest(fields);

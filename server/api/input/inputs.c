@@ -11,6 +11,8 @@
 enum {
     MAX_GAME_BYTES = 64,
     MAX_KEY_BYTES = 255,
+    MAX_PLAYTHROUGH_BYTES = 64,
+    MAX_AGE_DIGITS = 13, /* three centuries */
     MAX_RESOLVES = 1000,
     MAX_PAGE_ITEMS = 1000
 };
@@ -90,6 +92,20 @@ const char *field_ref(const struct fields *fields, const char *name)
     return value ? read_ref(fields, name, value) : NULL;
 }
 
+const char *field_playthrough(const struct fields *fields, const char *name, bool may_be_none)
+{
+    const char *id = field_trimmed(fields, name, MAX_PLAYTHROUGH_BYTES);
+    if (!id)
+        return NULL;
+    size_t length = 0;
+    while (isalnum((unsigned char)id[length]) || id[length] == '-' || id[length] == '_')
+        length++;
+    bool is_none = strcasecmp(id, "none") == 0;
+    if (length == 0 || id[length] || (is_none && !may_be_none))
+        field_fail(fields, name, "must be an id of 1 to 64 letters, digits, '-' or '_'");
+    return is_none ? "none" : id;
+}
+
 bool field_sha256(const struct fields *fields, const char *name, struct sha256 *hash)
 {
     const char *hex = field_trimmed(fields, name, 128);
@@ -111,6 +127,18 @@ struct db_value idempotency_key(struct request *request)
     if (length == 0 || length > MAX_KEY_BYTES || !saveslot_is_text(key, length))
         request_fail(request, "bad_request", "Idempotency-Key must be 1 to 255 bytes of text.");
     return db_text(request_copy(request, key, length));
+}
+
+struct db_value age_header(struct request *request)
+{
+    const char *age = request_header(request, "Save-Age-Ms");
+    if (!age)
+        return db_null(DB_INT8);
+    size_t digits = strspn(age, "0123456789");
+    if (digits == 0 || digits > MAX_AGE_DIGITS || age[digits])
+        request_fail(request, "bad_request",
+                     "Save-Age-Ms must be a whole number of milliseconds, of up to 13 digits.");
+    return db_int8(strtoll(age, NULL, 10));
 }
 
 struct db_value tags_header(struct request *request, const char *name)

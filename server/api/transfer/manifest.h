@@ -7,7 +7,7 @@
 /* What a PUT takes in its query, and a manifest beside its files. */
 #define WRITE_FIELDS                                                                            \
     "label format build playtime progress played_at meta base on_conflict resolves permadeath " \
-    "allow_downgrade"
+    "playthrough allow_downgrade"
 
 enum {
     MAX_FILES = 50000

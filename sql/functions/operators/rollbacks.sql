@@ -26,9 +26,9 @@ BEGIN
     WHILE is_bad(p_rollback, v_at) AND v_at.parent IS NOT NULL LOOP
         v_parent := version_lookup(p_head.owner_id, p_head.slot, v_at.parent);
         -- A game that was chosen over its parent has a past of its own, beside the head's line.
-        IF v_parent.origin <> v_at.origin THEN
+        IF playthrough_of(v_parent) <> playthrough_of(v_at) THEN
             SELECT * INTO v_own FROM versions v
-            WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND origin = v_at.origin
+            WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND playthrough_of(v) = playthrough_of(v_at)
               AND version < v_at.version AND NOT deleted AND NOT is_bad(p_rollback, v)
             ORDER BY version DESC LIMIT 1;
             v_parent := CASE WHEN FOUND THEN v_own ELSE v_parent END;
@@ -39,10 +39,10 @@ BEGIN
         SELECT * INTO v_at FROM versions v
         WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND version < p_head.version
           AND NOT deleted AND NOT side AND NOT is_bad(p_rollback, v)
-          AND (origin = p_head.origin OR shielded_at >= p_rollback.since)
+          AND (playthrough_of(v) = playthrough_of(p_head) OR shielded_at >= p_rollback.since)
         ORDER BY version DESC LIMIT 1;
     END IF;
-    RETURN CASE WHEN NOT is_bad(p_rollback, v_at) AND NOT v_at.deleted
+    RETURN CASE WHEN NOT is_bad(p_rollback, v_at) AND NOT v_at.deleted AND v_at.ended_at IS NULL
                      AND v_at.permadeath = p_head.permadeath THEN v_at.rev END;
 END $$;
 

@@ -17,6 +17,8 @@ BEGIN
     PERFORM upload_drop(p_guest, id) FROM uploads WHERE owner_id = p_guest;
     PERFORM contents_merge(p_guest, p_account);
     PERFORM slot_merge(s, p_account) FROM slots s WHERE owner_id = p_guest;
+    INSERT INTO deaths SELECT p_account, slot, playthrough, ended_at, needs_expiry FROM deaths
+    WHERE owner_id = p_guest ON CONFLICT DO NOTHING;
     PERFORM progress_merge(p_guest, p_account);
     UPDATE vaults
     SET list_tag = random_tag(), saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),
@@ -44,7 +46,7 @@ END $$;
 
 CREATE FUNCTION guest_has_data(p_guest uuid) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT EXISTS (SELECT FROM versions WHERE owner_id = p_guest AND NOT deleted)
+    SELECT EXISTS (SELECT FROM versions WHERE owner_id = p_guest AND NOT deleted AND ended_at IS NULL)
         OR EXISTS (SELECT FROM stats WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM unlocks WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM journal_entries WHERE player_id = p_guest)
@@ -103,9 +105,9 @@ BEGIN
     SELECT * INTO v_ours FROM slots WHERE owner_id = p_account AND name = p_theirs.name;
     IF NOT FOUND THEN
         UPDATE slots SET owner_id = p_account WHERE owner_id = p_theirs.owner_id AND name = p_theirs.name;
-        UPDATE versions SET owner_id = p_account
+        UPDATE versions SET owner_id = p_account, playthrough = playthrough_id(playthrough, owner_id, origin)
         WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
-        UPDATE retired_revs SET owner_id = p_account
+        UPDATE retired_revs SET owner_id = p_account, playthrough = playthrough_id(playthrough, owner_id, origin)
         WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
         RETURN;
     END IF;
@@ -116,15 +118,16 @@ BEGIN
         version = version + v_ours.last_version,
         rev = rev_shifted(rev, v_ours.last_version),
         former_rev = rev,
-        origin = origin + v_ours.last_version,
+        playthrough = playthrough_id(playthrough, owner_id, origin),
         parent = rev_shifted(parent, v_ours.last_version),
         ancestor = CASE WHEN v_takes_over THEN rev_shifted(ancestor, v_ours.last_version) END,
         side = side OR NOT v_takes_over,
         conflict = conflict OR (version = p_theirs.head AND NOT deleted AND NOT v_takes_over)
     WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
     INSERT INTO retired_revs
-    SELECT p_account, slot, last_version + v_ours.last_version, origin + v_ours.last_version, is_purged,
-           ARRAY(SELECT rev_shifted(rev, v_ours.last_version) FROM unnest(revs) rev), revs
+    SELECT p_account, slot, last_version + v_ours.last_version, NULL, is_purged,
+           ARRAY(SELECT rev_shifted(rev, v_ours.last_version) FROM unnest(revs) rev), revs,
+           playthrough_id(playthrough, owner_id, origin)
     FROM retired_revs WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
     UPDATE slots SET last_version = last_version + p_theirs.last_version
     WHERE owner_id = p_account AND name = v_ours.name;

@@ -32,14 +32,6 @@ LANGUAGE sql AS $$
     END
 $$;
 
-CREATE FUNCTION refuse_purged_base(p_slot slots, p_expected precondition) RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse('slot_purged', format('Slot "%s" was purged after version %s, so that game is '
-                                        'over. Start a new one with no base.', p_slot.name, base))
-    FROM (SELECT p_expected.bases[1]) first (base)
-    WHERE (retired_find(p_slot.owner_id, p_slot.name, base)).is_purged
-$$;
-
 -- Where a write goes: 'head', 'conflict', or 'history' if it loses to the head.
 CREATE FUNCTION write_place(p_draft draft, p_expected precondition, p_head versions, p_base versions,
                             p_next versions) RETURNS text
@@ -79,36 +71,22 @@ LANGUAGE sql AS $$
       AND NOT deleted
 $$;
 
--- Ties a write that leaves the head's line, or replaces it, to the version that it was based on.
--- p_ref is the base as it was named, and p_base that version if it is still kept.
-CREATE FUNCTION version_branch(p_draft draft, p_next versions, p_head versions, p_base versions,
-                               p_ref text, p_place text) RETURNS versions
+-- Gives a write that leaves the head's line, or replaces it, its parent and its ancestor. p_ref is
+-- the base as it was named, and p_base that version if it is still kept.
+CREATE FUNCTION branch_link(p_next versions, p_base versions, p_ref text, p_place text) RETURNS versions
 LANGUAGE plpgsql AS $$
 DECLARE
     v_parent text := coalesce(p_base.rev, (retired_find(p_next.owner_id, p_next.slot, p_ref)).rev);
-    v_origin integer := origin_of(p_next.owner_id, p_next.slot, v_parent);
     v_fork text := CASE WHEN p_base.side OR p_base.ancestor IS NOT NULL THEN p_base.ancestor
                         ELSE p_base.rev END;
 BEGIN
-    -- It is the new tip of its base's branch.
-    UPDATE versions SET conflict = false
+    -- It is the new tip of its base's branch. A base of another playthrough is displaced by it.
+    UPDATE versions v SET conflict = false, shielded_at = CASE WHEN playthrough_of(v) = p_next.playthrough
+                                                               THEN shielded_at ELSE now() END
     WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = p_base.version AND conflict;
 
-    -- It continues its base's game. Beside the head with no base, it is a game of its own, which
-    -- the death of the head's won't take.
-    IF p_place <> 'head' OR v_origin <> p_next.origin THEN
-        -- A run that another game displaces would be hidden in history, so it stays as a conflict.
-        UPDATE versions SET conflict = true
-        WHERE p_place = 'head' AND owner_id = p_next.owner_id AND slot = p_next.slot
-          AND version = p_head.version AND permadeath;
-        p_next.origin := v_origin;
-        p_next.permadeath := coalesce((SELECT permadeath FROM versions WHERE owner_id = p_next.owner_id
-                                       AND slot = p_next.slot AND origin = v_origin LIMIT 1),
-                                      p_draft.permadeath, false);
-    END IF;
-
     IF p_place = 'head' THEN
-        p_next.parent := coalesce(v_parent, p_head.rev);
+        p_next.parent := coalesce(v_parent, p_next.parent);
         UPDATE versions SET ancestor = v_fork
         WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version > ref_number(v_fork)
           AND NOT side AND ancestor IS NULL;
@@ -121,37 +99,6 @@ BEGIN
     SELECT rev INTO p_next.ancestor FROM versions
     WHERE owner_id = p_next.owner_id AND slot = p_next.slot AND version = ref_number(v_fork)
       AND NOT deleted;
-    RETURN p_next;
-END $$;
-
--- The version that `from` names, if that is in the slot being written; or null.
-CREATE FUNCTION own_source(p_draft draft) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN coalesce(p_draft.from_slot, p_draft.slot) = p_draft.slot THEN p_draft.from_version END
-$$;
-
--- Says which game a write continues, when it settles sides or is made from an open one. Choosing a
--- side carries on that side's game, so the death of the run that lost does not take it. Other bytes
--- carry on the game that their device was playing. p_over is the version that the write goes on.
-CREATE FUNCTION version_choice(p_draft draft, p_next versions, p_over versions, p_resolves text[])
-RETURNS versions
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    v_source text[] := ARRAY[own_source(p_draft)];
-    v_side versions;
-BEGIN
-    SELECT v.* INTO v_side
-    FROM unnest(p_resolves || v_source) ref, version_lookup(p_next.owner_id, p_next.slot, ref) v
-    WHERE NOT v.deleted AND (v.conflict OR is_named(v, p_resolves)) AND (
-        is_named(v, v_source)
-        OR p_next.hashes IS DISTINCT FROM p_over.hashes AND (
-            v.hashes = p_next.hashes
-            OR v.session_id = p_next.session_id AND p_over.session_id IS DISTINCT FROM p_next.session_id))
-    ORDER BY is_named(v, v_source) DESC, v.hashes = p_next.hashes DESC, v.version DESC LIMIT 1;
-    IF FOUND THEN
-        p_next.origin := v_side.origin;
-        p_next.permadeath := v_side.permadeath;
-    END IF;
     RETURN p_next;
 END $$;
 

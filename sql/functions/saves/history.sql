@@ -6,13 +6,14 @@
 --   3  the last of a recent day or hour of play
 --   4  one of the last few
 --   5  for no reason
+-- A dead run's last version is not listed: it goes with its row in `deaths`.
 CREATE FUNCTION history_rules(p_slot slots, p_game games)
 RETURNS TABLE (version integer, saved_at timestamptz, rule integer)
 LANGUAGE sql STABLE AS $$
     WITH kept AS MATERIALIZED (
         SELECT version, rev, saved_at, deleted, pinned, conflict, side, ancestor, shielded_at,
                date_bin('1 day', saved_at, 'epoch') AS day, date_bin('1 hour', saved_at, 'epoch') AS hour
-        FROM versions WHERE owner_id = p_slot.owner_id AND slot = p_slot.name),
+        FROM versions WHERE owner_id = p_slot.owner_id AND slot = p_slot.name AND ended_at IS NULL),
     picked AS MATERIALIZED (
         SELECT ARRAY(SELECT ancestor FROM kept WHERE conflict) AS ancestors,
                ARRAY(SELECT version FROM kept
@@ -44,11 +45,12 @@ DECLARE
 BEGIN
     WITH gone AS (
         DELETE FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions)
-        RETURNING version, rev, former_rev, CASE WHEN NOT deleted THEN origin END AS origin, row_bytes, hashes),
+        RETURNING version, rev, former_rev, row_bytes, hashes,
+                  CASE WHEN NOT deleted THEN playthrough_id(playthrough, owner_id, origin) END AS playthrough),
     retired AS (
-        INSERT INTO retired_revs
-        SELECT p_owner, p_slot, max(version), origin, false, array_agg(rev), array_agg(former_rev)
-        FROM gone GROUP BY origin)
+        INSERT INTO retired_revs (owner_id, slot, last_version, playthrough, is_purged, revs, former_revs)
+        SELECT p_owner, p_slot, max(version), playthrough, false, array_agg(rev), array_agg(former_rev)
+        FROM gone GROUP BY playthrough)
     SELECT (SELECT coalesce(sum(row_bytes), 0) FROM gone),
            ARRAY(SELECT hash FROM (SELECT DISTINCT version, unnest(hashes) AS hash FROM gone) named)
     INTO v_freed, v_hashes;
@@ -80,8 +82,8 @@ LANGUAGE sql AS $$
         'Delete a slot with ?purge=true, unpin versions, or settle conflicts.', p_quota))
 $$;
 
--- Removes history until the owner is within the quota, and returns whether that was reached. The
--- slot being written gives up its spare versions first, which nearly always suffices.
+-- Removes history until the owner is within the quota, and returns whether that was reached. Dead
+-- runs go first, and then the spare versions of the slot being written, which nearly always suffices.
 CREATE FUNCTION history_make_room(p_owner uuid, p_written text, p_game games) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -89,6 +91,11 @@ DECLARE
     v_everywhere boolean;
     v_spare record;
 BEGIN
+    FOR v_spare IN SELECT d AS death FROM deaths d WHERE owner_id = p_owner AND needs_expiry ORDER BY ended_at LOOP
+        EXIT WHEN v_used <= p_game.limits_stored_bytes;
+        PERFORM dead_run_drop(v_spare.death);
+        v_used := (SELECT used_bytes FROM vaults WHERE id = p_owner);
+    END LOOP;
     FOREACH v_everywhere IN ARRAY '{false,true}'::boolean[] LOOP
         EXIT WHEN v_used <= p_game.limits_stored_bytes;
         FOR v_spare IN

@@ -111,34 +111,32 @@ BEGIN
 END $$;
 
 -- Makes a tombstone the head. It costs no quota, because a delete must always work.
-CREATE FUNCTION tombstone_write(p_me caller, p_slot slots, p_head versions) RETURNS versions
+CREATE FUNCTION tombstone_write(p_me caller, p_head versions, p_is_death boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_tombstone versions;
+    v_number integer;
 BEGIN
+    PERFORM links_protect(p_head, NULL) WHERE p_head.shared IS NOT NULL;
+    PERFORM version_shield(p_head);
+    UPDATE slots SET head = last_version + 1, last_version = last_version + 1, previous = p_head.version,
+                     deleted_at = now(), needs_expiry = true
+    WHERE owner_id = p_head.owner_id AND name = p_head.slot RETURNING head INTO v_number;
     INSERT INTO versions (owner_id, slot, version, rev, parent, saved_at, session_id, device, format,
                           meta, paths, hashes, sizes, deleted, permadeath, pinned, conflict, side,
-                          origin, row_bytes)
-    VALUES (p_me.owner_id, p_slot.name, p_slot.last_version + 1, new_rev(p_slot.last_version + 1),
-            p_head.rev, now(), p_me.session_id, p_me.device, 0, '{}', '{}', '{}', '{}', true,
-            p_head.permadeath, false, false, false, p_head.origin, 0)
-    RETURNING * INTO v_tombstone;
-    PERFORM version_shield(p_head);
-    UPDATE slots SET head = v_tombstone.version, last_version = v_tombstone.version,
-                     previous = p_head.version, deleted_at = now(), needs_expiry = true
-    WHERE owner_id = p_me.owner_id AND name = p_slot.name;
-    RETURN v_tombstone;
+                          playthrough, row_bytes)
+    VALUES (p_head.owner_id, p_head.slot, v_number, new_rev(v_number), p_head.rev, now(), p_me.session_id,
+            p_me.device, 0, '{}', '{}', '{}', '{}', true, p_is_death, false, false, false,
+            playthrough_of(p_head), 0);
 END $$;
 
--- Returns the tombstone's rev.
-CREATE FUNCTION slot_bury(p_me caller, p_name text, p_expected precondition, p_purge boolean)
-RETURNS text
+-- A delete that names its base. With p_may_end_run, a base in the head's run makes it that run's death.
+CREATE FUNCTION head_delete(p_me caller, p_name text, p_expected precondition, p_purge boolean,
+                            p_may_end_run boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     v_slot slots;
     v_head versions := version_lookup(p_me.owner_id, p_name, NULL);
     v_is_named boolean;
-    v_is_death boolean;
 BEGIN
     SELECT * INTO v_slot FROM slots WHERE owner_id = p_me.owner_id AND name = p_name;
     p_expected.bases := bases_renamed(v_slot, p_expected.bases);
@@ -148,56 +146,53 @@ BEGIN
     IF v_slot.name IS NULL OR NOT (is_live(v_slot) OR p_purge OR v_is_named) THEN
         PERFORM refuse_no_slot(p_name);
     END IF;
-    v_is_death := v_head.permadeath AND NOT v_head.deleted AND is_of_run(v_head, p_expected);
-    IF NOT (v_is_death OR v_is_named OR coalesce('{head,*}' && p_expected.bases, false)) THEN
-        PERFORM refuse_purged_base(v_slot, p_expected);
+
+    IF p_may_end_run AND v_head.permadeath AND NOT v_head.deleted AND (
+           is_current(v_head, p_expected) OR playthrough_of(v_head) IN (
+               SELECT playthrough_at(p_me.owner_id, p_name, base) FROM unnest(p_expected.bases) base)) THEN
+        PERFORM run_end(p_me, p_name, playthrough_of(v_head), p_expected.resolves);
+    ELSIF v_is_named OR '{head,*}' && p_expected.bases THEN
+        PERFORM conflicts_close(v_slot, p_expected.resolves);
+        PERFORM conflicts_refuse_open(v_slot);
+        PERFORM tombstone_write(p_me, v_head, false) WHERE NOT v_head.deleted;
+    ELSE
+        PERFORM refuse_if_over(p_me.owner_id, p_name, NULL, p_expected.bases[1]);
         PERFORM refuse_stale(v_head, p_expected);
     END IF;
-    PERFORM conflicts_close(v_slot, p_expected.resolves);
-    IF NOT v_is_death THEN
-        PERFORM conflicts_refuse_open(v_slot);
-    END IF;
 
-    IF NOT v_head.deleted THEN
-        PERFORM links_protect(v_head, NULL) WHERE v_head.shared IS NOT NULL;
-        v_head := tombstone_write(p_me, v_slot, v_head);
-    END IF;
-    IF p_purge OR v_is_death THEN
-        -- A death takes only the run: not an earlier game, nor a conflict that was never part of it.
+    IF p_purge THEN
         PERFORM versions_remove(p_me.owner_id, p_name, ARRAY(
-            SELECT version FROM versions WHERE owner_id = p_me.owner_id AND slot = p_name
-            AND version <> v_head.version AND (origin = v_head.origin OR p_purge AND NOT conflict)));
+            SELECT version FROM versions WHERE owner_id = p_me.owner_id AND slot = p_name AND NOT conflict
+            AND version <> (SELECT head FROM slots WHERE owner_id = p_me.owner_id AND name = p_name)));
         UPDATE retired_revs SET is_purged = true
-        WHERE owner_id = p_me.owner_id AND slot = p_name AND NOT is_purged AND (origin = v_head.origin OR p_purge);
-        PERFORM conflicts_recount(p_me.owner_id, p_name);
+        WHERE owner_id = p_me.owner_id AND slot = p_name AND NOT is_purged;
     END IF;
-    PERFORM tombstones_bound(p_me.owner_id);
-    PERFORM list_changed(p_me.owner_id);
-    RETURN v_head.rev;
 END $$;
 
--- Whether the base is any version of the permadeath run that the slot holds now.
-CREATE FUNCTION is_of_run(p_head versions, p_expected precondition) RETURNS boolean
-LANGUAGE sql STABLE AS $$
-    SELECT is_current(p_head, p_expected) OR EXISTS (
-        SELECT FROM unnest(p_expected.bases) base
-        WHERE origin_of(p_head.owner_id, p_head.slot, base) = p_head.origin)
-$$;
-
+-- p_ends is the run that died, 'none', or null to judge by the base. The reply's tag is the rev of
+-- the head, if that is a tombstone.
 CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,
-                            p_expected precondition, p_purge boolean) RETURNS reply
+                            p_expected precondition, p_purge boolean, p_ends text) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_fingerprint bytea := fingerprint(ROW('delete', p_slot, p_expected, p_purge)::text);
+    v_fingerprint bytea := fingerprint(concat(ROW('delete', p_slot, p_expected, p_purge), p_ends));
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    PERFORM audit_detail(json_build_object('base', p_expected.bases[1], 'purge', p_purge))
+    PERFORM audit_detail(json_strip_nulls(
+        json_build_object('base', p_expected.bases[1], 'purge', p_purge, 'ends', p_ends)))
     WHERE v_me.is_operator;
     v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
     IF v_reply.status IS NULL THEN
-        v_reply := answer(204, NULL, slot_bury(v_me, p_slot, p_expected, p_purge));
+        IF p_ends <> 'none' THEN
+            PERFORM run_end(v_me, p_slot, p_ends, p_expected.resolves);
+        ELSE
+            PERFORM head_delete(v_me, p_slot, p_expected, p_purge, p_ends IS NULL);
+        END IF;
+        v_reply := answer(204, NULL, (SELECT rev FROM version_lookup(v_me.owner_id, p_slot, NULL) WHERE deleted));
+        PERFORM tombstones_bound(v_me.owner_id);
+        PERFORM list_changed(v_me.owner_id);
         PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
     END IF;
     RETURN v_reply;

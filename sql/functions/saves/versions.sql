@@ -34,19 +34,13 @@ END $$;
 
 -- What is known of a version that was removed; all null if this server never had it.
 CREATE FUNCTION retired_find(p_owner uuid, p_slot text, p_ref text,
-                             OUT rev text, OUT origin integer, OUT is_purged boolean)
+                             OUT rev text, OUT playthrough text, OUT is_purged boolean)
 LANGUAGE sql STABLE AS $$
-    SELECT rev, origin, is_purged FROM retired_revs, unnest(revs, former_revs) r (rev, former_rev)
+    SELECT rev, playthrough_id(playthrough, owner_id, origin), is_purged
+    FROM retired_revs, unnest(revs, former_revs) r (rev, former_rev)
     WHERE owner_id = p_owner AND slot = p_slot AND last_version >= ref_number(p_ref)
       AND p_ref IN (rev, split_part(rev, '-', 1), former_rev)
     ORDER BY last_version LIMIT 1
-$$;
-
--- The game that a version, kept or not, is a save of. Null for a tombstone, or for what was purged.
-CREATE FUNCTION origin_of(p_owner uuid, p_slot text, p_ref text) RETURNS integer
-LANGUAGE sql STABLE STRICT AS $$
-    SELECT coalesce((SELECT origin FROM version_lookup(p_owner, p_slot, p_ref) WHERE NOT deleted),
-                    (SELECT origin FROM retired_find(p_owner, p_slot, p_ref) WHERE NOT is_purged))
 $$;
 
 CREATE FUNCTION refuse_no_slot(p_slot text) RETURNS void
@@ -73,6 +67,10 @@ BEGIN
     SELECT head INTO v_head FROM slots WHERE owner_id = p_me.owner_id AND name = p_slot;
     IF NOT FOUND OR ref_number(p_ref) IS NULL AND v_found.deleted THEN
         PERFORM refuse_no_slot(p_slot);
+    ELSIF (v_found.rev IS NULL OR v_found.ended_at IS NOT NULL AND NOT p_me.is_operator)
+          AND has_ended(p_me.owner_id, p_slot, playthrough_at(p_me.owner_id, p_slot, p_ref)) THEN
+        PERFORM refuse('version_gone', format('Version %s of slot "%s" is of a run that has ended.',
+                                              p_ref, p_slot), '{"ended":true}');
     ELSIF v_found.deleted OR (retired_find(p_me.owner_id, p_slot, p_ref)).rev IS NOT NULL THEN
         PERFORM refuse('version_gone', format('Version %s of slot "%s" is no longer kept. The '
             'slot''s list of versions shows those that are.', p_ref, p_slot));
@@ -104,14 +102,15 @@ LANGUAGE sql STABLE AS $$
         || ',"version":' || p_version.version::text
         || ',"rev":"' || p_version.rev
         || '","parent":' || json_text(p_version.parent)
-        || ',"saved_at":"' || rfc3339(p_version.saved_at)
+        || ',"playthrough":"' || playthrough_of(p_version)
+        || '","saved_at":"' || rfc3339(p_version.saved_at)
         || '","device":' || json_text(p_version.device)
         || ',"label":' || json_text(p_version.label)
         || ',"format":' || p_version.format::text
         || ',"build":' || json_text(p_version.build)
         || ',"playtime":' || coalesce(p_version.playtime::text, 'null')
         || ',"progress":' || coalesce(p_version.progress::text, 'null')
-        || ',"played_at":' || json_text(rfc3339(p_version.played_at))
+        || ',"played_at":' || json_text(rfc3339(coalesce(p_version.played_at, p_version.played_at_by_age)))
         || ',"meta":' || p_version.meta::text
         || ',"size":' || total_size(p_sizes)::text
         || ',"pinned":' || p_version.pinned::text
@@ -122,6 +121,7 @@ LANGUAGE sql STABLE AS $$
                                             THEN p_version.ancestor END)
         || ',"template":' || json_text(p_version.template)
         || ',"template_rev":' || json_text(p_template_rev)
+        || coalesce(',"ended_at":"' || rfc3339(p_version.ended_at) || '"', '')
 $$;
 
 -- With p_with_files, it lists the files. Links show the template's files as they are now.

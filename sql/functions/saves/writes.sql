@@ -18,15 +18,21 @@ DECLARE
 BEGIN
     v_source := version_find(p_me, v_slot, CASE WHEN v_source.deleted THEN v_source.parent
                                                 ELSE p_draft.from_version END);
-    -- Within a run, `from` only chooses between the head and the open conflicts.
-    IF (v_source.permadeath OR p_head.permadeath AND NOT p_head.deleted) AND NOT p_me.is_operator
-       AND NOT (v_slot = p_draft.slot AND (v_source.conflict OR v_source.rev = p_head.rev)) THEN
+    -- Within a run, `from` only chooses between the head and the open conflicts. Under another id,
+    -- a copy would outlive the death.
+    IF NOT p_me.is_operator AND (
+           (v_source.permadeath OR p_head.permadeath AND NOT p_head.deleted)
+           AND NOT (v_slot = p_draft.slot AND (v_source.conflict OR v_source.rev = p_head.rev))
+           OR v_source.permadeath AND p_draft.playthrough <> playthrough_of(v_source)) THEN
         PERFORM refuse_run_copy();
+    ELSIF v_source.ended_at IS NOT NULL AND p_draft.playthrough IS NULL THEN
+        PERFORM refuse('version_gone', 'That run has ended. Revive it instead.', '{"ended":true}');
     END IF;
     RETURN v_source;
 END $$;
 
--- The version that a draft describes, not yet numbered or placed.
+-- The version that a draft describes, not yet numbered or placed. Its playthrough and permadeath are
+-- only what the draft and its source say.
 CREATE FUNCTION version_draft(p_me caller, p_draft draft, p_head versions, p_sizes bigint[])
 RETURNS versions
 LANGUAGE plpgsql AS $$
@@ -51,24 +57,29 @@ BEGIN
         coalesce(v_source.sizes, p_sizes),
         coalesce(p_draft.shared, v_source.shared),
         v_source.template,
-        CASE WHEN NOT p_head.deleted THEN p_head.origin END,
-        NULL, false, -- former_rev, deleted
-        CASE WHEN NOT p_head.deleted THEN p_head.permadeath
-             ELSE coalesce(p_draft.permadeath, v_source.permadeath, false) END,
-        false, false, false, NULL, NULL, 0)::versions;
+        NULL, NULL, false, -- origin, former_rev, deleted
+        coalesce(p_draft.permadeath, v_source.permadeath, false),
+        false, false, false, NULL, NULL, 0,
+        coalesce(p_draft.playthrough, CASE WHEN (v_source.owner_id, v_source.slot) = (p_me.owner_id, p_draft.slot)
+                                           THEN playthrough_of(v_source) END),
+        coalesce(now() - p_draft.age_ms * interval '1 millisecond', v_source.played_at_by_age),
+        NULL)::versions;
 END $$;
 
--- Whether two versions hold the same files and fields.
-CREATE FUNCTION holds_the_same(p_one versions, p_other versions) RETURNS boolean
+-- Whether a write would only repeat a stored version. Two runs are never the same, since each has
+-- its own death.
+CREATE FUNCTION holds_the_same(p_stored versions, p_next versions) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN NOT p_one.deleted
-       AND (p_one.hashes, p_one.paths, p_one.shared, p_one.template, p_one.label, p_one.format,
-            p_one.build, p_one.playtime, p_one.progress, p_one.played_at, p_one.meta::jsonb)
+    RETURN NOT p_stored.deleted
+       AND (p_stored.hashes, p_stored.paths, p_stored.shared, p_stored.template, p_stored.label,
+            p_stored.format, p_stored.build, p_stored.playtime, p_stored.progress, p_stored.played_at,
+            p_stored.meta::jsonb)
            IS NOT DISTINCT FROM
-           (p_other.hashes, p_other.paths, p_other.shared, p_other.template, p_other.label,
-            p_other.format, p_other.build, p_other.playtime, p_other.progress, p_other.played_at,
-            p_other.meta::jsonb);
+           (p_next.hashes, p_next.paths, p_next.shared, p_next.template, p_next.label, p_next.format,
+            p_next.build, p_next.playtime, p_next.progress, p_next.played_at, p_next.meta::jsonb)
+       AND ((p_stored.permadeath OR p_next.permadeath)
+            AND p_next.playthrough <> playthrough_of(p_stored)) IS NOT TRUE;
 END $$;
 
 -- Numbers a version and stores it, with its content, within the game's limits.
@@ -94,7 +105,6 @@ BEGIN
     WHERE owner_id = p_next.owner_id AND name = p_next.slot
     RETURNING last_version, unthinned INTO p_next.version, v_unthinned;
     p_next.rev := new_rev(p_next.version);
-    p_next.origin := coalesce(p_next.origin, p_next.version);
     p_next.row_bytes := pg_column_size(p_next);
     -- VALUES (p_next.*) would prepare an expression for each column, which costs half as much again.
     INSERT INTO versions SELECT * FROM unnest(ARRAY[p_next]);
@@ -133,6 +143,30 @@ BEGIN
     END IF;
 END $$;
 
+-- Looks after a live head that p_next is about to replace.
+CREATE FUNCTION head_replace(p_draft draft, p_expected precondition, p_head versions, p_next versions,
+                             p_settles_conflict boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_is_other boolean := p_next.playthrough <> playthrough_of(p_head);
+    v_is_current boolean := is_current(p_head, p_expected);
+    -- A wildcard base doesn't show that the writer ever saw the head.
+    v_was_seen boolean := is_named(p_head, p_expected.bases);
+BEGIN
+    PERFORM links_protect(p_head, p_next) WHERE p_head.shared IS NOT NULL;
+    -- In history a run is hidden from its player, so it goes there only by their choice.
+    IF v_is_other AND p_head.permadeath AND NOT v_was_seen
+       AND NOT (v_is_current AND p_draft.playthrough IS NULL) THEN
+        UPDATE versions SET conflict = true
+        WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND version = p_head.version;
+    END IF;
+    PERFORM version_shield(p_head)
+    WHERE v_is_other OR p_settles_conflict OR p_draft.paths IS NULL OR p_next.format <> p_head.format
+       OR p_next.build IS DISTINCT FROM p_head.build
+       OR NOT v_was_seen AND ((p_head.session_id = p_next.session_id) IS NOT TRUE
+                              OR p_draft.on_conflict IN ('playtime', 'progress') AND NOT v_is_current);
+END $$;
+
 -- Everything but the plain next save: new slots, restores, links, stale bases and conflicts.
 CREATE FUNCTION write_general(p_me caller, p_draft draft, p_expected precondition, p_head versions,
                               p_next versions, p_sizes bigint[], p_frames bytea[]) RETURNS reply
@@ -149,11 +183,11 @@ BEGIN
     IF FOUND THEN
         p_expected.bases := bases_renamed(v_slot, p_expected.bases);
     END IF;
+    PERFORM refuse_if_over(p_next.owner_id, p_next.slot, p_draft.playthrough, p_expected.bases[1]);
     v_is_current := is_current(p_head, p_expected);
     IF v_is_current THEN
         v_base := p_head;
     ELSIF p_expected.bases IS NOT NULL THEN
-        PERFORM refuse_purged_base(v_slot, p_expected);
         v_base := version_lookup(p_next.owner_id, p_next.slot, p_expected.bases[1]);
     END IF;
     IF p_draft.shared IS NOT NULL THEN
@@ -180,31 +214,26 @@ BEGIN
     IF v_slot.head IS NULL OR NOT is_live(v_slot) THEN
         v_slot := slot_open(p_next.owner_id, p_next.slot);
     END IF;
+    IF p_draft.playthrough IS NULL THEN
+        p_next.playthrough := playthrough_infer(p_expected, p_next, v_base,
+                                                CASE WHEN v_place = 'head' THEN p_head END);
+    END IF;
+    p_next.permadeath := coalesce(
+        (SELECT permadeath FROM playthrough_saves(p_next.owner_id, p_next.slot, p_next.playthrough) LIMIT 1),
+        p_next.permadeath);
     IF v_place <> 'head' OR NOT v_is_current AND (p_expected.bases IS NOT NULL OR NOT p_head.deleted) THEN
-        p_next := version_branch(p_draft, p_next, p_head, v_base, p_expected.bases[1], v_place);
-    END IF;
-    IF p_expected.resolves IS NOT NULL OR p_draft.from_version IS NOT NULL THEN
-        p_next := version_choice(p_draft, p_next, v_base, p_expected.resolves);
-    END IF;
-    -- Outside its run, a copy would outlive the death.
-    IF own_source(p_draft) IS NOT NULL AND NOT p_me.is_operator THEN
-        PERFORM refuse_run_copy() FROM version_lookup(p_next.owner_id, p_next.slot, p_draft.from_version)
-        WHERE permadeath AND origin IS DISTINCT FROM p_next.origin;
+        p_next := branch_link(p_next, v_base, p_expected.bases[1], v_place);
     END IF;
     IF v_place = 'head' THEN
         IF p_draft.permadeath <> p_next.permadeath THEN
-            PERFORM refuse('permadeath_fixed', format('Slot "%s" was created with permadeath=%s, '
-                'which can''t change. Use another slot.', p_next.slot, p_next.permadeath::text));
+            PERFORM refuse('permadeath_fixed', format('This playthrough of slot "%s" began with '
+                'permadeath=%s, which can''t change. Start another.', p_next.slot, p_next.permadeath::text));
         END IF;
         v_settles := coalesce(conflicts_close(v_slot, p_expected.resolves), false);
-        PERFORM links_protect(p_head, p_next) WHERE p_head.shared IS NOT NULL;
-        -- A wildcard base doesn't show that the writer ever saw the head.
-        PERFORM version_shield(p_head)
-        WHERE v_settles OR p_draft.paths IS NULL OR p_next.format <> p_head.format
-           OR p_next.build IS DISTINCT FROM p_head.build
-           OR NOT is_named(p_head, p_expected.bases)
-              AND ((p_head.session_id = p_next.session_id) IS NOT TRUE
-                   OR p_draft.on_conflict IN ('playtime', 'progress') AND NOT v_is_current);
+        PERFORM head_replace(p_draft, p_expected, p_head, p_next, v_settles) WHERE NOT p_head.deleted;
+    ELSIF p_head.permadeath AND NOT p_me.is_operator AND p_draft.from_version IS NOT NULL
+          AND is_named(p_head, ARRAY[replace(p_draft.from_version, 'head', p_head.rev)]) THEN
+        PERFORM refuse_run_copy(); -- beside the head, it would be a checkpoint to go back to
     END IF;
 
     p_next := version_store(p_next, p_sizes, p_frames, v_settles);
@@ -229,7 +258,10 @@ BEGIN
     IF v_head.rev = ANY (p_expected.bases) AND NOT v_head.deleted AND v_head.hashes <> p_draft.hashes
        AND v_head.format = v_next.format AND v_head.build IS NOT DISTINCT FROM v_next.build
        AND coalesce(p_draft.permadeath = v_head.permadeath, true)
+       AND coalesce(p_draft.playthrough = playthrough_of(v_head), true)
        AND v_head.shared IS NULL AND p_draft.shared IS NULL AND p_expected.resolves IS NULL THEN
+        v_next.playthrough := playthrough_of(v_head);
+        v_next.permadeath := v_head.permadeath;
         v_next := version_store(v_next, p_sizes, p_frames, false);
         RETURN answer(CASE WHEN p_draft.is_put THEN 200 ELSE 201 END, version_json(v_next, true),
                       v_next.rev);
@@ -237,13 +269,19 @@ BEGIN
     RETURN write_general(p_me, p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
 END $$;
 
--- Spelling, spacing and key order in `meta` don't make it another request.
+-- Spelling, spacing and key order in `meta` don't make it another request, nor does its age. Stored
+-- keys hold this text's hash, so it must stay the same for the requests that it already covers.
 CREATE FUNCTION write_fingerprint(p_draft draft, p_expected precondition, p_updates updates)
 RETURNS bytea
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    p_draft.meta := p_draft.meta::jsonb;
-    RETURN fingerprint(ROW(p_draft, p_expected, updates_plain(p_updates))::text);
+    RETURN fingerprint(concat(
+        ROW(ROW(p_draft.slot, p_draft.is_put, p_draft.on_conflict, p_draft.permadeath,
+                p_draft.allow_downgrade, p_draft.label, p_draft.format, p_draft.build, p_draft.playtime,
+                p_draft.progress, p_draft.played_at, p_draft.meta::jsonb, p_draft.from_slot,
+                p_draft.from_version, p_draft.template, p_draft.paths, p_draft.hashes, p_draft.shared),
+            p_expected, updates_plain(p_updates)),
+        p_draft.playthrough));
 END $$;
 
 CREATE FUNCTION slot_write(p_credential credential, p_key text, p_draft draft,
@@ -256,6 +294,7 @@ DECLARE
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
+    p_draft.age_ms := p_draft.age_ms + p_credential.age_ms;
     IF v_me.is_operator AND (p_draft.paths IS NULL OR p_expected.resolves IS NOT NULL) THEN
         PERFORM audit_detail(json_strip_nulls(json_build_object(
             'from_slot', p_draft.from_slot, 'from', p_draft.from_version, 'template', p_draft.template,

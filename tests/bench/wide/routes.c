@@ -150,6 +150,10 @@ static void time_support(const struct world *world, const char *game)
     timed("", admin, textf("PUT %s/achievements/found", player));
     timed("", admin, textf("DELETE %s/achievements/found", player));
     timed("", admin, textf("DELETE %s/journals/log", player));
+    expect(call(world->player, "PUT /v1/slots/run?permadeath=true", .text = "a run"), 201);
+    expect(call(world->player, "DELETE /v1/slots/run?base=head"), 204);
+    timed("", admin, textf("POST %s/slots/run/revive", player));
+    expect(call(world->player, "DELETE /v1/slots/run?base=head&purge=true"), 204);
 
     const char *id = field(
         timed(SLOTS, admin, textf("POST %s/rollbacks", game), .json = "{'build': 'bad'}"), "id");

@@ -96,6 +96,7 @@ saveslot_status saveslot_delete(saveslot_client *client, const char *slot,
     struct saveslot_request request = {.client = client, .method = "DELETE"};
     saveslot_add_slot(&request, slot);
     saveslot_add_query(&request, "base", deletion->base);
+    saveslot_add_query(&request, "ends", deletion->ends);
     saveslot_add_query(&request, "purge", deletion->purge ? "true" : NULL);
     if (deletion->resolve_count > 0)
         saveslot_add_query(&request, "resolves", deletion->resolves[0]);

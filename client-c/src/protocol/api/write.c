@@ -18,10 +18,14 @@ enum {
     MAX_REPACKS = 4,
 };
 
+static const int64_t max_age_ms = INT64_C(100) * 366 * 24 * 60 * 60 * 1000;
+
 struct attempt {
     saveslot_client *client;
     const char *slot, *key;
     json_t *manifest, *reply;
+    bool has_age;
+    int64_t played_ms; /* on the monotonic clock */
     struct saveslot_parcels parcels;
     uint64_t direct_bytes; /* of the body, if this attempt sent it in the request itself */
     bool asking;           /* this attempt names hashes alone, to learn what the server lacks */
@@ -72,6 +76,11 @@ static void send_body(struct attempt *attempt)
     }
     request.span = cargo.span;
     saveslot_add_header(&request, "Content-Type", body.type);
+    if (attempt->has_age)
+        saveslot_add_header(&request, "Save-Age-Ms",
+                            saveslot_number_from_integer(saveslot_host_monotonic_ms(&client->host) -
+                                                         attempt->played_ms)
+                                .text);
     attempt->reply = saveslot_exchange(&request, NULL);
     if (request.connected && client->problem.status == SAVESLOT_OFFLINE)
         attempt->was_cut = attempt->patience.begun = true;
@@ -197,12 +206,17 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
     if (!write)
         return saveslot_fail(client, SAVESLOT_INVALID, "There is nothing to write.");
     saveslot_host_new_key(&client->host, made_key);
+    /* A wrong clock is no reason to refuse a save. */
+    int64_t age_ms = saveslot_number_to_integer(write->age_ms);
+    age_ms = age_ms < 0 ? 0 : age_ms > max_age_ms ? max_age_ms : age_ms;
     struct attempt attempt = {
         .client = client,
         .slot = slot,
         .key =
             write->idempotency_key && *write->idempotency_key ? write->idempotency_key : made_key,
         .manifest = saveslot_manifest_new(client, write),
+        .has_age = write->age_ms.text[0] != '\0',
+        .played_ms = saveslot_host_monotonic_ms(&client->host) - age_ms,
         .parcels = {.client = client},
     };
     if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&

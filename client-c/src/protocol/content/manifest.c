@@ -38,6 +38,7 @@ json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *wri
         saveslot_put_text(client, manifest, "on_conflict",
                           saveslot_policy_name(write->on_conflict));
     saveslot_put_texts(client, manifest, "resolves", write->resolves, write->resolve_count);
+    saveslot_put_text(client, manifest, "playthrough", write->playthrough);
     saveslot_put_text(client, manifest, "label", write->label);
     saveslot_put_text(client, manifest, "build", write->build);
     saveslot_put_text(client, manifest, "played_at", write->played_at);

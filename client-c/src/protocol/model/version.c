@@ -42,6 +42,7 @@ void saveslot_version_read(void *result, const json_t *json, saveslot_version *v
         .slot = saveslot_result_text(result, json, "slot"),
         .rev = saveslot_result_text(result, json, "rev"),
         .parent = saveslot_json_text(json, "parent"),
+        .playthrough = saveslot_json_text(json, "playthrough"),
         .version = saveslot_json_integer(json, "version"),
         .saved_at = saveslot_json_text(json, "saved_at"),
         .played_at = saveslot_json_text(json, "played_at"),
