@@ -242,13 +242,15 @@ typedef enum saveslot_event_type {
     SAVESLOT_EVENT_SIGN_IN_NEEDED, /* everything waits on this device until then */
     SAVESLOT_EVENT_REFUSED,        /* a save stays here; a deletion or progress is dropped */
     SAVESLOT_EVENT_DAMAGED,        /* a save on this device failed its checks */
-    SAVESLOT_EVENT_DISK_ERROR      /* what is queued can't be written yet */
+    SAVESLOT_EVENT_DISK_ERROR,     /* what is queued can't be written yet */
+    SAVESLOT_EVENT_FINISHED        /* a call has ended: pass `call` to saveslot_sync_finish() */
 } saveslot_event_type;
 
 typedef struct saveslot_sync_event {
     saveslot_event_type type;
     char name[129];             /* the slot, achievement, stat, journal or setting; or "" */
     char code[64], detail[512]; /* the reason, as in a saveslot_problem; or "" */
+    int32_t call;               /* the id from saveslot_sync_begin(), or 0 */
 } saveslot_sync_event;
 
 /* [frame] Takes the next event; false if there is none. */
@@ -297,6 +299,51 @@ SAVESLOT_API saveslot_status saveslot_sync_sign_out(saveslot_sync *sync);
  * leaderboards, history, restores and the rest of saveslot.h. Release it with saveslot_close().
  */
 SAVESLOT_API saveslot_status saveslot_sync_client(saveslot_sync *sync, saveslot_client **client);
+
+/* ---- Network calls that don't wait ---- */
+
+/* Beside each are the fields that it reads, and then its result, if it has one. */
+typedef enum saveslot_call_type {
+    SAVESLOT_CALL_REFRESH,
+    SAVESLOT_CALL_FLUSH,
+    SAVESLOT_CALL_START,            /* slot, name (the template's), permadeath */
+    SAVESLOT_CALL_TEMPLATES,        /* saveslot_versions */
+    SAVESLOT_CALL_HISTORY,          /* slot; saveslot_versions */
+    SAVESLOT_CALL_RESTORE,          /* slot, version. Load again afterwards */
+    SAVESLOT_CALL_ACHIEVEMENTS,     /* saveslot_achievements */
+    SAVESLOT_CALL_LEADERBOARD,      /* name, query; saveslot_leaderboard */
+    SAVESLOT_CALL_PROFILE,          /* saveslot_player */
+    SAVESLOT_CALL_SET_DISPLAY_NAME, /* name; saveslot_player */
+    SAVESLOT_CALL_PAIRING_CODE,     /* saveslot_pairing */
+    SAVESLOT_CALL_SIGN_IN,          /* credentials, guest_data */
+    SAVESLOT_CALL_REGISTER,         /* credentials (username and password); saveslot_account */
+    SAVESLOT_CALL_SIGN_OUT
+} saveslot_call_type;
+
+typedef struct saveslot_sync_call {
+    saveslot_call_type type;
+    int timeout_ms; /* default 30 s */
+    const char *slot, *name, *version;
+    bool permadeath;
+    saveslot_leaderboard_query query;
+    saveslot_credentials credentials;
+    saveslot_guest_data guest_data;
+} saveslot_sync_call;
+
+/*
+ * [frame] Starts a call, or with `no_threads`, has the next step run it. On success it ends in
+ * exactly one SAVESLOT_EVENT_FINISHED, unless the handle is closed first. Up to 64 may be open.
+ */
+SAVESLOT_API saveslot_status saveslot_sync_begin(saveslot_sync *sync,
+                                                 const saveslot_sync_call *call, int32_t *id);
+/* [frame] It ends with SAVESLOT_CANCELLED, unless it had ended. The server may still have acted. */
+SAVESLOT_API void saveslot_sync_cancel(saveslot_sync *sync, int32_t id);
+/*
+ * Call this once for each such event. It returns the call's status, and its result through
+ * `result`, which may be NULL. A change of account takes effect here, so that nothing saved
+ * meanwhile goes to the wrong player; until then, syncing waits.
+ */
+SAVESLOT_API saveslot_status saveslot_sync_finish(saveslot_sync *sync, int32_t id, void **result);
 
 #ifdef __cplusplus
 }

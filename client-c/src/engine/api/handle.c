@@ -1,10 +1,11 @@
 /* The public calls that open, close and watch a handle. The game's thread. */
 #include "client-c/src/engine/base/events.h"
+#include "client-c/src/engine/calls/calls.h"
 #include "client-c/src/engine/exchange/session.h"
 #include "client-c/src/engine/store/folder.h"
 #include "client-c/src/engine/store/slots.h"
 #include "client-c/src/engine/store/view.h"
-#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/link.h"
 #include "client-c/src/engine/threads/queue.h"
 #include "client-c/src/engine/threads/workers.h"
 #include "common/names.h"
@@ -83,7 +84,7 @@ static void start(struct task *task)
         sync->client = saveslot_session_open_client(
             task, (saveslot_options){.upload_bookmark = bookmark,
                                      .resume_timeout_ms = -1,
-                                     .on_progress = saveslot_courier_may_continue,
+                                     .on_progress = saveslot_link_may_continue,
                                      .user = sync});
     }
     saveslot_workers_start(task);
@@ -99,6 +100,7 @@ static void stop(saveslot_sync *sync)
     struct task task = saveslot_task_begin_call(sync);
     saveslot_queue_drain(&task);
     saveslot_task_end(&task);
+    saveslot_calls_close(sync);
     saveslot_thread_join(sync->courier);
     sync->writer = sync->courier = NULL;
     saveslot_store_close(sync);
@@ -173,42 +175,18 @@ int32_t saveslot_sync_step(saveslot_sync *sync, saveslot_sync_work work)
 {
     if (!sync->is_open || !sync->options.no_threads)
         return INT32_MAX;
+    if (work == SAVESLOT_ALL_WORK && saveslot_calls_step(sync))
+        return 0;
     int64_t wait_ms = saveslot_workers_step(sync, work) - saveslot_now_ms(sync);
+    if (work == SAVESLOT_ALL_WORK && saveslot_calls_are_due(sync))
+        return 0;
     return wait_ms < 0 ? 0 : wait_ms > INT32_MAX ? INT32_MAX : (int32_t)wait_ms;
 }
 
-saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms)
+bool saveslot_sync_poll(saveslot_sync *sync, saveslot_sync_event *event)
 {
-    struct task task = saveslot_task_begin_call(sync);
-    saveslot_queue_drain(&task);
-    struct outcome outcome = saveslot_courier_await(&task, true, timeout_ms);
-    if (!failed(&task))
-        task.fault = outcome.unfetched;
-    return saveslot_task_answer(&task);
-}
-
-static bool has_pending(saveslot_sync *sync)
-{
-    saveslot_sync_state state;
-    saveslot_sync_get_state(sync, &state);
-    return state.pending_saves > 0 || state.pending_updates > 0;
-}
-
-saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms)
-{
-    struct task task = saveslot_task_begin_call(sync);
-    int64_t deadline_ms = saveslot_now_ms(sync) + timeout_ms;
-    saveslot_queue_drain(&task);
-    while (!failed(&task) && has_pending(sync)) {
-        struct outcome outcome =
-            saveslot_courier_await(&task, false, (int)(deadline_ms - saveslot_now_ms(sync)));
-        if (!failed(&task))
-            task.fault = outcome.unsent;
-        /* A short wait that the server asks for is part of flushing. */
-        if (!has_pending(sync) ||
-            (task.fault.retry_after_seconds > 0 &&
-             saveslot_now_ms(sync) + 1100LL * task.fault.retry_after_seconds < deadline_ms))
-            saveslot_task_recover(&task);
-    }
-    return saveslot_task_answer(&task);
+    saveslot_monitor_enter(sync->shared);
+    bool has_event = saveslot_events_take(sync, event) || saveslot_calls_take_event(sync, event);
+    saveslot_monitor_leave(sync->shared);
+    return has_event;
 }

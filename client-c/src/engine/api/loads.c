@@ -86,8 +86,9 @@ static void load(struct task *task, const char *slot, saveslot_sync_loaded *save
         if (attempt == ATTEMPT_DONE)
             return;
         if (attempt == ATTEMPT_NEEDS_SERVER) {
-            struct task asking = {.sync = task->sync};
-            saveslot_courier_await(&asking, true, REPAIR_TIMEOUT_MS);
+            struct limit limit = {.deadline_ms = saveslot_now_ms(task->sync) + REPAIR_TIMEOUT_MS};
+            struct task asking = {.sync = task->sync, .limit = &limit};
+            saveslot_courier_await(&asking, true);
             has_asked_server = true;
         }
     }

@@ -1,5 +1,4 @@
 /* The public calls that change slots. The game's thread. */
-#include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/store/edits.h"
 #include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/threads/courier.h"
@@ -91,44 +90,5 @@ saveslot_status saveslot_sync_choose(saveslot_sync *sync, int64_t id)
     begin_edit(&task);
     saveslot_edit_choose(&task, id);
     end_edit(&task);
-    return saveslot_task_answer(&task);
-}
-
-/* Runs a round on the game's thread, which holds the link. */
-static void sync_now(struct task *task)
-{
-    struct round round = {.lists = true};
-    if (failed(task))
-        return;
-    saveslot_round_run(task->sync, &round);
-    task->fault = round.outcome.interruption;
-}
-
-saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,
-                                    const char *template_name, bool permadeath)
-{
-    struct task task = saveslot_task_begin_call(sync);
-    saveslot_task_check_name(&task, "slot", slot);
-    saveslot_task_check_name(&task, "template", template_name);
-    saveslot_queue_drain(&task);
-    saveslot_courier_borrow_link(&task);
-    sync_now(&task); /* which sends a deletion that may have emptied the slot */
-
-    saveslot_store_begin(&task);
-    struct slot found = saveslot_slot_find(&task, slot);
-    if (saveslot_slot_holds_save(&found))
-        saveslot_task_fail(&task, SAVESLOT_CONFLICT, "Slot \"%s\" holds a save. Delete it first.",
-                           slot);
-    QUERY(&task, "DELETE FROM played WHERE slot = ?", SQL_TEXT(slot));
-    saveslot_store_end(&task);
-
-    saveslot_write write = {.template_name = template_name, .permadeath = permadeath};
-    if (CALL(&task, saveslot_write_version, slot, &write, NULL))
-        sync_now(&task);
-    saveslot_store_begin(&task);
-    if (!failed(&task))
-        note_seen(sync, slot);
-    saveslot_store_end(&task);
-    saveslot_courier_return_link(sync, false);
     return saveslot_task_answer(&task);
 }

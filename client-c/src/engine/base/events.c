@@ -81,11 +81,9 @@ void saveslot_events_clear(struct event_list *list)
         free(take(list));
 }
 
-bool saveslot_sync_poll(saveslot_sync *sync, saveslot_sync_event *event)
+bool saveslot_events_take(saveslot_sync *sync, saveslot_sync_event *event)
 {
-    saveslot_monitor_enter(sync->shared);
     struct event *next = take(&sync->events);
-    saveslot_monitor_leave(sync->shared);
     if (!next)
         return false;
     *event = next->body;

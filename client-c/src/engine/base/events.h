@@ -12,6 +12,8 @@ void saveslot_events_stage(struct task *task, saveslot_event_type type, const ch
                            const struct fault *reason);
 /* Inside `store`: posts what is staged, or drops it. */
 void saveslot_events_release(saveslot_sync *sync, bool committed);
+/* Inside `shared`. False if there is none. */
+bool saveslot_events_take(saveslot_sync *sync, saveslot_sync_event *event);
 void saveslot_events_clear(struct event_list *list);
 
 #endif

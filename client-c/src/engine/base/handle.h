@@ -1,9 +1,9 @@
 /*
- * The handle, which up to three threads share: the game's, the writer that puts queued changes on
- * disk, and the courier that talks to the server, at times with helpers. With `no_threads`, the
- * game's thread does all of it. `store` is locked before `shared`. Nobody holds `shared` across a
- * system call, or either of them across a request, so a frame never waits for the disk, and the
- * disk never waits for the network.
+ * The handle, which these threads share: the game's, the writer that puts queued changes on disk,
+ * the courier that syncs, at times with helpers, and one for each call that the game has begun.
+ * With `no_threads`, the game's thread does all of it. `store` is locked before `shared`. Nobody
+ * holds `shared` across a system call, or either of them across a request, so a frame never waits
+ * for the disk, and the disk never waits for the network.
  */
 #ifndef SAVESLOT_ENGINE_BASE_HANDLE_H
 #define SAVESLOT_ENGINE_BASE_HANDLE_H
@@ -61,6 +61,7 @@ struct saveslot_sync {
     struct fault fault;
     saveslot_problem problem;
     json_t *lent_setting;
+    int32_t last_call_id;
 
     /* For whoever has the link: a round, or a call that has borrowed it. */
     saveslot_client *client; /* NULL with no server */
@@ -74,9 +75,11 @@ struct saveslot_sync {
 
     struct saveslot_monitor *shared;
     bool closing;
-    int link_users; /* above 1 only while a call made from inside a request is being refused */
-    bool game_wants_link;
-    int64_t link_deadline_ms; /* when the link's user must give up, or INT64_MAX */
+    bool link_in_use;
+    const struct limit *link_limit; /* its user's; NULL for a round that nobody is waiting in */
+    int link_waiters;
+    struct call *calls;  /* begun and not yet finished, oldest first */
+    int unstarted_calls; /* with `no_threads`: those that wait for a step */
     struct queue queue;
     struct schedule schedule;
     struct event_list events;

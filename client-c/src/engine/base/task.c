@@ -22,7 +22,8 @@ struct task saveslot_task_begin_call(saveslot_sync *sync)
 
 struct task saveslot_task_begin_step(const struct task *task)
 {
-    return (struct task){.sync = task->sync, .client = task->client, .fault = task->fault};
+    return (struct task){
+        .sync = task->sync, .client = task->client, .limit = task->limit, .fault = task->fault};
 }
 
 void saveslot_task_fail(struct task *task, saveslot_status status, const char *format, ...)
@@ -65,20 +66,24 @@ saveslot_client *saveslot_task_client(const struct task *task)
     return task->client ? task->client : task->sync->client;
 }
 
-bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status)
+void saveslot_task_take_problem(struct task *task, const saveslot_problem *problem)
 {
-    if (status == SAVESLOT_OK || failed(task))
-        return !failed(task);
-    if (!saveslot_task_found_memory(task, client != NULL))
-        return false;
-    const saveslot_problem *problem = saveslot_last_problem(client);
-    task->fault = (struct fault){.status = status,
+    task->fault = (struct fault){.status = problem->status,
                                  .http_status = problem->http_status,
                                  .retry_after_seconds = problem->retry_after_seconds};
     PUT_TEXT(task->fault.code, problem->code);
     PUT_TEXT(task->fault.detail, problem->detail);
     PUT_TEXT(task->fault.pointer, problem->pointer);
-    return false;
+}
+
+bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status)
+{
+    if (status != SAVESLOT_OK && !failed(task) &&
+        saveslot_task_found_memory(task, client != NULL)) {
+        saveslot_task_take_problem(task, saveslot_last_problem(client));
+        task->fault.status = status;
+    }
+    return !failed(task);
 }
 
 struct fault saveslot_task_recover(struct task *task)

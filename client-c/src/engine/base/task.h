@@ -19,9 +19,16 @@ struct fault {
     char code[64], detail[512], pointer[64];
 };
 
+/* When a task must stop waiting for the server. It is read and changed inside `shared`. */
+struct limit {
+    int64_t deadline_ms;
+    bool cancelled;
+};
+
 struct task {
     saveslot_sync *sync;
-    saveslot_client *client; /* NULL for the handle's */
+    saveslot_client *client;   /* NULL for the handle's */
+    const struct limit *limit; /* NULL for none */
     struct fault fault;
     void *memory; /* a result, which owns every allocation */
     struct adopted *adopted;
@@ -42,6 +49,7 @@ bool saveslot_task_found_memory(struct task *task, bool found);
 /* Each fails the task unless the input is valid. `what` names it, and only text may be NULL. */
 void saveslot_task_check_name(struct task *task, const char *what, const char *name);
 void saveslot_task_check_text(struct task *task, const char *what, const char *text, size_t limit);
+void saveslot_task_take_problem(struct task *task, const saveslot_problem *problem);
 /* Takes the outcome of a call on a blocking client. Returns whether the task is still sound. */
 bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status);
 saveslot_client *saveslot_task_client(const struct task *task);

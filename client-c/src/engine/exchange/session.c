@@ -156,8 +156,8 @@ void saveslot_session_switch(struct task *task, int64_t account)
     saveslot_store_leave(task);
 }
 
-void saveslot_session_admit(struct task *task, const saveslot_account *account,
-                            const char *device_key, bool carries)
+int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
+                               const char *device_key, bool carries)
 {
     const saveslot_player *player = &account->player;
     saveslot_store_begin(task);
@@ -177,5 +177,6 @@ void saveslot_session_admit(struct task *task, const saveslot_account *account,
           "  WHERE id = ?",
           SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_TEXT(device_key),
           SQL_TEXT(account->token), SQL_INT(id));
-    saveslot_session_switch(task, id);
+    saveslot_session_switch(task, task->sync->account);
+    return id;
 }

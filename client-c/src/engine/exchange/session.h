@@ -18,11 +18,11 @@ void saveslot_session_ensure(struct task *task);
 bool saveslot_session_forgive(struct task *task);
 
 /*
- * Records a sign-in. If `carries`, what the device now holds belongs to that player; otherwise it
- * stays with its account, and the player's own data takes its place.
+ * Records a sign-in, and returns the player's account. If `carries`, that is the one in use, since
+ * what the device now holds belongs to that player. Otherwise the caller has yet to switch to it.
  */
-void saveslot_session_admit(struct task *task, const saveslot_account *account,
-                            const char *device_key, bool carries);
+int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
+                               const char *device_key, bool carries);
 /*
  * Inside a transaction. Gives the account all that this device holds of any that had the player's
  * username until the server lost it, and sends those saves again.

@@ -2,6 +2,7 @@
 
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/exchange/round.h"
+#include "client-c/src/engine/threads/link.h"
 
 enum {
     SEND_PACE_MS = 2000, /* autosaves that come faster than this coalesce */
@@ -25,7 +26,7 @@ static int64_t jittered(const saveslot_sync *sync, int64_t ms)
 int64_t saveslot_courier_due_ms(const saveslot_sync *sync)
 {
     const struct schedule *schedule = &sync->schedule;
-    if (!sync->client || sync->game_wants_link || sync->link_users > 0)
+    if (!sync->client || sync->link_in_use || sync->link_waiters > 0)
         return INT64_MAX;
     int64_t due = schedule->next_list_ms;
     if (schedule->asked > schedule->answered)
@@ -104,19 +105,19 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
 }
 
 /* Inside `shared`, with the link free. It leaves `shared` while the round runs. */
-static void run_round(saveslot_sync *sync, int64_t deadline_ms)
+static void run_round(saveslot_sync *sync, const struct limit *limit)
 {
     struct schedule *schedule = &sync->schedule;
     uint64_t asked = schedule->asked;
     struct round round = plan_round(sync, saveslot_now_ms(sync));
-    sync->link_users++;
-    sync->link_deadline_ms = deadline_ms;
+    sync->link_in_use = true;
+    sync->link_limit = limit;
     saveslot_monitor_leave(sync->shared);
 
     saveslot_round_run(sync, &round);
     saveslot_traffic traffic = saveslot_get_traffic(sync->client);
     saveslot_monitor_enter(sync->shared);
-    sync->link_users--;
+    sync->link_in_use = false;
     saveslot_monitor_wake_all(sync->shared);
 
     bool has_sent = traffic.sent_bytes > sync->state.traffic.sent_bytes;
@@ -137,20 +138,8 @@ void saveslot_courier_step(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
     if (saveslot_now_ms(sync) >= saveslot_courier_due_ms(sync))
-        run_round(sync, INT64_MAX);
+        run_round(sync, NULL);
     saveslot_monitor_leave(sync->shared);
-}
-
-bool saveslot_courier_may_continue(void *handle, saveslot_phase phase, uint64_t done,
-                                   uint64_t total)
-{
-    (void)phase, (void)done, (void)total;
-    saveslot_sync *sync = handle;
-    saveslot_monitor_enter(sync->shared);
-    bool is_in_the_way =
-        sync->closing || sync->game_wants_link || saveslot_now_ms(sync) >= sync->link_deadline_ms;
-    saveslot_monitor_leave(sync->shared);
-    return !is_in_the_way;
 }
 
 void saveslot_courier_notify(saveslot_sync *sync)
@@ -163,94 +152,54 @@ void saveslot_courier_notify(saveslot_sync *sync)
         saveslot_monitor_wake_all(sync->shared);
 }
 
-static void require_server(struct task *task)
-{
-    if (!task->sync->client)
-        saveslot_task_fail(task, SAVESLOT_OFFLINE, "The store was opened without a server.");
-}
-
-/* Inside `shared`: whether the game is calling from within its own HTTP or sleep function. */
-static bool is_inside_request(const saveslot_sync *sync)
-{
-    return sync->options.no_threads && sync->link_users > 0;
-}
-
 /* Inside `shared`. With no thread to wait for, the caller runs the round itself. */
-static void work_or_wait(saveslot_sync *sync, int64_t deadline_ms)
+static void work_or_wait(saveslot_sync *sync, const struct limit *limit)
 {
     int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_courier_due_ms(sync);
-    if (!sync->options.no_threads) {
-        saveslot_monitor_wait(sync->shared, deadline_ms - now_ms);
-    } else if (now_ms >= due_ms) {
-        run_round(sync, deadline_ms);
-    } else {
-        sync->link_users++;
-        saveslot_monitor_leave(sync->shared);
-        saveslot_host_sleep_ms(&sync->options.host, due_ms - now_ms);
-        saveslot_monitor_enter(sync->shared);
-        sync->link_users--;
-    }
+    if (!sync->options.no_threads)
+        saveslot_monitor_wait(sync->shared, limit->deadline_ms - now_ms);
+    else if (now_ms >= due_ms)
+        run_round(sync, limit);
+    else
+        saveslot_link_sleep(sync, due_ms - now_ms);
 }
 
-struct outcome saveslot_courier_await(struct task *task, bool lists, int timeout_ms)
+struct outcome saveslot_courier_await(struct task *task, bool lists)
 {
     saveslot_sync *sync = task->sync;
     struct schedule *schedule = &sync->schedule;
+    const struct limit *limit = task->limit;
     struct outcome outcome = {0};
-    require_server(task);
+    saveslot_link_require_server(task);
     if (failed(task))
         return outcome;
 
-    int64_t deadline_ms = saveslot_now_ms(sync) + timeout_ms;
     saveslot_monitor_enter(sync->shared);
-    schedule->asked++;
+    uint64_t asked = ++schedule->asked;
     schedule->wants_list |= lists;
     schedule->next_refused_ms = 0;
     saveslot_monitor_wake_all(sync->shared);
-    while (schedule->answered < schedule->asked && saveslot_now_ms(sync) < deadline_ms &&
-           schedule->earliest_ms < deadline_ms && !is_inside_request(sync))
-        work_or_wait(sync, deadline_ms);
+    while (schedule->answered < asked && !saveslot_limit_is_reached(sync, limit) &&
+           schedule->earliest_ms < limit->deadline_ms && !saveslot_link_is_blocked(sync))
+        work_or_wait(sync, limit);
 
-    if (schedule->answered == schedule->asked)
+    if (schedule->answered >= asked)
         outcome = schedule->outcome;
-    else if (schedule->earliest_ms >= deadline_ms)
+    else if (schedule->earliest_ms >= limit->deadline_ms)
         outcome.interruption = *worst_of(&schedule->outcome);
     else
-        saveslot_task_fail(task, SAVESLOT_TIMED_OUT, "Syncing took more than %d ms, and goes on.",
-                           timeout_ms);
+        saveslot_task_fail(task, SAVESLOT_TIMED_OUT, "Syncing did not end in time, and goes on.");
     saveslot_monitor_leave(sync->shared);
     if (outcome.interruption.status)
         task->fault = outcome.interruption;
     return outcome;
 }
 
-void saveslot_courier_borrow_link(struct task *task)
-{
-    saveslot_sync *sync = task->sync;
-    require_server(task);
-    saveslot_monitor_enter(sync->shared);
-    if (!is_inside_request(sync)) {
-        sync->game_wants_link = true;
-        while (sync->link_users > 0)
-            saveslot_monitor_wait(sync->shared, INT64_MAX);
-        sync->game_wants_link = false;
-        sync->link_deadline_ms = INT64_MAX;
-    } else if (!failed(task)) {
-        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "Another call is waiting for the server.");
-        PUT_TEXT(task->fault.code, "busy");
-    }
-    sync->link_users++;
-    saveslot_monitor_leave(sync->shared);
-}
-
-void saveslot_courier_return_link(saveslot_sync *sync, bool start_over)
+void saveslot_courier_start_over(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
-    sync->link_users--;
-    if (start_over) {
-        sync->schedule = (struct schedule){0};
-        sync->state.online = sync->state.refreshed = sync->state.sign_in_needed = false;
-    }
+    sync->schedule =
+        (struct schedule){.asked = sync->schedule.asked, .answered = sync->schedule.answered};
+    sync->state.online = sync->state.refreshed = sync->state.sign_in_needed = false;
     saveslot_monitor_leave(sync->shared);
-    saveslot_monitor_wake_all(sync->shared);
 }
