@@ -55,6 +55,11 @@ static bool read_seconds(const char *text, void *value)
     return read_between(text, value, 0, 86400);
 }
 
+static bool read_milliseconds(const char *text, void *value)
+{
+    return read_between(text, value, 0, 10000);
+}
+
 static bool read_timeout(const char *text, void *value)
 {
     return read_between(text, value, 1, 86400);
@@ -118,6 +123,8 @@ static const struct setting {
      "A folder on disk for large bodies in transit (--data; /var/tmp with --database)."},
     {"workers", "1..256", "3", read_workers, AT(limits.workers), false,
      "Threads for small requests, each with a database connection."},
+    {"quick-limit", "0..10000", "50", read_milliseconds, AT(quick_limit_ms), false,
+     "Milliseconds of SQL before a small request moves in with the large ones. 0 for never."},
     {"max-connections", "16..1000000", NULL, read_connections, AT(limits.connections), false,
      "Past this many, stalled connections make way (4 for each MiB of memory, up to 50000)."},
     {"idle-timeout", "1..86400", "75", read_timeout, AT(limits.idle_timeout_seconds), false,

@@ -21,6 +21,7 @@ struct config {
     bool jobs;
     struct networks trusted_proxies;
     struct http_limits limits;
+    unsigned quick_limit_ms;
     char *tls_cert;
     char *tls_key;
     uint64_t min_free_bytes;    /* 0 for the default */

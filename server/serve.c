@@ -94,6 +94,7 @@ static bool serve(struct service *service, const char *url, const struct token *
                                     config->rate_limit,
                                     &config->trusted_proxies,
                                     &service->storage,
+                                    .quick_limit_ms = config->quick_limit_ms,
                                     .routes = api_routes,
                                     .route_count = api_route_count,
                                     .traffic = traffic_create(api_routes, api_route_count,

@@ -8,7 +8,8 @@
 #include <string.h>
 
 enum {
-    RESTORE_BYTES = 2048
+    RESTORE_BYTES = 2048,
+    LONGEST_STATEMENT_MS = 5 * 60 * 1000,
 };
 
 static void free_worker(struct worker *worker)
@@ -21,7 +22,7 @@ static void free_worker(struct worker *worker)
     free(worker);
 }
 
-static struct worker *create_worker(const void *context)
+static struct worker *create_worker(const void *context, enum lane lane)
 {
     struct worker *worker = calloc(1, sizeof *worker);
     if (!worker)
@@ -30,10 +31,13 @@ static struct worker *create_worker(const void *context)
     worker->db = db_create(worker->settings->database_url);
     worker->group = db_group_create(worker->db);
     worker->codec = codec_create();
-    if (worker->db && worker->group && worker->codec)
-        return worker;
-    free_worker(worker);
-    return NULL;
+    if (!worker->db || !worker->group || !worker->codec) {
+        free_worker(worker);
+        return NULL;
+    }
+    unsigned quick_ms = lane == LANE_QUICK ? worker->settings->quick_limit_ms : 0;
+    db_limit_time(worker->db, quick_ms ? quick_ms : LONGEST_STATEMENT_MS, quick_ms > 0);
+    return worker;
 }
 
 /* SQL notes its own refusals of a write on the session; this adds those made before it ran. */
@@ -50,17 +54,21 @@ static void note_refusal(struct request *request, struct worker *worker)
 static void run(struct request *request, struct worker *worker,
                 void (*step)(struct request *, struct worker *))
 {
+    uint64_t timeouts = db_timeouts(worker->db);
     log_about(request->id);
     worker->was_refused_in_sql = false;
     worker->is_repeat = false;
     worker->caller = request->route->access == ACCESS_OPEN
                          ? db_null(DB_RECORD)
                          : credential_read(request, &worker->credential);
-    if (!worker->caller.is_null && !worker->credential.fields[0].is_null)
-        memcpy(request->player_id, worker->credential.player_id, sizeof request->player_id);
     if (request_ok(request))
         step(request, worker);
     note_refusal(request, worker);
+    /* On the quick lane a handler commits only in its last call, so it is safe to run again. */
+    if (db_timeouts(worker->db) > timeouts && request->problem && request->lane == LANE_QUICK) {
+        request_retry_in_bulk(request);
+        request->was_slow = true;
+    }
     db_forget(worker->db);
     log_about(NULL);
 }
@@ -164,6 +172,7 @@ struct http_application api_application(const struct api_settings *settings)
                                      .context = settings,
                                      .create_worker = create_worker,
                                      .free_worker = free_worker,
+                                     .identify = credential_identify,
                                      .admit = admit,
                                      .handle = handle,
                                      .traffic = settings->traffic};

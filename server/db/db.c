@@ -27,6 +27,17 @@ struct db *db_create(const char *url)
     return db;
 }
 
+void db_limit_time(struct db *db, unsigned limit_ms, bool is_quick)
+{
+    snprintf(db->time_settings, sizeof db->time_settings,
+             "SET saveslot.is_quick = %d; SET statement_timeout = %u", is_quick, limit_ms);
+}
+
+uint64_t db_timeouts(const struct db *db)
+{
+    return db->timeouts;
+}
+
 static void disconnect(struct db *db)
 {
     PQfinish(db->connection);
@@ -60,8 +71,13 @@ static bool ensure_connected(struct db *db)
         primary_doubt(db->connection);
         disconnect(db);
     }
-    if (!db->connection)
-        db->connection = db_connect(db->url);
+    if (db->connection)
+        return true;
+    db->connection = db_connect(db->url);
+    if (db->connection && *db->time_settings &&
+        (!PQsendQuery(db->connection, db->time_settings) ||
+         session_receive(db, "the time limit", NULL, NULL) != DB_OK))
+        disconnect(db);
     return db->connection != NULL;
 }
 
@@ -76,6 +92,10 @@ enum db_status session_lost(struct db *db, const char *function, const char *rea
 static enum db_status classify(struct db *db, const char *function, const PGresult *failure)
 {
     const char *state = PQresultErrorField(failure, PG_DIAG_SQLSTATE);
+    if (state && strcmp(state, "57014") == 0) {
+        db->timeouts++;
+        return DB_TIMED_OUT;
+    }
     /* 08 and 57 are lost connections and shutdowns; 25006 is a primary that became a standby. */
     if (!state || strncmp(state, "57", 2) == 0 || strcmp(state, "25006") == 0 ||
         (strncmp(state, "08", 2) == 0 && strcmp(state, "08P01") != 0))

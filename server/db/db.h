@@ -12,6 +12,7 @@ struct db;
 enum db_status {
     DB_OK,
     DB_UNAVAILABLE, /* passing; a write may or may not have committed */
+    DB_TIMED_OUT,   /* see db_limit_time(); the call was undone */
     DB_FULL,        /* out of disk */
     DB_DAMAGED,     /* a page that the call needs has gone bad on disk */
     DB_BAD_VALUE,   /* PostgreSQL can't represent an input, which db_error() describes */
@@ -21,6 +22,13 @@ enum db_status {
 /* Borrows the URL. Returns NULL if memory runs out. */
 struct db *db_create(const char *url);
 void db_free(struct db *db);
+/*
+ * Before the first call: limits each call's time, which counts waits for locks but not the commit.
+ * SQL sees `is_quick` as the setting saveslot.is_quick.
+ */
+void db_limit_time(struct db *db, unsigned limit_ms, bool is_quick);
+/* How many calls have ended in DB_TIMED_OUT. */
+uint64_t db_timeouts(const struct db *db);
 
 /*
  * Calls a function with a DB_ROW of arguments. `function` must be a string literal. Failures are

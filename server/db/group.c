@@ -11,25 +11,26 @@
  * that find their own player come last, once the transaction has been told not to wait long for a
  * lock.
  */
-enum turn {
-    TURN_PLAYERS,
-    TURN_GIVING_WAY,
-    TURN_STRANGERS
+enum stage {
+    STAGE_KNOWN_PLAYERS,
+    STAGE_LOCK_TIMEOUT,
+    STAGE_SIGN_INS
 };
 
 struct member {
-    enum turn turn;
+    enum stage stage;
     unsigned char player_id[UUID_BYTES];
     struct encoded_call call;
     size_t offset; /* of its arguments */
     PGresult *result;
+    bool has_timed_out;
 };
 
 struct db_group {
     struct db *db;
     struct buffer arguments;
     size_t count;
-    struct member members[MAX_GROUP_CALLS + 1]; /* one more for TURN_GIVING_WAY */
+    struct member members[MAX_GROUP_CALLS + 1]; /* one more for STAGE_LOCK_TIMEOUT */
     bool may_have_committed; /* for a member with no result: the connection was lost */
 };
 
@@ -75,27 +76,27 @@ size_t db_group_add(struct db_group *group, const unsigned char *player_id, cons
     struct member *member = &group->members[group->count];
     *member =
         (struct member){.call = {function, arguments.size, NULL}, .offset = group->arguments.size};
-    member->turn = player_id ? TURN_PLAYERS : TURN_STRANGERS;
+    member->stage = player_id ? STAGE_KNOWN_PLAYERS : STAGE_SIGN_INS;
     if (player_id)
         memcpy(member->player_id, player_id, UUID_BYTES);
     session_encode(&group->arguments, arguments);
     return group->count++;
 }
 
-static bool has_strangers(const struct db_group *group)
+static bool has_sign_ins(const struct db_group *group)
 {
     for (size_t i = 0; i < group->count; i++)
-        if (group->members[i].turn == TURN_STRANGERS)
+        if (group->members[i].stage == STAGE_SIGN_INS)
             return true;
     return false;
 }
 
-static int by_turn(const void *one, const void *other)
+static int by_stage(const void *one, const void *other)
 {
     const struct member *first = *(struct member *const *)one;
     const struct member *second = *(struct member *const *)other;
-    if (first->turn != second->turn)
-        return (int)first->turn - (int)second->turn;
+    if (first->stage != second->stage)
+        return (int)first->stage - (int)second->stage;
     int order = memcmp(first->player_id, second->player_id, UUID_BYTES);
     return order ? order : (first > second) - (first < second);
 }
@@ -116,7 +117,9 @@ static bool receive_all(struct db *db, struct member *const *members, size_t cou
 {
     bool is_sound = true;
     for (size_t i = 0; i < count && db->connection; i++) {
-        is_sound &= session_receive(db, members[i]->call.function, NULL, NULL) == DB_OK;
+        enum db_status status = session_receive(db, members[i]->call.function, NULL, NULL);
+        is_sound &= status == DB_OK;
+        members[i]->has_timed_out = status == DB_TIMED_OUT;
         members[i]->result = db->result;
         db->result = NULL;
     }
@@ -132,9 +135,9 @@ void db_group_run(struct db_group *group)
     struct db *db = group->db;
     if (group->count < 2 || group->arguments.failed)
         return;
-    if (has_strangers(group))
+    if (has_sign_ins(group))
         group->members[group->count++] =
-            (struct member){TURN_GIVING_WAY, .call = {"locks_give_way", 0, NULL}};
+            (struct member){STAGE_LOCK_TIMEOUT, .call = {"locks_time_out", 0, NULL}};
     struct member *sorted[MAX_GROUP_CALLS + 1];
     for (size_t i = 0; i < group->count; i++) {
         sorted[i] = &group->members[i];
@@ -145,7 +148,7 @@ void db_group_run(struct db_group *group)
     enum db_status status = DB_OK;
     for (size_t i = 0; i < group->count && status == DB_OK; i++)
         status = session_prepare(db, &sorted[i]->call);
-    qsort(sorted, group->count, sizeof(struct member *), by_turn);
+    qsort(sorted, group->count, sizeof(struct member *), by_stage);
     db_forget(db);
     if (status != DB_OK || !send_all(db, sorted, group->count) ||
         !receive_all(db, sorted, group->count))
@@ -164,6 +167,10 @@ enum db_status db_group_take(struct db_group *group, size_t number)
     }
     if (group->may_have_committed || group->arguments.failed)
         return DB_UNAVAILABLE;
+    if (member->has_timed_out) {
+        group->db->timeouts++; /* again, for whoever is watching this call's */
+        return DB_TIMED_OUT;
+    }
     member->call.arguments = group->arguments.bytes + member->offset;
     return session_run(group->db, &member->call, NULL, NULL);
 }

@@ -20,6 +20,8 @@ struct encoded_call {
 
 struct db {
     const char *url;
+    char time_settings[96]; /* statements for each new connection, or empty */
+    uint64_t timeouts;
     PGconn *connection;
     PGresult *result;
     int64_t last_used_ms;

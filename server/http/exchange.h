@@ -14,6 +14,12 @@ enum phase {
     PHASE_STREAM, /* the reply has begun, and workers are making its later parts */
 };
 
+struct exchange_list {
+    struct exchange *first;
+    struct exchange *last;
+    size_t count;
+};
+
 struct exchange {
     struct request request;
     struct receiver *receiver;
@@ -22,8 +28,13 @@ struct exchange {
     enum phase phase;
     uint64_t discarded_bytes;
     uint64_t max_discarded_bytes;
-    uint64_t sent_bytes;   /* of the body, or a stream's present part */
-    struct exchange *next; /* in a lane's queue, or among the finished */
+    uint64_t sent_bytes; /* of the body, or a stream's present part */
+
+    /* Its place in a lane: see queue.h. */
+    struct exchange *next;
+    uint64_t player_key; /* a hash of the request's player_id; 0 if it has none */
+    struct exchange *next_leader;
+    struct exchange_list behind;
 
     /* A very large transfer, and its player: a copy, since workers write the request's. */
     bool is_heavy;

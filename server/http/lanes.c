@@ -1,11 +1,18 @@
 #include "server/http/lanes.h"
 
+#include "server/base/clock.h"
+#include "server/http/queue.h"
+
 #include <pthread.h>
+#include <sodium.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
-    MAX_GROUP_BYTES = 4 * QUICK_BODY_BYTES /* of bodies: some ten milliseconds of work */
+    MAX_GROUP_BYTES = 4 * QUICK_BODY_BYTES, /* of bodies: some ten milliseconds of work */
+    /* After one request that was too slow for the quick lane, a player stays off it this long. */
+    SLOW_PLAYER_MS = 10000,
+    SLOW_PLAYER_PLACES = 4096,
 };
 
 /* A password hash holds 19 MiB, and a delta about 64, so those lanes are narrow. */
@@ -20,46 +27,103 @@ static const struct {
     [LANE_STREAM] = {1, 256, 5},
 };
 
-struct queue {
-    pthread_mutex_t lock;
+struct lane_state {
+    struct queue queue;
     pthread_cond_t has_work;
-    struct exchange *first;
-    struct exchange *last;
-    size_t count;
     size_t idle_workers;
-    bool is_closed;
+};
+
+struct slow_player {
+    uint64_t player_key;
+    int64_t until_ms;
 };
 
 struct thread {
     pthread_t id;
     struct lanes *lanes;
-    struct queue *queue;
+    enum lane lane;
     struct worker *worker;
 };
 
 struct lanes {
     const struct http_application *application;
     int wake;
-    struct queue waiting[LANE_COUNT];
-    struct queue finished;
+    unsigned char hash_key[crypto_shorthash_KEYBYTES];
+
+    pthread_mutex_t lock; /* for these four */
+    struct lane_state states[LANE_COUNT];
+    struct slow_player slow_players[SLOW_PLAYER_PLACES]; /* a newcomer replaces whoever is there */
+    struct exchange_list finished;
+    bool is_closed;
+
     size_t thread_count;
     struct thread threads[];
 };
 
-/* Returns how many were in the queue before. With `max_count` or more, it adds nothing. */
-static size_t push(struct queue *queue, struct exchange *exchange, size_t max_count)
+/* Senders choose the ids that they claim, so the hash has a secret key. */
+static uint64_t player_key(const struct lanes *lanes, const struct request *request)
 {
-    exchange->next = NULL;
-    pthread_mutex_lock(&queue->lock);
-    size_t count = queue->count;
-    if (count < max_count) {
-        *(queue->first ? &queue->last->next : &queue->first) = exchange;
-        queue->last = exchange;
-        queue->count++;
-    }
-    pthread_mutex_unlock(&queue->lock);
-    pthread_cond_signal(&queue->has_work);
-    return count;
+    uint64_t key = 0;
+    if (!sodium_is_zero(request->player_id, sizeof request->player_id))
+        crypto_shorthash((unsigned char *)&key, request->player_id, sizeof request->player_id,
+                         lanes->hash_key);
+    return key;
+}
+
+static struct slow_player *slow_player_place(struct lanes *lanes, const struct exchange *exchange)
+{
+    return &lanes->slow_players[exchange->player_key % SLOW_PLAYER_PLACES];
+}
+
+/* With the lock. An exchange that finds its lane full is finished instead. */
+static void enqueue(struct lanes *lanes, struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    const struct slow_player *slow = slow_player_place(lanes, exchange);
+    if (request->lane == LANE_QUICK && exchange->player_key &&
+        slow->player_key == exchange->player_key && clock_ms() < slow->until_ms)
+        request->lane = LANE_BULK;
+
+    /* A reply that has begun can no longer be refused. */
+    size_t max_waiting =
+        exchange->phase == PHASE_STREAM ? SIZE_MAX : shapes[request->lane].max_waiting;
+    if (queue_add(&lanes->states[request->lane].queue, exchange, max_waiting))
+        return;
+    request_fail(request, "busy", "The server is overloaded. Try again shortly.");
+    exchange_list_add(&lanes->finished, exchange);
+}
+
+/* Wakes whoever has something to do. `had_finished` is whether the event loop had already. */
+static void unlock_and_wake(struct lanes *lanes, bool had_finished)
+{
+    bool wakes_loop = lanes->finished.first && !had_finished;
+    bool wakes_lane[LANE_COUNT];
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        wakes_lane[i] = lanes->states[i].queue.ready.first && lanes->states[i].idle_workers;
+    pthread_mutex_unlock(&lanes->lock);
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        if (wakes_lane[i])
+            pthread_cond_signal(&lanes->states[i].has_work);
+    if (wakes_loop)
+        eventfd_write(lanes->wake, 1);
+}
+
+void lanes_submit(struct lanes *lanes, struct exchange *exchange)
+{
+    exchange->player_key = player_key(lanes, &exchange->request);
+    pthread_mutex_lock(&lanes->lock);
+    bool had_finished = lanes->finished.first;
+    enqueue(lanes, exchange);
+    unlock_and_wake(lanes, had_finished);
+}
+
+struct exchange *lanes_collect(struct lanes *lanes)
+{
+    pthread_mutex_lock(&lanes->lock);
+    struct exchange *first = lanes->finished.first;
+    lanes->finished = (struct exchange_list){0};
+    pthread_mutex_unlock(&lanes->lock);
+    return first;
 }
 
 static bool may_group(const struct exchange *exchange)
@@ -70,90 +134,92 @@ static bool may_group(const struct exchange *exchange)
 
 /*
  * Waits for an exchange, and takes along those behind it that may be handled with it, leaving a
- * share for each idle worker. Nothing ever waits for a group to fill. 0 means the queue has closed.
+ * share for each idle worker. Nothing ever waits for a group to fill. 0 means the lanes have
+ * closed.
  */
-static size_t pop(struct queue *queue, struct exchange **taken)
+static size_t take_work(struct lanes *lanes, enum lane lane, struct exchange **taken)
 {
-    pthread_mutex_lock(&queue->lock);
-    queue->idle_workers++;
-    while (!queue->first && !queue->is_closed)
-        pthread_cond_wait(&queue->has_work, &queue->lock);
-    size_t share = (queue->count + queue->idle_workers - 1) / queue->idle_workers;
-    queue->idle_workers--;
+    struct lane_state *state = &lanes->states[lane];
+    const struct exchange_list *ready = &state->queue.ready;
+    pthread_mutex_lock(&lanes->lock);
+    state->idle_workers++;
+    while (!ready->first && !lanes->is_closed)
+        pthread_cond_wait(&state->has_work, &lanes->lock);
+    size_t share = (ready->count + state->idle_workers - 1) / state->idle_workers;
+    state->idle_workers--;
 
     size_t count = 0;
     uint64_t body_bytes = 0;
-    while (queue->first && count < share && count < MAX_GROUP_REQUESTS &&
+    while (ready->first && count < share && count < MAX_GROUP_REQUESTS &&
            body_bytes < MAX_GROUP_BYTES &&
-           (count == 0 || (may_group(taken[0]) && may_group(queue->first)))) {
-        taken[count++] = queue->first;
-        body_bytes += queue->first->request.body.size;
-        queue->first = queue->first->next;
-        queue->count--;
+           (count == 0 || (may_group(taken[0]) && may_group(ready->first)))) {
+        taken[count] = queue_take(&state->queue);
+        body_bytes += taken[count++]->request.body.size;
     }
-    pthread_mutex_unlock(&queue->lock);
+    unlock_and_wake(lanes, true);
     return count;
 }
 
-static void finish(struct lanes *lanes, struct exchange *exchange)
-{
-    if (push(&lanes->finished, exchange, SIZE_MAX) == 0)
-        eventfd_write(lanes->wake, 1);
-}
-
-void lanes_submit(struct lanes *lanes, struct exchange *exchange)
-{
-    enum lane lane = exchange->request.lane;
-    /* A reply that has begun can no longer be refused. */
-    size_t max_waiting = exchange->phase == PHASE_STREAM ? SIZE_MAX : shapes[lane].max_waiting;
-    if (push(&lanes->waiting[lane], exchange, max_waiting) < max_waiting)
-        return;
-    request_fail(&exchange->request, "busy", "The server is overloaded. Try again shortly.");
-    finish(lanes, exchange);
-}
-
-struct exchange *lanes_collect(struct lanes *lanes)
-{
-    pthread_mutex_lock(&lanes->finished.lock);
-    struct exchange *first = lanes->finished.first;
-    lanes->finished.first = NULL;
-    lanes->finished.count = 0;
-    pthread_mutex_unlock(&lanes->finished.lock);
-    return first;
-}
-
-static void pass_on(struct lanes *lanes, struct exchange *exchange)
+/* With the lock. Ends the player's turn, and finishes the exchange or puts it on its next lane. */
+static void pass_on(struct lanes *lanes, struct queue *queue, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    request_tidy(request);
-    if (!request->is_moving) {
-        finish(lanes, exchange);
-        return;
+    struct exchange_list evicted = {0};
+    if (request->was_slow && exchange->player_key) {
+        *slow_player_place(lanes, exchange) =
+            (struct slow_player){exchange->player_key, clock_ms() + SLOW_PLAYER_MS};
+        evicted = queue_remove_player(queue, exchange);
+    } else {
+        queue_end_turn(queue, exchange);
     }
-    request->is_moving = false;
-    buffer_free(&request->reply.headers);
-    spool_free(&request->reply.body);
-    lanes_submit(lanes, exchange);
+
+    if (request->is_moving) {
+        request->is_moving = request->was_slow = false;
+        exchange->player_key = player_key(lanes, request); /* the handler may have found out */
+        enqueue(lanes, exchange);
+    } else {
+        exchange_list_add(&lanes->finished, exchange);
+    }
+    while (evicted.first)
+        enqueue(lanes, exchange_list_take(&evicted));
+}
+
+static void handle(const struct thread *thread, struct exchange *const *exchanges, size_t count)
+{
+    const struct http_application *application = thread->lanes->application;
+    struct request *requests[MAX_GROUP_REQUESTS];
+    for (size_t i = 0; i < count; i++)
+        requests[i] = &exchanges[i]->request;
+    if (exchanges[0]->phase == PHASE_ADMISSION)
+        application->admit(requests[0], thread->worker);
+    else
+        application->handle(requests, count, thread->worker);
+
+    for (size_t i = 0; i < count; i++) {
+        request_tidy(requests[i]);
+        if (requests[i]->is_moving) {
+            buffer_free(&requests[i]->reply.headers);
+            spool_free(&requests[i]->reply.body);
+            requests[i]->reply = (struct reply){0};
+        }
+    }
 }
 
 static void *work(void *argument)
 {
     const struct thread *thread = argument;
-    const struct http_application *application = thread->lanes->application;
+    struct lanes *lanes = thread->lanes;
     struct exchange *exchanges[MAX_GROUP_REQUESTS];
-    struct request *requests[MAX_GROUP_REQUESTS];
     /* On Linux this is the thread's own. */
-    int niceness = nice(shapes[thread->queue - thread->lanes->waiting].niceness);
+    int niceness = nice(shapes[thread->lane].niceness);
     (void)niceness;
-    for (size_t count; (count = pop(thread->queue, exchanges));) {
+    for (size_t count; (count = take_work(lanes, thread->lane, exchanges));) {
+        handle(thread, exchanges, count);
+        pthread_mutex_lock(&lanes->lock);
+        bool had_finished = lanes->finished.first;
         for (size_t i = 0; i < count; i++)
-            requests[i] = &exchanges[i]->request;
-        if (exchanges[0]->phase == PHASE_ADMISSION)
-            application->admit(requests[0], thread->worker);
-        else
-            application->handle(requests, count, thread->worker);
-        for (size_t i = 0; i < count; i++)
-            pass_on(thread->lanes, exchanges[i]);
+            pass_on(lanes, &lanes->states[thread->lane].queue, exchanges[i]);
+        unlock_and_wake(lanes, had_finished);
     }
     return NULL;
 }
@@ -163,8 +229,8 @@ static bool add_thread(struct lanes *lanes, enum lane lane)
     const struct http_application *application = lanes->application;
     struct thread *thread = &lanes->threads[lanes->thread_count];
     *thread = (struct thread){.lanes = lanes,
-                              .queue = &lanes->waiting[lane],
-                              .worker = application->create_worker(application->context)};
+                              .lane = lane,
+                              .worker = application->create_worker(application->context, lane)};
     if (thread->worker && pthread_create(&thread->id, NULL, work, thread) == 0) {
         lanes->thread_count++;
         return true;
@@ -183,11 +249,12 @@ struct lanes *lanes_start(const struct http_application *application, unsigned q
     if (!lanes)
         return NULL;
 
-    const struct queue empty = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                                .has_work = PTHREAD_COND_INITIALIZER};
-    *lanes = (struct lanes){application, wake, .finished = empty};
+    lanes->application = application;
+    lanes->wake = wake;
+    crypto_shorthash_keygen(lanes->hash_key);
+    pthread_mutex_init(&lanes->lock, NULL);
     for (enum lane lane = 0; lane < LANE_COUNT; lane++)
-        lanes->waiting[lane] = empty;
+        pthread_cond_init(&lanes->states[lane].has_work, NULL);
     for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
         for (unsigned i = shapes[lane].workers ? shapes[lane].workers : quick_workers; i > 0; i--) {
             if (!add_thread(lanes, lane)) {
@@ -203,12 +270,11 @@ void lanes_stop(struct lanes *lanes)
 {
     if (!lanes)
         return;
-    for (struct queue *queue = lanes->waiting; queue < lanes->waiting + LANE_COUNT; queue++) {
-        pthread_mutex_lock(&queue->lock);
-        queue->is_closed = true;
-        pthread_cond_broadcast(&queue->has_work);
-        pthread_mutex_unlock(&queue->lock);
-    }
+    pthread_mutex_lock(&lanes->lock);
+    lanes->is_closed = true;
+    for (size_t i = 0; i < LANE_COUNT; i++)
+        pthread_cond_broadcast(&lanes->states[i].has_work);
+    pthread_mutex_unlock(&lanes->lock);
     for (size_t i = 0; i < lanes->thread_count; i++) {
         pthread_join(lanes->threads[i].id, NULL);
         lanes->application->free_worker(lanes->threads[i].worker);

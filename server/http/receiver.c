@@ -143,6 +143,8 @@ static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *
         return exchange_respond(exchange, true);
 
     router_match(request, receiver->application->routes, receiver->application->route_count);
+    if (request->route)
+        receiver->application->identify(request);
     bool may_be_large = request->route && request->route->body != BODY_SMALL;
     request->body_limit = may_be_large ? QUICK_BODY_BYTES : SMALL_BODY_BYTES;
     if (request_ok(request) && may_be_large &&

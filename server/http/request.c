@@ -172,6 +172,14 @@ bool request_in_lane(struct request *request, enum lane lane)
     return request_ok(request);
 }
 
+void request_retry_in_bulk(struct request *request)
+{
+    if (request->problem != out_of_memory)
+        free(request->problem);
+    request->problem = NULL;
+    request_in_lane(request, LANE_BULK);
+}
+
 void *request_own(struct request *request, void *thing, void (*release)(void *))
 {
     struct owned *owned = thing ? malloc(sizeof *owned) : NULL;

@@ -40,7 +40,7 @@ struct request {
     json_t *query;                          /* an object of strings; NULL if there is no query */
     struct buffer headers;                  /* laid out as a reply's are */
     struct in6_addr peer;
-    unsigned char player_id[16]; /* for the log: whom its token claims to be for, or zeros */
+    unsigned char player_id[16]; /* whom it claims to be for, or zeros: for the queue and the log */
     int64_t started_ms;
     int64_t started_us;
     struct spool body;
@@ -48,6 +48,7 @@ struct request {
     uint64_t body_limit;
     enum lane lane;
     bool is_moving;
+    bool was_slow; /* it is leaving the quick lane for that, and its player's others go too */
     char *problem; /* a JSON object that starts {"code":" and has a `detail` */
     struct reply reply;
     struct owned *owned; /* newest first */
@@ -90,6 +91,8 @@ void request_fail_system(struct request *request, int error);
 void request_check_size(struct request *request, uint64_t size);
 /* Off `lane`, ends this run of the handler, which then runs afresh there. Returns request_ok(). */
 bool request_in_lane(struct request *request, enum lane lane);
+/* Drops the recorded problem, and moves the request to the bulk lane. */
+void request_retry_in_bulk(struct request *request);
 
 /*
  * Memory that lasts until the handler returns. Each returns NULL, and records the problem, if there

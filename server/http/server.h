@@ -14,8 +14,10 @@ struct http_application {
     const struct route *routes;
     size_t route_count;
     const void *context;
-    struct worker *(*create_worker)(const void *context);
+    struct worker *(*create_worker)(const void *context, enum lane lane);
     void (*free_worker)(struct worker *worker);
+    /* On the event loop: sets the request's player_id, if its headers claim one. */
+    void (*identify)(struct request *request);
     /* Before a large body is read: sets the request's body_limit, or records a problem. */
     void (*admit)(struct request *request, struct worker *worker);
     /* Runs each route's handler, or makes the next part of a stream. */

@@ -163,9 +163,10 @@ static const char *const usual_reads[][2] = {{"GET /v1/slots/a", "file_locate_ba
 TEST_EACH(usual_reads_need_no_call_after_their_batch, usual_reads)
 {
     struct caller player = saver("default", "one");
+    struct caller other = saver("default", "other");
     struct jam jam = jam_start();
     int first = send_request(jam.server, player, usual_reads[row][0], "", "");
-    int second = send_request(jam.server, player, usual_reads[row][0], "", "");
+    int second = send_request(jam.server, other, usual_reads[row][0], "", "");
     const char *start = sql(shared_server(), "SELECT now()");
     jam_end(jam);
     ck_assert_int_eq(status_on(first), 200);

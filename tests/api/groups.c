@@ -228,26 +228,24 @@ TEST(a_group_of_sign_ins_lets_go_of_its_locks_rather_than_wait_for_another)
 
 TEST(a_group_shares_a_leaderboards_top_only_where_that_is_right)
 {
-    struct caller leader = guest_under("{'leaderboards': {'most': {'stat': 'kills'}, 'least': "
-                                       "{'stat': 'kills', 'order': 'asc'}}}");
-    struct caller second = new_guest_of(shared_server(), leader.game);
-    expect(report(leader, "{'stats': [{'name': 'kills', 'add': 9}]}"), 200);
-    expect(report(second, "{'stats': [{'name': 'kills', 'add': 5}]}"), 200);
+    const char *game = new_game("{'leaderboards': {'most': {'stat': 'kills'}, 'least': "
+                                "{'stat': 'kills', 'order': 'asc'}}}");
+    struct caller players[4];
+    for (size_t i = 0; i < COUNT(players); i++)
+        players[i] = new_guest_of(shared_server(), game);
+    for (size_t i = 0; i < COUNT(players); i++)
+        expect(report(players[i], textf("{'stats': [{'name': 'kills', 'add': %zu}]}", 9 - i)), 200);
 
     struct jam jam = jam_start();
-    int before = send_request(jam.server, second, "GET /v1/leaderboards/most?limit=1", "", "");
-    int add = send_request(jam.server, second, "POST /v1/progress", "",
-                           "{\"stats\": [{\"name\": \"kills\", \"add\": 10}]}");
-    int after = send_request(jam.server, second, "GET /v1/leaderboards/most?limit=1", "", "");
-    int other = send_request(jam.server, second, "GET /v1/leaderboards/least?limit=1", "", "");
+    int first = send_request(jam.server, players[0], "GET /v1/leaderboards/most?limit=1", "", "");
+    int second = send_request(jam.server, players[2], "GET /v1/leaderboards/most?limit=1", "", "");
+    int other = send_request(jam.server, players[3], "GET /v1/leaderboards/least?limit=1", "", "");
     jam_end(jam);
 
-    ck_assert_int_eq(status_on(add), 200);
-    /* In whichever order they ran, the top agrees with the caller's own rank. */
-    const int reads[] = {before, after, other};
+    const int reads[][2] = {{first, 0}, {second, 0}, {other, 3}};
     for (size_t i = 0; i < COUNT(reads); i++) {
-        const char *reply = reply_on(reads[i]).data;
-        bool is_first = strstr(reply, "\"me\":{\"rank\":1") != NULL;
-        assert_contains(strstr(reply, "\"entries\""), is_first ? second.id : leader.id);
+        const char *entries = strstr(reply_on(reads[i][0]).data, "\"entries\"");
+        assert_contains(textf("%.*s", (int)strcspn(entries, "]"), entries),
+                        players[reads[i][1]].id);
     }
 }

@@ -41,7 +41,8 @@ long status_on(int connection)
 struct jam jam_start(void)
 {
     struct caller player = new_guest();
-    struct jam jam = {server_start(.flags = {"--workers", "1"}), lock_player(player), -1};
+    struct jam jam = {server_start(.flags = {"--workers", "1", "--quick-limit", "0"}),
+                      lock_player(player), -1};
     long long others = lock_waiters();
     jam.blocked = send_request(jam.server, player, "PUT /v1/slots/a", "", "blocked");
     eventually(lock_waiters() > others);

@@ -15,7 +15,7 @@ struct worker *served_worker(void)
         require(spool_use_directory(temp_root()) == 0, "no folder for spools");
         settings.database_url = shared_server()->database;
         application = api_application(&settings);
-        worker = application.create_worker(application.context);
+        worker = application.create_worker(application.context, LANE_BULK);
         require(worker, "out of memory");
     }
     return worker;

@@ -7,22 +7,44 @@
 
 #include <string.h>
 
-struct db_value credential_read(struct request *request, struct credential *storage)
+static const char *bearer_token(struct request *request)
 {
     const char *header = request_header(request, "Authorization");
-    if (!header || strncasecmp(header, "Bearer ", 7) != 0) {
+    return header && strncasecmp(header, "Bearer ", 7) == 0 ? header + 7 + strspn(header + 7, " ")
+                                                            : NULL;
+}
+
+/* The id of the player whom an operator acts as, as it was written. */
+static const char *named_player(struct request *request)
+{
+    return request->route->access == ACCESS_ADMIN ? request_parameter(request, "player")
+                                                  : request_header(request, "Save-Player");
+}
+
+void credential_identify(struct request *request)
+{
+    const char *token = request->route->access == ACCESS_OPEN ? NULL : bearer_token(request);
+    const char *named = token ? named_player(request) : NULL;
+    unsigned char id[UUID_BYTES];
+    if ((token && token_split(token, id)) ||
+        (named && text_from_hex(named, strlen(named), id, UUID_BYTES)))
+        memcpy(request->player_id, id, UUID_BYTES);
+}
+
+struct db_value credential_read(struct request *request, struct credential *storage)
+{
+    const char *token = bearer_token(request);
+    if (!token) {
         request_fail(request, "unauthorized",
                      "Send the header Authorization: Bearer TOKEN. POST /v1/sessions gives one.");
         return db_null(DB_RECORD);
     }
-    const char *token = header + 7 + strspn(header + 7, " ");
     const char *secret = token_split(token, storage->player_id);
     storage->is_players = secret != NULL;
     storage->secret_hash = secret_hash(secret ? secret : token);
 
     bool is_admin_route = request->route->access == ACCESS_ADMIN;
-    const char *acts_as = is_admin_route ? request_parameter(request, "player")
-                                         : request_header(request, "Save-Player");
+    const char *acts_as = named_player(request);
     unsigned char named[UUID_BYTES];
     bool is_malformed = acts_as && !text_from_hex(acts_as, strlen(acts_as), named, UUID_BYTES);
     /* In a path that is nobody's id, which SQL says once it has checked the token. */

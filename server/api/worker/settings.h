@@ -12,6 +12,7 @@ struct api_settings {
     const struct networks *trusted_proxies;
     struct storage *storage;
     struct traffic *traffic;
+    unsigned quick_limit_ms; /* for a statement on the quick lane; 0 for none */
     const struct route *routes;
     size_t route_count;
     atomic_bool is_draining;

@@ -2,6 +2,7 @@
 
 #include "server/api/input/inputs.h"
 #include "server/base/clock.h"
+#include "server/base/text.h"
 
 #include <string.h>
 
@@ -15,6 +16,9 @@ void fail_database(struct request *request, const struct db *db, enum db_status 
         request_fail(request, "unavailable",
                      "The database is down, hung or read-only. Try again; with its base or its "
                      "Idempotency-Key, a write is safe to repeat.");
+    else if (status == DB_TIMED_OUT)
+        request_fail(request, "unavailable",
+                     "The database took too long, and nothing was changed. Try again.");
     else if (status == DB_FULL)
         request_fail(request, "storage_full", "The server's disk is full. Nothing was stored.");
     else if (status == DB_DAMAGED)
@@ -35,6 +39,12 @@ static bool take_refusal(struct request *request, struct worker *worker)
     if (problem) {
         request_refuse(request, problem);
         worker->was_refused_in_sql = true;
+    }
+    /* A sign-in found its player's lock taken, and will wait in that player's queue instead. */
+    if (problem && strcmp(request_problem_code(request).text, "player_locked") == 0) {
+        const char *id = strrchr(problem, ':') + strlen(":\"");
+        text_from_hex(id, strcspn(id, "\""), request->player_id, UUID_BYTES);
+        request_retry_in_bulk(request);
     }
     return request_ok(request);
 }

@@ -12,8 +12,18 @@ LANGUAGE sql AS $$
 $$;
 
 -- From here on, the transaction takes locks in no order, so it gives way to whoever holds one.
-CREATE FUNCTION locks_give_way() RETURNS text
+CREATE FUNCTION locks_time_out() RETURNS text
 LANGUAGE sql AS $$ SELECT set_config('lock_timeout', '50ms', true) $$;
+
+-- A sign-in is in no player's queue, since it finds its player here. So on the quick lane it doesn't
+-- wait for their lock. The server takes this refusal to mean: run it again, in that player's queue.
+CREATE FUNCTION lock_vault_or_requeue(p_owner uuid) RETURNS boolean
+LANGUAGE sql AS $$
+    SELECT CASE WHEN p_owner IS NULL OR pg_try_advisory_xact_lock(uuid_hash_extended(p_owner, 0)) THEN true
+                WHEN current_setting('saveslot.is_quick', true) = '1'
+                THEN refuse('player_locked', p_owner::text) IS NULL
+                ELSE lock_vault(p_owner) IS NULL END
+$$;
 
 CREATE FUNCTION lock_vault_shared(p_owner uuid) RETURNS void
 LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock_shared(uuid_hash_extended(p_owner, 0)) $$;

@@ -21,7 +21,10 @@ DECLARE
     v_session sessions;
 BEGIN
     SELECT player_id INTO v_owner FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
-    v_locked := lock_vaults(p_player, v_owner);
+    v_locked := lock_vault_or_requeue(least(p_player, v_owner));
+    IF p_player <> v_owner THEN
+        v_locked := lock_vault_or_requeue(greatest(p_player, v_owner));
+    END IF;
     -- It may have been signed out, merged or erased while we waited.
     IF FOUND THEN
         SELECT * INTO v_session FROM sessions WHERE key_hash = p_key_hash AND game = p_game;
