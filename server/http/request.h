@@ -44,6 +44,8 @@ struct request {
     int64_t started_ms;
     int64_t started_us;
     struct spool body;
+    /* Once a handler has read the body as JSON, until it returns: where its values stood. */
+    const struct saveslot_json_reading *body_reading;
     uint64_t declared_bytes; /* its Content-Length; 0 for a chunked body */
     uint64_t body_limit;
     enum lane lane;

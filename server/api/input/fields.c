@@ -1,5 +1,6 @@
 #include "server/api/input/fields.h"
 
+#include "common/json.h"
 #include "server/base/text.h"
 
 #include <ctype.h>
@@ -18,8 +19,6 @@ enum {
     DAY_SECONDS = 24 * 60 * 60
 };
 
-/* An integer too large for jansson would fail the whole document; as a real it is only inexact. */
-static const size_t parsing = JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
 static const char json_space[] = " \t\r\n";
 
 struct fields fields_of_query(struct request *request)
@@ -45,67 +44,53 @@ struct fields fields_within(struct request *request, json_t *object, const char 
     return (struct fields){request, object, .place = place};
 }
 
-const char *json_next_number(const char *text, size_t *length)
+static void free_reading(void *thing)
 {
-    for (bool in_string = false; *text && (in_string || !strchr("-0123456789", *text)); text++) {
-        if (*text == '"')
-            in_string = !in_string;
-        else if (*text == '\\')
-            text++;
-    }
-    *length = strspn(text, "+-.0123456789eE");
-    return text;
+    struct saveslot_json_reading *reading = thing;
+    saveslot_buffer_free(&reading->sources);
+    free(reading);
 }
 
-/* PostgreSQL writes a number out in full, so a few bytes of exponent could become megabytes. */
-static bool has_extreme_number(const char *text)
+/* Reads within the quick lane's limits, unless the request is on another and has a token. */
+static json_t *parse_object(struct request *request, struct saveslot_json_reading *reading,
+                            const char *text, size_t size, const char *what)
 {
-    for (size_t length; *(text = json_next_number(text, &length)); text += length) {
-        size_t digits = strspn(text, "-.0123456789");
-        if (length > MAX_NUMBER_DIGITS ||
-            (digits < length && fabs(strtod(text + digits + 1, NULL)) > MAX_NUMBER_DIGITS))
-            return true;
-    }
-    return false;
-}
+    bool is_open = request->route->access == ACCESS_OPEN;
+    bool is_quick = is_open || request->lane == LANE_QUICK;
+    reading->is_strict = true;
+    reading->max_values = is_quick ? MAX_QUICK_JSON_VALUES : MAX_JSON_VALUES;
+    reading->max_containers = MAX_JSON_OBJECTS;
+    /* PostgreSQL writes a number out in full, so a few bytes of exponent could become megabytes. */
+    reading->max_number_digits = MAX_NUMBER_DIGITS;
+    json_t *object = NULL;
+    if (is_quick && size > MAX_QUICK_JSON_BYTES)
+        reading->outcome = SAVESLOT_JSON_TOO_LARGE;
+    else
+        object = saveslot_json_read(reading, text, size);
 
-static json_t *parse_object(struct request *request, const char *text, size_t size,
-                            const char *what)
-{
-    size_t values = 0;
-    size_t objects = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < size; i++) {
-        objects += !in_string && (text[i] == '{' || text[i] == '[');
-        values += !in_string && text[i] == ',';
-        in_string ^= text[i] == '"';
-        i += text[i] == '\\';
-    }
-    values += objects;
-    bool is_quick = values <= MAX_QUICK_JSON_VALUES && size <= MAX_QUICK_JSON_BYTES;
-    if (values > MAX_JSON_VALUES || objects > MAX_JSON_OBJECTS)
+    if (reading->outcome == SAVESLOT_JSON_MALFORMED)
+        request_fail(request, "invalid_json", "%s is not valid JSON at line %zu, column %zu: %s.",
+                     what, reading->line, reading->column, reading->fault);
+    else if (reading->outcome != SAVESLOT_JSON_TOO_LARGE && request_own_json(request, object) &&
+             !json_is_object(object))
+        request_fail(request, "invalid_json", "%s must be a JSON object.", what);
+    else if (!object && is_open)
+        request_fail(request, "too_large", "%s is far longer than a sign-in needs.", what);
+    else if (!object && request_in_lane(request, LANE_BULK))
         request_fail(request, "too_large", "%s has more than %d values, or %d objects and arrays.",
                      what, MAX_JSON_VALUES, MAX_JSON_OBJECTS);
-    else if (!is_quick && request->route->access == ACCESS_OPEN)
-        request_fail(request, "too_large", "%s is far longer than a sign-in needs.", what);
-    else if (!is_quick && request->lane == LANE_QUICK)
-        request_in_lane(request, LANE_BULK);
-    if (!request_ok(request))
-        return NULL;
-
-    json_error_t error;
-    json_t *object = json_loadb(text, size, parsing, &error);
-    if (!object)
-        request_fail(request, "invalid_json", "%s is not valid JSON at line %d, column %d: %s.",
-                     what, error.line, error.column, error.text);
-    else if (request_own_json(request, object) && !json_is_object(object))
-        request_fail(request, "invalid_json", "%s must be a JSON object.", what);
-    else if (strlen(text) < size) /* jansson 2.14 skips one that follows a number or a word */
-        request_fail(request, "invalid_json", "%s holds a NUL byte.", what);
-    else if (has_extreme_number(text))
-        request_fail(request, "invalid_json", "%s has a number of more than %d digits.", what,
-                     MAX_NUMBER_DIGITS);
     return request_ok(request) ? object : NULL;
+}
+
+static json_t *parse_body(struct request *request, const char *text, size_t size)
+{
+    struct saveslot_json_reading *reading =
+        request_own(request, calloc(1, sizeof *reading), free_reading);
+    if (!reading)
+        return NULL;
+    reading->keeps_sources = true;
+    request->body_reading = reading;
+    return parse_object(request, reading, text, size, "The body");
 }
 
 struct fields fields_of_json(struct request *request, const char *text, size_t size,
@@ -115,7 +100,7 @@ struct fields fields_of_json(struct request *request, const char *text, size_t s
     bool is_blank = !request_ok(request) || strspn(text, json_space) == size;
     if (is_blank && (!known || *known))
         request_fail(request, "invalid_json", "The body is empty. Send a JSON object.");
-    json_t *object = is_blank ? NULL : parse_object(request, text, size, "The body");
+    json_t *object = is_blank ? NULL : parse_body(request, text, size);
     struct fields fields = fields_within(request, object, "", known);
     fields.text = is_blank ? NULL : text;
     return fields;
@@ -219,35 +204,6 @@ const char *field_time(const struct fields *fields, const char *name)
     return NULL;
 }
 
-/* Parses the value at *text, which is known to be valid, and steps to the token after it. */
-static json_t *step_over(const char **text, const char *end, size_t *length)
-{
-    json_error_t error;
-    *text += 1 + strspn(*text + 1, json_space);
-    json_t *value =
-        json_loadb(*text, (size_t)(end - *text), parsing | JSON_DISABLE_EOF_CHECK, &error);
-    *length = value ? (size_t)error.position : 0;
-    return value;
-}
-
-static const char *member_text(const char *text, const char *name, size_t *length)
-{
-    const char *end = text + strlen(text);
-    for (text += strspn(text, json_space); *text == '{' || *text == ',';) {
-        json_t *key = step_over(&text, end, length);
-        bool is_wanted = json_is_string(key) && strcmp(json_string_value(key), name) == 0;
-        json_decref(key);
-        text += *length + strspn(text + *length, json_space);
-        if (*text != ':')
-            break;
-        json_decref(step_over(&text, end, length));
-        if (is_wanted && *length > 0)
-            return text;
-        text += *length + strspn(text + *length, json_space);
-    }
-    return NULL;
-}
-
 const char *field_json(const struct fields *fields, const char *name, size_t max_bytes)
 {
     struct request *request = fields->request;
@@ -257,9 +213,9 @@ const char *field_json(const struct fields *fields, const char *name, size_t max
     size_t length = json_string_length(value);
     const char *text = json_string_value(value);
     if (fields->is_query)
-        value = parse_object(request, text, length, name);
+        value = parse_object(request, &(struct saveslot_json_reading){0}, text, length, name);
     else
-        text = member_text(fields->text, name, &length);
+        text = saveslot_json_source(request->body_reading, value, &length);
 
     if (!json_is_object(value))
         field_fail(fields, name, "must be a JSON object");
@@ -274,7 +230,9 @@ const char *field_exact_number(const struct fields *fields, const char *name)
 {
     const json_t *value = field_value(fields, name);
     size_t length;
-    const char *text = json_is_number(value) ? member_text(fields->text, name, &length) : NULL;
+    const char *text = json_is_number(value)
+                           ? saveslot_json_source(fields->request->body_reading, value, &length)
+                           : NULL;
     if (value && !text)
         field_fail(fields, name, "must be a number");
     return text ? request_copy(fields->request, text, length) : NULL;
@@ -303,7 +261,10 @@ static double read_number(const struct fields *fields, const char *name, double 
     const json_t *value = field_value(fields, name);
     if (!value)
         return NAN;
-    json_t *parsed = fields->is_query ? json_loads(json_string_value(value), parsing, NULL) : NULL;
+    json_t *parsed = fields->is_query
+                         ? saveslot_json_read(&(struct saveslot_json_reading){0},
+                                              json_string_value(value), json_string_length(value))
+                         : NULL;
     if (parsed)
         value = parsed;
     double number = json_is_number(value) ? json_number_value(value) : NAN;

@@ -44,7 +44,7 @@ const char *field_choice(const struct fields *fields, const char *name, const ch
 const char *field_time(const struct fields *fields, const char *name);
 /* A JSON object as it was written, because jansson would round its numbers. */
 const char *field_json(const struct fields *fields, const char *name, size_t max_bytes);
-/* Likewise a number, of a whole body. */
+/* Likewise a number, anywhere in the body. */
 const char *field_exact_number(const struct fields *fields, const char *name);
 struct db_value field_bool(const struct fields *fields, const char *name);
 struct db_value field_int4(const struct fields *fields, const char *name, int32_t min, int32_t max);
@@ -54,7 +54,5 @@ json_t *field_list(const struct fields *fields, const char *name, size_t max_cou
 
 /* A boolean that is `standard` if absent. */
 bool field_flag(const struct fields *fields, const char *name, bool standard);
-/* Finds the next number in valid JSON, from a place outside any string. At the end it is empty. */
-const char *json_next_number(const char *text, size_t *length);
 
 #endif

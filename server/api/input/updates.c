@@ -26,21 +26,8 @@ enum column {
 struct reader {
     struct request *request;
     const char *pointer; /* of the updates, in the request */
-    const char *text;    /* their JSON, from the last number that was read */
     struct db_value *columns[COLUMN_COUNT];
 };
-
-/*
- * The next number as it was written, since jansson would round it. Only a stat's item may hold
- * numbers, so reading one for each, in jansson's order, keeps in step with the text.
- */
-static const char *next_number(struct reader *reader)
-{
-    size_t length;
-    const char *next = json_next_number(reader->text, &length);
-    reader->text = next + length;
-    return request_copy(reader->request, next, length);
-}
 
 static const char *read_name(const struct fields *item, const char *name)
 {
@@ -65,13 +52,10 @@ static void read_stat(struct reader *reader, const struct fields *item, size_t i
     const char *key;
     json_t *value;
     json_object_foreach (item->object, key, value) {
-        const char *number = json_is_number(value) ? next_number(reader) : NULL;
         if (strcmp(key, "name") == 0 || strcmp(key, "scope") == 0 || json_is_null(value))
             continue;
-        if (!number)
-            field_fail(item, key, "must be a number");
         operation = key;
-        operand = number;
+        operand = field_exact_number(item, key);
         operations++;
     }
     if (operations != 1)
@@ -131,10 +115,9 @@ static void read_section(struct reader *reader, const struct section *section, c
     }
 }
 
-static struct db_value read_updates(const struct fields *updates, const char *text,
-                                    const char *pointer)
+static struct db_value read_updates(const struct fields *updates, const char *pointer)
 {
-    struct reader reader = {updates->request, pointer, text, {0}};
+    struct reader reader = {updates->request, pointer, {0}};
     struct db_value *record = request_allocate(reader.request, COLUMN_COUNT, sizeof *record);
     const json_t *lists[sizeof sections / sizeof *sections];
     size_t total = 0;
@@ -144,7 +127,6 @@ static struct db_value read_updates(const struct fields *updates, const char *te
     }
     if (total > MAX_ITEMS)
         request_fail(reader.request, "too_large", "A call may have up to %d items.", MAX_ITEMS);
-    /* A number among the other items is a fault, so the order of reading doesn't matter. */
     for (size_t i = 0; i < sizeof sections / sizeof *sections && request_ok(reader.request); i++)
         read_section(&reader, &sections[i], lists[i], record);
     return db_record(record, COLUMN_COUNT);
@@ -152,17 +134,16 @@ static struct db_value read_updates(const struct fields *updates, const char *te
 
 struct db_value updates_of_body(const struct fields *body)
 {
-    return read_updates(body, body->text, "");
+    return read_updates(body, "");
 }
 
 struct db_value updates_of_manifest(const struct fields *manifest)
 {
-    const char *text = field_json(manifest, "updates", SMALL_BODY_BYTES);
-    if (!text)
+    if (!field_json(manifest, "updates", SMALL_BODY_BYTES))
         return db_null(DB_RECORD);
     if (request_parameter(manifest->request, "game"))
         field_fail(manifest, "updates", "is a player's progress, so a template takes none");
     struct fields updates = fields_within(manifest->request, field_value(manifest, "updates"),
                                           "updates.", UPDATE_FIELDS);
-    return read_updates(&updates, text, "/updates");
+    return read_updates(&updates, "/updates");
 }
