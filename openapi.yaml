@@ -2922,10 +2922,22 @@ components:
       allOf:
         - {$ref: '#/components/schemas/Totals'}
         - type: object
-          required: [as_of, days]
+          required: [as_of, days, backups]
           properties:
             as_of: {type: [string, 'null'], format: date-time}
             days: {type: array, items: {$ref: '#/components/schemas/DayTotals'}}
+            backups: {$ref: '#/components/schemas/Backups'}
+    Backups:
+      type: object
+      description: Of the whole database. An age is null if there has been nothing.
+      required: [backup_age_seconds, log_age_seconds, log_shipping]
+      properties:
+        backup_age_seconds: {type: [integer, 'null'], format: int64}
+        log_age_seconds: {type: [integer, 'null'], format: int64, description: Since the log was last shipped.}
+        log_shipping:
+          type: string
+          enum: ['off', working, failing]
+          description: While it is `off`, nothing leaves the database's machine by itself.
     DayTotals:
       allOf:
         - {$ref: '#/components/schemas/Totals'}

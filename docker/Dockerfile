@@ -1,20 +1,20 @@
 # saveslotd alone; compose.yaml adds its PostgreSQL. The build context is the repository's root.
+# Built on a PostgreSQL image, it can also back up and restore.
 ARG BASE_IMAGE=docker.io/library/debian:12-slim
-# An image of the same Debian release. With a PostgreSQL image, saveslotd can back up and restore.
-ARG RUN_IMAGE=${BASE_IMAGE}
 
 FROM ${BASE_IMAGE} AS build
 WORKDIR /src
 COPY scripts/apt-install.sh scripts/packages.sh scripts/packages.txt scripts/
 RUN scripts/packages.sh install build
 COPY . .
-RUN make -j"$(nproc)" install-server PREFIX=/usr/local DESTDIR=/staged
+RUN make -j"$(nproc)" install-server PREFIX=/usr/local DESTDIR=/staged \
+    && docker/libraries.sh /staged/usr/local/bin/saveslotd >/libraries
 
-FROM ${RUN_IMAGE}
+FROM ${BASE_IMAGE}
+COPY --from=build /libraries /usr/local/share/saveslot/
 RUN apt-get update \
-    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates libarchive13 libgnutls30 libjansson4 libmicrohttpd12 libpq5 libsodium23 \
-        libutf8proc2 libzstd1 \
+    && DEBIAN_FRONTEND=noninteractive xargs apt-get install -y --no-install-recommends \
+        ca-certificates </usr/local/share/saveslot/libraries \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin saveslot

@@ -12,8 +12,12 @@ services:
       SAVESLOT_ADMIN_TOKEN: ${SAVESLOT_ADMIN_TOKEN:?run docker/setup.sh to make the secrets}
       # Caddy's address, then any proxies of your own.
       SAVESLOT_TRUSTED_PROXY: ${NETWORK:-10.213.87}.254,${SAVESLOT_TRUSTED_PROXY:-}
+      SAVESLOT_DATABASE_DISK: /database-disk
     # Any other SAVESLOT_ setting can go in .env too.
     env_file: .env
+    # Only to see how much room is left. The server's user can't read what is in it.
+    volumes:
+      - database:/database-disk:ro
     cap_drop: [ALL]
     security_opt: [no-new-privileges]
     logging: &rotated
@@ -47,24 +51,34 @@ services:
     # pg_dump refuses a database that is newer than itself, so it comes from the database's image.
     build:
       args:
-        RUN_IMAGE: *postgres
-    entrypoint: [sh, /backup.sh]
+        BASE_IMAGE: *postgres
+    command: [nightly]
+    environment:
+      SAVESLOT_BACKUP_FOLDER: /backups
+      SAVESLOT_BACKUP_HOUR: ${BACKUP_HOUR:-3}
+      SAVESLOT_BACKUP_KEEP: ${BACKUP_KEEP:-7}
     healthcheck:
-      test: [CMD, sh, /backup.sh, health]
+      test: [CMD-SHELL, 'find /backups -maxdepth 1 -name "nightly-*.backup" -mmin -1560 | grep -q .']
       interval: 1m
     # A folder of the host, so that it outlives the volumes. Root can write there whoever made it.
     volumes:
       - ${BACKUP_FOLDER:-./backups}:/backups:z
-      - ./backup.sh:/backup.sh:ro,z
     working_dir: /backups
     user: root
-    cap_add: [DAC_OVERRIDE]
+    # All but the first are for test-restore, whose PostgreSQL can't run as root.
+    cap_add: [DAC_OVERRIDE, CHOWN, KILL, SETGID, SETUID]
 
   caddy:
     image: ${CADDY_IMAGE:-docker.io/library/caddy:2}
     environment:
       DOMAIN: ${DOMAIN:-localhost}
       SERVERS: server:8080
+      OUTER_PROXIES: ${SAVESLOT_TRUSTED_PROXY:-}
+    # The setting has commas, where Caddy wants spaces.
+    command:
+      - sh
+      - -c
+      - OUTER_PROXIES=$$(echo "$$OUTER_PROXIES" | tr , ' ') exec caddy run --config /etc/caddy/Caddyfile
     # IPv4 only: Docker would relay IPv6 callers from one address, with one set of rate limits.
     ports:
       - ${PUBLISH_HTTP:-0.0.0.0:80}:80

@@ -24,7 +24,7 @@ clean_up() {
 # The links that start a service at boot. Those of a newly installed test tool are removed.
 services_at_boot() {
     find /etc/systemd/system /etc/rc?.d -type l 2>/dev/null |
-        grep -E '/(S[0-9]+)?(caddy|nginx|prometheus)(\.service)?$' || true
+        grep -E '/(S[0-9]+)?(caddy|nginx|pgbouncer|prometheus)(\.service)?$' || true
 }
 services_before=$(services_at_boot)
 trap clean_up EXIT

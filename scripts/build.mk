@@ -11,6 +11,7 @@ check-packages:
 
 run-packages:
 	@scripts/packages.sh install build run
+	@scripts/keep-postgresql.sh
 
 test-system-packages:
 	@scripts/packages.sh install build run test
@@ -24,9 +25,11 @@ node_modules/.package-lock.json: package-lock.json | test-system-packages
 	npm ci --no-audit --no-fund
 	@touch $@
 
-# A newer compiler's new warning must not stop someone who only wants a server.
+# A newer compiler's new warning must not stop someone who only wants a server. And an upgrade of
+# the system may have taken away a library that the last build linked to.
 run: run-packages
 	@echo "Building saveslot"
+	@! ldd $(BUILD)/saveslotd $(BUILD)/saveslot 2>&1 | grep -q '=> not found' || rm -rf $(BUILD)/obj
 	@$(MAKE) $(PARALLEL) --silent WERROR= all
 	@exec $(BUILD)/saveslotd $(ARGS)
 

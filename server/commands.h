@@ -5,14 +5,24 @@
 
 #include "server/api/input/secrets.h"
 #include "server/config.h"
+#include "server/jobs/nightly.h"
+
+#include <signal.h>
 
 /* Serves until SIGINT, SIGTERM or SIGHUP. */
 bool command_serve(struct config *config);
 bool command_maintain(struct config *config);
 bool command_backup(struct config *config);
 bool command_restore(struct config *config);
+bool command_nightly(struct config *config);
+bool command_test_restore(struct config *config);
+bool command_upgrade_postgresql(struct config *config);
 bool command_check(struct config *config);
 bool command_new_token(struct config *config);
+
+/* Blocks SIGINT, SIGTERM and SIGHUP, and returns that set. Call it before any thread starts. */
+sigset_t block_endings(void);
+struct nightly nightly_of(const struct config *config, const char *url);
 
 /* These two log a failure. */
 bool prepare_spool(const struct config *config);

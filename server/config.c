@@ -65,6 +65,16 @@ static bool read_timeout(const char *text, void *value)
     return read_between(text, value, 1, 86400);
 }
 
+static bool read_hour(const char *text, void *value)
+{
+    return read_between(text, value, 0, 23);
+}
+
+static bool read_nights(const char *text, void *value)
+{
+    return read_between(text, value, 1, 100000);
+}
+
 /* Such as 500M, 1.5 GiB or 2tb. Every unit is a power of 1024. */
 static bool read_size(const char *text, void *value)
 {
@@ -132,10 +142,17 @@ static const struct setting {
     {"tls-cert", "FILE", NULL, read_text, AT(tls_cert), false,
      "Serves HTTPS with this certificate chain, in PEM."},
     {"tls-key", "FILE", NULL, read_text, AT(tls_key), false, "Its private key, in PEM."},
+    {"database-disk", "DIR", NULL, read_text, AT(database_disk), false,
+     "With --database, a folder on its disk, so that writes stop before that is full."},
     {"min-free", "SIZE", NULL, read_size, AT(min_free_bytes), false,
-     "What writes must leave free on the disk of --data (1G, or a quarter of a small disk)."},
+     "What writes must leave free on the database's disk (1G, or a quarter of a small disk)."},
     {"max-storage", "SIZE", NULL, read_size, AT(max_storage_bytes), false,
      "The most that all players together may store, such as 50G."},
+    {"backup-folder", "DIR|off", NULL, read_text, AT(backup_folder), false,
+     "Where the nightly backups go (backups, in --data; off with --database)."},
+    {"backup-hour", "0..23", "3", read_hour, AT(backup_hour), false, "Their hour, in UTC."},
+    {"backup-keep", "1..100000", "7", read_nights, AT(backup_keep), false,
+     "How many of them are kept, while there is room."},
     {"log-requests", "off|failed|all", "failed", read_request_log, AT(log_requests), false,
      "Which requests get a line in the log."},
     {"drain-delay", "SECONDS", "0", read_seconds, AT(drain_delay_seconds), false,
@@ -268,6 +285,19 @@ static char *standard_data_folder(void)
     return !home || asprintf(&path, "%s/.local/share/saveslot", home) < 0 ? NULL : path;
 }
 
+static bool choose_backup_folder(struct config *config)
+{
+    char **folder = &config->backup_folder;
+    if (*folder && strcasecmp(*folder, "off") == 0) {
+        free(*folder);
+        *folder = NULL;
+    } else if (!*folder && config->data && asprintf(folder, "%s/backups", config->data) < 0) {
+        *folder = NULL;
+        return false;
+    }
+    return true;
+}
+
 bool config_read(struct config *config, int count, char **arguments)
 {
     *config = (struct config){0};
@@ -283,8 +313,12 @@ bool config_read(struct config *config, int count, char **arguments)
                 "saveslotd: give --data or --database, not both (the environment counts)\n");
         return false;
     }
-    if (config->min_free_bytes && config->database) {
-        fprintf(stderr, "saveslotd: --min-free needs --data; with --database, use --max-storage\n");
+    if (config->database_disk && !config->database) {
+        fprintf(stderr, "saveslotd: --database-disk needs --database\n");
+        return false;
+    }
+    if (config->min_free_bytes && config->database && !config->database_disk) {
+        fprintf(stderr, "saveslotd: with --database, --min-free needs --database-disk\n");
         return false;
     }
     if (!config->tls_cert != !config->tls_key) {
@@ -296,7 +330,9 @@ bool config_read(struct config *config, int count, char **arguments)
         fprintf(stderr, "saveslotd: this user has no home folder; give --data DIR\n");
         return false;
     }
-    return config->spool || read_text(config->data ? config->data : "/var/tmp", &config->spool);
+    return (!config->data || read_text(config->data, &config->database_disk)) &&
+           (config->spool || read_text(config->data ? config->data : "/var/tmp", &config->spool)) &&
+           choose_backup_folder(config);
 }
 
 void config_free(struct config *config)

@@ -15,6 +15,7 @@ struct config {
     struct endpoint listen;
     char *data;
     char *database;
+    char *database_disk; /* a folder on it: `data`, if there is that */
     char *spool;
     char *admin_token;
     bool rate_limit;
@@ -26,6 +27,9 @@ struct config {
     char *tls_key;
     uint64_t min_free_bytes;    /* 0 for the default */
     uint64_t max_storage_bytes; /* 0 for no limit */
+    char *backup_folder;        /* NULL for no nightly backups */
+    unsigned backup_hour;
+    unsigned backup_keep;
     enum request_log log_requests;
     unsigned drain_delay_seconds;
     unsigned drain_timeout_seconds;

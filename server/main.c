@@ -51,6 +51,10 @@ static const struct command {
     {"maintain", command_maintain, false, "Run every background job now, to the end."},
     {"backup", command_backup, true, "Write all the data to FILE, or with - to standard output."},
     {"restore", command_restore, true, "Fill an empty database from FILE, or standard input."},
+    {"nightly", command_nightly, false, "Take the nightly backups of --database, without serving."},
+    {"test-restore", command_test_restore, false, "Restore the latest backup aside, and check it."},
+    {"upgrade-postgresql", command_upgrade_postgresql, false,
+     "Move the private PostgreSQL to the newest version installed."},
     {"check", command_check, false, "Verify every stored file, reference and count."},
     {"new-token", command_new_token, false, "Replace the first start's admin token, and print it."},
     {"health", command_health, false, "Succeed if the server at --listen is ready."},
@@ -69,7 +73,7 @@ static bool command_help(struct config *config)
     printf("saveslotd, a save server for games\n\nUsage: saveslotd [COMMAND] [OPTION...]\n\n"
            "Commands:\n");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        printf("  %s%-*s %s\n", commands[i].name, 13 - (int)strlen(commands[i].name),
+        printf("  %s%-*s %s\n", commands[i].name, 19 - (int)strlen(commands[i].name),
                commands[i].takes_file ? " FILE" : "", commands[i].help);
     printf("\nOptions:\n");
     config_describe(stdout);

@@ -37,10 +37,14 @@ bool command_maintain(struct config *config)
 
 static bool back_up(const struct config *config, const char *url)
 {
-    if (strcmp(config->file, "-") == 0)
-        return backup_write(url, STDOUT_FILENO);
-    int draft = draft_file_open(config->file);
-    return draft >= 0 && draft_file_close(draft, config->file, backup_write(url, draft));
+    bool is_piped = strcmp(config->file, "-") == 0;
+    int output = is_piped ? STDOUT_FILENO : draft_file_open(config->file);
+    bool is_made = output >= 0 && backup_write(url, output);
+    if (output >= 0 && !is_piped)
+        is_made = draft_file_close(output, config->file, is_made);
+    if (is_made)
+        backup_record(url);
+    return is_made;
 }
 
 bool command_backup(struct config *config)
@@ -68,6 +72,38 @@ bool command_restore(struct config *config)
         return false;
     }
     return on_database(config, CLUSTER_FILL, restore);
+}
+
+static bool upgrade(struct cluster *cluster, const char *path)
+{
+    long old = cluster_version(cluster);
+    long newer = cluster_newer_version(cluster);
+    if (!newer) {
+        printf("The saves are in PostgreSQL %ld, and no newer one is installed.\n", old);
+        return true;
+    }
+    printf("Moving the saves from PostgreSQL %ld to %ld\n", old, newer);
+    fflush(stdout);
+    if (!cluster_upgrade(cluster)) {
+        log_line("the saves are still whole, in PostgreSQL %ld", cluster_version(cluster));
+        return false;
+    }
+    printf("Done. Once you are sure, delete %s/postgres.%ld, which holds the old copy.\n", path,
+           old);
+    return true;
+}
+
+bool command_upgrade_postgresql(struct config *config)
+{
+    if (config->database) {
+        log_line(
+            "upgrade-postgresql is for the private PostgreSQL: upgrade your own in its own way");
+        return false;
+    }
+    struct cluster *cluster = cluster_open(config->data, CLUSTER_UPGRADE);
+    bool succeeded = cluster && upgrade(cluster, config->data);
+    cluster_close(cluster);
+    return succeeded;
 }
 
 static bool check(const struct config *config, const char *url)

@@ -8,15 +8,27 @@
 #include "server/db/db.h"
 #include "server/jobs/jobs.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
     TRIM_INTERVAL_SECONDS = 5
 };
+
+sigset_t block_endings(void)
+{
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, SIGHUP);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    return endings;
+}
 
 bool prepare_spool(const struct config *config)
 {
@@ -41,7 +53,8 @@ bool prepare_database(const char *url, const char *given_token, struct token *dr
     return is_prepared;
 }
 
-static void greet(const struct config *config, const struct token *admin_token)
+static void greet(const struct config *config, const struct cluster *cluster,
+                  const struct token *admin_token)
 {
     struct endpoint_url url = endpoint_url(&config->listen);
     /* A certificate names the server's public host, which this address is not. */
@@ -51,6 +64,12 @@ static void greet(const struct config *config, const struct token *admin_token)
         printf("Admin token (shown once): %s\n", admin_token->text);
     if (config->data)
         printf("Saves are kept in %s\n", config->data);
+    if (config->backup_folder && config->jobs)
+        printf("A backup goes to %s each night\n", config->backup_folder);
+    long newer = cluster ? cluster_newer_version(cluster) : 0;
+    if (newer)
+        printf("To move the saves to PostgreSQL %ld, stop and run: saveslotd upgrade-postgresql\n",
+               newer);
     printf(
         "\nTo sign in, save and load, paste this into another terminal:\n\n"
         "  KEY=$(head -c 24 /dev/urandom | base64)\n"
@@ -103,29 +122,35 @@ static bool serve(struct service *service, const char *url, const struct token *
     const struct http_application application = api_application(&settings);
     log_use_json();
     struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;
+    struct nightly nightly = nightly_of(config, url);
+    nightly.created_at = service->cluster ? cluster_created_at(service->cluster) : 0;
+    bool has_jobs = jobs && (!config->backup_folder || nightly_start(&nightly));
     struct http_server *server = NULL;
-    if (settings.traffic && (jobs || !config->jobs)) {
+    if (settings.traffic && (has_jobs || !config->jobs)) {
         server = http_start(service->listener, &application, config->limits, &service->tls);
         service->listener = -1;
     }
     bool has_started = server != NULL;
     if (has_started) {
-        greet(config, admin_token);
+        greet(config, service->cluster, admin_token);
         tend(service, UINT64_MAX);
         settings.is_draining = true;
         log_event("info", "stopping", NULL);
         tend(service, config->drain_delay_seconds);
     }
     http_stop(server, config->drain_timeout_seconds);
+    nightly_stop(&nightly);
     jobs_stop(jobs);
     free(settings.traffic);
     return has_started;
 }
 
+/* By their size, since a container's root and its volumes are different devices on one disk. */
 static bool share_a_disk(const char *one, const char *other)
 {
-    struct stat first, second;
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev;
+    struct statvfs first, second;
+    return statvfs(one, &first) == 0 && statvfs(other, &second) == 0 &&
+           first.f_blocks == second.f_blocks;
 }
 
 static bool prepare_and_serve(struct service *service, struct config *config)
@@ -138,13 +163,18 @@ static bool prepare_and_serve(struct service *service, struct config *config)
     if (config->data && !(service->cluster = cluster_open(config->data, CLUSTER_SERVE)))
         return false;
 
+    if (config->database_disk && access(config->database_disk, F_OK) != 0) {
+        log_line("cannot watch the disk of %s: %s", config->database_disk, strerror(errno));
+        return false;
+    }
+
     const char *url = service->cluster ? cluster_url(service->cluster) : config->database;
     struct token admin_token;
     if (!prepare_spool(config) || !prepare_database(url, config->admin_token, &admin_token) ||
         !storage_open(&service->storage, url))
         return false;
     /* Loads need the spool too, so it may use most of the reserve. */
-    if (config->data && share_a_disk(config->spool, config->data))
+    if (config->database_disk && share_a_disk(config->spool, config->database_disk))
         spool_keep_free(service->storage.reserve_bytes / 4);
     spool_limit_memory(memory_limit_bytes() / 16);
     return serve(service, url, &admin_token);
@@ -152,15 +182,9 @@ static bool prepare_and_serve(struct service *service, struct config *config)
 
 bool command_serve(struct config *config)
 {
-    struct service service = {
-        config, .listener = -1,
-        .storage = {config->data, config->min_free_bytes, .max_bytes = config->max_storage_bytes}};
-    /* Blocked before any thread starts, so that only tend() takes them. */
-    sigemptyset(&service.signals);
-    sigaddset(&service.signals, SIGINT);
-    sigaddset(&service.signals, SIGTERM);
-    sigaddset(&service.signals, SIGHUP);
-    sigprocmask(SIG_BLOCK, &service.signals, NULL);
+    struct service service = {config, block_endings(), .listener = -1,
+                              .storage = {config->database_disk, config->min_free_bytes,
+                                          .max_bytes = config->max_storage_bytes}};
     /* Bodies of about a piece are reused from the heap, and anything larger is given back. */
     mallopt(M_MMAP_THRESHOLD, 3 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);

@@ -1,6 +1,6 @@
 /*
- * A file that only its owner can read, and that appears whole or not at all. Main thread, one at a
- * time. Failures are logged.
+ * A file that only its owner can read, and that appears whole or not at all. One at a time in a
+ * process. Failures are logged.
  */
 #ifndef SERVER_BASE_DRAFT_FILE_H
 #define SERVER_BASE_DRAFT_FILE_H

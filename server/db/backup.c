@@ -3,22 +3,26 @@
 
 #include "server/base/embedded.h"
 #include "server/base/log.h"
+#include "server/db/archive.h"
 #include "server/db/connect.h"
+#include "server/db/patience.h"
 #include "server/db/programs.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+enum {
+    RECORD_LIMIT_MS = 5000
+};
 
 /* How PostgreSQL's client programs reach the database. */
 struct client {
     struct programs programs;
     char *target; /* the option that names the database, with no secret in it */
+    char *password;
 };
 
 static void print_setting(FILE *output, const PQconninfoOption *option)
@@ -42,50 +46,118 @@ static bool name_target(struct client *client, const char *url, const PGconn *co
                 print_setting(output, option);
     }
     PQconninfoFree(options);
-    return output && fclose(output) == 0 && setenv("PGPASSWORD", PQpass(connection), 1) == 0;
+    return output && fclose(output) == 0 && (client->password = strdup(PQpass(connection)));
 }
 
-static bool client_open(struct client *client, const char *url)
+/* pg_dump refuses a database that is newer than itself, but any version can restore. */
+static bool find_program(struct client *client, const char *name, long version)
+{
+    long oldest = strcmp(name, "pg_dump") == 0 ? version : OLDEST_POSTGRESQL;
+    if (programs_find(&client->programs, name, version, version) ||
+        programs_find(&client->programs, name, oldest, NEWEST_POSTGRESQL))
+        return true;
+    log_line("%s %ld or later is not installed: install PostgreSQL %ld's client programs", name,
+             oldest, version);
+    return false;
+}
+
+/* Close the client whether or not this succeeds. */
+static bool client_open(struct client *client, const char *url, const char *program)
 {
     *client = (struct client){0};
     PGconn *connection = db_connect_bare(url);
     bool is_open = connection &&
-                   programs_find_clients(&client->programs, PQserverVersion(connection) / 10000) &&
+                   find_program(client, program, PQserverVersion(connection) / 10000) &&
                    name_target(client, url, connection);
     PQfinish(connection);
     return is_open;
 }
 
-/* Starts a program that dies if we do. It reports its own failures, on standard error. */
+static void client_close(struct client *client)
+{
+    free(client->target);
+    free(client->password);
+}
+
 static pid_t start(const struct client *client, const char *const arguments[], int input,
                    int output)
 {
-    char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%s/%s", client->programs.directory, arguments[0]);
-    pid_t child = fork();
-    if (child == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
-        dup2(output, STDOUT_FILENO) >= 0) {
-        signal(SIGPIPE, SIG_DFL);
-        execv(path, (char *const *)arguments);
-    }
-    if (child <= 0)
-        log_line("cannot run %s: %s", path, strerror(errno));
-    if (child == 0)
-        _exit(127);
+    return programs_start_client(&client->programs, arguments, client->password, input, output);
+}
+
+pid_t backup_start(const char *url, int output)
+{
+    struct client client;
+    bool is_open = client_open(&client, url, "pg_dump");
+    /* The content is compressed already; the lightest level undoes pg_dump's hex. */
+    const char *const dump[] = {"pg_dump",           "--format=custom", "--compress=1",
+                                "--schema=saveslot", "--strict-names",  "--no-unlogged-table-data",
+                                "--no-password",     client.target,     NULL};
+    pid_t child = is_open ? start(&client, dump, STDIN_FILENO, output) : -1;
+    client_close(&client);
     return child;
 }
 
 bool backup_write(const char *url, int output)
 {
-    struct client client;
-    bool succeeded = client_open(&client, url);
-    /* The content is compressed already; the lightest level undoes pg_dump's hex. */
-    const char *const dump[] = {"pg_dump",           "--format=custom", "--compress=1",
-                                "--schema=saveslot", "--strict-names",  "--no-unlogged-table-data",
-                                "--no-password",     client.target,     NULL};
-    succeeded = succeeded && programs_await(start(&client, dump, STDIN_FILENO, output));
-    free(client.target);
-    return succeeded;
+    return programs_await(backup_start(url, output));
+}
+
+/* This must not migrate: a backup before an upgrade may be of a schema with no such table. */
+void backup_record(const char *url)
+{
+    PGconn *connection = db_connect_bare(url);
+    if (connection && PQsendQuery(connection, "INSERT INTO saveslot.backups VALUES ('dump', now()) "
+                                              "ON CONFLICT (kind) DO UPDATE SET made_at = now()"))
+        await_result(connection, url, RECORD_LIMIT_MS);
+    PQfinish(connection);
+}
+
+/* Runs one of archive.h's copies between two descriptors, and closes them. Either may be -1. */
+static bool pass_through(bool (*copy)(FILE *input, FILE *output), const int descriptors[2])
+{
+    FILE *streams[] = {fdopen(descriptors[0], "r"), fdopen(descriptors[1], "w")};
+    bool is_copied = streams[0] && streams[1] && copy(streams[0], streams[1]);
+    for (size_t i = 0; i < 2; i++)
+        (void)(streams[i] ? fclose(streams[i]) : close(descriptors[i]));
+    return is_copied;
+}
+
+/* If this stops short, pg_restore meets the end of its input and fails. */
+static void *feed_archive(void *descriptors)
+{
+    pass_through(archive_copy, descriptors);
+    return NULL;
+}
+
+static int duplicate(int descriptor)
+{
+    return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+}
+
+/* Writes an archive's statements: input | archive_copy | pg_restore | archive_copy_script. */
+static bool unpack(const struct client *client, int input, int output)
+{
+    const char *const pg_restore[] = {
+        "pg_restore",      "--format=custom",  "--schema=saveslot", "--no-owner",
+        "--no-privileges", "--no-tablespaces", "--file=-",          NULL};
+    int archive[2] = {-1, -1}, script[2] = {-1, -1};
+    bool has_pipes = pipe2(archive, O_CLOEXEC) == 0 && pipe2(script, O_CLOEXEC) == 0;
+    pid_t child = has_pipes ? start(client, pg_restore, archive[0], script[1]) : -1;
+    close(archive[0]);
+    close(script[1]);
+
+    int feed[] = {duplicate(input), archive[1]};
+    pthread_t feeder;
+    bool is_fed = pthread_create(&feeder, NULL, feed_archive, feed) == 0;
+    if (!is_fed) {
+        close(feed[0]);
+        close(feed[1]);
+    }
+    bool is_copied = pass_through(archive_copy_script, (int[]){script[0], duplicate(output)});
+    if (is_fed)
+        pthread_join(feeder, NULL);
+    return programs_await(child) && is_copied;
 }
 
 /*
@@ -106,16 +178,13 @@ static bool replay(const struct client *client, int input)
                                 known,
                                 client->target,
                                 NULL};
-    const char *const unpack[] = {
-        "pg_restore",      "--format=custom",  "--schema=saveslot", "--no-owner",
-        "--no-privileges", "--no-tablespaces", "--file=-",          NULL};
     int script[2];
     if (pipe2(script, O_CLOEXEC) != 0)
         return false;
     pid_t session = start(client, psql, script[0], STDOUT_FILENO);
     close(script[0]);
     bool is_sent = dprintf(script[1], "%s", embedded_restore_opening) > 0 &&
-                   programs_await(start(client, unpack, input, script[1])) &&
+                   unpack(client, input, script[1]) &&
                    dprintf(script[1], "%s", embedded_restore_closing) > 0;
     close(script[1]);
     return programs_await(session) && is_sent;
@@ -124,7 +193,19 @@ static bool replay(const struct client *client, int input)
 bool backup_restore(const char *url, int input)
 {
     struct client client;
-    bool succeeded = client_open(&client, url) && replay(&client, input);
-    free(client.target);
+    bool succeeded = client_open(&client, url, "pg_restore") && replay(&client, input);
+    client_close(&client);
     return succeeded;
+}
+
+bool backup_copy(const char *source_url, const char *target_url)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    pid_t dump = backup_start(source_url, ends[1]);
+    close(ends[1]);
+    bool is_restored = dump > 0 && backup_restore(target_url, ends[0]);
+    close(ends[0]);
+    return programs_await(dump) && is_restored;
 }

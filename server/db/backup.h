@@ -1,12 +1,19 @@
-/* Backups, made and restored by PostgreSQL's own programs. Main thread. Failures are logged. */
+/* Backups, made and restored by PostgreSQL's own programs. Any thread. Failures are logged. */
 #ifndef SERVER_DB_BACKUP_H
 #define SERVER_DB_BACKUP_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* Writes one snapshot of the tables to a descriptor, in pg_dump's custom format. */
 bool backup_write(const char *url, int output);
-/* Fills a database that holds no data from a backup, in one transaction. */
+/* The same, without waiting. Returns the process to wait for, or -1. */
+pid_t backup_start(const char *url, int output);
+/* Notes in the database that a backup is safely stored, for the metrics. It may quietly fail. */
+void backup_record(const char *url);
+/* Fills a database that holds no data from a backup of any PostgreSQL, in one transaction. */
 bool backup_restore(const char *url, int input);
+/* A backup and its restore, with no file between them. */
+bool backup_copy(const char *source_url, const char *target_url);
 
 #endif

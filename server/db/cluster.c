@@ -1,176 +1,135 @@
 /*
- * The data folder holds postgres/ (the cluster and its socket) and postgres.log. We reach the
- * socket through /proc/self/fd, since the folder's path may be too long for a socket's address.
+ * The data folder holds postgres/, which is always a whole cluster, and postgres.log. A cluster is
+ * built as postgres.new/, and takes its place in one step. An upgrade leaves the one that it
+ * replaced as postgres.VERSION/.
  */
 #include "server/db/cluster.h"
 
-#include "server/base/clock.h"
+#include "server/base/folder.h"
 #include "server/base/log.h"
-#include "server/db/programs.h"
+#include "server/db/backup.h"
+#include "server/db/postmaster.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <libpq-fe.h>
-#include <pwd.h>
-#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct cluster {
-    const char *path;
-    int data_folder; /* locked for as long as we run the cluster */
-    int cluster_folder;
-    struct programs programs;
-    pid_t postmaster;
-    char url[96];
+#define LIVE "postgres"
+#define DRAFT "postgres.new"
+
+enum {
+    PORT = 5432,
+    UNSHARED_PORT = 5433, /* where no other saveslotd looks, so none can write during an upgrade */
 };
 
-static bool failed(const struct cluster *cluster, const char *what)
+struct cluster {
+    int data_folder; /* locked for as long as we run the cluster */
+    struct postmaster live;
+};
+
+struct folder_name {
+    char text[32];
+};
+
+static struct folder_name retired_name(long version)
 {
-    log_line("cannot %s in %s: %s", what, cluster->path, strerror(errno));
-    return false;
+    struct folder_name name;
+    snprintf(name.text, sizeof name.text, LIVE ".%ld", version);
+    return name;
 }
 
-static bool program_failed(const struct cluster *cluster, const char *what)
+static bool has_entry(const struct cluster *cluster, const char *name)
 {
-    log_line("PostgreSQL could not %s: see %s/postgres.log", what, cluster->path);
-    return false;
+    return faccessat(cluster->data_folder, name, F_OK, 0) == 0;
 }
 
-static bool make_folders(const char *path)
+static bool move_draft(const struct cluster *cluster, const char *name, unsigned flags)
 {
-    char *partial = strdup(path);
-    if (!partial)
-        return false;
-    for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(partial, 0755);
-        *slash = '/';
-    }
-    free(partial);
-    return mkdir(path, 0700) == 0 || errno == EEXIST;
+    return (renameat2(cluster->data_folder, DRAFT, cluster->data_folder, name, flags) == 0 &&
+            fsync(cluster->data_folder) == 0) ||
+           postmaster_failed(&cluster->live, "rename the database's folder");
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+/* A draft that is older than the live cluster was swapped out by an upgrade. Any other is
+ * unfinished. */
+static bool clear_draft(const struct cluster *cluster)
 {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-/* PostgreSQL refuses to run as root, so root's cluster belongs to another account. */
-static bool hand_over(const struct cluster *cluster, const char *folder)
-{
-    if (geteuid() != 0)
+    int draft = programs_lock(cluster->data_folder, DRAFT);
+    if (draft < 0)
         return true;
-    const struct passwd *account = getpwnam("postgres");
-    if (!account)
-        account = getpwnam("nobody");
-    return account &&
-           fchownat(cluster->data_folder, folder, account->pw_uid, account->pw_gid, 0) == 0;
-}
-
-/* Builds the cluster under another name, so that an interrupted start leaves no half of one. */
-static bool create(struct cluster *cluster)
-{
-    static const char draft[] = "postgres.new";
-    char draft_path[64];
-    snprintf(draft_path, sizeof draft_path, "/proc/self/fd/%d/%s", cluster->data_folder, draft);
-    nftw(draft_path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    if (mkdirat(cluster->data_folder, draft, 0700) != 0 || !hand_over(cluster, draft))
-        return failed(cluster, "create the database's folder");
-
-    const char *const initdb[] = {"initdb",
-                                  "--data-checksums",
-                                  "--username=saveslot",
-                                  "--encoding=UTF8",
-                                  "--locale=C",
-                                  "--auth=trust",
-                                  NULL};
-    const char *const single[] = {"postgres", "--single", "template1", NULL};
-    if (!programs_run(&cluster->programs, draft, initdb, "") ||
-        !programs_run(&cluster->programs, draft, single, "CREATE DATABASE saveslot\n"))
-        return program_failed(cluster, "create its files");
-    if (renameat(cluster->data_folder, draft, cluster->data_folder, "postgres") != 0 ||
-        fsync(cluster->data_folder) != 0)
-        return failed(cluster, "create the database's folder");
+    close(draft);
+    long version = programs_version_needed(cluster->data_folder, DRAFT);
+    if (version && version < programs_version_needed(cluster->data_folder, LIVE))
+        return move_draft(cluster, retired_name(version).text, 0);
+    folder_delete(cluster->data_folder, DRAFT);
     return true;
 }
 
-static bool start(struct cluster *cluster)
+static bool create(const struct cluster *cluster)
 {
-    const char *const postgres[] = {"postgres",
-                                    "-k",
-                                    PROGRAMS_CLUSTER_PATH,
-                                    "--listen_addresses=",
-                                    "--port=5432",
-                                    "--cluster_name=saveslot",
-                                    "--log_checkpoints=off",
-                                    "--fsync=on",
-                                    NULL};
-    cluster->postmaster = programs_start(&cluster->programs, "postgres", postgres, "");
-    return cluster->postmaster > 0 || program_failed(cluster, "start");
+    struct postmaster draft = cluster->live;
+    draft.folder = DRAFT;
+    return postmaster_create(&draft) && move_draft(cluster, LIVE, 0);
 }
 
-/* Recovery after a crash takes as long as it takes. */
-static bool await_ready(struct cluster *cluster)
+/* Of the version that made the cluster, or else the newest. */
+static bool find_programs(struct cluster *cluster)
 {
-    while (PQping(cluster->url) != PQPING_OK) {
-        if (waitpid(cluster->postmaster, NULL, WNOHANG) != 0) {
-            cluster->postmaster = 0;
-            return program_failed(cluster, "start");
-        }
-        clock_sleep_ms(10);
-    }
-    return true;
+    long needed = programs_version_needed(cluster->data_folder, LIVE);
+    if (programs_find(&cluster->live.programs, "initdb", needed ? needed : OLDEST_POSTGRESQL,
+                      needed ? needed : NEWEST_POSTGRESQL))
+        return true;
+    if (needed)
+        log_line("only PostgreSQL %ld can read the saves in %s: install it again (Debian's package "
+                 "is postgresql-%ld), and `saveslotd upgrade-postgresql` can then move them",
+                 needed, cluster->live.data_path, needed);
+    else
+        log_line("PostgreSQL 15 or later is not installed: install it, or give --database URL");
+    return false;
 }
 
-static bool find_socket(struct cluster *cluster)
+static bool find_newer(const struct cluster *cluster, struct programs *newer)
 {
-    cluster->cluster_folder = openat(cluster->data_folder, "postgres", O_PATH);
-    snprintf(cluster->url, sizeof cluster->url,
-             "host=/proc/self/fd/%d port=5432 user=saveslot dbname=saveslot",
-             cluster->cluster_folder);
-    return cluster->cluster_folder >= 0 || failed(cluster, "open the database's folder");
+    *newer = cluster->live.programs;
+    return programs_find(newer, "initdb", newer->version + 1, NEWEST_POSTGRESQL);
 }
 
-static bool exists(const struct cluster *cluster)
+static bool open_folder(struct cluster *cluster, const char *path, bool may_create)
 {
-    return faccessat(cluster->data_folder, "postgres", F_OK, 0) == 0;
+    *cluster = (struct cluster){.data_folder = -1, .live = {.data_path = path, .folder = LIVE}};
+    if (!may_create || folder_create(path))
+        cluster->data_folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    cluster->live.programs.data_folder = cluster->data_folder;
+    if (may_create)
+        return cluster->data_folder >= 0 || postmaster_failed(&cluster->live, "keep data");
+    return (cluster->data_folder >= 0 && has_entry(cluster, LIVE)) ||
+           postmaster_failed(&cluster->live, "find any saves");
 }
 
-static bool open_in(struct cluster *cluster, enum cluster_use use)
+static bool open_in(struct cluster *cluster, const char *path, enum cluster_use use)
 {
-    if (use == CLUSTER_VISIT || make_folders(cluster->path))
-        cluster->data_folder = open(cluster->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (use == CLUSTER_VISIT && (cluster->data_folder < 0 || !exists(cluster)))
-        return failed(cluster, "find any saves");
-    if (cluster->data_folder < 0)
-        return failed(cluster, "keep data");
+    if (!open_folder(cluster, path, use == CLUSTER_SERVE || use == CLUSTER_FILL))
+        return false;
     if (flock(cluster->data_folder, LOCK_EX | LOCK_NB) != 0) {
-        if (use != CLUSTER_SERVE)
-            return find_socket(cluster);
-        log_line("another saveslotd is using %s: stop it, or give this one its own --data",
-                 cluster->path);
+        if (use == CLUSTER_FILL || use == CLUSTER_VISIT)
+            return postmaster_locate(&cluster->live, PORT);
+        log_line("another saveslotd is using %s: stop it%s", path,
+                 use == CLUSTER_SERVE ? ", or give this one its own --data" : " first");
         return false;
     }
-    if (!programs_find(&cluster->programs, cluster->data_folder))
-        return false;
-    return (exists(cluster) || create(cluster)) && find_socket(cluster) && start(cluster) &&
-           await_ready(cluster);
+    return find_programs(cluster) && clear_draft(cluster) &&
+           (has_entry(cluster, LIVE) || create(cluster)) &&
+           postmaster_start(&cluster->live, use == CLUSTER_UPGRADE ? UNSHARED_PORT : PORT);
 }
 
 struct cluster *cluster_open(const char *data_path, enum cluster_use use)
 {
     struct cluster *cluster = malloc(sizeof *cluster);
-    if (!cluster)
-        return NULL;
-    *cluster = (struct cluster){.path = data_path, .data_folder = -1, .cluster_folder = -1};
-    if (open_in(cluster, use))
+    if (!cluster || open_in(cluster, data_path, use))
         return cluster;
     cluster_close(cluster);
     return NULL;
@@ -178,28 +137,74 @@ struct cluster *cluster_open(const char *data_path, enum cluster_use use)
 
 const char *cluster_url(const struct cluster *cluster)
 {
-    return cluster->url;
+    return cluster->live.url;
+}
+
+time_t cluster_created_at(const struct cluster *cluster)
+{
+    struct stat file;
+    return fstatat(cluster->data_folder, LIVE "/PG_VERSION", &file, 0) == 0 ? file.st_mtime : 0;
+}
+
+long cluster_version(const struct cluster *cluster)
+{
+    return programs_version_needed(cluster->data_folder, LIVE);
+}
+
+long cluster_newer_version(const struct cluster *cluster)
+{
+    struct programs newer;
+    return find_newer(cluster, &newer) ? newer.version : 0;
+}
+
+bool cluster_upgrade(struct cluster *cluster)
+{
+    struct folder_name retired = retired_name(cluster->live.programs.version);
+    if (has_entry(cluster, retired.text)) {
+        log_line("%s/%s is in the way: move it elsewhere", cluster->live.data_path, retired.text);
+        return false;
+    }
+    /* The copy is one transaction, which then needs no log of its rows. */
+    static const char *const unlogged[] = {"--wal_level=minimal", "--max_wal_senders=0", NULL};
+    struct postmaster draft = {cluster->live.data_path, DRAFT, .settings = unlogged};
+    bool is_copied = find_newer(cluster, &draft.programs) && postmaster_create(&draft) &&
+                     postmaster_start(&draft, UNSHARED_PORT) &&
+                     backup_copy(cluster->live.url, draft.url);
+    bool is_whole = postmaster_close(&draft) && is_copied;
+    postmaster_close(&cluster->live);
+    bool is_swapped = is_whole && move_draft(cluster, LIVE, RENAME_EXCHANGE);
+    return clear_draft(cluster) && is_swapped;
 }
 
 void cluster_tend(struct cluster *cluster)
 {
-    if (cluster->postmaster > 0 && waitpid(cluster->postmaster, NULL, WNOHANG) == 0)
+    if (cluster->live.pid > 0 && waitpid(cluster->live.pid, NULL, WNOHANG) == 0)
         return;
     log_line("the private PostgreSQL has stopped; starting it again");
-    start(cluster);
+    postmaster_launch(&cluster->live);
 }
 
 void cluster_close(struct cluster *cluster)
 {
     if (!cluster)
         return;
-    if (cluster->postmaster > 0) {
-        kill(cluster->postmaster, SIGINT);
-        waitpid(cluster->postmaster, NULL, 0);
-    }
-    if (cluster->cluster_folder >= 0)
-        close(cluster->cluster_folder);
+    postmaster_close(&cluster->live);
     if (cluster->data_folder >= 0)
         close(cluster->data_folder);
     free(cluster);
+}
+
+bool cluster_delete(int parent, const char *name)
+{
+    int data_folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (data_folder < 0)
+        return true;
+    bool is_free = flock(data_folder, LOCK_EX | LOCK_NB) == 0;
+    if (is_free) {
+        close(programs_lock(data_folder, LIVE));
+        close(programs_lock(data_folder, DRAFT));
+        folder_delete(parent, name);
+    }
+    close(data_folder);
+    return is_free;
 }

@@ -8,6 +8,7 @@
 #include "server/base/embedded.h"
 #include "server/base/log.h"
 #include "server/db/patience.h"
+#include "server/db/pooler.h"
 #include "server/db/primary.h"
 
 #include <sodium.h>
@@ -143,8 +144,8 @@ static bool is_suitable(PGconn *connection)
 
 PGconn *db_connect_bare(const char *url)
 {
-    PGconn *connection = primary_connect(url);
-    if (connection && is_suitable(connection))
+    PGconn *connection = pooler_is_exhausted() ? NULL : primary_connect(url);
+    if (connection && is_suitable(connection) && pooler_gives_session(connection, url))
         return connection;
     PQfinish(connection);
     return NULL;

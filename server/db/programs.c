@@ -3,6 +3,7 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <signal.h>
@@ -17,8 +18,6 @@
 #include <unistd.h>
 
 enum {
-    OLDEST_VERSION = 15,
-    NEWEST_VERSION = 40,
     LEFTOVER_WAIT_MS = 60000
 };
 
@@ -30,78 +29,79 @@ static bool has_program(const struct programs *programs, const char *name)
 }
 
 /* Debian and Red Hat keep each version's programs in a folder of its own, off the PATH. */
-static bool find_version(struct programs *programs, const char *name, long oldest, long newest)
+static bool find_in_folders(struct programs *programs, const char *name, long oldest, long newest)
 {
-    for (long version = newest; version >= oldest; version--) {
-        snprintf(programs->directory, PATH_MAX, "/usr/lib/postgresql/%ld/bin", version);
+    for (programs->version = newest; programs->version >= oldest; programs->version--) {
+        snprintf(programs->directory, PATH_MAX, "/usr/lib/postgresql/%ld/bin", programs->version);
         if (has_program(programs, name))
             return true;
-        snprintf(programs->directory, PATH_MAX, "/usr/pgsql-%ld/bin", version);
+        snprintf(programs->directory, PATH_MAX, "/usr/pgsql-%ld/bin", programs->version);
         if (has_program(programs, name))
             return true;
     }
     return false;
 }
 
-static bool find_on_path(struct programs *programs, const char *name)
+/* The first number in a file, or 0. Closes the descriptor, which may be -1. */
+static long read_version(int file)
+{
+    char text[64] = "";
+    if (file < 0)
+        return 0;
+    ssize_t length = pread(file, text, sizeof text - 1, 0);
+    close(file);
+    return length > 0 ? strtol(text + strcspn(text, "0123456789"), NULL, 10) : 0;
+}
+
+static long ask_version(const struct programs *programs, const char *name)
+{
+    int answer = memfd_create("version", MFD_CLOEXEC);
+    programs_await(programs_start_client(programs, (const char *[]){name, "--version", NULL}, "",
+                                         STDIN_FILENO, answer));
+    return read_version(answer);
+}
+
+static bool find_on_path(struct programs *programs, const char *name, long oldest, long newest)
 {
     for (const char *entry = getenv("PATH"); entry && *entry;) {
         size_t length = strcspn(entry, ":");
         snprintf(programs->directory, PATH_MAX, "%.*s", (int)length, entry);
-        if (*entry == '/' && has_program(programs, name))
+        bool is_there = *entry == '/' && has_program(programs, name);
+        programs->version = is_there ? ask_version(programs, name) : 0;
+        if (programs->version >= oldest && programs->version <= newest)
             return true;
         entry += length + (entry[length] == ':');
     }
     return false;
 }
 
-static long cluster_version(int data_folder)
+bool programs_find(struct programs *programs, const char *name, long oldest, long newest)
 {
-    char text[16] = "";
-    int file = openat(data_folder, "postgres/PG_VERSION", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    return length > 0 ? strtol(text, NULL, 10) : 0;
+    return find_in_folders(programs, name, oldest, newest) ||
+           find_on_path(programs, name, oldest, newest);
 }
 
-bool programs_find(struct programs *programs, int data_folder)
+long programs_version_needed(int data_folder, const char *folder)
 {
-    programs->data_folder = data_folder;
-    long needed = cluster_version(data_folder);
-    if (find_version(programs, "initdb", needed ? needed : OLDEST_VERSION,
-                     needed ? needed : NEWEST_VERSION) ||
-        find_on_path(programs, "initdb"))
-        return true;
-    if (needed)
-        log_line("the saves are in a PostgreSQL %ld cluster: install that version", needed);
-    else
-        log_line("PostgreSQL 15 or later is not installed: install it, or give --database URL");
-    return false;
+    char path[NAME_MAX + 16];
+    snprintf(path, sizeof path, "%s/PG_VERSION", folder);
+    return read_version(openat(data_folder, path, O_RDONLY | O_CLOEXEC));
 }
 
-bool programs_find_clients(struct programs *programs, long version)
+int programs_lock(int data_folder, const char *folder)
 {
-    if (find_version(programs, "pg_dump", version, version) ||
-        find_version(programs, "pg_dump", version, NEWEST_VERSION) ||
-        find_on_path(programs, "pg_dump"))
-        return true;
-    log_line("pg_dump is not installed: install PostgreSQL %ld's client programs", version);
-    return false;
-}
-
-/*
- * Every process of a cluster inherits a lock on its folder. Those that outlived a killed saveslotd
- * are already stopping, and the lock says when the last has gone.
- */
-static int lock_cluster(const struct programs *programs, const char *folder)
-{
-    int cluster = openat(programs->data_folder, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int cluster = openat(data_folder, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     int64_t deadline_ms = clock_ms() + LEFTOVER_WAIT_MS;
     while (cluster >= 0 && flock(cluster, LOCK_EX | LOCK_NB) != 0 && clock_ms() < deadline_ms)
         clock_sleep_ms(10);
     return cluster;
+}
+
+static void unblock_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
 /* In the child of a threaded process, so it makes only system calls. */
@@ -116,9 +116,7 @@ static void become(const char *path, const char *const arguments[], const int de
     for (int i = 0; i < 4; i++)
         dup2(spare[i], i);
 
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    unblock_signals();
     /* In a session of its own, Ctrl-C doesn't reach it while we are still finishing requests. */
     setsid();
     bool is_owner = geteuid() != 0 || (setgroups(0, NULL) == 0 && setgid(owner->st_gid) == 0 &&
@@ -134,14 +132,14 @@ pid_t programs_start(const struct programs *programs, const char *folder,
     /* A program finds its siblings by its own first argument. */
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", programs->directory, arguments[0]);
-    const char *command[16] = {path};
+    const char *command[PROGRAMS_MAX_ARGUMENTS] = {path};
     for (size_t i = 1; arguments[i]; i++)
         command[i] = arguments[i];
 
     int source = memfd_create("input", MFD_CLOEXEC);
     int log = openat(programs->data_folder, "postgres.log",
                      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    int cluster = lock_cluster(programs, folder);
+    int cluster = programs_lock(programs->data_folder, folder);
     struct stat owner;
     pid_t parent = getpid();
     pid_t child = -1;
@@ -159,6 +157,44 @@ bool programs_run(const struct programs *programs, const char *folder,
                   const char *const arguments[], const char *input)
 {
     return programs_await(programs_start(programs, folder, arguments, input));
+}
+
+/* Ours, after a password that overrides any in it. One free() releases it all. */
+static char **environment_with(const char *password)
+{
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    size_t list_bytes = (count + 2) * sizeof *environ;
+    size_t entry_bytes = sizeof "PGPASSWORD=" + strlen(password);
+    char **environment = malloc(list_bytes + entry_bytes);
+    if (environment) {
+        environment[0] = (char *)environment + list_bytes;
+        snprintf(environment[0], entry_bytes, "PGPASSWORD=%s", password);
+        memcpy(environment + 1, environ, (count + 1) * sizeof *environ);
+    }
+    return environment;
+}
+
+pid_t programs_start_client(const struct programs *programs, const char *const arguments[],
+                            const char *password, int input, int output)
+{
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/%s", programs->directory, arguments[0]);
+    char **environment = environment_with(password);
+    pid_t child = environment && access(path, X_OK) == 0 ? fork() : -1;
+    if (child == 0) {
+        unblock_signals();
+        signal(SIGPIPE, SIG_DFL);
+        if (prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && dup2(input, STDIN_FILENO) >= 0 &&
+            dup2(output, STDOUT_FILENO) >= 0)
+            execve(path, (char *const *)arguments, environment);
+        _exit(127);
+    }
+    if (child < 0)
+        log_line("cannot run %s: %s", path, strerror(errno));
+    free(environment);
+    return child;
 }
 
 bool programs_await(pid_t child)

@@ -1,4 +1,4 @@
-/* Finding and running PostgreSQL's own programs. For db/ only. Main thread. */
+/* Finding and running PostgreSQL's own programs. For db/ only. Any thread. */
 #ifndef SERVER_DB_PROGRAMS_H
 #define SERVER_DB_PROGRAMS_H
 
@@ -12,15 +12,28 @@
  */
 #define PROGRAMS_CLUSTER_PATH "/proc/self/fd/3"
 
+enum {
+    OLDEST_POSTGRESQL = 15,
+    NEWEST_POSTGRESQL = 40, /* as far as a search goes */
+    PROGRAMS_MAX_ARGUMENTS = 20,
+};
+
 struct programs {
-    int data_folder; /* borrowed */
+    int data_folder; /* borrowed; only programs_start() needs it */
+    long version;    /* major */
     char directory[PATH_MAX];
 };
 
-/* Finds the version that made the folder's cluster, or else the newest. Logs a failure. */
-bool programs_find(struct programs *programs, int data_folder);
-/* Finds pg_dump and its kin: of a server's own major version, or else the newest. */
-bool programs_find_clients(struct programs *programs, long version);
+/* Finds the folder that has the program `name`, in the newest of these major versions. */
+bool programs_find(struct programs *programs, const char *name, long oldest, long newest);
+/* The major version that made the cluster in `folder`, or 0 if there is none. */
+long programs_version_needed(int data_folder, const char *folder);
+
+/*
+ * Opens and locks a cluster's folder. All its processes inherit that lock, so this waits for any
+ * that outlived a killed saveslotd, which are already stopping. Returns the descriptor, or -1.
+ */
+int programs_lock(int data_folder, const char *folder);
 
 /*
  * Starts a program on the cluster in `folder`, as that folder's owner, with `input` to read and
@@ -31,6 +44,12 @@ pid_t programs_start(const struct programs *programs, const char *folder,
 /* The same, waiting for it to succeed. */
 bool programs_run(const struct programs *programs, const char *folder,
                   const char *const arguments[], const char *input);
+/*
+ * Starts a client, such as psql, as ourselves. It dies if we do, and reports its own failures on
+ * standard error. Returns its id, or -1 after logging why.
+ */
+pid_t programs_start_client(const struct programs *programs, const char *const arguments[],
+                            const char *password, int input, int output);
 /* Whether a child, which may be -1, ends in success. */
 bool programs_await(pid_t child);
 

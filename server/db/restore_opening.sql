@@ -1,4 +1,6 @@
 -- What psql runs before a backup's statements: it clears away a saveslot that holds no data.
+-- PostgreSQL 17 added this setting.
+SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout';
 BEGIN;
 SET client_min_messages = error;
 

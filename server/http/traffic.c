@@ -14,6 +14,7 @@ static const int64_t bounds_us[] = {500,    1000,   2500,    5000,    10000,   2
 enum {
     BUCKET_COUNT = sizeof bounds_us / sizeof *bounds_us + 1,
     STATUS_COUNT = 600,
+    SUGGESTION_INTERVAL_MS = 600000,
     STATUS_ABANDONED = 499, /* as nginx has it: the sender left before there was an answer */
 };
 
@@ -32,6 +33,7 @@ struct traffic {
     const struct networks *trusted_proxies;
     unsigned char id_key[crypto_shorthash_KEYBYTES];
     uint64_t ids_drawn;
+    int64_t next_suggestion_ms;
     counter open_requests;
     struct tally tallies[]; /* for each route, and then for requests that matched none */
 };
@@ -75,13 +77,33 @@ void traffic_identify(struct traffic *traffic, struct request *request)
     sodium_bin2hex(request->id, sizeof request->id, id, sizeof id);
 }
 
+/* Returns a part of `address`, with an IPv4 one in its usual form. */
+static const char *name_sender(const struct traffic *traffic, struct request *request,
+                               char address[INET6_ADDRSTRLEN])
+{
+    address_of_sender(request->peer, request_header(request, "X-Forwarded-For"),
+                      traffic->trusted_proxies, address);
+    return strchr(address, '.') ? strrchr(address, ':') + 1 : address;
+}
+
+/* A proxy that nobody named looks like one busy player, and it shows first as a rate limit. */
+static void suggest_proxy(struct traffic *traffic, struct request *request)
+{
+    if (clock_ms() < traffic->next_suggestion_ms)
+        return;
+    traffic->next_suggestion_ms = clock_ms() + SUGGESTION_INTERVAL_MS;
+    char address[INET6_ADDRSTRLEN];
+    log_event("warning",
+              "an address has reached a rate limit. If it is a proxy, all the players behind it "
+              "share that limit until --trusted-proxy names it",
+              json_pack("{ss}", "address", name_sender(traffic, request, address)));
+}
+
 static void log_request(const struct traffic *traffic, struct request *request, unsigned status,
                         bool was_cut, int64_t duration_us)
 {
     char address[INET6_ADDRSTRLEN];
-    address_of_sender(request->peer, request_header(request, "X-Forwarded-For"),
-                      traffic->trusted_proxies, address);
-    const char *sender = strchr(address, '.') ? strrchr(address, ':') + 1 : address; /* IPv4 */
+    const char *sender = name_sender(traffic, request, address);
     char player[2 * sizeof request->player_id + 5];
     char hex[2 * sizeof request->player_id + 1];
     sodium_bin2hex(hex, sizeof hex, request->player_id, sizeof request->player_id);
@@ -119,6 +141,8 @@ void traffic_end(struct traffic *traffic, struct request *request, bool was_cut)
     add(&tally->durations[bucket], 1);
     add(&tally->total_us, duration_us);
 
+    if (status == 429 && request->route && request->route->access == ACCESS_OPEN)
+        suggest_proxy(traffic, request);
     /* A 404 is how a game learns that there is no save yet. */
     bool has_failed = was_cut || (status >= 400 && status != 404);
     if (traffic->log >= (has_failed ? LOG_FAILED_REQUESTS : LOG_ALL_REQUESTS))

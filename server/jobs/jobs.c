@@ -1,13 +1,10 @@
 #include "server/jobs/jobs.h"
 
+#include "server/base/background.h"
 #include "server/base/clock.h"
 #include "server/jobs/packer.h"
 
-#include <pthread.h>
-#include <semaphore.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     PACK_AFTER_IDLE_SECONDS = 600,
@@ -18,19 +15,8 @@ struct runner {
     struct db *db;
     const struct duty *duty;
     bool is_background;
-    atomic_bool stopping;
-    sem_t wake;
-    pthread_t thread;
+    struct background background;
 };
-
-/* Sleeps, unless the runner is being stopped. */
-static void rest(struct runner *runner, int64_t duration_ms)
-{
-    int64_t end_ms = clock_ms() + duration_ms;
-    if (!runner->stopping)
-        sem_clockwait(&runner->wake, CLOCK_MONOTONIC,
-                      &(struct timespec){end_ms / 1000, end_ms % 1000 * 1000000});
-}
 
 /*
  * Repeats an SQL function that does a little of its job, and returns whether there may be more. In
@@ -38,14 +24,14 @@ static void rest(struct runner *runner, int64_t duration_ms)
  */
 static bool run_steps(struct runner *runner, const char *function, struct db_value arguments)
 {
-    while (!runner->stopping) {
+    while (!runner->background.stopping) {
         int64_t start_ms = clock_ms();
         if (db_call(runner->db, function, arguments) != DB_OK)
             return false;
         if (!db_get_number(runner->db, function))
             break;
         if (runner->is_background)
-            rest(runner, REST_FACTOR * (clock_ms() - start_ms) + 1);
+            background_rest(&runner->background, REST_FACTOR * (clock_ms() - start_ms) + 1);
     }
     return true;
 }
@@ -67,7 +53,7 @@ static bool run_upkeep(struct runner *runner)
         succeeded &= run_steps(runner, functions[i], db_record(NULL, 0));
     struct codec *codec = codec_create();
     int idle_seconds = runner->is_background ? PACK_AFTER_IDLE_SECONDS : 0;
-    succeeded &= codec && packer_run(runner->db, codec, idle_seconds, &runner->stopping);
+    succeeded &= codec && packer_run(runner->db, codec, idle_seconds, &runner->background.stopping);
     codec_free(codec);
     return succeeded;
 }
@@ -86,17 +72,13 @@ struct jobs {
     struct runner runners[DUTY_COUNT];
 };
 
-static void *run_rounds(void *argument)
+static void run_rounds(void *context)
 {
-    struct runner *runner = argument;
-    /* Players come first. On Linux a priority belongs to the thread. */
-    setpriority(PRIO_PROCESS, (id_t)gettid(), 10);
-    for (rest(runner, runner->duty->interval_ms); !runner->stopping;) {
+    struct runner *runner = context;
+    while (background_rest(&runner->background, runner->duty->interval_ms)) {
         runner->duty->run(runner);
         db_forget(runner->db);
-        rest(runner, runner->duty->interval_ms);
     }
-    return NULL;
 }
 
 struct jobs *jobs_start(const char *database_url)
@@ -107,8 +89,7 @@ struct jobs *jobs_start(const char *database_url)
         runner->db = db_create(database_url);
         runner->duty = &duties[jobs->count];
         runner->is_background = true;
-        sem_init(&runner->wake, 0, 0);
-        if (!runner->db || pthread_create(&runner->thread, NULL, run_rounds, runner) != 0) {
+        if (!runner->db || !background_start(&runner->background, run_rounds, runner)) {
             db_free(runner->db);
             jobs_stop(jobs);
             return NULL;
@@ -121,10 +102,7 @@ void jobs_stop(struct jobs *jobs)
 {
     for (size_t i = 0; jobs && i < jobs->count; i++) {
         struct runner *runner = &jobs->runners[i];
-        runner->stopping = true;
-        sem_post(&runner->wake);
-        pthread_join(runner->thread, NULL);
-        sem_destroy(&runner->wake);
+        background_stop(&runner->background);
         db_free(runner->db);
     }
     free(jobs);

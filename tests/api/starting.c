@@ -161,7 +161,7 @@ static const struct {
     {"--trusted-proxy", "127.0.0.1/99", "trusted-proxy"},
     {"--data", "/dev/null/data", "--database"},
     {"--workers", NULL, "needs a value"},
-    {"--min-free", "1G", "--max-storage"},
+    {"--min-free", "1G", "--database-disk"},
     {"--tls-cert", "/dev/null", "--tls-key"},
     {"frobnicate", NULL, "frobnicate"},
 };

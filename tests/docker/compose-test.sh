@@ -145,6 +145,25 @@ logged() {
     $engine logs "$(container "${2:-server}")" 2>&1 | grep "$1" >/dev/null
 }
 
+# This machine stands for a proxy in front of Caddy.
+passes_on_an_outer_proxys_addresses() {
+    echo "SAVESLOT_TRUSTED_PROXY=192.0.2.200,$NETWORK.1/32" >>"$work/docker/.env" &&
+        serves_https --profile https &&
+        call "$player" /v1/settings -H 'X-Forwarded-For: 192.0.2.9, 192.0.2.1' -o /dev/null &&
+        eventually logged '/v1/settings".*"192.0.2.1"'
+}
+
+# The volume becomes a small disk in memory, where nothing but the defaults stops the saves.
+refuses_writes_before_the_disk_is_full() {
+    compose --profile https down --volumes --remove-orphans &&
+        sed -i '/^volumes:/,$ s/^  database:/& {driver_opts: {type: tmpfs, device: tmpfs, o: size=300m}}/' \
+            "$work/docker/compose.yaml" && comes_up_healthy && signs_in && saves || return
+    for slot in $(seq 100); do
+        head -c 5000000 /dev/urandom | call "$player" "/v1/slots/$slot" -T - -o /dev/null 2>"$work/refusal" || break
+    done
+    grep -q 507 "$work/refusal" && loads && ! logged 'No space left' database
+}
+
 both_serve() {
     call "$player" /v1/journals -o /dev/null && logged /v1/journals && logged /v1/journals server2
 }
@@ -175,6 +194,7 @@ check "new containers become healthy" comes_up_healthy
 check "the save loads, byte for byte" loads
 
 check "a backup is taken" eventually is_healthy backup
+check "it passes a test-restore" saveslotd test-restore
 check "the next one leaves a week's, and other files" keeps_a_week
 check "a restore over data is refused" refuses_to_restore_over_data
 check "no log holds a secret" logs_hold_no_secret
@@ -187,6 +207,7 @@ check "the save loads from it" loads
 check "the profile https serves HTTPS" serves_https --profile https
 check "a player saves and loads through it" saves_and_loads
 check "the server sees the caller's address, not Caddy's" logs_the_real_address stats
+check "and the address that a named proxy before Caddy gives" passes_on_an_outer_proxys_addresses
 
 export COMPOSE_FILE=compose.cluster.yaml
 check "two servers come up behind Caddy" serves_https
@@ -196,4 +217,8 @@ check "no request fails while one stops" serves_during stops_cleanly server
 check "the other saves and loads" saves_and_loads
 check "no request fails while one is upgraded" serves_during upgrades_one_server
 check "its log can be read" compose logs server
+compose down
+
+unset COMPOSE_FILE
+check "writes are refused before the database's disk is full" refuses_writes_before_the_disk_is_full
 report

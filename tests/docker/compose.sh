@@ -40,7 +40,7 @@ else
     . tests/docker/podman.sh
     engine=podman
     compose=docker-compose
-    BASE_IMAGE=$(debian_stand_in bookworm)
+    BASE_IMAGE=$(debian_stand_in "${SUITE:-bookworm}")
     POSTGRES_IMAGE=$(stand_in postgres)
     CADDY_IMAGE=$(stand_in caddy)
     export BASE_IMAGE POSTGRES_IMAGE CADDY_IMAGE DOCKER_HOST="unix://$work/podman.sock"

@@ -77,8 +77,14 @@ revokes() {
 }
 
 restores_everything() {
-    follow Backups && BACKUP=$(echo /var/backups/saveslot-?.backup) && export BACKUP &&
+    follow Backups 1 && BACKUP=$(echo /var/backups/saveslot-?.backup) && export BACKUP &&
         save 'after the backup' --force && follow 'Restore everything' 1 && head_is 'level 7'
+}
+
+# As if the server had been there for days.
+tests_a_nightly_backup() {
+    touch -d '2 days ago' /var/lib/saveslot/postgres/PG_VERSION && systemctl restart saveslot &&
+        eventually compgen -G '/var/lib/saveslot/backups/*.backup' >>log && follow Backups 2
 }
 
 recovers_one_save() {
@@ -120,6 +126,7 @@ check "it undoes a delete, by its time" undoes_a_delete_by_time
 check "it adds keys and replaces tokens" replaces_tokens
 check "it revokes an admin token" revokes token
 check "it revokes a server key" revokes key
+check "it tests a nightly backup" tests_a_nightly_backup
 check "it backs up and restores everything" restores_everything
 check "it recovers a purged save from a backup" recovers_one_save
 check "it shows what fills the disk" follow 'A full disk'

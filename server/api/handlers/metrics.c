@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,7 +19,7 @@ static void print_storage(const struct storage *storage, FILE *output)
                 "1 while every write is refused for want of room.");
     if (storage->folder) {
         print_gauge(output, "saveslot_disk_free_bytes", storage_free_bytes(storage),
-                    "Free space on the private PostgreSQL's disk.");
+                    "Free space on the database's disk.");
         print_gauge(output, "saveslot_disk_reserve_bytes", storage->reserve_bytes,
                     "The free space that writes must leave.");
     }
@@ -27,6 +28,33 @@ static void print_storage(const struct storage *storage, FILE *output)
                     "What counts against --max-storage.");
         print_gauge(output, "saveslot_max_stored_bytes", storage->max_bytes, "--max-storage.");
     }
+}
+
+/* With nothing to measure from, an age is infinite, so that a rule about old ones fires. */
+static void print_age(FILE *output, const char *name, const struct db *db, const char *column,
+                      const char *help)
+{
+    if (db_get_bytes(db, column, &(size_t){0})) {
+        print_gauge(output, name, (uint64_t)db_get_number(db, column), help);
+        return;
+    }
+    metric_describe(output, name, "gauge", help);
+    fprintf(output, "%s +Inf\n", name);
+}
+
+/* From the row of backup_status(). */
+static void print_backups(const struct db *db, FILE *output)
+{
+    print_age(output, "saveslot_backup_age_seconds", db, "backup_age_seconds",
+              "Since the last backup.");
+    print_age(output, "saveslot_shipped_log_age_seconds", db, "log_age_seconds",
+              "Since the database's log was last shipped.");
+    static const char *const states[] = {"off", "working", "failing"};
+    metric_describe(output, "saveslot_log_shipping", "gauge",
+                    "1 for its state. While it is off, nothing leaves the machine by itself.");
+    for (size_t i = 0; i < sizeof states / sizeof *states; i++)
+        fprintf(output, "saveslot_log_shipping{state=\"%s\"} %d\n", states[i],
+                strcmp(db_get_text(db, "log_shipping"), states[i]) == 0);
 }
 
 static uint64_t resident_bytes(void)
@@ -53,7 +81,8 @@ static void print_process(FILE *output)
 
 void metrics_get(struct request *request, struct worker *worker)
 {
-    if (!call(request, worker, "metrics_admit", DB_ROW(worker->caller)))
+    if (!call(request, worker, "metrics_admit", DB_ROW(worker->caller)) ||
+        !call(request, worker, "backup_status", db_record(NULL, 0)))
         return;
     char *text = NULL;
     size_t size;
@@ -61,6 +90,7 @@ void metrics_get(struct request *request, struct worker *worker)
     if (output) {
         traffic_print(worker->settings->traffic, output);
         print_storage(worker->settings->storage, output);
+        print_backups(worker->db, output);
         print_process(output);
     }
     if (output && fclose(output) == 0)

@@ -6,21 +6,17 @@
 #include "server/api/worker/storage.h"
 
 #include "server/base/clock.h"
+#include "server/base/folder.h"
 #include "server/base/log.h"
 
-#include <sys/statvfs.h>
-
 enum {
-    LARGEST_RESERVE_BYTES = 1 << 30,
     COPIES_ON_DISK = 2, /* in the log, and in a table */
     REST_FACTOR = 20,
 };
 
 uint64_t storage_free_bytes(const struct storage *storage)
 {
-    struct statvfs disk;
-    bool is_known = storage->folder && statvfs(storage->folder, &disk) == 0 && disk.f_blocks > 0;
-    return is_known ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
+    return folder_free_bytes(storage->folder);
 }
 
 bool storage_has_room(const struct storage *storage, uint64_t size)
@@ -80,11 +76,7 @@ void storage_tend(struct storage *storage)
 
 bool storage_open(struct storage *storage, const char *database_url)
 {
-    struct statvfs disk;
-    if (!storage->reserve_bytes && storage->folder && statvfs(storage->folder, &disk) == 0) {
-        uint64_t quarter = (uint64_t)disk.f_blocks * disk.f_frsize / 4;
-        storage->reserve_bytes = quarter < LARGEST_RESERVE_BYTES ? quarter : LARGEST_RESERVE_BYTES;
-    }
+    storage->reserve_bytes = folder_reserve_bytes(storage->folder, storage->reserve_bytes);
     storage->db = db_create(database_url);
     if (storage->db)
         storage_tend(storage);

@@ -1,5 +1,4 @@
-/* Whether there is room for more writes, on the private PostgreSQL's disk and under --max-storage.
- */
+/* Whether there is room for more writes, on the database's disk and under --max-storage. */
 #ifndef SERVER_API_WORKER_STORAGE_H
 #define SERVER_API_WORKER_STORAGE_H
 

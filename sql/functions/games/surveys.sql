@@ -103,7 +103,7 @@ BEGIN
         SELECT rfc3339(v_latest.as_of) AS as_of, tally(p_credential.game, '') AS players,
                coalesce(v_latest.slots, 0) AS slots, coalesce(v_latest.saves, 0) AS saves,
                coalesce(v_latest.stored_bytes, 0) AS stored_bytes,
-               coalesce(v_latest.conflicts, 0) AS conflicts,
+               coalesce(v_latest.conflicts, 0) AS conflicts, to_json(backup_status()) AS backups,
                ARRAY(SELECT to_json(days) FROM (
                    SELECT day, players, slots, saves, stored_bytes, conflicts
                    FROM (SELECT * FROM surveys WHERE game = p_credential.game AND day < v_latest.day

@@ -4,3 +4,11 @@
 bench-operators: test-packages
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/saveslotd
 	@SAVESLOTD=$(BUILD)/saveslotd node tests/bench/operators/main.js $(ARGS)
+
+# How long the schema's migration takes, from the last release. For fewer: PLAYERS=100000.
+PLAYERS ?= 1000000
+.PHONY: bench-migration
+bench-migration: run-packages
+	@$(MAKE) $(PARALLEL) --silent $(BUILD)/saveslotd $(RELEASE_BUILD)/saveslotd
+	@tests/bench/operators/migration.sh $(RELEASE_BUILD)/saveslotd $(BUILD)/saveslotd \
+	    $(dir $(RELEASE_BUILD))seeded $(PLAYERS)
