@@ -12,6 +12,14 @@ else()
     set(standalone OFF)
 endif()
 option(SAVESLOT_INSTALL "Install the library, its headers and its CMake package" ${standalone})
+# Android has no libcurl, and a browser could not use one.
+if(ANDROID OR EMSCRIPTEN)
+    set(has_curl OFF)
+else()
+    set(has_curl ON)
+endif()
+option(SAVESLOT_CURL "Use libcurl where the program supplies no HTTP function" ${has_curl})
+set(SAVESLOT_DEPENDENCIES "" CACHE PATH "Where dist/dependencies was installed, to use its libraries")
 
 include(GNUInstallDirs)
 include(cmake/saveslot-dependencies.cmake)
@@ -26,7 +34,8 @@ target_include_directories(saveslot
     PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
            "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
     PRIVATE "${root}")
-target_compile_definitions(saveslot PRIVATE _GNU_SOURCE SAVESLOT_VERSION="${version}")
+target_compile_definitions(saveslot PRIVATE _GNU_SOURCE _FILE_OFFSET_BITS=64
+    SAVESLOT_VERSION="${version}" $<$<NOT:$<BOOL:${SAVESLOT_CURL}>>:SAVESLOT_NO_CURL>)
 target_link_libraries(saveslot PRIVATE ${saveslot_dependencies})
 set_target_properties(saveslot PROPERTIES
     C_STANDARD 11
@@ -35,7 +44,7 @@ set_target_properties(saveslot PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     DEFINE_SYMBOL SAVESLOT_BUILDING_DLL
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR})
+    SOVERSION 1)
 
 # The Makefile's hardening. On other systems, the game's toolchain decides.
 option(SAVESLOT_HARDEN "Guard the stack, branches and buffers, on Linux" ON)
@@ -53,7 +62,8 @@ if(SAVESLOT_INSTALL)
     set(package "${CMAKE_INSTALL_LIBDIR}/cmake/saveslot")
     get_target_property(type saveslot TYPE)
     configure_file(cmake/saveslot-config.cmake.in saveslot-config.cmake @ONLY)
-    write_basic_package_version_file(saveslot-config-version.cmake COMPATIBILITY SameMinorVersion)
+    # A program written for an earlier version compiles with this one.
+    write_basic_package_version_file(saveslot-config-version.cmake COMPATIBILITY SameMajorVersion)
 
     install(TARGETS saveslot EXPORT saveslot-targets)
     install(DIRECTORY include/ TYPE INCLUDE)

@@ -1,9 +1,9 @@
 # The client library and the command-line tool. CMakeLists.txt builds the library for games.
 
-CLIENT_PACKAGES := libcurl jansson libsodium libzstd sqlite3
+CLIENT_PACKAGES := libcurl jansson libsodium libzstd nettle sqlite3
 CLIENT_INCLUDES = -Iclient-c/include $(shell pkg-config --cflags $(CLIENT_PACKAGES))
 CLIENT_LIBS = $(shell pkg-config --libs $(CLIENT_PACKAGES))
-CLIENT_SONAME := libsaveslot.so.0
+CLIENT_SONAME := libsaveslot.so.1
 
 CLIENT_OBJECTS := $(call objects,$(sort $(shell find client-c/src common -name '*.c')))
 CLI_OBJECTS := $(call objects,$(wildcard client-c/cli/*.c client-c/cli/*/*.c))

@@ -60,9 +60,9 @@ typedef enum saveslot_status {
     SAVESLOT_FILE_ERROR, /* a local file could not be read or written */
     SAVESLOT_NO_MEMORY,
 
-    /* From saveslot_sync.h only. */
+    /* From saveslot_sync.h only, but for a timeout. */
     SAVESLOT_NOT_SYNCED,   /* nothing is here, and whether the server has a save is not yet known */
-    SAVESLOT_TIMED_OUT,    /* the work goes on in the background */
+    SAVESLOT_TIMED_OUT,    /* a refresh or a flush goes on in the background */
     SAVESLOT_DAMAGED,      /* what is on this device fails its checks, and no copy is in reach */
     SAVESLOT_INCOMPATIBLE, /* a newer format, or the store of another game or seal key */
     SAVESLOT_IN_USE        /* another copy of the game has the store open */
@@ -127,6 +127,8 @@ typedef struct saveslot_options {
     const char *templates_of;  /* the slot calls work on this game's templates */
 
     saveslot_host host;
+    /* For large uploads, except on Windows. Default: TMPDIR or /var/tmp, which Android may lack. */
+    const char *temporary_folder;
 } saveslot_options;
 
 /*
@@ -139,6 +141,12 @@ SAVESLOT_API void saveslot_close(saveslot_client *client);
 
 /* Signing in sets the token too. NULL forgets it. */
 SAVESLOT_API saveslot_status saveslot_set_token(saveslot_client *client, const char *token);
+
+/*
+ * Ends each later call with SAVESLOT_TIMED_OUT once it has taken this long; 0 lifts the limit. A
+ * write may still have been stored, so repeat it with the same key.
+ */
+SAVESLOT_API void saveslot_set_timeout(saveslot_client *client, int timeout_ms);
 
 /* The server's address in its normal form, owned by the client. */
 SAVESLOT_API const char *saveslot_server(const saveslot_client *client);

@@ -72,7 +72,7 @@ typedef struct saveslot_host {
     /* Blocks until the reply has been delivered. It must verify TLS, and follow no redirect. */
     saveslot_http_result (*http)(void *user, saveslot_http *http);
 
-    int64_t (*monotonic_ms)(void *user); /* never negative, and never goes back */
+    int64_t (*monotonic_ms)(void *user); /* from 0 or more; it counts while the device sleeps */
     int64_t (*wall_ms)(void *user);      /* since 1970, in UTC */
     void (*sleep_ms)(void *user, int64_t ms);
     /* Keys and nonces are made of these bytes, so outside a test they must be unpredictable. */

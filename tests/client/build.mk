@@ -4,4 +4,4 @@ $(BUILD)/obj/tests/client/%.o: INCLUDES += $(CLIENT_INCLUDES)
 
 $(BUILD)/tests/client: $(call objects,$(wildcard tests/client/*.c)) $(TEST_SUPPORT) \
                        $(BUILD)/libsaveslot.a | $(BUILD)/saveslot
-	$(LINK_TEST)
+	$(LINK_TEST) $(CLIENT_LIBS)

@@ -14,6 +14,17 @@ TEST(a_server_that_is_down_or_silent_is_offline)
     ck_assert_uint_eq(traffic_since(client).requests, 2);
 }
 
+TEST(a_timeout_ends_each_call_that_outlasts_it)
+{
+    int port, listener = wire_listen(&port);
+    saveslot_client *client = open_client(.server = textf("127.0.0.1:%d", port));
+    saveslot_set_timeout(client, 100);
+    expect_status(client, saveslot_load(client, "a", NULL), SAVESLOT_TIMED_OUT);
+    expect_status(client, saveslot_save(client, "a", NULL, "x", 1, NULL), SAVESLOT_TIMED_OUT);
+    ck_assert_uint_eq(traffic_since(client).requests, 2);
+    close(listener);
+}
+
 TEST(an_upload_continues_after_each_cut)
 {
     struct relay *relay = relay_start(shared_server());

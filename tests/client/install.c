@@ -46,3 +46,13 @@ TEST(the_library_exports_its_headers_and_nothing_else)
     for (char *symbol; *(symbol = strsep(&symbols, "\n"));)
         require(strstr(headers, textf("%s(", symbol)), "%s is exported", symbol);
 }
+
+TEST(it_can_be_closed_and_unloaded_while_a_name_lookup_hangs)
+{
+    const char *folder = temp_folder();
+    const char *script = textf("cc -Iclient-c/include -rdynamic " RUNTIME
+                               " tests/client/fixtures/unload.c -o %s/unload"
+                               " && no_proxy='*' %s/unload %s %s/store",
+                               folder, folder, built("libsaveslot.so"), folder);
+    assert_has(expect_exit(run("sh", "-c", script), 0).out.data, "closed in");
+}

@@ -155,7 +155,7 @@ void remove_at_exit(const char *path)
 
 const char *scratch_file(void)
 {
-    FILE *file = saveslot_file_temporary();
+    FILE *file = saveslot_file_temporary(NULL);
     if (!file)
         fail_file("create", "a temporary file");
     return textf("/proc/self/fd/%d", fileno(keep(file)));

@@ -49,6 +49,8 @@ void saveslot_begin(saveslot_client *client, void *out)
     client->problem_storage = NULL;
     saveslot_clear_problem(client);
     client->meter = (struct saveslot_meter){.phase = SAVESLOT_WAITING};
+    if (client->call_timeout_ms)
+        client->call_start_ms = saveslot_host_monotonic_ms(&client->host);
     if (out)
         memcpy(out, &(void *){NULL}, sizeof(void *));
 }
@@ -96,6 +98,11 @@ bool saveslot_tick(saveslot_client *client)
     if (saveslot_ok(client) && client->on_progress &&
         !client->on_progress(client->user, meter->phase, meter->done, meter->total))
         saveslot_fail(client, SAVESLOT_CANCELLED, "Cancelled.");
+    if (client->call_timeout_ms &&
+        saveslot_host_monotonic_ms(&client->host) - client->call_start_ms >=
+            client->call_timeout_ms)
+        saveslot_fail(client, SAVESLOT_TIMED_OUT, "The call took more than %d ms.",
+                      client->call_timeout_ms);
     return saveslot_ok(client);
 }
 
@@ -103,6 +110,14 @@ char *saveslot_copy_trimmed(saveslot_client *client, const char *text)
 {
     char *copied = text ? saveslot_trimmed(text) : NULL;
     if (text && !copied)
+        saveslot_no_memory(client);
+    return copied;
+}
+
+static char *copy_path(saveslot_client *client, const char *path)
+{
+    char *copied = path ? strdup(path) : NULL;
+    if (path && !copied)
         saveslot_no_memory(client);
     return copied;
 }
@@ -124,7 +139,8 @@ saveslot_status saveslot_open(const saveslot_options *options, saveslot_client *
     client->token = saveslot_copy_trimmed(client, options->token);
     client->act_as_player = saveslot_copy_trimmed(client, options->act_as_player);
     client->templates_of = saveslot_copy_trimmed(client, options->templates_of);
-    client->ca_file = options->ca_file ? strdup(options->ca_file) : NULL;
+    client->ca_file = copy_path(client, options->ca_file);
+    client->temporary_folder = copy_path(client, options->temporary_folder);
     client->connect_timeout_ms =
         options->connect_timeout_ms > 0 ? options->connect_timeout_ms : 10000;
     client->stall_timeout_ms = options->stall_timeout_ms > 0 ? options->stall_timeout_ms : 60000;
@@ -136,8 +152,6 @@ saveslot_status saveslot_open(const saveslot_options *options, saveslot_client *
     if (options->upload_bookmark)
         snprintf(client->bookmark, sizeof client->bookmark, "%s", options->upload_bookmark);
 
-    if (options->ca_file && !client->ca_file)
-        saveslot_no_memory(client);
 #ifdef SAVESLOT_NO_CURL
     if (!client->host.http)
         saveslot_fail(client, SAVESLOT_INVALID,
@@ -171,6 +185,7 @@ void saveslot_close(saveslot_client *client)
     free(client->server);
     free(client->game);
     free(client->ca_file);
+    free(client->temporary_folder);
     free(client->act_as_player);
     free(client->templates_of);
     free(client);
@@ -182,6 +197,11 @@ saveslot_status saveslot_set_token(saveslot_client *client, const char *token)
     forget_token(client);
     client->token = saveslot_copy_trimmed(client, token);
     return client->problem.status;
+}
+
+void saveslot_set_timeout(saveslot_client *client, int timeout_ms)
+{
+    client->call_timeout_ms = timeout_ms > 0 ? timeout_ms : 0;
 }
 
 const char *saveslot_server(const saveslot_client *client)

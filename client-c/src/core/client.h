@@ -14,9 +14,11 @@
 
 struct saveslot_client {
     char *server; /* NULL if opening failed */
-    char *game, *token, *ca_file, *act_as_player, *templates_of;
+    char *game, *token, *ca_file, *temporary_folder, *act_as_player, *templates_of;
     bool loopback;
     int connect_timeout_ms, stall_timeout_ms, resume_timeout_ms;
+    int call_timeout_ms; /* 0 for none */
+    int64_t call_start_ms;
 
     saveslot_host host;
     struct saveslot_curl *curl;           /* NULL until it is first used */
@@ -56,7 +58,7 @@ saveslot_status saveslot_file_fault(saveslot_client *client, const char *verb, c
 bool saveslot_ok(const saveslot_client *client);
 bool saveslot_problem_is(const saveslot_client *client, const char *code);
 
-/* Reports the meter. False if there is a problem, as there is once the caller has cancelled. */
+/* Reports the meter. False if there is a problem, as after a cancellation or a timeout. */
 bool saveslot_tick(saveslot_client *client);
 
 /* Sets `server` and `loopback`, or fails. */

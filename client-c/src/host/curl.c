@@ -2,6 +2,9 @@
 
 #ifndef SAVESLOT_NO_CURL
 
+#include "client-c/src/host/certificates.h"
+#include "client-c/src/host/threads.h"
+
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +16,14 @@ enum {
     IO_BYTES = 256 << 10,
 };
 
+#if !CURL_AT_LEAST_VERSION(7, 87, 0)
+#error "saveslot needs libcurl 7.87 or later"
+#endif
 _Static_assert(sizeof((saveslot_http *)0)->error >= CURL_ERROR_SIZE, "libcurl writes its error");
 
 struct saveslot_curl {
     CURLM *connections;
+    bool has_left_a_lookup;
 };
 
 struct transfer {
@@ -30,7 +37,7 @@ struct transfer {
 
 static struct saveslot_curl *new_curl(void)
 {
-    struct saveslot_curl *curl = malloc(sizeof *curl);
+    struct saveslot_curl *curl = calloc(1, sizeof *curl);
     if (!curl || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
         free(curl);
         return NULL;
@@ -47,7 +54,8 @@ void saveslot_curl_free(struct saveslot_curl *curl)
     if (!curl)
         return;
     curl_multi_cleanup(curl->connections);
-    curl_global_cleanup();
+    if (!curl->has_left_a_lookup)
+        curl_global_cleanup();
     free(curl);
 }
 
@@ -158,7 +166,11 @@ static bool configure(struct transfer *transfer)
 {
     saveslot_http *http = transfer->http;
     CURL *curl = transfer->curl;
+    const char *ca_file = http->ca_file ? http->ca_file : saveslot_system_certificates();
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
+    /* Windows would refuse a certificate that names no list of revocations, as a private one. */
+    curl_easy_setopt(curl, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, http->error);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)http->connect_timeout_ms);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -176,9 +188,8 @@ static bool configure(struct transfer *transfer)
            !curl_easy_setopt(curl, CURLOPT_USERAGENT, "saveslot") &&
            (!http->may_compress || !curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "")) &&
            (!http->is_loopback || !curl_easy_setopt(curl, CURLOPT_PROXY, "")) &&
-           (!http->ca_file ||
-            (!curl_easy_setopt(curl, CURLOPT_CAINFO, http->ca_file) &&
-             curl_easy_setopt(curl, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
+           (!ca_file || (!curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file) &&
+                         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL) != CURLE_OUT_OF_MEMORY));
 }
 
 static CURLcode perform(CURLM *connections, struct transfer *transfer)
@@ -230,6 +241,19 @@ static saveslot_http_result result_of(struct transfer *transfer, CURLcode code)
     }
 }
 
+/*
+ * A name lookup can't be interrupted, so CURLOPT_QUICK_EXIT leaves its thread to end by itself.
+ * That thread returns into libcurl, which must then still be there, whatever the game unloads.
+ */
+static void allow_for_a_lookup(struct saveslot_curl *curl, struct transfer *transfer, CURLcode code)
+{
+    if (code == CURLE_OK || code == CURLE_COULDNT_RESOLVE_HOST || transfer->http->is_loopback ||
+        count_of(transfer->curl, CURLINFO_NAMELOOKUP_TIME_T) > 0)
+        return;
+    curl->has_left_a_lookup = true;
+    saveslot_keep_loaded(curl_easy_strerror(CURLE_OK));
+}
+
 saveslot_http_result saveslot_curl_run(struct saveslot_curl **curl, saveslot_http *http)
 {
     if (!*curl)
@@ -237,8 +261,11 @@ saveslot_http_result saveslot_curl_run(struct saveslot_curl **curl, saveslot_htt
     /* A new handle, since curl_easy_reset() can run out of memory half way without saying so. */
     struct transfer transfer = {.http = http, .curl = *curl ? curl_easy_init() : NULL};
     saveslot_http_result result = SAVESLOT_HTTP_NO_MEMORY;
-    if (transfer.curl && configure(&transfer))
-        result = result_of(&transfer, perform((*curl)->connections, &transfer));
+    if (transfer.curl && configure(&transfer)) {
+        CURLcode code = perform((*curl)->connections, &transfer);
+        allow_for_a_lookup(*curl, &transfer, code);
+        result = result_of(&transfer, code);
+    }
     curl_easy_cleanup(transfer.curl);
     curl_slist_free_all(transfer.headers);
     return result;

@@ -23,8 +23,8 @@ struct saveslot_file_lock *saveslot_file_lock(const char *path);
 void saveslot_file_unlock(struct saveslot_file_lock *lock);
 
 FILE *saveslot_file_open(const char *path, const char *mode);
-/* For reading and writing, on disk, and gone once closed. */
-FILE *saveslot_file_temporary(void);
+/* For reading and writing, and gone once closed. In `folder` if any, except on Windows. */
+FILE *saveslot_file_temporary(const char *folder);
 bool saveslot_file_seek(FILE *file, uint64_t offset);
 /* Fails with EISDIR or EINVAL unless it is a regular file. */
 bool saveslot_file_size(FILE *file, uint64_t *size);

@@ -1,4 +1,4 @@
-/* What both platforms read alike from a file's mode. For platform/ only. */
+/* What both platforms read alike from a file's mode. For host/ only. */
 #ifndef SAVESLOT_HOST_MODES_H
 #define SAVESLOT_HOST_MODES_H
 

@@ -44,10 +44,10 @@ FILE *saveslot_file_open(const char *path, const char *mode)
     return fopen(path, mode);
 }
 
-FILE *saveslot_file_temporary(void)
+FILE *saveslot_file_temporary(const char *folder)
 {
     /* /tmp is often held in memory, which is what a temporary file is meant to spare. */
-    const char *folder = getenv("TMPDIR");
+    folder = folder ? folder : getenv("TMPDIR");
     char *path;
     if (asprintf(&path, "%s/saveslot-XXXXXX", folder && *folder ? folder : "/var/tmp") < 0)
         return NULL;
@@ -75,9 +75,21 @@ bool saveslot_file_size(FILE *file, uint64_t *size)
     return saveslot_is_regular(facts.st_mode);
 }
 
+static bool reach_disk(int descriptor)
+{
+#ifdef F_FULLFSYNC
+    /* Apple's fsync() leaves the bytes in the drive's cache. Not every file system has this. */
+    if (fcntl(descriptor, F_FULLFSYNC) == 0)
+        return true;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL)
+        return false;
+#endif
+    return fsync(descriptor) == 0;
+}
+
 bool saveslot_file_flush(FILE *file)
 {
-    return fflush(file) == 0 && fsync(fileno(file)) == 0;
+    return fflush(file) == 0 && reach_disk(fileno(file));
 }
 
 bool saveslot_file_remove(const char *path)
@@ -92,7 +104,7 @@ static bool flush_folder_of(const char *path)
     free(copy);
     if (folder < 0)
         return false;
-    bool flushed = fsync(folder) == 0 || errno == EINVAL; /* not every file system can */
+    bool flushed = reach_disk(folder) || errno == EINVAL; /* not every file system can */
     close(folder);
     return flushed;
 }

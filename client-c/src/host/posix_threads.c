@@ -2,6 +2,7 @@
 
 #ifndef _WIN32
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -32,7 +33,11 @@ static int64_t read_clock_ms(clockid_t clock)
 
 int64_t saveslot_clock_ms(void)
 {
+#ifdef __linux__
+    return read_clock_ms(CLOCK_BOOTTIME); /* its CLOCK_MONOTONIC stops while the device sleeps */
+#else
     return read_clock_ms(CLOCK_MONOTONIC);
+#endif
 }
 
 int64_t saveslot_wall_clock_ms(void)
@@ -50,7 +55,7 @@ void saveslot_sleep_ms(int64_t ms)
 static void *thread_main(void *self)
 {
     struct saveslot_thread *thread = self;
-#ifdef SCHED_BATCH
+#ifdef __linux__
     /* Otherwise Linux lets a woken thread take the core from the game's, which woke it. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 #endif
@@ -78,6 +83,13 @@ void saveslot_thread_join(struct saveslot_thread *thread)
     free(thread);
 }
 
+void saveslot_keep_loaded(const void *address)
+{
+    Dl_info library;
+    if (dladdr(address, &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 static pthread_mutex_t process_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void saveslot_process_lock(void)
@@ -97,7 +109,9 @@ struct saveslot_monitor *saveslot_monitor_new(void)
         return NULL;
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
+#ifndef __APPLE__
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+#endif
     pthread_cond_init(&monitor->condition, &monotonic);
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&monitor->mutex, NULL);
@@ -131,8 +145,14 @@ void saveslot_monitor_wake_all(struct saveslot_monitor *monitor)
 void saveslot_monitor_wait(struct saveslot_monitor *monitor, int64_t ms)
 {
     const int64_t day_ms = 86400000; /* which any time_t holds */
-    struct timespec deadline = timespec_of(saveslot_clock_ms() + (ms < day_ms ? ms : day_ms));
+    ms = ms < 0 ? 0 : ms < day_ms ? ms : day_ms;
+#ifdef __APPLE__
+    struct timespec duration = timespec_of(ms);
+    pthread_cond_timedwait_relative_np(&monitor->condition, &monitor->mutex, &duration);
+#else
+    struct timespec deadline = timespec_of(read_clock_ms(CLOCK_MONOTONIC) + ms);
     pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &deadline);
+#endif
 }
 
 #endif

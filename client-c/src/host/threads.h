@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Milliseconds on a clock that nobody can set, from an arbitrary start. */
+/* Milliseconds on a clock that nobody can set, from an arbitrary start. It counts sleep. */
 int64_t saveslot_clock_ms(void);
 /* Since 1970. */
 int64_t saveslot_wall_clock_ms(void);
@@ -13,6 +13,9 @@ void saveslot_sleep_ms(int64_t ms);
 /* NULL on failure. Joining waits for `run` to return and frees the thread; it accepts NULL. */
 struct saveslot_thread *saveslot_thread_start(void (*run)(void *), void *argument);
 void saveslot_thread_join(struct saveslot_thread *thread);
+
+/* Keeps the library that holds this address in memory until the process ends. */
+void saveslot_keep_loaded(const void *address);
 
 /* One lock for the whole process, not recursive, which needs no setting up. */
 void saveslot_process_lock(void);

@@ -61,8 +61,9 @@ FILE *saveslot_file_open(const char *path, const char *mode)
     return file;
 }
 
-FILE *saveslot_file_temporary(void)
+FILE *saveslot_file_temporary(const char *ignored)
 {
+    (void)ignored;
     /* tmpfile() writes in the drive's root, which takes an administrator. */
     wchar_t folder[MAX_PATH + 1], path[MAX_PATH + 1];
     if (GetTempPathW(MAX_PATH + 1, folder) && GetTempFileNameW(folder, L"sav", 0, path))

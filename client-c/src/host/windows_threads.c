@@ -65,6 +65,13 @@ void saveslot_thread_join(struct saveslot_thread *thread)
     free(thread);
 }
 
+void saveslot_keep_loaded(const void *address)
+{
+    HMODULE library;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       address, &library);
+}
+
 static SRWLOCK process_mutex = SRWLOCK_INIT;
 
 void saveslot_process_lock(void)

@@ -11,6 +11,7 @@ saveslot_client *saveslot_session_open_client(struct task *task, saveslot_option
     const saveslot_sync_options *ours = &task->sync->options;
     options.server = ours->server;
     options.host = ours->host;
+    options.temporary_folder = ours->folder;
     options.game = ours->game;
     options.ca_file = ours->ca_file;
     options.allow_plain_http = ours->allow_plain_http;

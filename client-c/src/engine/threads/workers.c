@@ -35,7 +35,8 @@ static struct saveslot_thread *start_thread(struct task *task, void (*run)(void 
 {
     struct saveslot_thread *thread = failed(task) ? NULL : saveslot_thread_start(run, task->sync);
     if (!thread)
-        saveslot_task_fail(task, SAVESLOT_NO_MEMORY, "A thread could not be started.");
+        saveslot_task_fail(task, SAVESLOT_NO_MEMORY,
+                           "A thread could not be started. Where there are none, set no_threads.");
     return thread;
 }
 

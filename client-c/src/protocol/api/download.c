@@ -162,7 +162,7 @@ static void fetch_one(struct job *job, struct saveslot_request *request)
         snprintf(value, sizeof value, "bytes=%" PRIu64 "-", job->sink.size);
         saveslot_add_header(request, "Range", value);
     } else if (dictionary_of(job, job->next, sha256)) {
-        unsigned char binary[crypto_hash_sha256_BYTES];
+        unsigned char binary[SAVESLOT_BINARY_HASH_BYTES];
         char base64[48];
         saveslot_hash_to_binary(sha256, binary);
         snprintf(value, sizeof value, ":%s:",

@@ -15,7 +15,7 @@ bool saveslot_reader_open(struct saveslot_reader *reader, saveslot_client *clien
                           const saveslot_content *content)
 {
     *reader = (struct saveslot_reader){.client = client, .content = content, .size = content->size};
-    crypto_hash_sha256_init(&reader->hash);
+    saveslot_hash_start(&reader->hash);
     if (content->file) {
         reader->file = saveslot_file_open(content->file, "rb");
         if (!reader->file || !saveslot_file_size(reader->file, &reader->size))
@@ -52,7 +52,7 @@ const char *saveslot_reader_next(struct saveslot_reader *reader, size_t most, si
     const char *bytes = reader->file ? read_chunk(reader, *size)
                                      : (const char *)reader->content->data + reader->offset;
     if (bytes)
-        crypto_hash_sha256_update(&reader->hash, (const unsigned char *)bytes, *size);
+        saveslot_hash_add(&reader->hash, bytes, *size);
     reader->offset += *size;
     reader->client->meter.done += *size;
     return bytes;

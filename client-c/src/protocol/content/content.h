@@ -20,7 +20,7 @@ struct saveslot_reader {
     FILE *file;
     char *chunk;
     uint64_t size, offset;
-    crypto_hash_sha256_state hash;
+    struct saveslot_hasher hash;
 };
 
 /* Close the reader even if this fails. */

@@ -74,7 +74,7 @@ static bool pack_delta(struct saveslot_parcels *parcels, struct saveslot_parcel 
     size_t delta_size = 0;
     bool packed = saveslot_base_load(previous, &base) && worth_a_delta(&base, plain, size);
     if (packed) {
-        unsigned char binary[crypto_hash_sha256_BYTES];
+        unsigned char binary[SAVESLOT_BINARY_HASH_BYTES];
         saveslot_base_hash(previous, &base, base_sha256);
         saveslot_hash_to_binary(base_sha256, binary);
         parcel->unsent = strcmp(base_sha256, parcel->sha256) != 0;

@@ -16,7 +16,7 @@ static void damaged(struct saveslot_sink *sink)
 
 void saveslot_sink_start(struct saveslot_sink *sink)
 {
-    crypto_hash_sha256_init(&sink->hash);
+    saveslot_hash_start(&sink->hash);
 }
 
 void saveslot_sink_expect(struct saveslot_sink *sink, enum saveslot_coding coding)
@@ -45,7 +45,7 @@ static void add_plain(struct saveslot_sink *sink, const char *bytes, size_t size
         saveslot_no_memory(sink->client);
     else if (sink->file && fwrite(bytes, size, 1, sink->file) != 1)
         saveslot_file_fault(sink->client, "write", sink->name);
-    crypto_hash_sha256_update(&sink->hash, (const unsigned char *)bytes, size);
+    saveslot_hash_add(&sink->hash, bytes, size);
     sink->size += size;
     sink->client->meter.done += size;
 }

@@ -24,7 +24,7 @@ struct saveslot_sink {
     struct saveslot_buffer *buffer;
 
     uint64_t size; /* plain bytes so far, which are good to resume from */
-    crypto_hash_sha256_state hash;
+    struct saveslot_hasher hash;
     bool used_delta;
 
     /* The body being decoded. */

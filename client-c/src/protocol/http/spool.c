@@ -8,9 +8,9 @@ enum {
     MEMORY_BYTES = 8 << 20
 };
 
-static bool move_to_file(struct saveslot_spool *spool)
+static bool move_to_file(struct saveslot_spool *spool, const char *folder)
 {
-    spool->file = saveslot_file_temporary();
+    spool->file = saveslot_file_temporary(folder);
     size_t size = spool->memory.size;
     bool moved = spool->file && (!size || fwrite(spool->memory.bytes, size, 1, spool->file) == 1);
     saveslot_buffer_free(&spool->memory);
@@ -25,7 +25,7 @@ bool saveslot_spool_add(saveslot_client *client, struct saveslot_spool *spool, c
     if (!spool->file && spool->size + size <= MEMORY_BYTES) {
         if (!saveslot_buffer_add(&spool->memory, bytes, size))
             saveslot_no_memory(client);
-    } else if ((!spool->file && !move_to_file(spool)) ||
+    } else if ((!spool->file && !move_to_file(spool, client->temporary_folder)) ||
                (spool->was_read && !saveslot_file_seek(spool->file, spool->size)) ||
                fwrite(bytes, size, 1, spool->file) != 1) {
         saveslot_file_fault(client, "write", "a temporary file");
