@@ -124,6 +124,8 @@ SAVESLOT_API saveslot_status saveslot_sync_open(const saveslot_sync_options *opt
                                                 saveslot_sync **sync);
 /* Puts what is queued on disk, and does not wait for the server. */
 SAVESLOT_API void saveslot_sync_close(saveslot_sync *sync);
+/* Puts what is queued on disk now, as when the system is about to suspend the game. */
+SAVESLOT_API saveslot_status saveslot_sync_persist(saveslot_sync *sync);
 /* Why the latest call did not succeed. Valid until the next call. */
 SAVESLOT_API const saveslot_problem *saveslot_sync_problem(const saveslot_sync *sync);
 
@@ -232,6 +234,25 @@ typedef enum saveslot_sync_work {
  */
 SAVESLOT_API int32_t saveslot_sync_step(saveslot_sync *sync, saveslot_sync_work work);
 
+/* For saveslot_sync_begin(). Beside each are the fields that it reads, and then its result, if it
+ * has one. */
+typedef enum saveslot_call_type {
+    SAVESLOT_CALL_REFRESH,
+    SAVESLOT_CALL_FLUSH,
+    SAVESLOT_CALL_START,            /* slot, name (the template's), permadeath */
+    SAVESLOT_CALL_TEMPLATES,        /* saveslot_versions */
+    SAVESLOT_CALL_HISTORY,          /* slot; saveslot_versions */
+    SAVESLOT_CALL_RESTORE,          /* slot, version. Load again afterwards */
+    SAVESLOT_CALL_ACHIEVEMENTS,     /* saveslot_achievements */
+    SAVESLOT_CALL_LEADERBOARD,      /* name, query; saveslot_leaderboard */
+    SAVESLOT_CALL_PROFILE,          /* saveslot_player */
+    SAVESLOT_CALL_SET_DISPLAY_NAME, /* name; saveslot_player */
+    SAVESLOT_CALL_PAIRING_CODE,     /* saveslot_pairing */
+    SAVESLOT_CALL_SIGN_IN,          /* credentials, guest_data */
+    SAVESLOT_CALL_REGISTER,         /* credentials (username and password); saveslot_account */
+    SAVESLOT_CALL_SIGN_OUT
+} saveslot_call_type;
+
 typedef enum saveslot_event_type {
     SAVESLOT_EVENT_SYNCED,         /* the slot's latest save is stored on the server */
     SAVESLOT_EVENT_CHANGED,        /* another device changed the slot; with no name, the progress */
@@ -248,9 +269,10 @@ typedef enum saveslot_event_type {
 
 typedef struct saveslot_sync_event {
     saveslot_event_type type;
-    char name[129];             /* the slot, achievement, stat, journal or setting; or "" */
-    char code[64], detail[512]; /* the reason, as in a saveslot_problem; or "" */
-    int32_t call;               /* the id from saveslot_sync_begin(), or 0 */
+    char name[129];               /* the slot, achievement, stat, journal or setting; or "" */
+    char code[64], detail[512];   /* the reason, as in a saveslot_problem; or "" */
+    int32_t call;                 /* for SAVESLOT_EVENT_FINISHED: its id, */
+    saveslot_call_type call_type; /* and what it was */
 } saveslot_sync_event;
 
 /* [frame] Takes the next event; false if there is none. */
@@ -301,24 +323,6 @@ SAVESLOT_API saveslot_status saveslot_sync_sign_out(saveslot_sync *sync);
 SAVESLOT_API saveslot_status saveslot_sync_client(saveslot_sync *sync, saveslot_client **client);
 
 /* ---- Network calls that don't wait ---- */
-
-/* Beside each are the fields that it reads, and then its result, if it has one. */
-typedef enum saveslot_call_type {
-    SAVESLOT_CALL_REFRESH,
-    SAVESLOT_CALL_FLUSH,
-    SAVESLOT_CALL_START,            /* slot, name (the template's), permadeath */
-    SAVESLOT_CALL_TEMPLATES,        /* saveslot_versions */
-    SAVESLOT_CALL_HISTORY,          /* slot; saveslot_versions */
-    SAVESLOT_CALL_RESTORE,          /* slot, version. Load again afterwards */
-    SAVESLOT_CALL_ACHIEVEMENTS,     /* saveslot_achievements */
-    SAVESLOT_CALL_LEADERBOARD,      /* name, query; saveslot_leaderboard */
-    SAVESLOT_CALL_PROFILE,          /* saveslot_player */
-    SAVESLOT_CALL_SET_DISPLAY_NAME, /* name; saveslot_player */
-    SAVESLOT_CALL_PAIRING_CODE,     /* saveslot_pairing */
-    SAVESLOT_CALL_SIGN_IN,          /* credentials, guest_data */
-    SAVESLOT_CALL_REGISTER,         /* credentials (username and password); saveslot_account */
-    SAVESLOT_CALL_SIGN_OUT
-} saveslot_call_type;
 
 typedef struct saveslot_sync_call {
     saveslot_call_type type;

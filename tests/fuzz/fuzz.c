@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <stdio.h>
 
-extern const struct target deltas, documents, game_fields, headers, manifests, replies, tokens,
-    urls;
+extern const struct target deltas, documents, flat_calls, game_fields, headers, manifests, replies,
+    tokens, urls;
 
-const struct target *const targets[TARGET_COUNT] = {&urls,   &headers,   &manifests, &deltas,
-                                                    &tokens, &documents, &replies,   &game_fields};
+const struct target *const targets[TARGET_COUNT] = {
+    &urls, &headers, &manifests, &deltas, &tokens, &documents, &replies, &game_fields, &flat_calls};
 
 static const unsigned char *current;
 static size_t current_size;

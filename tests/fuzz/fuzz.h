@@ -26,7 +26,7 @@ struct target {
 };
 
 enum {
-    TARGET_COUNT = 8
+    TARGET_COUNT = 9
 };
 extern const struct target *const targets[TARGET_COUNT];
 

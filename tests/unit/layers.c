@@ -22,16 +22,27 @@ static const char *const server_layers[] = {
 };
 
 static const char *const client_layers[] = {
-    "client-c/src/rules/",          "client-c/src/host/",
-    "client-c/src/base/",           "client-c/src/core/",
-    "client-c/src/fields/",         "client-c/src/protocol/model/",
-    "client-c/src/protocol/http/",  "client-c/src/protocol/content/",
-    "client-c/src/protocol/api/",   "client-c/src/engine/base/",
-    "client-c/src/engine/store/",   "client-c/src/engine/exchange/",
-    "client-c/src/engine/threads/", "client-c/src/engine/api/",
-    "client-c/cli/base/",           "client-c/cli/remote/",
-    "client-c/cli/folders/",        "client-c/cli/commands/",
-    "client-c/cli/main.c",          NULL,
+    "client-c/src/rules/",
+    "client-c/src/host/",
+    "client-c/src/base/",
+    "client-c/src/core/",
+    "client-c/src/fields/",
+    "client-c/src/protocol/model/",
+    "client-c/src/protocol/http/",
+    "client-c/src/protocol/content/",
+    "client-c/src/protocol/api/",
+    "client-c/src/engine/base/",
+    "client-c/src/engine/store/",
+    "client-c/src/engine/exchange/",
+    "client-c/src/engine/threads/",
+    "client-c/src/engine/api/",
+    "client-c/src/flat/",
+    "client-c/cli/base/",
+    "client-c/cli/remote/",
+    "client-c/cli/folders/",
+    "client-c/cli/commands/",
+    "client-c/cli/main.c",
+    NULL,
 };
 
 static const struct {

@@ -155,6 +155,13 @@ void saveslot_sync_close(saveslot_sync *sync)
     free_handle(sync);
 }
 
+saveslot_status saveslot_sync_persist(saveslot_sync *sync)
+{
+    struct task task = saveslot_task_begin_call(sync);
+    saveslot_queue_drain(&task);
+    return saveslot_task_answer(&task);
+}
+
 const saveslot_problem *saveslot_sync_problem(const saveslot_sync *sync)
 {
     static const saveslot_problem no_memory = {

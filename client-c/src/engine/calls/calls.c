@@ -164,7 +164,8 @@ bool saveslot_calls_take_event(saveslot_sync *sync, saveslot_sync_event *event)
     struct call *call = first_in(sync, CALL_ENDED);
     if (call) {
         call->state = CALL_ANNOUNCED;
-        *event = (saveslot_sync_event){.type = SAVESLOT_EVENT_FINISHED, .call = call->id};
+        *event = (saveslot_sync_event){
+            .type = SAVESLOT_EVENT_FINISHED, .call = call->id, .call_type = call->given.type};
     }
     return call != NULL;
 }

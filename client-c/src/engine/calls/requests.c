@@ -62,6 +62,7 @@ void saveslot_call_achievements(struct call *call)
 void saveslot_call_leaderboard(struct call *call)
 {
     saveslot_leaderboard *result;
+    saveslot_task_check_name(&call->task, "leaderboard", call->given.name);
     if (CALL(&call->task, saveslot_get_leaderboard, call->given.name, &call->given.query, &result))
         call->result = result;
 }

@@ -1,0 +1,111 @@
+#include "client-c/src/flat/network.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#define CREDENTIALS "username:text password:text "
+
+static const struct network_command {
+    const char *name, *takes;
+    size_t json_offset; /* of the result's `json`; 0 if the call has no result */
+} commands[] = {
+    [SAVESLOT_CALL_REFRESH] = {"refresh", "", 0},
+    [SAVESLOT_CALL_FLUSH] = {"flush", "", 0},
+    [SAVESLOT_CALL_START] = {"start", "slot:text template:text permadeath:flag", 0},
+    [SAVESLOT_CALL_TEMPLATES] = {"templates", "", offsetof(saveslot_versions, json)},
+    [SAVESLOT_CALL_HISTORY] = {"history", "slot:text", offsetof(saveslot_versions, json)},
+    [SAVESLOT_CALL_RESTORE] = {"restore", "slot:text version:text", 0},
+    [SAVESLOT_CALL_ACHIEVEMENTS] = {"achievements", "", offsetof(saveslot_achievements, json)},
+    [SAVESLOT_CALL_LEADERBOARD] = {"leaderboard",
+                                   "name:text around_me:flag period:text cursor:text limit:integer",
+                                   offsetof(saveslot_leaderboard, json)},
+    [SAVESLOT_CALL_PROFILE] = {"profile", "", offsetof(saveslot_player, json)},
+    [SAVESLOT_CALL_SET_DISPLAY_NAME] = {"set_display_name", "name:text",
+                                        offsetof(saveslot_player, json)},
+    [SAVESLOT_CALL_PAIRING_CODE] = {"pairing_code", "", offsetof(saveslot_pairing, json)},
+    [SAVESLOT_CALL_SIGN_IN] = {"sign_in",
+                               CREDENTIALS "pairing_code:text recovery_code:text guest_data:text",
+                               0},
+    [SAVESLOT_CALL_REGISTER] = {"register", CREDENTIALS, offsetof(saveslot_account, json)},
+    [SAVESLOT_CALL_SIGN_OUT] = {"sign_out", "", 0},
+};
+
+static saveslot_sync_call read_call(struct flat_request *request, saveslot_call_type type)
+{
+    static const char *const guest_data[] = {[SAVESLOT_GUEST_ASK] = "ask",
+                                             [SAVESLOT_GUEST_MERGE] = "merge",
+                                             [SAVESLOT_GUEST_KEEP] = "keep",
+                                             NULL};
+    return (saveslot_sync_call){
+        .type = type,
+        .timeout_ms = saveslot_flat_int32(request, "timeout_ms"),
+        .slot = saveslot_flat_text(request, "slot"),
+        .name = saveslot_flat_text(request, type == SAVESLOT_CALL_START ? "template" : "name"),
+        .version = saveslot_flat_text(request, "version"),
+        .permadeath = saveslot_flat_flag(request, "permadeath"),
+        .query = {.around_me = saveslot_flat_flag(request, "around_me"),
+                  .period = saveslot_flat_text(request, "period"),
+                  .cursor = saveslot_flat_text(request, "cursor"),
+                  .limit = saveslot_flat_int32(request, "limit")},
+        .credentials = {.username = saveslot_flat_text(request, "username"),
+                        .password = saveslot_flat_text(request, "password"),
+                        .pairing_code = saveslot_flat_text(request, "pairing_code"),
+                        .recovery_code = saveslot_flat_text(request, "recovery_code")},
+        .guest_data = (saveslot_guest_data)saveslot_flat_choice(request, "guest_data", guest_data),
+    };
+}
+
+int32_t saveslot_flat_start(struct flat_request *request, const char *name, const char *json,
+                            size_t size)
+{
+    for (size_t type = 0; type < sizeof commands / sizeof *commands; type++) {
+        if (strcmp(commands[type].name, name) != 0)
+            continue;
+        const char *takes =
+            saveslot_task_format(&request->task, "timeout_ms:integer %s", commands[type].takes);
+        saveslot_flat_parse(request, name, takes, json, size);
+        saveslot_sync_call call = read_call(request, (saveslot_call_type)type);
+        int32_t id = 0;
+        (void)FLAT_CALL(request, saveslot_sync_begin, &call, &id);
+        return id;
+    }
+    saveslot_task_fail(&request->task, SAVESLOT_INVALID, "There is no network call \"%s\".", name);
+    return 0;
+}
+
+static void put_outcome(struct flat_request *request, const saveslot_sync_event *event)
+{
+    const struct network_command *command = &commands[event->call_type];
+    void *result;
+    saveslot_flat_take_status(request, saveslot_sync_finish(request->sync, event->call, &result));
+    saveslot_flat_put_all(request, json_pack("{ss si ss}", "event", "finished", "call", event->call,
+                                             "name", command->name));
+    if (result) {
+        const char *json;
+        memcpy(&json, (char *)result + command->json_offset, sizeof json);
+        saveslot_flat_put(request, "result", saveslot_flat_from_json(json));
+    }
+    saveslot_free(result);
+}
+
+void saveslot_flat_put_event(struct flat_request *request, const saveslot_sync_event *event)
+{
+    static const char *const types[] = {
+        [SAVESLOT_EVENT_SYNCED] = "synced",
+        [SAVESLOT_EVENT_CHANGED] = "changed",
+        [SAVESLOT_EVENT_CONFLICT] = "conflict",
+        [SAVESLOT_EVENT_UNLOCKED] = "unlocked",
+        [SAVESLOT_EVENT_OFFLINE] = "offline",
+        [SAVESLOT_EVENT_ONLINE] = "online",
+        [SAVESLOT_EVENT_SIGN_IN_NEEDED] = "sign_in_needed",
+        [SAVESLOT_EVENT_REFUSED] = "refused",
+        [SAVESLOT_EVENT_DAMAGED] = "damaged",
+        [SAVESLOT_EVENT_DISK_ERROR] = "disk_error",
+    };
+    if (event->type == SAVESLOT_EVENT_FINISHED)
+        put_outcome(request, event);
+    else
+        saveslot_flat_put_all(request,
+                              json_pack("{ss ss ss ss}", "event", types[event->type], "name",
+                                        event->name, "code", event->code, "detail", event->detail));
+}

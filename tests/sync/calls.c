@@ -1,0 +1,131 @@
+/* Network calls that the game begins, and does not wait for. */
+#include "tests/sync/devices.h"
+
+#define begin(sync, ...) begin_call(sync, (saveslot_sync_call){.type = __VA_ARGS__})
+static int32_t begin_call(saveslot_sync *sync, saveslot_sync_call call)
+{
+    int32_t id;
+    ok(sync, saveslot_sync_begin(sync, &call, &id));
+    return id;
+}
+
+/* The id in the next event that ends a call, or 0. */
+static int32_t next_ended(saveslot_sync *sync)
+{
+    saveslot_sync_step(sync, SAVESLOT_ALL_WORK);
+    for (saveslot_sync_event event; saveslot_sync_poll(sync, &event);)
+        if (event.type == SAVESLOT_EVENT_FINISHED)
+            return event.call;
+    return 0;
+}
+
+static void *expect_end(saveslot_sync *sync, int32_t id, saveslot_status status)
+{
+    int32_t ended;
+    eventually((ended = next_ended(sync)) != 0);
+    ck_assert_int_eq(ended, id);
+    void *result;
+    expect_status(sync, saveslot_sync_finish(sync, id, &result), status);
+    ck_assert_int_eq(next_ended(sync), 0);
+    return result;
+}
+
+static const bool no_threads[] = {false, true};
+
+TEST_EACH(a_call_ends_in_one_event_and_gives_its_result, no_threads)
+{
+    const char *game =
+        new_game("{'stats': {'kills': {}}, 'leaderboards': {'top': {'stat': 'kills'}}}");
+    saveslot_sync *sync = device_new(.game = game, .no_threads = no_threads[row])->sync;
+    char name[] = "Ann";
+    int32_t id = begin(sync, SAVESLOT_CALL_SET_DISPLAY_NAME, .name = name);
+    name[0] = 'X';
+    saveslot_free(expect_end(sync, id, SAVESLOT_OK));
+    ok(sync, saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 7));
+    ck_assert_ptr_null(expect_end(sync, begin(sync, SAVESLOT_CALL_FLUSH), SAVESLOT_OK));
+
+    id = begin(sync, SAVESLOT_CALL_LEADERBOARD, .name = "top");
+    saveslot_leaderboard *board = expect_end(sync, id, SAVESLOT_OK);
+    ck_assert_str_eq(board->items[0].display_name, "Ann");
+    ck_assert_str_eq(board->items[0].value.text, "7");
+    saveslot_free(board);
+    expect_status(sync, saveslot_sync_finish(sync, id, NULL), SAVESLOT_INVALID);
+    expect_end(sync, begin(sync, SAVESLOT_CALL_LEADERBOARD), SAVESLOT_INVALID);
+}
+
+TEST_EACH(a_restore_keeps_what_was_unsent_in_the_history, no_threads)
+{
+    struct device *device = device_new(.no_threads = no_threads[row]);
+    saveslot_sync *sync = device->sync;
+    play(device, "a", "one");
+    save(sync, "a", "two");
+    expect_end(sync, begin(sync, SAVESLOT_CALL_RESTORE, .slot = "a", .version = "1"), SAVESLOT_OK);
+    expect_load(sync, "a", "one");
+    ck_assert_str_eq(history(device, "a"), "one,two,one");
+}
+
+static const saveslot_call_type slow_types[] = {SAVESLOT_CALL_REFRESH, SAVESLOT_CALL_PROFILE,
+                                                SAVESLOT_CALL_SIGN_IN};
+
+TEST_EACH(a_stalled_call_can_be_cancelled_or_time_out_or_be_closed_on, slow_types)
+{
+    struct device *device = device_new(0);
+    saveslot_sync *sync = device->sync;
+    sync_ok(device);
+    proxy_set(device->proxy, .mishap = HANG);
+    int32_t id = begin(sync, slow_types[row], .timeout_ms = PATIENCE_MS);
+    eventually(proxy_count(device->proxy, "/v1/") > 0);
+    expect_status(sync, saveslot_sync_finish(sync, id, NULL), SAVESLOT_INVALID);
+    save(sync, "a", "meanwhile");
+    saveslot_sync_cancel(sync, id);
+    expect_end(sync, id, SAVESLOT_CANCELLED);
+    expect_end(sync, begin(sync, slow_types[row], .timeout_ms = 50), SAVESLOT_TIMED_OUT);
+
+    begin(sync, slow_types[row], .timeout_ms = PATIENCE_MS * 10);
+    device_restart(device);
+    expect_load(device->sync, "a", "meanwhile");
+}
+
+TEST(a_call_that_is_cancelled_before_its_step_sends_nothing)
+{
+    struct device *device = device_new(.no_threads = true);
+    int32_t id = begin(device->sync, SAVESLOT_CALL_PAIRING_CODE);
+    saveslot_sync_cancel(device->sync, id);
+    expect_end(device->sync, id, SAVESLOT_CANCELLED);
+    ck_assert_int_eq(proxy_count(device->proxy, "pairing"), 0);
+}
+
+TEST(past_the_limit_of_open_calls_another_is_refused)
+{
+    saveslot_sync *sync = device_new(.no_threads = true)->sync;
+    for (int i = 0; i < 64; i++)
+        begin(sync, SAVESLOT_CALL_PROFILE);
+    int32_t id;
+    expect_status(sync, saveslot_sync_begin(sync, &(saveslot_sync_call){0}, &id),
+                  SAVESLOT_RETRY_LATER);
+    ck_assert_int_eq(id, 0);
+}
+
+TEST_EACH(what_is_saved_before_a_sign_in_is_finished_stays_the_guests, no_threads)
+{
+    struct device *other = device_new(0);
+    play(other, "a", "the account's");
+    const char *username = unique_name();
+    ok(other->sync, saveslot_sync_register(other->sync, username, "a long password", NULL));
+
+    struct device *device = device_new(.no_threads = no_threads[row]);
+    saveslot_sync *sync = device->sync;
+    play(device, "a", "the guest's");
+    int32_t id = begin(sync, SAVESLOT_CALL_SIGN_IN, .guest_data = SAVESLOT_GUEST_KEEP,
+                       .credentials = {.username = username, .password = "a long password"});
+    eventually(next_ended(sync) == id);
+    ok(sync, write_text(sync, "a", "the guest's autosave", .queued = true));
+    expect_status(sync, saveslot_sync_sign_out(sync), SAVESLOT_RETRY_LATER);
+    ok(sync, saveslot_sync_finish(sync, id, NULL));
+
+    sync_ok(device);
+    expect_load(sync, "a", "the account's");
+    ck_assert_str_eq(history(device, "a"), "the account's");
+    expect_end(sync, begin(sync, SAVESLOT_CALL_SIGN_OUT), SAVESLOT_OK);
+    expect_load(sync, "a", "the guest's autosave");
+}
