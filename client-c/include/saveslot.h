@@ -395,10 +395,18 @@ SAVESLOT_API saveslot_status saveslot_get_leaderboard(saveslot_client *client, c
 
 /* ---- Slots: looking ---- */
 
+/* What the server keeps beside a file, for programs that copy real folders. No call acts on it. */
+typedef struct saveslot_attributes {
+    const char *name; /* its real path, percent-encoded, if no `path` can spell that. Unchecked */
+    int64_t modified_us; /* since 1970; 0 if unknown. A change of this alone makes no version */
+    bool read_only, executable;
+} saveslot_attributes;
+
 typedef struct saveslot_file {
     const char *path, *sha256;
     uint64_t size;
     bool shared; /* it follows a template */
+    saveslot_attributes attributes;
 } saveslot_file;
 
 typedef struct saveslot_version {
@@ -419,6 +427,8 @@ typedef struct saveslot_version {
     int64_t conflicts;          /* in the slot list: how many are open */
     const saveslot_file *files; /* sorted by path; none in the slot list or in a `head` */
     size_t file_count;
+    const char *const *empty_folders; /* spelled like an attribute's `name`, and as unchecked */
+    size_t empty_folder_count;
 
     /* From a write only: */
     const struct saveslot_version *head; /* NULL, unless another version is the head instead */
@@ -478,6 +488,7 @@ typedef struct saveslot_upload {
     saveslot_content previous;
 
     bool shared; /* with no content: keep the link to the template. In a template: share it */
+    saveslot_attributes attributes;
 } saveslot_upload;
 
 typedef enum saveslot_policy {
@@ -522,6 +533,10 @@ typedef struct saveslot_write {
      */
     bool (*confirm)(void *user);
     void *user;
+
+    /* If this is NULL and no file has attributes, the version takes both from its base. */
+    const char *const *empty_folders;
+    size_t empty_folder_count;
 } saveslot_write;
 
 /*

@@ -25,6 +25,10 @@ static void put_source(saveslot_client *client, json_t *manifest, const saveslot
                           write->from_version ? write->from_version : "head");
     }
     saveslot_put_text(client, manifest, "template", write->template_name);
+    if (write->empty_folders && write->empty_folder_count == 0)
+        saveslot_put(client, manifest, "empty_folders", json_array());
+    saveslot_put_texts(client, manifest, "empty_folders", write->empty_folders,
+                       write->empty_folder_count);
 }
 
 json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *write)
@@ -63,6 +67,17 @@ static saveslot_number part_name(const struct saveslot_parcels *parcels,
     return saveslot_number_from_integer(parcel - parcels->items);
 }
 
+static void put_attributes(saveslot_client *client, json_t *entry,
+                           const saveslot_attributes *attributes)
+{
+    saveslot_put_text(client, entry, "name", attributes->name);
+    if (attributes->modified_us != 0)
+        saveslot_put_number(client, entry, "modified_us",
+                            saveslot_number_from_integer(attributes->modified_us));
+    saveslot_put_flag(client, entry, "read_only", attributes->read_only);
+    saveslot_put_flag(client, entry, "executable", attributes->executable);
+}
+
 /* Returns whether any entry names a part. */
 static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, bool with_parts)
 {
@@ -75,6 +90,7 @@ static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, 
         saveslot_put_text(client, entry, "path", saveslot_parcel_path(parcel));
         saveslot_put_text(client, entry, "sha256", parcel->sha256[0] ? parcel->sha256 : NULL);
         saveslot_put_flag(client, entry, "shared", parcel->upload->shared);
+        put_attributes(client, entry, &parcel->upload->attributes);
         if (with_parts && parcel->carrier->unsent) {
             saveslot_put_text(client, entry, "part", part_name(parcels, parcel->carrier).text);
             saveslot_put_text(client, entry, "encoding", parcel->carrier->encoding);

@@ -21,6 +21,10 @@ static void read_files(void *result, const json_t *list, saveslot_version *versi
             .sha256 = saveslot_result_text(result, json, "sha256"),
             .size = (uint64_t)size,
             .shared = saveslot_json_flag(json, "shared"),
+            .attributes = {saveslot_json_text(json, "name"),
+                           saveslot_json_integer(json, "modified_us"),
+                           saveslot_json_flag(json, "read_only"),
+                           saveslot_json_flag(json, "executable")},
         };
         saveslot_result_expect(result,
                                size >= 0 && saveslot_is_hash(files[i].sha256) &&
@@ -66,6 +70,8 @@ void saveslot_version_read(void *result, const json_t *json, saveslot_version *v
     };
     saveslot_result_expect(result, is_name(version->slot) && is_name(version->rev));
     read_files(result, json_object_get(json, "files"), version);
+    version->empty_folders = saveslot_result_texts(result, json_object_get(json, "empty_folders"),
+                                                   &version->empty_folder_count);
 }
 
 static saveslot_version *version_new(json_t *json)
