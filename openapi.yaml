@@ -118,6 +118,18 @@ paths:
           content:
             application/yaml: {}
         default: {$ref: '#/components/responses/CommonProblem'}
+  /:
+    get:
+      tags: [Service]
+      operationId: getHome
+      summary: Go from the server's address to the console
+      security: []
+      responses:
+        '308':
+          description: The console is at `/console/`.
+          headers:
+            Location: {required: true, schema: {type: string}}
+        default: {$ref: '#/components/responses/CommonProblem'}
   /console:
     get:
       tags: [Service]

@@ -47,7 +47,10 @@ bool prepare_database(const char *url, const char *given_token, struct token *dr
     bool is_prepared =
         db && db_call(db, "server_prepare",
                       DB_ROW(db_bytes(&hash, sizeof hash), db_bool(given_token != NULL))) == DB_OK;
-    if (!is_prepared || given_token || !db_get_number(db, "server_prepare"))
+    bool is_stored = is_prepared && db_get_number(db, "server_prepare");
+    if (is_prepared && given_token && !is_stored)
+        log_line("the token in --admin-token has been revoked, so it won't work: give a new one");
+    if (given_token || !is_stored)
         *drawn = (struct token){0};
     db_free(db);
     return is_prepared;

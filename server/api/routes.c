@@ -20,6 +20,7 @@ const struct route api_routes[] = {
     {"GET", "/readyz", ACCESS_OPEN, service_ready},
     {"GET", "/openapi.yaml", ACCESS_OPEN, service_spec},
     {"GET", "/metrics", ACCESS_ADMIN, metrics_get},
+    {"GET", "/", ACCESS_OPEN, console_redirect},
     {"GET", "/console", ACCESS_OPEN, console_redirect},
     {"GET", "/console/", ACCESS_OPEN, console_file},
     {"GET", "/console/{path}", ACCESS_OPEN, console_file},

@@ -1,5 +1,6 @@
 /* Guessing is slowed, and a stranger can't use that to lock a player out. */
 #include "tests/api/steps.h"
+#include "tests/support/clock.h"
 
 /* Counts live in the shared database, so each test claims addresses of its own. */
 static struct server *behind_a_proxy(void)
@@ -164,4 +165,22 @@ TEST(one_address_cannot_try_a_password_on_every_username)
     /* The allowance refills while it is being used. */
     ck_assert_int_ge(allowed, 100);
     ck_assert_int_lt(allowed, 110);
+}
+
+static const int64_t clock_errors[] = {2 * HOUR, 890};
+
+TEST_EACH(correcting_a_clock_that_was_ahead_locks_nobody_out, clock_errors)
+{
+    struct server *server =
+        server_start(.database = database_create_with_clock(), .rate_limit = true);
+    clock_advance(server->database, clock_errors[row]);
+    expect(sign_up(server, "ann", ""), 201);
+    expect(try_password(anonymous(server), "ann", PASSWORD), 201);
+    use_up_pairing_guesses(anonymous(server));
+
+    clock_advance(server->database, -clock_errors[row]);
+    expect(try_password(anonymous(server), "ann", PASSWORD), 201);
+    expect(sign_up(server, "bob", ""), 201);
+    use_up_pairing_guesses(anonymous(server));
+    expect_problem(try_pairing(anonymous(server)), 429, "rate_limited");
 }

@@ -74,6 +74,26 @@ TEST(a_second_server_on_the_same_data_folder_leaves_the_first_alone)
     expect(put(player, "a", "still here"), 201);
 }
 
+TEST(a_revoked_configured_token_stays_revoked_until_the_setting_changes)
+{
+    struct server *server = server_start(.database = database_create());
+    const char *id = field(call(admin(server), "GET /v1/admin/keys"), "keys.0.id");
+    struct caller spare = anonymous(server);
+    spare.token =
+        field(call(admin(server), "POST /v1/admin/keys", .json = "{'name': 'spare'}"), "token");
+    expect(call(spare, textf("DELETE /v1/admin/keys/%s", id)), 204);
+
+    server_stop(server);
+    server_restart(server);
+    expect(call(admin(server), "GET /v1/admin/keys"), 401);
+    assert_contains(server_log(server), "has been revoked");
+
+    struct caller renewed = anonymous(
+        server_start(.database = server->database, .flags = {"--admin-token", ADMIN_TOKEN "2"}));
+    renewed.token = ADMIN_TOKEN "2";
+    expect(call(renewed, "GET /v1/admin/keys"), 200);
+}
+
 TEST(the_admin_token_is_shown_once_and_keeps_working)
 {
     struct server *server = server_start(.database = database_create(), .no_admin_token = true);
@@ -216,6 +236,7 @@ TEST(health_follows_the_process_and_readiness_the_database)
 TEST(the_console_is_served_under_a_strict_policy)
 {
     struct caller browser = anonymous(shared_server());
+    ck_assert_str_eq(header(expect(call(browser, "GET /"), 308), "location"), "console/");
     expect(call(browser, "GET /console"), 308);
     struct reply page = expect(call(browser, "GET /console/"), 200);
     assert_contains(header(page, "content-security-policy"), "default-src 'none'");

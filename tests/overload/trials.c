@@ -17,6 +17,7 @@ const struct trial trials[] = {
     {"GET /healthz", .reach = ANYONES},
     {"GET /readyz", .reach = ANYONES},
     {"GET /openapi.yaml", .reach = ANYONES},
+    {"GET /", .reach = ANYONES},
     {"GET /console", .reach = ANYONES},
     {"GET /console/", .reach = ANYONES},
     {"GET /console/{path}", .reach = ANYONES},

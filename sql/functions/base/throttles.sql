@@ -1,6 +1,7 @@
 -- Rate limits, shared by every server. A null bucket (rate limits are off) limits nothing.
 
--- Spends one of p_count attempts, which come back evenly over p_period.
+-- Spends one of p_count attempts, which come back evenly over p_period. If the clock has been set
+-- back, the count starts afresh, or it would stand until the clock had caught up.
 CREATE FUNCTION throttle_take(p_bucket text, p_count integer, p_period interval, p_what text)
 RETURNS void
 LANGUAGE plpgsql STRICT AS $$
@@ -8,7 +9,10 @@ DECLARE
     v_wait_seconds integer;
 BEGIN
     INSERT INTO throttles AS t VALUES (p_bucket, now() + p_period / p_count)
-    ON CONFLICT (bucket) DO UPDATE SET full_at = greatest(t.full_at, now()) + p_period / p_count
+    ON CONFLICT (bucket) DO UPDATE
+    SET full_at = greatest(CASE WHEN t.used_at <= clock_timestamp() THEN t.full_at END, now())
+                  + p_period / p_count,
+        used_at = now()
     RETURNING ceil(extract(epoch FROM full_at - now() - p_period)) INTO v_wait_seconds;
     IF v_wait_seconds > 0 THEN
         PERFORM refuse('rate_limited',

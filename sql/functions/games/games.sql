@@ -128,6 +128,7 @@ BEGIN
         PERFORM game_apply('default', '{}');
     END IF;
     PERFORM admin_token_store(CASE WHEN p_is_given THEN 'configured' ELSE 'first start' END, p_token_hash)
-    WHERE p_is_given OR NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin');
+    WHERE (p_is_given OR NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin'))
+      AND NOT EXISTS (SELECT FROM revoked_admin_tokens WHERE secret_hash = p_token_hash);
     RETURN FOUND;
 END $$;

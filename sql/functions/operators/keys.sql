@@ -117,15 +117,23 @@ END $$;
 
 CREATE FUNCTION key_delete(p_credential credential, p_id uuid) RETURNS reply
 LANGUAGE plpgsql AS $$
+DECLARE
+    v_key operator_keys;
 BEGIN
     PERFORM lock_keys();
     PERFORM authenticate_key_keeper(p_credential);
     PERFORM audit(p_credential, game, NULL, json_build_object('name', name, 'kind', kind))
     FROM operator_keys WHERE id = p_id;
-    DELETE FROM operator_keys WHERE id = p_id AND game IS NOT DISTINCT FROM p_credential.game;
+    DELETE FROM operator_keys WHERE id = p_id AND game IS NOT DISTINCT FROM p_credential.game
+    RETURNING * INTO v_key;
     IF NOT FOUND THEN
         PERFORM refuse('key_not_found', 'There is no such key here.');
-    ELSIF NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin') THEN
+    END IF;
+    -- A token that was also given as --admin-token has two names.
+    DELETE FROM operator_keys WHERE secret_hash = v_key.secret_hash;
+    INSERT INTO revoked_admin_tokens SELECT v_key.secret_hash WHERE v_key.kind = 'admin'
+    ON CONFLICT DO NOTHING;
+    IF NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin') THEN
         PERFORM refuse('last_admin_token', 'This is the last admin token. Add another first.');
     END IF;
     RETURN answer(204);

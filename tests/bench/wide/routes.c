@@ -187,7 +187,7 @@ static void time_operators(const struct world *world)
                "/templates?limit=1000");
     time_reads(
         admin, "/",
-        "healthz readyz openapi.yaml metrics console console/ console/main.js v1/admin/games");
+        " healthz readyz openapi.yaml metrics console console/ console/main.js v1/admin/games");
     time_support(world, game);
 }
 
