@@ -1,0 +1,15 @@
+/* How long ago something was made, by this device's clocks alone. Pure; any thread. */
+#ifndef SAVESLOT_RULES_PROGRESS_AGE_H
+#define SAVESLOT_RULES_PROGRESS_AGE_H
+
+#include <stdint.h>
+
+struct moment {
+    int64_t wall_ms, monotonic_ms;
+    int64_t opening; /* a number drawn for each opening of the store */
+};
+
+/* Never negative. A wrong wall clock can only make it too long, and only across openings. */
+int64_t saveslot_age_ms(struct moment made, struct moment now);
+
+#endif
