@@ -1,6 +1,6 @@
 /* Fetches the progress that the server holds, when its tag has changed. */
 #include "client-c/src/engine/base/events.h"
-#include "client-c/src/engine/exchange/round.h"
+#include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/store/view.h"
 
 static void fetch_stats(struct task *task, json_t *view)
@@ -82,4 +82,10 @@ void saveslot_pull_progress(struct task *task, const char *tag)
     if (saveslot_view_rebuild(task))
         saveslot_events_stage(task, SAVESLOT_EVENT_CHANGED, NULL, NULL);
     saveslot_store_end(task);
+}
+
+void saveslot_progress_pull(struct task *task, struct round *round, const char *tag)
+{
+    (void)round;
+    saveslot_pull_progress(task, tag);
 }
