@@ -591,6 +591,8 @@ paths:
       tags: [Slots]
       operationId: getVersion
       summary: Describe one version
+      parameters:
+        - $ref: '#/components/parameters/Since'
       responses:
         '200': {$ref: '#/components/responses/Version'}
         '403': {$ref: '#/components/responses/HiddenByPermadeath'}
@@ -622,6 +624,9 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`stale_key`'
         '410': {$ref: '#/components/responses/Gone'}
+        '413':
+          $ref: '#/components/responses/Problem'
+          description: '`too_large`: a slot may have 10,000 pinned versions.'
         '422':
           $ref: '#/components/responses/Problem'
           description: '`key_reused`'
@@ -1696,6 +1701,8 @@ paths:
       operationId: getTemplateVersion
       summary: Describe one version of a template
       security: [{adminToken: []}]
+      parameters:
+        - $ref: '#/components/parameters/Since'
       responses:
         '200': {$ref: '#/components/responses/Version'}
         '404': {$ref: '#/components/responses/NoSuchTemplate'}
@@ -1843,6 +1850,11 @@ components:
       in: query
       description: Erases the history too.
       schema: {type: boolean, default: false}
+    Since:
+      name: since
+      in: query
+      description: A version whose files the caller knows. A long list may then have only what differs.
+      schema: {$ref: '#/components/schemas/VersionName'}
     Ends:
       name: ends
       in: query
@@ -1870,8 +1882,8 @@ components:
         A repeat of a write that succeeded gets the first reply, for 30 days. The same key on another
         request is `key_reused`. A key `STREAM/N` is one of a series sent one at a time: only the
         latest is kept, a lower N is `stale_key`, and a player's 100 latest streams never expire.
-        Of a player's replies over 32 KiB the latest 16 are kept. Repeating an older one is also
-        `stale_key`, and is not applied again.
+        Of a player's replies over 32 KiB the latest 16 are kept. Repeating an older one, or one
+        that listed over 64 files of a version since removed, is also `stale_key`, and is not applied again.
       schema: {type: string}
       example: deck-4f1a/17
     IfMatch:
@@ -2563,9 +2575,15 @@ components:
         allow_downgrade: {$ref: '#/components/schemas/AllowDowngrade'}
         files:
           type: array
-          description: No path is repeated, or is a folder of another.
-          minItems: 1
+          description: No path is repeated, or is a folder of another. It may be empty only with `since`.
           items: {$ref: '#/components/schemas/ManifestEntry'}
+        empty_folders: {$ref: '#/components/schemas/EmptyFolders'}
+        since:
+          $ref: '#/components/schemas/VersionName'
+          description: >-
+            A version of this slot, with no shared files. The new one has its files, but for those in
+            `files` and `removed`. The reply may list its files in the same way.
+        removed: {type: array, items: {$ref: '#/components/schemas/FilePath'}}
         from:
           type: object
           description: Restores a version, or copies one from another slot. Crosses the format fence.
@@ -2591,6 +2609,26 @@ components:
           type: boolean
           description: >-
             In a slot, keeps the link to the template's file. In a template, lets slots link to it.
+        name: {$ref: '#/components/schemas/RealName'}
+        modified_us: {$ref: '#/components/schemas/ModifiedUs'}
+        read_only: {type: boolean}
+        executable: {type: boolean}
+    RealName:
+      type: string
+      maxLength: 12288
+      description: A path as the device has it, in the client's own encoding. The server never uses it.
+    ModifiedUs:
+      type: integer
+      format: int64
+      minimum: -9007199254740992
+      maximum: 9007199254740992
+      description: Microseconds since 1970. A change of this alone makes no version.
+    EmptyFolders:
+      type: array
+      description: >-
+        A write with neither this nor any file's `name`, `modified_us`, `read_only` or `executable`
+        keeps those of its base.
+      items: {$ref: '#/components/schemas/RealName'}
     FileSelection:
       type: object
       additionalProperties: false
@@ -2659,6 +2697,18 @@ components:
                   size: {type: integer, minimum: 0}
                   sha256: {$ref: '#/components/schemas/Sha256'}
                   shared: {type: boolean, const: true}
+                  name: {$ref: '#/components/schemas/RealName'}
+                  modified_us: {$ref: '#/components/schemas/ModifiedUs'}
+                  read_only: {type: boolean}
+                  executable: {type: boolean}
+            empty_folders: {$ref: '#/components/schemas/EmptyFolders'}
+            since:
+              $ref: '#/components/schemas/Rev'
+              description: Only if the request had `since`. `files` then has only what differs from that version.
+            removed:
+              type: array
+              description: With `since`, the paths which that version has and this one lacks.
+              items: {$ref: '#/components/schemas/FilePath'}
             updates:
               $ref: '#/components/schemas/UpdateResult'
               description: In the reply to a write that carried them.

@@ -52,7 +52,21 @@ CREATE TYPE draft AS (
     hashes bytea[],
     shared boolean[],
     playthrough text,
-    age_ms bigint -- how long before the request began it was played
+    age_ms bigint, -- how long before the request began it was played
+    attributes text[],
+    modified_us bigint[],
+    empty_folders text, -- null if the write says nothing of attributes
+    since text, -- the files are changes to this version's
+    removed text[]
+);
+
+CREATE TYPE file_entry AS (
+    path text COLLATE "C",
+    hash bytea,
+    size bigint,
+    shared boolean,
+    attributes text,
+    modified_us bigint
 );
 
 -- A call's progress. Each group of arrays has one element for each item, and is null without any.

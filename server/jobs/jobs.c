@@ -36,11 +36,12 @@ static bool run_steps(struct runner *runner, const char *function, struct db_val
     return true;
 }
 
-/* What an operator started and is waiting for. One job's failure doesn't hold up the others. */
+/* What someone started and is waiting for. One job's failure doesn't hold up the others. */
 static bool run_requested(struct runner *runner)
 {
     struct db_value any_game = DB_ROW(db_text(NULL));
     bool succeeded = run_steps(runner, "rollback_step", any_game);
+    succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0));
     return run_steps(runner, "catch_up_step", any_game) && succeeded;
 }
 

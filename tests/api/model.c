@@ -1,14 +1,15 @@
 /*
  * Three devices on two nodes make random writes, conflicts, restores, deletes, purges and pins,
- * among template updates, thinning and packing. A simple model says what each must answer and
- * which versions must still exist. MODEL_SEED=N tries another sequence.
+ * among template updates, thinning and packing; and in one more slot, they start, continue, choose
+ * and end permadeath runs. A simple model says what each must answer and which versions must still
+ * exist. MODEL_SEED=N tries another sequence.
  */
 #include "tests/api/steps.h"
 
 #include <stdlib.h>
 
 enum {
-    STEPS = 250,
+    STEPS = 330,
     SLOTS = 2,
     DEVICES = 3,
     RECENT_VERSIONS = 3,
@@ -20,6 +21,7 @@ struct version {
     int hero, map; /* the numbers of the contents of its two files */
     int playtime;
     bool deleted, conflict, pinned, shielded, purged;
+    const char *run; /* its playthrough, in the slot of runs */
 };
 
 struct slot {
@@ -32,7 +34,8 @@ struct slot {
 struct world {
     uint64_t random;
     struct caller devices[DEVICES];
-    struct slot slots[SLOTS];
+    struct slot slots[SLOTS], runs;
+    int revivable[STEPS], revivable_count; /* dead runs' last versions, in the order of death */
     int template_map;
 };
 
@@ -195,6 +198,130 @@ static void catch_up(struct world *world, struct slot *slot, int device)
     slot->seen_by[device] = slot->head;
 }
 
+static bool is_of(const struct version *version, const char *run)
+{
+    return version->run && strcmp(version->run, run) == 0;
+}
+
+static void expect_run(struct slot *slot, int device, struct reply reply, struct version next)
+{
+    next.rev = rev(expect_json(reply, next.conflict ? 202 : 201,
+                               textf("{'version': %d, 'playthrough': '%s', 'permadeath': true}",
+                                     slot->last + 1, next.run)));
+    slot->seen_by[device] = add_version(slot, next, !next.conflict);
+}
+
+/* A device that continues a run names it only half of the time. */
+static void play_run(struct world *world, struct slot *slot, int device)
+{
+    int base = pick(world, 6) ? slot->seen_by[device] : 0;
+    const char *run = slot->versions[base].run;
+    bool overwrites = pick(world, 4) == 0;
+    struct version next = {.hero = pick(world, 40), .run = run ? run : unique_name()};
+    const char *named = !run || pick(world, 2) ? textf("'playthrough': '%s', ", next.run) : "";
+    struct reply reply = send_version(
+        world->devices[device], slot, base,
+        textf("%s'permadeath': true, 'on_conflict': '%s', 'files': [{'path': 'hero', 'part': 'h'}]",
+              named, overwrites ? "overwrite" : "keep"),
+        PARTS({"h", content(next.hero)}));
+    if (slot->versions[base].purged) {
+        expect_problem(reply, 410, "slot_purged");
+        slot->seen_by[device] = 0;
+        return;
+    }
+    bool is_stale = base ? base != slot->head : is_live(slot);
+    struct version *head = &slot->versions[slot->head];
+    head->conflict = is_stale && overwrites && is_live(slot) && !is_of(head, next.run);
+    slot->versions[base].conflict = false;
+    next.conflict = is_stale && !overwrites;
+    expect_run(slot, device, reply, next);
+}
+
+static void choose_run(struct world *world, struct slot *slot, int device)
+{
+    int number = slot->last;
+    while (number > 0 && !slot->versions[number].conflict)
+        number--;
+    if (number == 0)
+        return;
+    slot->versions[number].conflict = false;
+    const char *rest = textf("'from': {'version': %d}, 'resolves': [%d]", number, number);
+    expect_run(slot, device, send_version(world->devices[device], slot, slot->head, rest, NULL),
+               slot->versions[number]);
+}
+
+static void add_tombstone(struct slot *slot, struct reply reply)
+{
+    add_version(slot, (struct version){header(reply, "save-rev"), .deleted = true}, true);
+}
+
+/* The device may die again in a run that is over already. */
+static void end_run(struct world *world, struct slot *slot, int device)
+{
+    const struct version *played = &slot->versions[slot->seen_by[device]];
+    if (!played->run)
+        return;
+    bool has_head = is_of(&slot->versions[slot->head], played->run);
+    const char *query =
+        has_head && pick(world, 2) ? textf("base=%s", played->rev) : textf("ends=%s", played->run);
+    struct reply reply =
+        expect(call(world->devices[device], textf("DELETE /v1/slots/r?%s", query)), 204);
+    int last = 0, last_playable = 0;
+    for (int i = 1; i <= slot->last; i++) {
+        struct version *version = &slot->versions[i];
+        if (!is_of(version, played->run) || version->purged)
+            continue;
+        last = i;
+        last_playable = version->conflict || i == slot->head ? i : last_playable;
+        version->purged = true;
+        version->conflict = false;
+    }
+    if (last)
+        world->revivable[world->revivable_count++] = last_playable ? last_playable : last;
+    if (has_head)
+        add_tombstone(slot, reply);
+}
+
+static void delete_ending_no_run(struct world *world, struct slot *slot, int device)
+{
+    if (!is_live(slot))
+        return;
+    const char *line =
+        textf("DELETE /v1/slots/r?ends=none&base=%d&resolves=%s", slot->head, resolve_all(slot));
+    add_tombstone(slot, expect(call(world->devices[device], line), 204));
+}
+
+static void revive_run(struct world *world, struct slot *slot, int device)
+{
+    struct caller player = world->devices[0];
+    struct reply reply =
+        manage(player.game, "POST", textf("/players/%s/slots/r/revive", player.id), NULL);
+    if (world->revivable_count == 0) {
+        expect_problem(reply, 404, "version_not_found");
+        return;
+    }
+    const struct version *dead = &slot->versions[world->revivable[--world->revivable_count]];
+    struct version next = {
+        .hero = dead->hero, .conflict = is_live(slot), .run = field(reply, "playthrough")};
+    ck_assert_str_ne(next.run, dead->run);
+    expect_run(slot, device, reply, next);
+}
+
+/* The player can load the head and the open conflicts, and nothing else. */
+static void check_runs(const struct world *world, const struct slot *slot)
+{
+    for (int number = 1; number <= slot->last; number++) {
+        const struct version *version = &slot->versions[number];
+        struct reply found = load_file(world->devices[0], slot->name, version->rev, "hero");
+        if (version->purged)
+            expect_json(found, 410, "{'ended': true}");
+        else if (version->conflict || (number == slot->head && !version->deleted))
+            expect_body(found, 200, content(version->hero));
+        else if (found.status != 403)
+            assert_lacks(expect(found, 410).body.data, "\"ended\"");
+    }
+}
+
 static void update_template(struct world *world)
 {
     expect(publish(world->devices[0].game, "t",
@@ -233,6 +360,11 @@ static void (*const actions[])(struct world *, struct slot *, int) = {
     delete_or_purge,
 };
 
+static void (*const run_actions[])(struct world *, struct slot *, int) = {
+    play_run, play_run,   play_run, play_run, play_run,   play_run,
+    catch_up, choose_run, end_run,  end_run,  revive_run, delete_ending_no_run,
+};
+
 static const uint64_t seeds[] = {1, 2, 3};
 
 TEST_EACH(the_server_agrees_with_the_model, seeds)
@@ -243,6 +375,7 @@ TEST_EACH(the_server_agrees_with_the_model, seeds)
     world->random = seeds[row] + COUNT(seeds) * (offset ? strtoull(offset, NULL, 10) : 0);
     world->slots[0].name = "a";
     world->slots[1].name = "b";
+    world->runs.name = "r";
     world->devices[0] =
         guest_under(textf("{'history': {'versions': %d, 'hours': 0, 'days': 0, 'displaced': %d}}",
                           RECENT_VERSIONS, STEPS));
@@ -253,14 +386,18 @@ TEST_EACH(the_server_agrees_with_the_model, seeds)
     for (int step = 1; step <= STEPS; step++) {
         struct slot *slot = &world->slots[pick(world, SLOTS)];
         int device = pick(world, DEVICES);
-        actions[pick(world, COUNT(actions))](world, slot, device);
+        if (pick(world, 3))
+            actions[pick(world, COUNT(actions))](world, slot, device);
+        else
+            run_actions[pick(world, COUNT(run_actions))](world, &world->runs, device);
         if (pick(world, 20) == 0)
             update_template(world);
-        if (step % 50)
+        if (step % 55)
             continue;
         server_maintain(shared_server());
         for (int i = 0; i < SLOTS; i++)
             check_slot(world, &world->slots[i]);
+        check_runs(world, &world->runs);
         audit_storage(shared_server());
     }
 }

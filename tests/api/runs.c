@@ -322,6 +322,7 @@ TEST(an_age_dates_a_save_and_makes_it_no_other_save_or_request)
                 201, same);
     expect_json(call(player, "PUT /v1/slots/a", .text = "x", .headers = {"Save-Age-Ms: 5"}), 200,
                 same);
+    expect_json(put(player, textf("a?played_at=%s", field(first, "played_at")), "x"), 200, same);
     expect_json(call(player, "PUT /v1/slots/b?played_at=2020-01-02T03:04:05Z", .text = "x",
                      .headers = {day}),
                 201, "{'played_at': '2020-01-02T03:04:05.000Z'}");

@@ -54,8 +54,10 @@ void versions_list(struct request *request, struct worker *worker)
 
 void version_get(struct request *request, struct worker *worker)
 {
+    struct fields query = fields_of_query(request);
     answer(request, worker, "version_get",
-           DB_ROW(worker->caller, slot_parameter(request), version_parameter(request)));
+           DB_ROW(worker->caller, slot_parameter(request), version_parameter(request),
+                  db_text(field_ref(&query, "since"))));
 }
 
 void version_update(struct request *request, struct worker *worker)

@@ -6,42 +6,45 @@
 #include "server/api/transfer/manifest.h"
 #include "server/http/multipart.h"
 
-/* The largest whole number that a double, and so every JSON parser, holds exactly. */
-static const double max_measure = 9007199254740992.0;
-
 /* The files as SQL takes them: an array for each property. */
-struct columns {
-    struct db_value paths, hashes, shared, sizes, frames;
+enum column {
+    PATHS,
+    HASHES,
+    SIZES,
+    FRAMES,
+    SHARED,
+    ATTRIBUTES,
+    MODIFIED,
+    COLUMN_COUNT
 };
 
-/* Allocates the arrays, so that a draft can refer to them before fill_columns() has run. */
-static struct columns make_columns(struct request *request, const struct manifest *manifest)
+/* An array is null if no file has its property. */
+static void make_columns(struct request *request, const struct manifest *manifest,
+                         struct db_value columns[COLUMN_COUNT])
 {
+    static const enum db_type types[] = {DB_TEXT, DB_BYTES, DB_INT8, DB_BYTES,
+                                         DB_BOOL, DB_TEXT,  DB_INT8};
     size_t count = manifest->file_count;
-    struct db_value *values = count ? request_allocate(request, 5 * count, sizeof *values) : NULL;
-    bool has_shared = false;
-    for (size_t i = 0; i < count; i++)
-        has_shared |= manifest->files[i].is_shared;
-    return (struct columns){
-        db_array(DB_TEXT, values, count),
-        db_array(DB_BYTES, values ? values + count : NULL, count),
-        db_array(DB_BOOL, values && has_shared ? values + 2 * count : NULL, count),
-        db_array(DB_INT8, values ? values + 3 * count : NULL, count),
-        db_array(DB_BYTES, values ? values + 4 * count : NULL, count),
-    };
-}
-
-static void fill_columns(const struct columns *columns, const struct file *files, size_t count)
-{
-    struct db_value *values = (struct db_value *)columns->paths.data;
+    struct db_value *values =
+        count ? request_allocate(request, COLUMN_COUNT * count, sizeof *values) : NULL;
+    bool is_used[COLUMN_COUNT] = {true, true, true, true};
     for (size_t i = 0; values && i < count; i++) {
-        const struct file *file = &files[i];
-        values[i] = db_text(file->path);
-        values[count + i] = db_bytes(file->has_hash ? &file->hash : NULL, sizeof file->hash);
-        values[2 * count + i] = db_bool(file->is_shared);
-        values[3 * count + i] = file->is_carried ? db_int8((int64_t)file->size) : db_null(DB_INT8);
-        values[4 * count + i] = db_bytes(file->frame, file->frame_size);
+        const struct file *file = &manifest->files[i];
+        values[PATHS * count + i] = db_text(file->path);
+        values[HASHES * count + i] =
+            db_bytes(file->has_hash ? &file->hash : NULL, sizeof file->hash);
+        values[SIZES * count + i] =
+            file->is_carried ? db_int8((int64_t)file->size) : db_null(DB_INT8);
+        values[FRAMES * count + i] = db_bytes(file->frame, file->frame_size);
+        values[SHARED * count + i] = db_bool(file->is_shared);
+        values[ATTRIBUTES * count + i] = db_text(file->attributes);
+        values[MODIFIED * count + i] = file->modified_us;
+        is_used[SHARED] |= file->is_shared;
+        is_used[ATTRIBUTES] |= file->attributes != NULL;
+        is_used[MODIFIED] |= !file->modified_us.is_null;
     }
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        columns[i] = db_array(types[i], values && is_used[i] ? values + i * count : NULL, count);
 }
 
 static void write_version(struct intake *intake, const struct manifest *manifest)
@@ -50,37 +53,36 @@ static void write_version(struct intake *intake, const struct manifest *manifest
     const struct fields *fields = &manifest->fields;
     const char *policy =
         field_choice(fields, "on_conflict", "reject keep overwrite playtime progress");
-    struct columns columns = make_columns(request, manifest);
-    // clang-format off
-    struct db_value draft = DB_ROW(
-        slot_parameter(request),
-        db_bool(fields->is_query),
-        db_text(policy ? policy : "reject"),
-        field_bool(fields, "permadeath"),
-        db_bool(field_flag(fields, "allow_downgrade", false)),
-        db_text(field_text(fields, "label", SAVESLOT_LABEL_MAX_BYTES)),
-        field_int4(fields, "format", 0, INT32_MAX),
-        db_text(field_text(fields, "build", SAVESLOT_BUILD_MAX_BYTES)),
-        field_float8(fields, "playtime", 0, max_measure),
-        field_float8(fields, "progress", 0, max_measure),
-        db_text(field_time(fields, "played_at")),
-        db_text(field_json(fields, "meta", SAVESLOT_META_MAX_BYTES)),
-        db_text(manifest->from_slot),
-        db_text(manifest->from_version),
-        db_text(manifest->template),
-        columns.paths, columns.hashes, columns.shared,
-        db_text(field_playthrough(fields, "playthrough", false)),
-        age_header(request));
-    // clang-format on
+    struct db_value slot = slot_parameter(request);
+    struct db_value permadeath = field_bool(fields, "permadeath");
+    bool allows_downgrade = field_flag(fields, "allow_downgrade", false);
+    const char *label = field_text(fields, "label", SAVESLOT_LABEL_MAX_BYTES);
+    struct db_value format = field_int4(fields, "format", 0, INT32_MAX);
+    const char *build = field_text(fields, "build", SAVESLOT_BUILD_MAX_BYTES);
+    struct db_value playtime = field_float8(fields, "playtime", 0, MAX_EXACT_INTEGER);
+    struct db_value progress = field_float8(fields, "progress", 0, MAX_EXACT_INTEGER);
+    const char *played_at = field_time(fields, "played_at");
+    const char *meta = field_json(fields, "meta", SAVESLOT_META_MAX_BYTES);
+    const char *playthrough = field_playthrough(fields, "playthrough", false);
+    struct db_value age_ms = age_header(request);
     struct db_value expected = precondition(fields);
     struct db_value updates = updates_of_manifest(fields);
     struct db_value key = idempotency_key(request);
 
     /* Content is the costly part, so it waits until all else has been found in order. */
     intake_files(intake, manifest->files, manifest->file_count, false);
-    fill_columns(&columns, manifest->files, manifest->file_count);
+    struct db_value columns[COLUMN_COUNT];
+    make_columns(request, manifest, columns);
+    struct db_value draft =
+        DB_ROW(slot, db_bool(fields->is_query), db_text(policy ? policy : "reject"), permadeath,
+               db_bool(allows_downgrade), db_text(label), format, db_text(build), playtime,
+               progress, db_text(played_at), db_text(meta), db_text(manifest->from_slot),
+               db_text(manifest->from_version), db_text(manifest->template), columns[PATHS],
+               columns[HASHES], columns[SHARED], db_text(playthrough), age_ms, columns[ATTRIBUTES],
+               columns[MODIFIED], db_text(manifest->empty_folders), db_text(manifest->since),
+               db_array(DB_TEXT, manifest->removed, manifest->removed_count));
     call_last(request, intake->worker, "slot_write",
-              DB_ROW(intake->worker->caller, key, draft, expected, columns.sizes, columns.frames,
+              DB_ROW(intake->worker->caller, key, draft, expected, columns[SIZES], columns[FRAMES],
                      updates),
               answer_with_row);
     intake_end(intake);
@@ -94,6 +96,7 @@ void slot_put(struct request *request, struct worker *worker)
                      "bytes (curl --data-binary @FILE), or POST the form to the slot's /versions.");
     const char *checksum = request_header(request, "Save-Sha256");
     struct file file = {.path = "save",
+                        .modified_us = db_null(DB_INT8),
                         .has_hash = checksum != NULL,
                         .sent = spool_span(&request->body),
                         .encoding = request_header(request, "Content-Encoding")};

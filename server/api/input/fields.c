@@ -282,6 +282,12 @@ struct db_value field_int4(const struct fields *fields, const char *name, int32_
     return isnan(number) ? db_null(DB_INT4) : db_int4((int32_t)number);
 }
 
+struct db_value field_int8(const struct fields *fields, const char *name, int64_t min, int64_t max)
+{
+    double number = read_number(fields, name, (double)min, (double)max, true);
+    return isnan(number) ? db_null(DB_INT8) : db_int8((int64_t)number);
+}
+
 struct db_value field_float8(const struct fields *fields, const char *name, double min, double max)
 {
     return db_float8(read_number(fields, name, min, max, false));

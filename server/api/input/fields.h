@@ -8,6 +8,9 @@
 #include "server/db/value.h"
 #include "server/http/request.h"
 
+/* The largest whole number that a double, and so every JSON parser, holds exactly. */
+#define MAX_EXACT_INTEGER (INT64_C(1) << 53)
+
 struct fields {
     struct request *request;
     json_t *object;      /* NULL has no fields */
@@ -48,6 +51,8 @@ const char *field_json(const struct fields *fields, const char *name, size_t max
 const char *field_exact_number(const struct fields *fields, const char *name);
 struct db_value field_bool(const struct fields *fields, const char *name);
 struct db_value field_int4(const struct fields *fields, const char *name, int32_t min, int32_t max);
+/* Its bounds must be within MAX_EXACT_INTEGER of zero. */
+struct db_value field_int8(const struct fields *fields, const char *name, int64_t min, int64_t max);
 struct db_value field_float8(const struct fields *fields, const char *name, double min, double max);
 /* An array. In a query it is a list separated by commas. */
 json_t *field_list(const struct fields *fields, const char *name, size_t max_count);

@@ -10,6 +10,8 @@
 struct file {
     const char *path; /* first, for saveslot_path_order() */
     bool is_shared;
+    const char *attributes; /* its name and permission bits, as JSON members; or NULL */
+    struct db_value modified_us;
     bool has_hash; /* before it is taken in, the hash is the one that the sender declared */
     struct sha256 hash;
     struct span sent; /* no spool: it is content that the server holds, or a link */

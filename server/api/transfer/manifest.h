@@ -18,6 +18,10 @@ struct manifest {
     struct fields fields;
     struct file *files; /* sorted by path */
     size_t file_count;
+    const char *empty_folders; /* a JSON array; NULL if nothing was said of any attribute */
+    const char *since;         /* the files are only those that differ from this version's... */
+    struct db_value *removed;  /* ...which also has these paths */
+    size_t removed_count;
     const char *from_slot;
     const char *from_version;
     const char *template;

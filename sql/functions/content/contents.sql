@@ -1,4 +1,4 @@
--- Content and its counts. A row lives while a version names it (refs) or a delta or an upload
+-- Content and its counts. A row lives while a version or a page names it (refs) or a delta or an upload
 -- needs it (holds), and goes in the transaction that takes the last of those away.
 
 CREATE FUNCTION piece_bytes() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 1048576';
@@ -59,11 +59,11 @@ BEGIN
 END $$;
 
 -- For a write that repeats a stored version: what it sent repairs that, and the rest must be sound.
-CREATE FUNCTION content_confirm(p_next versions, p_frames bytea[]) RETURNS void
+CREATE FUNCTION content_confirm(p_owner uuid, p_hashes bytea[], p_sizes bigint[], p_frames bytea[]) RETURNS void
 LANGUAGE sql AS $$
-    SELECT content_refresh(p_next.owner_id, hash, frame)
-    FROM unnest(p_next.hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
-    SELECT content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
+    SELECT content_refresh(p_owner, hash, frame)
+    FROM unnest(p_hashes, p_frames) f (hash, frame) WHERE frame IS NOT NULL;
+    SELECT content_sizes(p_owner, p_hashes, p_sizes);
 $$;
 
 -- A client that has the file will now be asked for it, instead of naming it by its hash.
@@ -73,49 +73,52 @@ LANGUAGE sql AS $$
     UPDATE contents SET damaged = true WHERE owner_id = p_owner AND sha256 = p_sha256;
 $$;
 
--- Counts a new version's files, storing those that came with it. A file that came with it has its
--- size in p_sizes and, the first time that its hash appears, its frame. Returns the bytes to charge.
-CREATE FUNCTION content_adopt(p_owner uuid, p_hashes bytea[], p_sizes bigint[], p_frames bytea[])
-RETURNS bigint
+-- Adds one ref for each time that a hash is in p_named, and stores the content that came with the
+-- write. A file of p_hashes that came with it has its size in p_sizes and, the first time that its
+-- hash appears, its frame. Returns the bytes to charge.
+CREATE FUNCTION content_adopt(p_owner uuid, p_named bytea[], p_hashes bytea[], p_sizes bigint[],
+                              p_frames bytea[]) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
     v_total bigint := 0;
     v_charge bigint;
-    v_named bytea[];
+    v_stored bytea[];
     v_resent integer[];
+    v_group record;
     v_counted bigint;
 BEGIN
-    FOR i IN 1 .. cardinality(p_hashes) LOOP
-        IF p_frames[i] IS NOT NULL THEN
-            v_charge := length(p_frames[i]);
-            INSERT INTO contents (owner_id, sha256, size, charge, refs, holds, frame)
-            VALUES (p_owner, p_hashes[i], p_sizes[i], v_charge, 1, 0, p_frames[i]) ON CONFLICT DO NOTHING;
-            IF FOUND THEN
-                v_total := v_total + v_charge;
-            ELSE
-                v_resent := array_append(v_resent, i);
-                v_named := array_append(v_named, p_hashes[i]);
-            END IF;
-        ELSIF p_sizes[i] IS NULL THEN
-            v_named := array_append(v_named, p_hashes[i]);
+    FOR i IN 1 .. coalesce(cardinality(p_frames), 0) LOOP
+        CONTINUE WHEN p_frames[i] IS NULL;
+        v_charge := length(p_frames[i]);
+        INSERT INTO contents (owner_id, sha256, size, charge, refs, holds, frame)
+        VALUES (p_owner, p_hashes[i], p_sizes[i], v_charge, 1, 0, p_frames[i]) ON CONFLICT DO NOTHING;
+        IF FOUND THEN
+            v_total := v_total + v_charge;
+            v_stored := array_append(v_stored, p_hashes[i]);
+        ELSE
+            v_resent := array_append(v_resent, i);
         END IF;
     END LOOP;
-    IF v_named IS NULL THEN
+    IF v_stored = p_named AND v_resent IS NULL THEN
         RETURN v_total;
     END IF;
 
-    WITH counted AS (
-        UPDATE contents SET refs = refs + 1 WHERE ctid = ANY (content_rows(p_owner, v_named))
-        RETURNING refs, charge)
-    SELECT coalesce(sum(charge) FILTER (WHERE refs = 1), 0), count(*) INTO v_charge, v_counted FROM counted;
-    IF v_counted <> (SELECT count(DISTINCT hash) FROM unnest(v_named) hash) THEN
-        RAISE 'a version names content that is not stored';
-    END IF;
+    FOR v_group IN SELECT * FROM hashes_by_count(ARRAY(SELECT unnest(p_named) EXCEPT ALL SELECT unnest(v_stored))) LOOP
+        WITH counted AS (
+            UPDATE contents SET refs = refs + v_group.times WHERE ctid = ANY (content_rows(p_owner, v_group.hashes))
+            RETURNING refs, charge)
+        SELECT v_total + coalesce(sum(charge) FILTER (WHERE refs = v_group.times), 0), count(*)
+        INTO v_total, v_counted FROM counted;
+        IF v_counted <> cardinality(v_group.hashes) THEN
+            RAISE 'a version names content that is not stored';
+        END IF;
+    END LOOP;
     -- Only now: a delta that becomes whole lets go of its base, which may be one of these files.
     PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]) FROM unnest(v_resent) i;
+    -- IS TRUE makes the list a hash table, where a join might loop over it for each upload.
     PERFORM upload_drop(p_owner, id) FROM uploads
-    WHERE owner_id = p_owner AND finished AND sha256 = ANY (v_named);
-    RETURN v_total + v_charge;
+    WHERE owner_id = p_owner AND finished AND (sha256 IN (SELECT unnest(p_hashes))) IS TRUE;
+    RETURN v_total;
 END $$;
 
 -- Groups hashes by how often each appears, so that one statement can serve a whole group.

@@ -31,17 +31,29 @@ $$;
 CREATE FUNCTION pack_plan(p_owner uuid, p_name text, p_max_bytes integer)
 RETURNS TABLE (sha256 bytea, size bigint, base bytea, base_size bigint, worth_bytes bigint)
 LANGUAGE sql STABLE AS $$
-    WITH files AS (
-        SELECT hash, (array_agg(newest ORDER BY hash = newest DESC))[1] AS newest,
-               count(DISTINCT version) AS uses
-        FROM (SELECT f.hash, v.version, first_value(f.hash) OVER (
-                     PARTITION BY f.path ORDER BY v.version = s.head DESC, v.version DESC) AS newest
-              FROM slots s JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name,
-                   unnest(v.paths, v.hashes) f (path, hash)
-              WHERE s.owner_id = p_owner AND s.name = p_name AND f.hash IS NOT NULL
-                AND EXISTS (SELECT FROM players WHERE id = p_owner)) every_file
+    WITH kept AS (
+        SELECT row_number() OVER (ORDER BY v.version = s.head DESC, v.version DESC) AS age, v.version, v.pages,
+               CASE WHEN v.pages IS NULL THEN list_weight(NULL, v.row_bytes) END AS weight
+        FROM slots s JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name
+        WHERE s.owner_id = p_owner AND s.name = p_name AND EXISTS (SELECT FROM players WHERE id = p_owner)),
+    -- What holds refs: versions with their own arrays, and pages. Only the newest 200,000 files are read.
+    holders AS (
+        SELECT *, row_number() OVER by_age AS holder, sum(weight) OVER by_age AS files
+        FROM (SELECT age, version, NULL::uuid AS page, weight FROM kept WHERE pages IS NULL
+              UNION ALL SELECT min(age), NULL, page, 48 FROM kept, unnest(pages) page GROUP BY page) every
+        WINDOW by_age AS (ORDER BY age)),
+    files AS (
+        SELECT hash, coalesce((array_agg(newest) FILTER (WHERE hash = newest))[1], (array_agg(newest))[1]) AS newest,
+               count(DISTINCT holder) AS uses
+        FROM (SELECT f.hash, holder, first_value(f.hash) OVER (PARTITION BY f.path ORDER BY age) AS newest
+              FROM holders h, LATERAL (
+                  SELECT paths, hashes FROM versions WHERE owner_id = p_owner AND slot = p_name AND version = h.version
+                  UNION ALL SELECT paths, hashes FROM file_pages WHERE owner_id = p_owner AND id = h.page) list,
+                   unnest(list.paths, list.hashes) f (path, hash)
+              WHERE h.files <= 200000 AND f.hash IS NOT NULL) every_file
         GROUP BY hash),
-    older AS (SELECT * FROM files WHERE hash <> newest)
+    older AS (SELECT * FROM files WHERE hash <> newest),
+    in_heads AS (SELECT hash FROM head_hashes(p_owner) hash WHERE (hash IN (SELECT hash FROM older)) IS TRUE)
     SELECT c.sha256, c.size, target.sha256, target.size,
            CASE WHEN c.base IS NULL THEN c.charge * 9 / 10
                 -- Moving a delta pays if it costs less than its share of freeing its old base.
@@ -56,9 +68,9 @@ LANGUAGE sql STABLE AS $$
                   FROM contents n WHERE owner_id = p_owner AND sha256 = newest OFFSET 0) target
     WHERE c.packable AND target.sha256 NOT IN (c.sha256, coalesce(c.base, ''))
       AND greatest(c.size, target.size) <= p_max_bytes
-      -- The other heads are read only if some content is in another slot too.
-      AND CASE WHEN c.refs = uses THEN true
-               ELSE hash NOT IN (SELECT h FROM head_hashes(p_owner) h WHERE h IS NOT NULL) END
+      -- The other heads are read only if some content may be in another slot too, as a page may.
+      AND CASE WHEN c.refs = uses AND NOT EXISTS (SELECT FROM kept WHERE pages IS NOT NULL) THEN true
+               ELSE hash NOT IN (SELECT DISTINCT hash FROM in_heads) END
     ORDER BY target.sha256, c.base IS NULL
 $$;
 

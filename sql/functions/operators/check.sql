@@ -8,6 +8,7 @@ BEGIN
     RETURN least((SELECT id FROM vaults WHERE id > p_after ORDER BY 1 LIMIT 1),
                  (SELECT owner_id FROM slots WHERE owner_id > p_after ORDER BY 1 LIMIT 1),
                  (SELECT owner_id FROM versions WHERE owner_id > p_after ORDER BY 1 LIMIT 1),
+                 (SELECT owner_id FROM file_pages WHERE owner_id > p_after ORDER BY 1 LIMIT 1),
                  (SELECT owner_id FROM contents WHERE owner_id > p_after ORDER BY 1 LIMIT 1),
                  (SELECT owner_id FROM pieces WHERE owner_id > p_after ORDER BY 1 LIMIT 1),
                  (SELECT owner_id FROM upload_holds WHERE owner_id > p_after ORDER BY 1 LIMIT 1));
@@ -28,16 +29,20 @@ CREATE FUNCTION content_fault(p_owner uuid, p_sha256 bytea, p_fault text) RETURN
 LANGUAGE sql STABLE AS $$
     SELECT fault_line(p_owner, slot, version, path, 'content ' || encode(p_sha256, 'hex') || ' ' || p_fault)
     FROM (SELECT) always LEFT JOIN (
-        SELECT slot, version, path FROM versions, unnest(paths, hashes) f (path, hash)
-        WHERE owner_id = p_owner AND p_sha256 = ANY (hashes) AND hash = p_sha256) files ON true
+        SELECT slot, version, path FROM versions v, version_files(v)
+        WHERE owner_id = p_owner AND NOT deleted AND hash = p_sha256
+          AND (p_sha256 = ANY (hashes) OR pages && ARRAY(
+              SELECT id FROM file_pages p WHERE p.owner_id = p_owner AND p_sha256 = ANY (p.hashes)))) files ON true
 $$;
 
 CREATE FUNCTION faults_of_contents(p_owner uuid) RETURNS TABLE (sha256 bytea, fault text)
 LANGUAGE sql STABLE AS $$
     WITH uses AS (
         SELECT hash, 1 AS refs, 0 AS holds, 0 AS pieces, size
-        FROM versions v, LATERAL (SELECT DISTINCT * FROM unnest(v.hashes, v.sizes)) f (hash, size)
-        WHERE owner_id = p_owner AND hash IS NOT NULL
+        FROM (SELECT hashes, sizes FROM versions WHERE owner_id = p_owner
+              UNION ALL SELECT hashes, sizes FROM file_pages WHERE owner_id = p_owner) list,
+             LATERAL (SELECT DISTINCT * FROM unnest(list.hashes, list.sizes)) f (hash, size)
+        WHERE hash IS NOT NULL
         UNION ALL SELECT base, 0, 1, 0, NULL FROM contents WHERE owner_id = p_owner AND base IS NOT NULL
         UNION ALL SELECT sha256, 0, 1, 0, NULL FROM upload_holds WHERE owner_id = p_owner
         UNION ALL SELECT sha256, 0, 0, 1, NULL FROM pieces WHERE owner_id = p_owner
@@ -74,7 +79,9 @@ LANGUAGE sql STABLE AS $$
     UNION ALL
     SELECT v.slot, v.version, CASE
         WHEN (SELECT head FROM slots WHERE owner_id = p_owner AND name = v.slot) IS NULL
+             AND (SELECT slot FROM discards WHERE owner_id = p_owner AND slot = v.slot) IS NULL
             THEN 'its slot is missing'
+        WHEN cardinality(page_rows(p_owner, v.pages)) <> cardinality(v.pages) THEN 'part of its file list is missing'
         WHEN v.template IS NOT NULL AND EXISTS (
             SELECT shared_paths(v) EXCEPT
             SELECT shared_paths(version_lookup((game_of(p_owner)).vault_id, v.template, NULL)))
@@ -89,11 +96,17 @@ LANGUAGE sql STABLE AS $$
                     'usage counts %s bytes stored and %s uploaded, but they add up to %s and %s',
                     v.used_bytes, v.uploaded_bytes, found.used, found.uploaded) END
     FROM (SELECT (SELECT coalesce(sum(charge), 0) FROM contents WHERE owner_id = p_owner AND refs > 0)
-                 + (SELECT coalesce(sum(row_bytes), 0) FROM versions WHERE owner_id = p_owner) AS used,
+                 + (SELECT coalesce(sum(row_bytes), 0) FROM versions WHERE owner_id = p_owner)
+                 + (SELECT coalesce(sum(row_bytes), 0) FROM file_pages WHERE owner_id = p_owner) AS used,
                  (SELECT coalesce(sum(charge), 0) FROM uploads WHERE owner_id = p_owner) AS uploaded) found
     LEFT JOIN vaults v ON v.id = p_owner
     -- The player may have been erased since check_next_owner().
     WHERE v.id IS NOT NULL OR found.used > 0 OR EXISTS (SELECT FROM slots WHERE owner_id = p_owner)
+    UNION ALL
+    SELECT format('page %s of a file list counts %s versions, but has %s', id, sum(refs), sum(uses))
+    FROM (SELECT id, refs, 0 AS uses FROM file_pages WHERE owner_id = p_owner
+          UNION ALL SELECT unnest(pages), 0, 1 FROM versions WHERE owner_id = p_owner) counts
+    GROUP BY id HAVING sum(refs) <> sum(uses) OR sum(uses) = 0
     UNION ALL
     SELECT 'an upload that is gone still holds content' FROM upload_holds h
     WHERE owner_id = p_owner

@@ -55,6 +55,7 @@ BEGIN
     END LOOP;
 
     v_version := v_found.kept;
+    v_version := version_unpaged(v_version);
     slot := v_version.slot;
     version := v_version.version;
     modified := extract(epoch FROM v_version.saved_at);

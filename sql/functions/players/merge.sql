@@ -16,6 +16,10 @@ BEGIN
 
     PERFORM upload_drop(p_guest, id) FROM uploads WHERE owner_id = p_guest;
     PERFORM contents_merge(p_guest, p_account);
+    PERFORM pages_move(p_guest, p_account);
+    UPDATE versions SET owner_id = p_account
+    WHERE owner_id = p_guest AND slot = ANY (ARRAY(SELECT slot FROM discards WHERE owner_id = p_guest));
+    UPDATE discards SET owner_id = p_account WHERE owner_id = p_guest;
     PERFORM slot_merge(s, p_account) FROM slots s WHERE owner_id = p_guest;
     INSERT INTO deaths SELECT p_account, slot, playthrough, ended_at, needs_expiry FROM deaths
     WHERE owner_id = p_guest ON CONFLICT DO NOTHING;
@@ -24,6 +28,7 @@ BEGIN
     SET list_tag = random_tag(), saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),
         version_floor = greatest(version_floor, (SELECT version_floor FROM vaults WHERE id = p_guest)),
         used_bytes = (SELECT coalesce(sum(row_bytes), 0) FROM versions WHERE owner_id = p_account)
+                   + (SELECT coalesce(sum(row_bytes), 0) FROM file_pages WHERE owner_id = p_account)
                    + (SELECT coalesce(sum(charge), 0) FROM contents
                       WHERE owner_id = p_account AND refs > 0)
     WHERE id = p_account;

@@ -126,6 +126,7 @@ LANGUAGE sql AS $$
     DELETE FROM uploads WHERE owner_id = p_player;
     DELETE FROM pieces WHERE owner_id = p_player;
     DELETE FROM contents WHERE owner_id = p_player;
+    DELETE FROM file_pages WHERE owner_id = p_player;
     DELETE FROM retired_revs WHERE owner_id = p_player;
     DELETE FROM versions WHERE owner_id = p_player;
     DELETE FROM slots WHERE owner_id = p_player;

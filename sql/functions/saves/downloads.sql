@@ -18,11 +18,16 @@ DECLARE
     v_template_owner uuid;
 BEGIN
     v_version := version_find(authenticate(p_credential), p_slot, p_ref);
-    v_index := array_position(v_version.paths, coalesce(p_path, 'save'));
+    IF v_version.pages IS NOT NULL THEN
+        v_version.hashes := ARRAY[page_file_hash(v_version.owner_id, v_version.pages, coalesce(p_path, 'save'))];
+        v_index := CASE WHEN v_version.hashes[1] IS NOT NULL THEN 1 END;
+    ELSE
+        v_index := array_position(v_version.paths, coalesce(p_path, 'save'));
+    END IF;
     IF v_index IS NULL THEN
         IF p_path IS NOT NULL THEN
             PERFORM refuse_no_file(p_path);
-        ELSIF cardinality(v_version.paths) > 1 THEN
+        ELSIF cardinality(v_version.paths) <> 1 THEN
             PERFORM refuse('multiple_files', 'This save has several files and none is named '
                 '"save". Get each from /v1/slots/{slot}/versions/head/files/{path}.');
         END IF;
@@ -82,6 +87,7 @@ DECLARE
     v_index integer;
 BEGIN
     v_version := version_find(authenticate(p_credential), p_slot, p_ref);
+    v_version := version_unpaged(v_version);
     PERFORM refuse_no_file(path)
     FROM (SELECT unnest(p_paths) EXCEPT SELECT unnest(v_version.paths)) f (path);
     SELECT jsonb_object_agg(path, n), v_version.rev, v_version.hashes, v_version.shared
@@ -107,15 +113,19 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN NEXT;
 END $$;
 
--- The content of every version that the caller could load instead of a damaged one, newest first.
+-- The content of the versions that the caller could load instead of a damaged one, newest first, for
+-- as long as they have under 100,000 files.
 CREATE FUNCTION fallback_contents(p_credential credential, p_slot text)
 RETURNS TABLE (rev text, owner_id uuid, sha256 bytea, size bigint)
 LANGUAGE sql AS $$
     SELECT v.rev, v.owner_id, f.hash, f.size
-    FROM authenticate(p_credential) me
-    JOIN slots s ON s.owner_id = me.owner_id AND s.name = p_slot
-    JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name,
-    unnest(v.hashes, v.sizes) f (hash, size)
-    WHERE f.hash IS NOT NULL AND NOT is_hidden(v, s.head, me)
-    ORDER BY v.version DESC
+    FROM (SELECT s.owner_id, v.version,
+                 sum(list_weight(v.file_count, v.row_bytes)) OVER (ORDER BY v.version DESC) AS files
+          FROM authenticate(p_credential) me
+          JOIN slots s ON s.owner_id = me.owner_id AND s.name = p_slot
+          JOIN versions v ON v.owner_id = s.owner_id AND v.slot = s.name
+          WHERE NOT is_hidden(v, s.head, me)) newest,
+         version_lookup(newest.owner_id, p_slot, newest.version::text) v, version_files(v) f
+    WHERE files < 100000 AND f.hash IS NOT NULL
+    ORDER BY newest.version DESC
 $$;

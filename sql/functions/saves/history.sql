@@ -1,4 +1,4 @@
--- Which versions are kept, and removing the rest.
+-- Which versions are kept.
 
 -- Why each of a slot's versions is kept. The higher the rule, the sooner it gives way:
 --   1  the head, the one before it, pins, open conflicts and their ancestors
@@ -36,35 +36,6 @@ LANGUAGE sql STABLE AS $$
     FROM kept, picked
 $$;
 
--- Returns the bytes freed, which the caller takes off the owner's count.
-CREATE FUNCTION versions_retire(p_owner uuid, p_slot text, p_versions integer[]) RETURNS bigint
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_freed bigint;
-    v_hashes bytea[];
-BEGIN
-    WITH gone AS (
-        DELETE FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions)
-        RETURNING version, rev, former_rev, row_bytes, hashes,
-                  CASE WHEN NOT deleted THEN playthrough_id(playthrough, owner_id, origin) END AS playthrough),
-    retired AS (
-        INSERT INTO retired_revs (owner_id, slot, last_version, playthrough, is_purged, revs, former_revs)
-        SELECT p_owner, p_slot, max(version), playthrough, false, array_agg(rev), array_agg(former_rev)
-        FROM gone GROUP BY playthrough)
-    SELECT (SELECT coalesce(sum(row_bytes), 0) FROM gone),
-           ARRAY(SELECT hash FROM (SELECT DISTINCT version, unnest(hashes) AS hash FROM gone) named)
-    INTO v_freed, v_hashes;
-    RETURN v_freed + content_release(p_owner, v_hashes);
-END $$;
-
-CREATE FUNCTION versions_remove(p_owner uuid, p_slot text, p_versions integer[]) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_freed bigint := versions_retire(p_owner, p_slot, p_versions);
-BEGIN
-    UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner;
-END $$;
-
 CREATE FUNCTION history_thin(p_owner uuid, p_name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -87,10 +58,15 @@ $$;
 CREATE FUNCTION history_make_room(p_owner uuid, p_written text, p_game games) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_used bigint := (SELECT used_bytes FROM vaults WHERE id = p_owner);
+    v_used bigint;
     v_everywhere boolean;
     v_spare record;
 BEGIN
+    IF EXISTS (SELECT FROM discards WHERE owner_id = p_owner) AND discards_release(p_owner) THEN
+        PERFORM refuse('unavailable', 'The space of deleted saves is still being freed. Try again.')
+        FROM vaults WHERE id = p_owner AND used_bytes > p_game.limits_stored_bytes;
+    END IF;
+    v_used := (SELECT used_bytes FROM vaults WHERE id = p_owner);
     FOR v_spare IN SELECT d AS death FROM deaths d WHERE owner_id = p_owner AND needs_expiry ORDER BY ended_at LOOP
         EXIT WHEN v_used <= p_game.limits_stored_bytes;
         PERFORM dead_run_drop(v_spare.death);

@@ -36,15 +36,18 @@ $$;
 CREATE FUNCTION playthrough_infer(p_expected precondition, p_next versions, p_base versions,
                                   p_replaced versions) RETURNS text
 LANGUAGE plpgsql AS $$
+DECLARE
+    v_files bytea := CASE WHEN p_expected.resolves IS NOT NULL THEN files_hash_of(p_next) END;
 BEGIN
     RETURN coalesce(
         p_next.playthrough,
         (SELECT playthrough_of(v)
-         FROM unnest(p_expected.resolves) ref, version_lookup(p_next.owner_id, p_next.slot, ref) v
-         WHERE NOT v.deleted AND v.ended_at IS NULL AND p_next.hashes IS DISTINCT FROM p_base.hashes
-           AND (v.hashes = p_next.hashes OR v.session_id = p_next.session_id
-                                            AND p_base.session_id IS DISTINCT FROM p_next.session_id)
-         ORDER BY v.hashes = p_next.hashes DESC, v.version DESC LIMIT 1),
+         FROM (SELECT DISTINCT unnest(p_expected.resolves)) r (ref),
+              version_lookup(p_next.owner_id, p_next.slot, ref) v
+         WHERE NOT v.deleted AND v.ended_at IS NULL AND v_files IS DISTINCT FROM (SELECT files_hash_of(p_base))
+           AND (files_hash_of(v) = v_files OR v.session_id = p_next.session_id
+                                              AND p_base.session_id IS DISTINCT FROM p_next.session_id)
+         ORDER BY files_hash_of(v) = v_files DESC, v.version DESC LIMIT 1),
         playthrough_at(p_next.owner_id, p_next.slot, coalesce(p_base.rev, p_expected.bases[1])),
         CASE WHEN NOT p_replaced.deleted THEN playthrough_of(p_replaced) END,
         new_playthrough());
@@ -163,6 +166,7 @@ BEGIN
     END IF;
     PERFORM audit_detail(json_build_object('from', v_draft.from_version));
     v_reply := write_apply(v_me, v_draft, ROW(NULL, false, NULL)::precondition, NULL, NULL);
+    v_reply := files_fill(v_reply, v_me, p_slot, NULL);
     PERFORM versions_remove(v_me.owner_id, p_slot, ARRAY[ref_number(v_draft.from_version)]);
     RETURN v_reply;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

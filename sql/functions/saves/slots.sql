@@ -10,12 +10,17 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT p_slot.deleted_at IS NULL OR p_slot.conflict
 CREATE FUNCTION live_slot_count(p_owner uuid) RETURNS bigint
 LANGUAGE sql STABLE AS $$ SELECT count(*) FROM slots s WHERE owner_id = p_owner AND is_live(s) $$;
 
--- The content that an owner's heads name.
+-- The content that an owner's heads name, some of it more than once.
 CREATE FUNCTION head_hashes(p_owner uuid) RETURNS SETOF bytea
 LANGUAGE sql STABLE AS $$
-    SELECT unnest((SELECT hashes FROM versions
-                   WHERE owner_id = p_owner AND slot = s.name AND version = s.head))
-    FROM slots s WHERE owner_id = p_owner
+    WITH heads AS NOT MATERIALIZED (
+        SELECT hashes, pages FROM slots s, LATERAL (
+            SELECT hashes, pages FROM versions WHERE owner_id = p_owner AND slot = s.name AND version = s.head
+            OFFSET 0) head
+        WHERE owner_id = p_owner)
+    SELECT unnest(hashes) FROM heads
+    UNION ALL
+    SELECT hash FROM page_files(p_owner, (SELECT ARRAY(SELECT DISTINCT unnest(pages) FROM heads)))
 $$;
 
 -- A slot's entry in the list.

@@ -112,7 +112,7 @@ LANGUAGE sql STABLE AS $$
         || ',"progress":' || coalesce(p_version.progress::text, 'null')
         || ',"played_at":' || json_text(rfc3339(coalesce(p_version.played_at, p_version.played_at_by_age)))
         || ',"meta":' || p_version.meta::text
-        || ',"size":' || total_size(p_sizes)::text
+        || ',"size":' || coalesce(p_version.total_bytes, total_size(p_sizes))::text
         || ',"pinned":' || p_version.pinned::text
         || ',"permadeath":' || p_version.permadeath::text
         || ',"conflict":' || p_version.conflict::text
@@ -132,6 +132,8 @@ DECLARE
     v_paths text[] := p_version.paths;
     v_hashes bytea[] := p_version.hashes;
     v_sizes bigint[] := p_version.sizes;
+    v_attributes text[] := p_version.attributes;
+    v_modified_us bigint[] := p_version.modified_us;
     v_files text[];
 BEGIN
     IF p_version.template IS NOT NULL THEN
@@ -139,12 +141,40 @@ BEGIN
         FROM links_follow(p_version);
     END IF;
     FOR i IN 1 .. CASE WHEN p_with_files THEN cardinality(v_paths) ELSE 0 END LOOP
-        v_files[i] := '{"path":' || json_text(v_paths[i]) || ',"size":' || v_sizes[i]
-            || ',"sha256":"' || encode(v_hashes[i], 'hex')
-            || CASE WHEN p_version.shared[i] THEN '","shared":true}' ELSE '"}' END;
+        v_files[i] := file_json(v_paths[i], v_hashes[i], v_sizes[i], p_version.shared[i], v_attributes[i],
+                                v_modified_us[i]);
     END LOOP;
-    RETURN '{' || version_members(p_version, v_sizes, v_template_rev)
-        || coalesce(',"files":[' || array_to_string(v_files, ',') || ']}', '}');
+    RETURN '{' || version_members(p_version, v_sizes, v_template_rev) || CASE
+        WHEN NOT p_with_files THEN ''
+        WHEN p_version.pages IS NULL THEN files_members(p_version, array_to_string(v_files, ','))
+        ELSE paged_files_members(p_version, NULL) END || '}';
+END $$;
+
+-- The same for a write's reply, which is stored with its idempotency key. In place of a long list
+-- it has a mark that JSON can't hold, until files_fill().
+CREATE FUNCTION written_json(p_version versions) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN p_version.pages IS NULL THEN version_json(p_version, true)
+                ELSE left(version_json(p_version, false), -1) || E'\x01}' END
+$$;
+
+-- With p_since, a long list has only what differs from that version, if that is still kept.
+CREATE FUNCTION files_fill(p_reply reply, p_me caller, p_slot text, p_since text) RETURNS reply
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_version versions;
+BEGIN
+    IF strpos(p_reply.body, E'\x01') = 0 THEN
+        RETURN p_reply;
+    END IF;
+    v_version := version_lookup(p_me.owner_id, p_slot, p_reply.tag);
+    IF v_version.rev IS NULL THEN
+        PERFORM refuse('stale_key', 'This write succeeded, and was not applied again. Its version is '
+            'no longer kept: read the slot instead.');
+    END IF;
+    p_reply.body := replace(p_reply.body, E'\x01', paged_files_members(
+        v_version, CASE WHEN p_since IS NOT NULL THEN version_lookup(p_me.owner_id, p_slot, p_since) END));
+    RETURN p_reply;
 END $$;
 
 -- The member "head" of a problem, or of a write that went beside the head.
@@ -154,14 +184,17 @@ LANGUAGE sql STABLE AS $$
                               ELSE version_json(p_head, false) END || '}'
 $$;
 
-CREATE FUNCTION version_get(p_credential credential, p_slot text, p_ref text) RETURNS reply
+CREATE FUNCTION version_get(p_credential credential, p_slot text, p_ref text, p_since text) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
+    v_me caller;
     v_version versions;
 BEGIN
-    v_version := version_find(authenticate(p_credential), p_slot, p_ref);
-    RETURN answer(200, version_json(v_version, true), v_version.rev || CASE
-        WHEN v_version.template IS NULL THEN '' ELSE '.' || (links_follow(v_version)).template_rev END);
+    v_me := authenticate(p_credential);
+    v_version := version_find(v_me, p_slot, p_ref);
+    RETURN files_fill(answer(200, written_json(v_version), v_version.rev || CASE
+        WHEN v_version.template IS NULL THEN '' ELSE '.' || (links_follow(v_version)).template_rev END),
+        v_me, p_slot, p_since);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
@@ -195,7 +228,7 @@ BEGIN
             RETURN answer(200, page_json('versions', v_items, cursor_after(v_last)));
         END IF;
         v_items := array_append(v_items, version_json(v_version, true));
-        v_files := v_files + cardinality(v_version.paths);
+        v_files := v_files + coalesce(v_version.file_count, cardinality(v_version.paths));
         v_last := v_version.version::text;
     END LOOP;
     RETURN answer(200, page_json('versions', v_items, NULL));
@@ -216,16 +249,20 @@ BEGIN
     v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
     IF v_reply.status IS NULL THEN
         v_version := version_find(v_me, p_slot, p_ref);
+        -- Pins are the one kind of version whose number no history rule limits.
+        PERFORM refuse('too_large', 'A slot may have 10,000 pinned versions. Unpin some first.')
+        FROM versions WHERE owner_id = v_me.owner_id AND slot = p_slot AND pinned AND p_pinned > v_version.pinned
+        HAVING count(*) >= 10000;
         UPDATE versions SET pinned = p_pinned
         WHERE owner_id = v_me.owner_id AND slot = p_slot AND version = v_version.version;
         UPDATE slots SET needs_expiry = true
         WHERE owner_id = v_me.owner_id AND name = p_slot AND deleted_at IS NOT NULL;
         PERFORM list_changed(v_me.owner_id);
         v_version.pinned := p_pinned;
-        v_reply := answer(200, version_json(v_version, true), v_version.rev);
+        v_reply := answer(200, written_json(v_version), v_version.rev);
         PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
     END IF;
-    RETURN v_reply;
+    RETURN files_fill(v_reply, v_me, p_slot, NULL);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, p_slot, SQLERRM);
 END $$;
