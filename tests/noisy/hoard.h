@@ -1,0 +1,34 @@
+/* A player who has as much of everything as the default limits allow, or a fraction of that. */
+#ifndef SAVESLOT_TESTS_NOISY_HOARD_H
+#define SAVESLOT_TESTS_NOISY_HOARD_H
+
+#include "tests/api/steps.h"
+
+struct hoard {
+    size_t divisor; /* of every limit */
+    const char *game;
+    struct caller player;
+    struct bytes file;   /* what the slot `file` holds */
+    struct bytes folder; /* the multipart body that wrote the slot `folder` */
+    const char *id;      /* of the upload or the session that the next requests are about */
+};
+
+/*
+ * Creates a game and a player, whose slots are `file`, `folder`, `history` and many small ones. The
+ * leaderboard is `best`.
+ */
+struct hoard hoard_create(size_t divisor);
+/* Replaces the player with a new one, who has the same. */
+void hoard_renew(struct hoard *hoard);
+/* Fills a slot with pinned copies of a version of `source`. */
+void hoard_pin_copies(const struct hoard *hoard, const char *slot, const char *source,
+                      size_t count);
+
+/* A limit, as this hoard has it. */
+size_t scaled(const struct hoard *hoard, size_t limit);
+/* `count` copies of a pattern, joined by commas. In each, # stands for its number, from `first`. */
+char *numbered(const char *pattern, size_t first, size_t count);
+
+#define FOLDER_PATH "worlds/a world with a long name/regions/far to the north/chunks/#.bin"
+
+#endif

@@ -1,0 +1,146 @@
+#include "tests/noisy/noises.h"
+
+#define SLOT " /v1/slots/{slot}"
+#define VERSION "/versions/{version}"
+
+static void send_file(struct hoard *hoard, struct request *request)
+{
+    request->body = random_bytes(2, hoard->file.size);
+}
+
+static void send_folder(struct hoard *hoard, struct request *request)
+{
+    request->body = hoard->folder;
+    request->headers[0] = MULTIPART;
+}
+
+static void ask_for_every_file(struct hoard *hoard, struct request *request)
+{
+    request->json =
+        textf("{'files': [%s]}", numbered("{'path': '" FOLDER_PATH "'}", 0, scaled(hoard, 10000)));
+}
+
+static void pin_large_versions(struct hoard *hoard, struct request *request)
+{
+    hoard_pin_copies(hoard, "pinned", "folder", hoard->divisor > 10 ? 5 : 500);
+    request->headers[0] = "If-Match: *";
+}
+
+static void declare_upload(struct hoard *hoard, struct request *request)
+{
+    (void)hoard;
+    request->headers[0] = TUS;
+    request->headers[1] = "Upload-Length: 0";
+}
+
+static void leave_upload_a_byte_short(struct hoard *hoard, struct request *request)
+{
+    const char *upload = upload_begin(hoard->player, hoard->file.size, NULL);
+    expect(upload_send(hoard->player, upload, 0, random_bytes(3, hoard->file.size - 1)), 204);
+    hoard->id = strrchr(upload, '/') + 1;
+    request->headers[0] = TUS;
+}
+
+static void finish_upload(struct hoard *hoard, struct request *request)
+{
+    leave_upload_a_byte_short(hoard, request);
+    request->headers[1] = textf("Upload-Offset: %zu", hoard->file.size - 1);
+    request->headers[2] = "Content-Type: application/offset+octet-stream";
+    request->text = "!";
+}
+
+static void update_every_scope(struct hoard *hoard, struct request *request)
+{
+    request->json = textf("{'stats': [%s]}", numbered("{'name': 'kills', 'scope': 's#', 'add': 1}",
+                                                      0, scaled(hoard, 1000)));
+}
+
+static void change_every_setting(struct hoard *hoard, struct request *request)
+{
+    request->json = textf("{%s}", numbered("'key#': @", 0, scaled(hoard, 3900)));
+}
+
+static void name_the_board(struct hoard *hoard, struct request *request)
+{
+    (void)request;
+    hoard->id = "best";
+}
+
+static void name_another_device(struct hoard *hoard, struct request *request)
+{
+    (void)request;
+    struct caller device = pair_device(hoard->player, "doomed");
+    hoard->id = sql_about(
+        device, "SELECT id FROM sessions WHERE player_id = $player AND device = 'doomed'");
+}
+
+static void choose_a_username(struct hoard *hoard, struct request *request)
+{
+    request->json =
+        textf("{'username': '%s', 'password': '" PASSWORD "', 'old_password': '" PASSWORD "'}",
+              unique_name());
+    (void)hoard;
+}
+
+static void start_afresh(struct hoard *hoard, struct request *request)
+{
+    (void)request;
+    hoard_renew(hoard);
+}
+
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+const struct noise noises[] = {
+    {"GET /v1/me"},
+    {"GET /v1/me/export", .status_after = 503},
+    {"GET /v1/sessions", .query = "?limit=1000"},
+    {"GET /v1/slots", .query = "?limit=1000&deleted=true"},
+    {"GET /v1/templates", .query = "?limit=1000"},
+    {"GET /v1/stats"},
+    {"GET /v1/achievements"},
+    {"GET /v1/journals"},
+    {"GET /v1/settings"},
+    {"GET /v1/leaderboards/{id}", .prepare = name_the_board, .query = "?limit=1000"},
+    {"GET" SLOT, "file"},
+    {"HEAD" SLOT, "file"},
+    {"GET" SLOT "/versions", "history", .query = "?limit=1000"},
+    {"GET" SLOT VERSION, "folder"},
+    {"GET" SLOT VERSION "/files/{path}", "folder"},
+    {"POST" SLOT VERSION "/download", "folder", ask_for_every_file},
+
+    {"PATCH" SLOT VERSION, "folder", .json = "{'pinned': true}"},
+    {"PUT" SLOT, "file", send_file, "?on_conflict=overwrite&label=@"},
+    {"POST" SLOT "/versions", "folder", send_folder},
+    {"POST" SLOT "/versions", "folder",
+     .json = "{'from': {'version': 1}, 'on_conflict': 'overwrite', 'label': '@'}"},
+    {"DELETE" SLOT, "pinned", pin_large_versions, "?purge=true", .status_after = 412},
+    {"POST /v1/uploads", .prepare = declare_upload},
+    {"HEAD /v1/uploads/{id}", .prepare = leave_upload_a_byte_short},
+    {"PATCH /v1/uploads/{id}", .prepare = finish_upload, .status_after = 409},
+    {"DELETE /v1/uploads/{id}", .prepare = leave_upload_a_byte_short, .status_after = 404},
+    {"POST /v1/progress", .prepare = update_every_scope},
+    {"PATCH /v1/settings", .prepare = change_every_setting},
+    {"PATCH /v1/me", .json = "{'display_name': 'Player @'}"},
+    {"POST /v1/pairing-codes"},
+    {"DELETE /v1/sessions/{id}", .prepare = name_another_device, .status_after = 404},
+    {"PUT /v1/me/credentials", .prepare = choose_a_username},
+    {"DELETE /v1/me", .prepare = start_afresh, .status_after = 401},
+    {0},
+};
+
+struct request noise_request(const struct noise *noise, struct hoard *hoard)
+{
+    struct request request = {.json = noise->json};
+    if (noise->prepare)
+        noise->prepare(hoard, &request);
+    const char *values[][2] = {
+        {"{slot}", noise->slot},
+        {"{version}", "head"},
+        {"{path}", text_replace(numbered(FOLDER_PATH, scaled(hoard, 10000) - 1, 1), " ", "%20")},
+        {"{id}", hoard->id}};
+    request.line = textf("%s%s", noise->route, noise->query ? noise->query : "");
+    for (size_t i = 0; i < COUNT(values); i++)
+        if (values[i][1])
+            request.line = text_replace(request.line, values[i][0], values[i][1]);
+    return request;
+}

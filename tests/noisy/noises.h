@@ -1,0 +1,23 @@
+/* The costliest request that a player can make of each route. */
+#ifndef SAVESLOT_TESTS_NOISY_NOISES_H
+#define SAVESLOT_TESTS_NOISY_NOISES_H
+
+#include "tests/noisy/hoard.h"
+
+struct noise {
+    const char *route; /* as `saveslotd routes` has it */
+    const char *slot;
+    /* Completes the request, and stores whatever else it needs. */
+    void (*prepare)(struct hoard *hoard, struct request *request);
+    const char *query;
+    const char *json;
+    int status_after; /* if it can succeed only once, what the rest are told */
+};
+
+/* In an order in which one player can make them all. Ends with one that has no route. */
+extern const struct noise noises[];
+
+/* In a JSON body or a query, @ stands for a digit that the sender varies. */
+struct request noise_request(const struct noise *noise, struct hoard *hoard);
+
+#endif

@@ -1,0 +1,201 @@
+/*
+ * One player makes the costliest request of each route, 64 at a time, while others save. The times
+ * are judged only at full size, which needs a quiet machine.
+ */
+#include "tests/noisy/noises.h"
+#include "tests/noisy/sender.h"
+#include "tests/overload/gauges.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    BYSTANDERS = 4,
+    MAX_P99_MS = 100,
+    MAX_WAIT_MS = 500,
+    MAX_READY_MS = 1000,
+    MAX_BACKEND_MIB = 128,
+    MAX_GROWTH = 15,
+};
+
+struct figures {
+    double p99_ms, longest_ms; /* of the others' saves */
+    double ready_ms;
+    size_t backend_bytes;
+    size_t successes;
+    double full_ms, tenth_ms;
+};
+
+/* What goes on beside the noise. */
+struct watch {
+    _Atomic bool stop;
+    struct burst bursts[BYSTANDERS + 1]; /* the last asks /readyz */
+    size_t backend_bytes;
+    pthread_t threads[BYSTANDERS + 2];
+};
+
+TEST(every_player_route_has_a_noise)
+{
+    char *routes = expect_exit(run(built("saveslotd"), "routes"), 0).out.data;
+    for (const char *line; *(line = strsep(&routes, "\n"));) {
+        const struct noise *noise = noises;
+        while (noise->route && strstr(line, textf("%s player ", noise->route)) != line)
+            noise++;
+        bool is_players = strstr(line, " player ") == strchr(strchr(line, '/'), ' ');
+        require(noise->route || !is_players, "add this route to noises.c: %s", line);
+    }
+}
+
+static void *run_burst(void *burst)
+{
+    burst_run(burst);
+    return NULL;
+}
+
+/* Shared buffers are not a backend's own. */
+static void *sample_memory(void *context)
+{
+    struct watch *watch = context;
+    do {
+        char *pids =
+            sql(shared_server(),
+                "SELECT pid FROM pg_stat_activity WHERE application_name LIKE 'saveslot%'");
+        for (int round = 0; round < 20 && !watch->stop; round++, sleep_ms(10)) {
+            for (char *next = pids; *next;) {
+                size_t bytes = memory_bytes((pid_t)strtol(next, &next, 10), "RssAnon");
+                watch->backend_bytes = bytes > watch->backend_bytes ? bytes : watch->backend_bytes;
+            }
+        }
+    } while (!watch->stop);
+    return NULL;
+}
+
+static struct watch *watch_start(const struct server *server)
+{
+    struct watch *watch = keep(calloc(1, sizeof *watch));
+    for (size_t i = 0; i <= BYSTANDERS; i++) {
+        struct request save = {"PUT /v1/slots/a?on_conflict=overwrite",
+                               .text = textf("@%s", random_text(i, KIB - 1).data)};
+        watch->bursts[i] =
+            (struct burst){new_guest_of(server, "default"),
+                           i < BYSTANDERS ? save : (struct request){.line = "GET /readyz"}, 1,
+                           .pause_ms = 15, .stop = &watch->stop};
+        ck_assert_int_eq(pthread_create(&watch->threads[i], NULL, run_burst, &watch->bursts[i]), 0);
+    }
+    ck_assert_int_eq(pthread_create(&watch->threads[BYSTANDERS + 1], NULL, sample_memory, watch),
+                     0);
+    return watch;
+}
+
+static double larger(double one, double other)
+{
+    return one > other ? one : other;
+}
+
+/* Fails for any status but a success, or one of those named. */
+static void expect_statuses(const struct burst *burst, int allowed, int also_allowed)
+{
+    for (int status = 0; status < (int)COUNT(burst->statuses); status++)
+        require(!burst->statuses[status] || status / 100 == 2 ||
+                    (status && (status == allowed || status == also_allowed)),
+                "%s got %d", burst->request.line, status);
+}
+
+/* The percentile is that of the bystander who fared worst. */
+static void watch_end(struct watch *watch, struct figures *figures)
+{
+    watch->stop = true;
+    for (size_t i = 0; i < COUNT(watch->threads); i++)
+        pthread_join(watch->threads[i], NULL);
+    for (size_t i = 0; i <= BYSTANDERS; i++) {
+        const struct burst *burst = &watch->bursts[i];
+        expect_statuses(burst, 0, 0);
+        double longest_ms = burst->success_ms[burst->success_count - 1];
+        if (i == BYSTANDERS) {
+            figures->ready_ms = longest_ms;
+        } else {
+            figures->longest_ms = larger(figures->longest_ms, longest_ms);
+            figures->p99_ms =
+                larger(figures->p99_ms, burst->success_ms[(burst->success_count - 1) * 99 / 100]);
+        }
+    }
+    figures->backend_bytes = watch->backend_bytes;
+}
+
+/* The request's best time, when it has the server to itself. */
+static double time_alone(const struct noise *noise, struct caller player, struct request request)
+{
+    struct burst *burst = keep(calloc(1, sizeof *burst));
+    *burst = (struct burst){player, request, 1, .duration_ms = noise->status_after ? 0 : 300};
+    burst_run(burst);
+    expect_statuses(burst, 0, 0);
+    require(burst->success_count, "%s never succeeded", request.line);
+    return burst->success_ms[0];
+}
+
+static struct figures make_noise(const struct noise *noise, struct hoard *hoard,
+                                 struct server *server)
+{
+    struct request request = noise_request(noise, hoard);
+    struct figures figures = {0};
+    if (is_full_size() && !noise->status_after)
+        figures.full_ms = time_alone(noise, hoard->player, request);
+
+    struct watch *watch = watch_start(server);
+    sleep_ms((int)sized(0, 200));
+    struct burst *burst = keep(calloc(1, sizeof *burst));
+    /* A request that is soon refused is paced, or this program would use most of the processors. */
+    *burst = (struct burst){via(server, hoard->player), request, sized(4, 64), .pause_ms = 20,
+                            .duration_ms = (int)sized(0, 2500)};
+    burst_run(burst);
+    watch_end(watch, &figures);
+    expect_statuses(burst, noise->status_after, 429);
+    figures.successes = burst->success_count;
+    if (noise->status_after)
+        figures.full_ms = burst->success_ms[0];
+    return figures;
+}
+
+/* Lists the limits that the figures pass. Under a millisecond, a time is mostly the round trip. */
+static const char *misses(struct figures figures)
+{
+    const char *untimed = textf("%s%s", figures.successes ? "" : " served",
+                                figures.backend_bytes > MAX_BACKEND_MIB * MIB ? " memory" : "");
+    if (!is_full_size())
+        return untimed;
+    return textf("%s%s%s%s%s", figures.p99_ms >= MAX_P99_MS ? " p99" : "",
+                 figures.longest_ms >= MAX_WAIT_MS ? " longest" : "",
+                 figures.ready_ms >= MAX_READY_MS ? " readyz" : "", untimed,
+                 figures.full_ms > MAX_GROWTH * larger(figures.tenth_ms, 1) ? " growth" : "");
+}
+
+TEST(a_noisy_player_slows_nobody_else)
+{
+    struct hoard full = hoard_create(sized(100, 1));
+    struct hoard tenth = is_full_size() ? hoard_create(10) : full;
+    const char *chosen = getenv("ROUTES");
+    const char *missed = "";
+    publish_figures("%-58s %7s %7s %7s %7s %6s %8s %8s", "ms, but for MiB and served", "p99",
+                    "longest", "readyz", "MiB", "served", "a tenth", "limit");
+    for (const struct noise *noise = noises; noise->route; noise++) {
+        if (chosen && !strstr(noise->route, chosen))
+            continue;
+        /* A new server remembers no slow player, and a killed one leaves no queue. */
+        struct server *server = is_full_size() ? server_start_node() : shared_server();
+        struct figures figures = make_noise(noise, &full, server);
+        if (is_full_size()) {
+            server_kill(server);
+            eventually(
+                !sql_number(server, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"));
+            struct request request = noise_request(noise, &tenth);
+            figures.tenth_ms = time_alone(noise, tenth.player, request);
+        }
+        publish_figures("%-58s %7.1f %7.1f %7.1f %7zu %6zu %8.1f %8.1f%s", noise->route,
+                        figures.p99_ms, figures.longest_ms, figures.ready_ms,
+                        figures.backend_bytes / MIB, figures.successes, figures.tenth_ms,
+                        figures.full_ms, misses(figures));
+        if (*misses(figures))
+            missed = textf("%s\n%s:%s", missed, noise->route, misses(figures));
+    }
+    require(!*missed, "past a limit:%s", missed);
+}
