@@ -699,14 +699,16 @@ paths:
       operationId: updateProgress
       summary: Update stats, unlock achievements and note journal entries
       description: >-
-        All of it applies, or none. A call has up to 1,000 items.
+        All of it applies, or none. A call has up to 1,000 items. With `series` it is safe to
+        repeat without a key, and an item that breaks a rule is left out and listed in `refused`.
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
       requestBody:
         required: true
         content:
           application/json:
-            schema: {$ref: '#/components/schemas/Updates'}
+            schema:
+              anyOf: [{$ref: '#/components/schemas/Updates'}, {$ref: '#/components/schemas/SeriesUpdates'}]
       responses:
         '200':
           description: What changed.
@@ -719,6 +721,30 @@ paths:
         '422':
           $ref: '#/components/responses/Problem'
           description: '`invalid_update`, with `pointer` at the item at fault; or `key_reused`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/progress/snapshot:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    post:
+      tags: [Progress]
+      operationId: getProgressSnapshot
+      summary: Read all of the player's progress at one moment
+      description: For a client that keeps a copy, and must know which of its updates that includes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                series: {type: array, maxItems: 10000, items: {type: string, format: uuid}}
+      responses:
+        '200':
+          description: The progress.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ProgressSnapshot'}
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/stats:
     parameters:
@@ -2806,6 +2832,85 @@ components:
         set: {$ref: '#/components/schemas/Value'}
         max: {$ref: '#/components/schemas/Value'}
         min: {$ref: '#/components/schemas/Value'}
+    SeriesUpdates:
+      type: object
+      additionalProperties: false
+      required: [series]
+      properties:
+        series:
+          type: object
+          description: The request holds the series' updates `first` to `last`, which count from 1.
+          additionalProperties: false
+          required: [id, first, last]
+          properties:
+            id: {type: string, format: uuid, description: 'Random, and shown to nobody.'}
+            first: {type: integer, format: int64, minimum: 1}
+            last: {type: integer, format: int64, minimum: 1}
+            may_skip: {type: boolean, description: Apply it even if earlier updates are missing.}
+            not_before_ms: {$ref: '#/components/schemas/Milliseconds', description: No update was made before this time.}
+            as_of_ms: {$ref: '#/components/schemas/Milliseconds', description: 'The time that ages count back from, if not now.'}
+            settings_age_ms: {$ref: '#/components/schemas/Milliseconds'}
+            unless_key: {type: string, description: 'If this Idempotency-Key was used, only move the mark.'}
+        stats: {type: array, items: {$ref: '#/components/schemas/SeriesStatUpdate'}}
+        unlock: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
+        journal: {type: array, items: {$ref: '#/components/schemas/JournalEntry'}}
+        settings: {$ref: '#/components/schemas/Settings', description: A merge patch.}
+    SeriesStatUpdate:
+      type: object
+      description: Has one of `add`, `set`, `max`, `min` and `offer`.
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {$ref: '#/components/schemas/ProgressName'}
+        scope: {$ref: '#/components/schemas/Scope'}
+        add: {$ref: '#/components/schemas/Value'}
+        set: {$ref: '#/components/schemas/Value'}
+        max: {$ref: '#/components/schemas/Value'}
+        min: {$ref: '#/components/schemas/Value'}
+        offer: {$ref: '#/components/schemas/Value', description: The value of a player whom the server lost.}
+        times: {type: integer, minimum: 0, maximum: 10000, default: 1, description: How many updates it sums up.}
+        age_ms: {$ref: '#/components/schemas/Milliseconds', description: How long ago the last of them was made.}
+    Milliseconds: {type: integer, format: int64, minimum: 0, description: 'An age, or a time since 1970 on the server''s clock.'}
+    ProgressSnapshot:
+      type: object
+      required: [now_ms, marks, stats, rules, unlocked, titles, journals, settings, defaults]
+      properties:
+        now_ms: {$ref: '#/components/schemas/Milliseconds'}
+        marks:
+          type: array
+          description: For each series that was asked about, the last update applied, or 0.
+          items: {type: integer, format: int64}
+        stats:
+          type: object
+          description: Each stat's value in each scope. The empty scope is none.
+          additionalProperties: {type: object, additionalProperties: {$ref: '#/components/schemas/Value'}}
+        rules:
+          type: object
+          description: For each defined stat, what it takes to foresee the effect of an update.
+          additionalProperties:
+            type: object
+            properties:
+              total: {type: string, enum: [sum, max, min]}
+              default: {$ref: '#/components/schemas/Value'}
+              targets:
+                type: object
+                description: >-
+                  The visible, locked achievements whose one condition is to reach a value, lowest
+                  first, by scope. The empty scope is the total.
+                additionalProperties:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      id: {$ref: '#/components/schemas/ProgressName'}
+                      at_least: {$ref: '#/components/schemas/Value'}
+        defaults: {type: object, description: The settings that the player has not chosen., additionalProperties: {type: boolean}}
+        unlocked: {type: object, description: Includes those that wait for a definition., additionalProperties: {type: boolean}}
+        titles: {type: object, description: The names of visible achievements., additionalProperties: {type: string}}
+        journals:
+          type: object
+          additionalProperties: {type: object, additionalProperties: {$ref: '#/components/schemas/JournalState'}}
+        settings: {$ref: '#/components/schemas/Settings'}
     JournalEntry:
       type: object
       additionalProperties: false
@@ -2823,6 +2928,24 @@ components:
         unlocked: {type: array, items: {$ref: '#/components/schemas/ProgressName'},
                    description: What this call unlocked.}
         discovered: {type: array, items: {$ref: '#/components/schemas/JournalEntry'}}
+        refused:
+          type: array
+          description: In a series, the items that were left out, in whole or in part.
+          items:
+            type: object
+            required: [pointer, code, detail, applied]
+            properties:
+              pointer: {type: string}
+              code: {type: string, enum: [invalid_update, not_defined], description: What is not defined applies once it is.}
+              detail: {type: string}
+              applied: {type: integer, description: How many of its `times` count.}
+        series:
+          type: object
+          required: [mark, made_ms, now_ms]
+          properties:
+            mark: {type: integer, format: int64, description: 'The last update applied. If it is not `last`, go on from there.'}
+            made_ms: {$ref: '#/components/schemas/Milliseconds', description: When that update was made.}
+            now_ms: {$ref: '#/components/schemas/Milliseconds'}
     UpdatedStat:
       type: object
       required: [name, scope, value]

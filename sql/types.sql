@@ -81,6 +81,39 @@ CREATE TYPE updates AS (
     journal_states text[]
 );
 
+-- What a request that belongs to a series has besides its `updates`.
+CREATE TYPE series_request AS (
+    id uuid,
+    first bigint,
+    last bigint,
+    may_skip boolean,
+    not_before_ms bigint,
+    as_of_ms bigint,
+    unless_key text,
+    stat_times integer[],
+    stat_ages_ms bigint[],
+    settings text,
+    settings_age_ms bigint
+);
+
+-- One of a stat's items. It stands for `times` updates, and made_ms is null if that was just now.
+CREATE TYPE stat_item AS (
+    number integer, -- in the request's list, from 1
+    scope text,
+    operation text,
+    operand numeric,
+    times integer,
+    made_ms bigint
+);
+
+-- What updating stats came to.
+CREATE TYPE stat_outcome AS (
+    room bigint, -- see progress_room()
+    shown text[], -- each item's JSON for the reply, or null if it was refused
+    refusals text[], -- see item_refuse()
+    candidates text[] -- the achievements whose conditions may hold now
+);
+
 -- A tus upload, as its replies' headers show it.
 CREATE TYPE upload_state AS (
     problem text,

@@ -70,6 +70,7 @@ const struct route api_routes[] = {
 
     {"POST", "/v1/progress", ACCESS_PLAYER, progress_post,
      .traits = MAY_GROUP | NEEDS_ROOM | MAY_REPEAT, .audit = "Updated progress"},
+    {"POST", "/v1/progress/snapshot", ACCESS_PLAYER, progress_snapshot, .traits = ONLY_READS},
     {"GET", "/v1/stats", ACCESS_PLAYER, progress_get},
     {"GET", "/v1/achievements", ACCESS_PLAYER, progress_get},
     {"GET", "/v1/journals", ACCESS_PLAYER, progress_get},

@@ -72,8 +72,12 @@ static uint32_t type_number(const struct db_value *value)
         return 1000;
     case DB_BYTES:
         return 1001;
+    case DB_INT4:
+        return 1007;
     case DB_INT8:
         return 1016;
+    case DB_UUID:
+        return 2951;
     default:
         return 1009; /* text[] */
     }

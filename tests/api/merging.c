@@ -274,9 +274,10 @@ TEST(a_stream_that_both_have_used_stands_at_its_latest_key)
 
 TEST(a_merged_score_adds_up_but_never_passes_the_stat)
 {
-    const char *game = new_game("{'stats': {'level': {'max': 100}, 'kills': {}}, 'leaderboards': {"
-                                "'level': {'stat': 'level', 'reset': 'weekly'}, 'kills': {'stat': "
-                                "'kills', 'reset': 'weekly'}}}");
+    const char *game =
+        new_game("{'stats': {'level': {'max': 100, 'total': 'sum'}}, 'leaderboards': {"
+                 "'level': {'stat': 'level', 'reset': 'weekly'}, 'kills': {'stat': "
+                 "'kills', 'reset': 'weekly'}}}");
     struct caller account = new_guest_of(shared_server(), game),
                   guest = new_guest_of(shared_server(), game);
     const char *update = "{'stats': [{'name': 'level', 'set': 80}, {'name': 'kills', 'add': 80}]}";

@@ -56,6 +56,7 @@ const struct trial trials[] = {
      .headers = {TUS, "Upload-Offset: 0", "Content-Type: application/offset+octet-stream"}},
     {"DELETE /v1/uploads/{id}", VICTIMS, "$upload", .headers = {TUS}},
     {"POST /v1/progress", CALLERS, .body = "{'stats': [{'name': 'kills', 'add': 1}]}"},
+    {"POST /v1/progress/snapshot", CALLERS, .body = "{}"},
     {"PATCH /v1/settings", CALLERS, .body = "{'volume': 0}"},
     {"PATCH /v1/me", CALLERS, .body = "{'display_name': 'Defaced'}"},
     {"POST /v1/pairing-codes", .reach = CALLERS},

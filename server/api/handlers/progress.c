@@ -9,10 +9,23 @@
 
 void progress_post(struct request *request, struct worker *worker)
 {
-    struct fields body = fields_of_body(request, worker, UPDATE_FIELDS);
+    struct fields body = fields_of_body(request, worker, UPDATE_FIELDS " series settings");
+    if (field_value(&body, "series")) {
+        struct series_request sent = updates_of_series(&body);
+        call_last(request, worker, "series_post", DB_ROW(worker->caller, sent.updates, sent.series),
+                  answer_with_row);
+        return;
+    }
+    fields_within(request, body.object, "", UPDATE_FIELDS " series");
     call_last(request, worker, "progress_post",
               DB_ROW(worker->caller, idempotency_key(request), updates_of_body(&body)),
               answer_with_row);
+}
+
+void progress_snapshot(struct request *request, struct worker *worker)
+{
+    struct fields body = fields_of_body(request, worker, "series");
+    answer(request, worker, "progress_snapshot", DB_ROW(worker->caller, series_ids(&body)));
 }
 
 /* The route's last segment names the part. */

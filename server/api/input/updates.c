@@ -2,13 +2,19 @@
 
 #include "server/api/input/inputs.h"
 #include "server/api/input/lines.h"
+#include "server/base/text.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    MAX_ITEMS = 1000
+    MAX_ITEMS = 1000,
+    MAX_TIMES = 10000,
+    MAX_SERIES_IDS = 10000,
+    MAX_KEY_BYTES = 255
 };
+/* Of an update's number, an age or a time. */
+static const int64_t max_whole = 100000000000000;
 
 /* The fields of SQL's `updates`. */
 enum column {
@@ -27,7 +33,13 @@ struct reader {
     struct request *request;
     const char *pointer; /* of the updates, in the request */
     struct db_value *columns[COLUMN_COUNT];
+    struct db_value *times, *ages_ms; /* for each stat's item; NULL outside a series */
 };
+
+static struct db_value read_whole(const struct fields *fields, const char *name)
+{
+    return field_int8(fields, name, 0, max_whole);
+}
 
 static const char *read_name(const struct fields *item, const char *name)
 {
@@ -52,7 +64,7 @@ static void read_stat(struct reader *reader, const struct fields *item, size_t i
     const char *key;
     json_t *value;
     json_object_foreach (item->object, key, value) {
-        if (strcmp(key, "name") == 0 || strcmp(key, "scope") == 0 || json_is_null(value))
+        if (text_lists("name scope times age_ms", key) || json_is_null(value))
             continue;
         operation = key;
         operand = field_exact_number(item, key);
@@ -64,6 +76,10 @@ static void read_stat(struct reader *reader, const struct fields *item, size_t i
     reader->columns[STAT_SCOPES][index] = db_text(read_scope(item));
     reader->columns[STAT_OPERATIONS][index] = db_text(operation);
     reader->columns[STAT_OPERANDS][index] = db_text(operand);
+    if (reader->times) {
+        reader->times[index] = field_int4(item, "times", 0, MAX_TIMES);
+        reader->ages_ms[index] = read_whole(item, "age_ms");
+    }
 }
 
 static void read_unlock(struct reader *reader, const struct fields *item, size_t index)
@@ -81,13 +97,14 @@ static void read_entry(struct reader *reader, const struct fields *item, size_t 
 
 static const struct section {
     const char *name;
-    const char *known; /* an item's fields; NULL if an item is a bare id */
+    const char *known, *known_in_series; /* an item's fields; NULL if an item is a bare id */
     enum column first, end;
     void (*read)(struct reader *reader, const struct fields *item, size_t index);
 } sections[] = {
-    {"stats", "name scope add set max min", STAT_NAMES, UNLOCKS, read_stat},
-    {"unlock", NULL, UNLOCKS, JOURNAL_NAMES, read_unlock},
-    {"journal", "name entry state", JOURNAL_NAMES, COLUMN_COUNT, read_entry},
+    {"stats", "name scope add set max min", "name scope add set max min offer times age_ms",
+     STAT_NAMES, UNLOCKS, read_stat},
+    {"unlock", NULL, NULL, UNLOCKS, JOURNAL_NAMES, read_unlock},
+    {"journal", "name entry state", "name entry state", JOURNAL_NAMES, COLUMN_COUNT, read_entry},
 };
 
 static void read_section(struct reader *reader, const struct section *section, const json_t *list,
@@ -109,15 +126,15 @@ static void read_section(struct reader *reader, const struct section *section, c
             value = request_own_json(request, json_pack("{sO}", "id", value));
         /* An item that is no object has no name, which is then its fault. */
         struct fields item =
-            fields_within(request, json_is_object(value) ? value : NULL, place, section->known);
+            fields_within(request, json_is_object(value) ? value : NULL, place,
+                          reader->times ? section->known_in_series : section->known);
         item.pointer = pointer;
         section->read(reader, &item, i);
     }
 }
 
-static struct db_value read_updates(const struct fields *updates, const char *pointer)
+static struct db_value read_updates(const struct fields *updates, struct reader reader)
 {
-    struct reader reader = {updates->request, pointer, {0}};
     struct db_value *record = request_allocate(reader.request, COLUMN_COUNT, sizeof *record);
     const json_t *lists[sizeof sections / sizeof *sections];
     size_t total = 0;
@@ -134,7 +151,55 @@ static struct db_value read_updates(const struct fields *updates, const char *po
 
 struct db_value updates_of_body(const struct fields *body)
 {
-    return read_updates(body, "");
+    return read_updates(body, (struct reader){.request = body->request, .pointer = ""});
+}
+
+static struct db_value series_id(const struct fields *fields, const char *name, const char *text)
+{
+    struct db_value id = uuid_value(fields->request, text);
+    if (id.is_null)
+        field_fail(fields, name, "needs a UUID for a series");
+    return id;
+}
+
+struct series_request updates_of_series(const struct fields *body)
+{
+    struct request *request = body->request;
+    size_t count = json_array_size(field_list(body, "stats", MAX_ITEMS));
+    struct reader reader = {.request = request,
+                            .pointer = "",
+                            .times = request_allocate(request, count, sizeof *reader.times),
+                            .ages_ms = request_allocate(request, count, sizeof *reader.ages_ms)};
+    struct db_value updates = read_updates(body, reader);
+    struct fields series =
+        fields_within(request, field_value(body, "series"), "series.",
+                      "id first last may_skip not_before_ms as_of_ms unless_key settings_age_ms");
+    field_require(&series, "first");
+    field_require(&series, "last");
+    struct db_value first = field_int8(&series, "first", 1, max_whole);
+    const struct db_value fields[] = {series_id(&series, "id", field_trimmed(&series, "id", 64)),
+                                      first,
+                                      field_int8(&series, "last", first.number, max_whole),
+                                      db_bool(field_flag(&series, "may_skip", false)),
+                                      read_whole(&series, "not_before_ms"),
+                                      read_whole(&series, "as_of_ms"),
+                                      db_text(field_text(&series, "unless_key", MAX_KEY_BYTES)),
+                                      db_array(DB_INT4, count ? reader.times : NULL, count),
+                                      db_array(DB_INT8, count ? reader.ages_ms : NULL, count),
+                                      db_text(field_json(body, "settings", SMALL_BODY_BYTES)),
+                                      read_whole(&series, "settings_age_ms")};
+    const void *kept = request_copy(request, (const char *)fields, sizeof fields);
+    return (struct series_request){updates, db_record(kept, sizeof fields / sizeof *fields)};
+}
+
+struct db_value series_ids(const struct fields *body)
+{
+    const json_t *list = field_list(body, "series", MAX_SERIES_IDS);
+    size_t count = json_array_size(list);
+    struct db_value *ids = request_allocate(body->request, count, sizeof *ids);
+    for (size_t i = 0; i < count && request_ok(body->request); i++)
+        ids[i] = series_id(body, "series", json_string_value(json_array_get(list, i)));
+    return db_array(DB_UUID, count ? ids : NULL, count);
 }
 
 struct db_value updates_of_manifest(const struct fields *manifest)
@@ -145,5 +210,6 @@ struct db_value updates_of_manifest(const struct fields *manifest)
         field_fail(manifest, "updates", "is a player's progress, so a template takes none");
     struct fields updates = fields_within(manifest->request, field_value(manifest, "updates"),
                                           "updates.", UPDATE_FIELDS);
-    return read_updates(&updates, "/updates");
+    return read_updates(&updates,
+                        (struct reader){.request = manifest->request, .pointer = "/updates"});
 }

@@ -47,7 +47,8 @@ LANGUAGE sql AS $$
            (rule -> 'max_change')::numeric, coalesce((rule -> 'increment_only')::boolean, false),
            coalesce((rule -> 'server_only')::boolean, false), stat_number((rule -> 'default')::numeric),
            coalesce(word_of(rule -> 'total'), 'sum'), 'condition' = ANY (uses),
-           'resetting' = ANY (uses), coalesce(numbers, '{}'), coalesce(scopes, '{}'), coalesce(signs, '{}')
+           'resetting' = ANY (uses), coalesce(numbers, '{}'), coalesce(scopes, '{}'), coalesce(signs, '{}'),
+           rule -> 'total' IS NOT NULL
     FROM (SELECT name, p_stats -> name AS rule, array_agg(use) AS uses
           FROM (SELECT jsonb_object_keys(p_stats) COLLATE "C", 'rule'
                 UNION SELECT subject, 'condition' FROM conditions WHERE game = p_game AND kind = 'stat'
@@ -74,14 +75,15 @@ BEGIN
     ON CONFLICT (game) DO UPDATE
     SET document = excluded.document, is_strict = excluded.is_strict, settings = excluded.settings;
     UPDATE game_documents SET catch_up_at = '-infinity', catch_up_id = NULL
-    WHERE game = p_game AND (v_old -> 'stats', v_old -> 'achievements', v_old -> 'leaderboards')
-          IS DISTINCT FROM (v_new -> 'stats', v_new -> 'achievements', v_new -> 'leaderboards');
+    WHERE game = p_game AND (v_old -> 'stats', v_old -> 'achievements', v_old -> 'leaderboards', v_old -> 'strict')
+          IS DISTINCT FROM (v_new -> 'stats', v_new -> 'achievements', v_new -> 'leaderboards', v_new -> 'strict');
 END $$;
 
 -- Brings a player's scores and unlocks in line with the definitions and with their stats.
 CREATE FUNCTION progress_catch_up(p_player uuid, p_game text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM waiting_apply(p_player, p_game);
     PERFORM scores_rebuild(p_player, p_game);
     IF achievements_award(p_player, p_game, ARRAY(
         SELECT achievement FROM thresholds

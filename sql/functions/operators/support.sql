@@ -129,8 +129,10 @@ BEGIN
             AND scope = coalesce(p_scope, scope) RETURNING scope)
         SELECT array_agg(scope) INTO v_scopes FROM gone;
     ELSE
-        INSERT INTO stats VALUES (v_me.owner_id, p_name, v_scopes[1], v_value)
-        ON CONFLICT (player_id, name, scope) DO UPDATE SET value = v_value, changed_at = clock_timestamp();
+        INSERT INTO stats AS s (player_id, name, scope, value, set_ms)
+        VALUES (v_me.owner_id, p_name, v_scopes[1], v_value, now_ms())
+        ON CONFLICT (player_id, name, scope)
+        DO UPDATE SET value = v_value, changed_at = clock_timestamp(), set_ms = greatest(s.set_ms, now_ms());
     END IF;
     PERFORM scores_correct(v_me.owner_id, v_me.game, p_name, scope, v_value) FROM unnest(v_scopes) scope;
     PERFORM progress_catch_up(v_me.owner_id, v_me.game);

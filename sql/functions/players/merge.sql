@@ -54,6 +54,7 @@ LANGUAGE sql STABLE AS $$
     SELECT EXISTS (SELECT FROM versions WHERE owner_id = p_guest AND NOT deleted AND ended_at IS NULL)
         OR EXISTS (SELECT FROM stats WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM unlocks WHERE player_id = p_guest)
+        OR EXISTS (SELECT FROM waiting_updates WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM journal_entries WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM settings WHERE player_id = p_guest AND document <> '{}')
 $$;

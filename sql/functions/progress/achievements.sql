@@ -61,6 +61,27 @@ LANGUAGE sql STABLE AS $$
           FROM conditions c WHERE game = p_game AND achievement = p_achievement OFFSET 0) measured
 $$;
 
+CREATE FUNCTION has_unlocked(p_player uuid, p_achievement text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unlocks WHERE player_id = p_player AND achievement = p_achievement);
+END $$;
+
+-- The visible achievements that a player lacks, and would have once this stat reached a value.
+CREATE FUNCTION stat_targets(p_player uuid, p_game text, p_stat text) RETURNS json
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT json_object_agg(scope, targets) FROM (
+        SELECT scope, json_agg(json_build_object('id', achievement, 'at_least', bound) ORDER BY bound) AS targets
+        FROM thresholds t
+        WHERE game = p_game AND kind = 'stat' AND subject = p_stat
+          AND (SELECT NOT hidden FROM achievements WHERE game = p_game AND id = t.achievement)
+          AND (SELECT count(*) = 1 AND count(at_most) = 0 FROM (
+                   SELECT at_most FROM conditions WHERE game = p_game AND achievement = t.achievement LIMIT 2) c)
+          AND NOT has_unlocked(p_player, achievement)
+        GROUP BY scope) scopes);
+END $$;
+
 -- Returns those that the player didn't have, or null.
 CREATE FUNCTION unlocks_add(p_player uuid, p_game text, p_achievements text[]) RETURNS text[]
 LANGUAGE plpgsql AS $$
@@ -95,17 +116,20 @@ BEGIN
     RETURN v_unlocked;
 END $$;
 
--- An update's `unlock`. Returns those that are new, or null.
-CREATE FUNCTION achievements_claim(p_me caller, p_ids text[], p_place text) RETURNS text[]
+-- An update's `unlock`. `unlocked` has those that are new.
+CREATE FUNCTION achievements_claim(p_me caller, p_ids text[], p_place text,
+                                   OUT unlocked text[], OUT refusals text[])
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM refuse_update(p_place || '/unlock/' || n - 1, format(CASE
-        WHEN is_automatic THEN 'the achievement "%s" has conditions, so only the server unlocks it'
-        ELSE 'the game document has no achievement "%s"' END, claimed))
+    SELECT array_agg(claimed) FILTER (WHERE NOT is_automatic), array_agg(CASE
+               WHEN is_automatic THEN item_refuse(p_place, '/unlock/' || n - 1, format(
+                   'the achievement "%s" has conditions, so only the server unlocks it', claimed))
+               ELSE update_defer(p_me, claimed, ROW(n, '', 'unlock', 0, 1, now_ms())::stat_item, p_place) END)
+           FILTER (WHERE is_automatic IS NOT FALSE)
+    INTO unlocked, refusals
     FROM (SELECT claimed, n, (SELECT is_automatic FROM achievements WHERE game = p_me.game AND id = claimed)
-          FROM unnest(p_ids) WITH ORDINALITY c (claimed, n)) claims
-    WHERE is_automatic IS NOT FALSE;
-    RETURN unlocks_add(p_me.owner_id, p_me.game, p_ids);
+          FROM unnest(p_ids) WITH ORDINALITY c (claimed, n) OFFSET 0) claims;
+    unlocked := unlocks_add(p_me.owner_id, p_me.game, unlocked);
 END $$;
 
 -- With one condition that counts up, progress is that count. Otherwise it is conditions met.

@@ -1,4 +1,4 @@
--- Applying a call's updates: all of them, or none.
+-- Applying a call's updates: all of them or none, except in a series (see series.sql).
 
 -- A stat's update needs no such call, since slot_list() also looks at when each stat changed.
 CREATE FUNCTION progress_changed(p_owner uuid) RETURNS void
@@ -7,77 +7,105 @@ BEGIN
     UPDATE vaults SET progress_tag = random_tag() WHERE id = p_owner;
 END $$;
 
-CREATE FUNCTION refuse_update(p_pointer text, p_fault text) RETURNS void
+-- An item breaks a rule. p_place is where the updates are in the request, as a JSON pointer, and
+-- the whole call is refused. For a series it is null, and this returns an entry for the reply's
+-- `refused`: p_applied of the item's updates count all the same.
+CREATE FUNCTION item_refuse(p_place text, p_item text, p_fault text, p_applied integer DEFAULT 0,
+                            p_code text DEFAULT 'invalid_update') RETURNS text
 LANGUAGE sql AS $$
-    SELECT refuse('invalid_update', format('%s: %s. Nothing was applied.', p_pointer, p_fault),
-                  json_build_object('pointer', p_pointer))
+    SELECT refuse('invalid_update', format('%s: %s. Nothing was applied.', p_place || p_item, p_fault),
+                  json_build_object('pointer', p_place || p_item)) WHERE p_place IS NOT NULL;
+    SELECT json_build_object('pointer', p_item, 'code', p_code, 'applied', p_applied,
+                             'detail', upper(left(p_fault, 1)) || substr(p_fault, 2) || '.')::text;
 $$;
 
--- Accounts for a row that an item has just added. p_room is what this returned for the last such
--- row of the call, or null: the player's rows are counted only once.
-CREATE FUNCTION progress_room_take(p_me caller, p_room bigint, p_pointer text) RETURNS bigint
+-- How many more rows the player may have. They are counted once a call: p_known is null until then.
+CREATE FUNCTION progress_room(p_me caller, p_known bigint) RETURNS bigint
 LANGUAGE plpgsql AS $$
-DECLARE
-    v_room bigint := p_room - 1;
 BEGIN
-    IF v_room IS NULL THEN
+    IF p_known IS NULL THEN
         SELECT limits_progress_rows - (SELECT count(*) FROM stats WHERE player_id = p_me.owner_id)
                - (SELECT count(*) FROM journal_entries WHERE player_id = p_me.owner_id)
-        INTO v_room FROM games WHERE id = p_me.game;
+        INTO p_known FROM games WHERE id = p_me.game;
     END IF;
-    IF v_room < 0 THEN
-        PERFORM refuse_update(p_pointer, format('a player may have %s stats, scopes and journal '
-            'entries in all (limits.progress_rows)', (game_find(p_me.game)).limits_progress_rows));
-    END IF;
-    RETURN v_room;
+    RETURN p_known;
 END $$;
 
--- Returns the reply's JSON. p_place is where the updates are in the request, as a JSON pointer.
-CREATE FUNCTION progress_apply(p_me caller, p_updates updates, p_place text) RETURNS text
+CREATE FUNCTION no_room_fault(p_me caller) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT format('has no room: a player may have %s stats, scopes and journal entries in all '
+                  '(limits.progress_rows)', (game_find(p_me.game)).limits_progress_rows)
+$$;
+
+-- stat_update() for each stat of a call. `shown` is in the order of the call's items.
+CREATE FUNCTION stats_update(p_me caller, p_updates updates, p_times integer[], p_made_ms bigint[],
+                             p_place text) RETURNS stat_outcome
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_stat record;
-    v_stats text[];
-    v_room bigint;
-    v_was_known boolean;
+    v_name text;
+    v_items stat_item[];
+    v_one stat_outcome;
+    v_shown text[] := array_fill(NULL::text, ARRAY[cardinality(p_updates.stat_names)]);
+    v_refusals text[];
+    v_candidates text[];
+BEGIN
+    FOR v_name, v_items IN
+        SELECT name, array_agg(ROW(n, scope, operation, round(operand::numeric, 6), coalesce(times, 1),
+                                   made_ms)::stat_item ORDER BY n)
+        FROM unnest(p_updates.stat_names, p_updates.stat_scopes, p_updates.stat_operations, p_updates.stat_operands,
+                    p_times, p_made_ms) WITH ORDINALITY item (name, scope, operation, operand, times, made_ms, n)
+        WHERE coalesce(times, 1) > 0 GROUP BY name ORDER BY min(n)
+    LOOP
+        v_one := stat_update(p_me, v_name, v_items, p_place, v_one.room);
+        v_refusals := v_refusals || v_one.refusals;
+        v_candidates := v_candidates || v_one.candidates;
+        FOR i IN 1 .. cardinality(v_items) LOOP
+            v_shown[v_items[i].number] := v_one.shown[i];
+        END LOOP;
+    END LOOP;
+    RETURN ROW(v_one.room, v_shown, v_refusals, v_candidates)::stat_outcome;
+END $$;
+
+-- Returns the reply's JSON. For p_place see item_refuse(). The last two are for a series' stats.
+CREATE FUNCTION progress_apply(p_me caller, p_updates updates, p_place text, p_times integer[] DEFAULT NULL,
+                               p_made_ms bigint[] DEFAULT NULL) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_step stat_outcome;
     v_discovered text[];
-    v_candidates text[]; -- achievements whose conditions may hold now
     v_unlocked text[];
 BEGIN
-    FOR i IN 1 .. coalesce(cardinality(p_updates.stat_names), 0) LOOP
-        CONTINUE WHEN v_stats[i] IS NOT NULL;
-        v_stat := stat_update(p_me, p_updates, p_updates.stat_names[i], p_place, v_stats, v_room, v_candidates);
-        v_stats := v_stat.shown;
-        v_room := v_stat.room;
-        v_candidates := v_stat.candidates;
-    END LOOP;
+    -- The commonest call needs no query to group its items.
+    IF cardinality(p_updates.stat_names) = 1 AND coalesce(p_times[1], 1) > 0 THEN
+        v_step := stat_update(p_me, p_updates.stat_names[1], ARRAY[ROW(
+            1, p_updates.stat_scopes[1], p_updates.stat_operations[1], round(p_updates.stat_operands[1]::numeric, 6),
+            coalesce(p_times[1], 1), p_made_ms[1])::stat_item], p_place, NULL);
+    ELSIF p_updates.stat_names IS NOT NULL THEN
+        v_step := stats_update(p_me, p_updates, p_times, p_made_ms, p_place);
+    END IF;
 
     IF p_updates.journal_names IS NOT NULL THEN
-        FOR i IN 1 .. cardinality(p_updates.journal_names) LOOP
-            v_was_known := journal_advance(p_me.owner_id, p_updates.journal_names[i],
-                                           p_updates.journal_entries[i], p_updates.journal_states[i]);
-            CONTINUE WHEN v_was_known;
-            v_room := progress_room_take(p_me, v_room, p_place || '/journal/' || i - 1);
-            v_discovered := array_append(v_discovered, '{"name":' || to_json(p_updates.journal_names[i])
-                || ',"entry":' || to_json(p_updates.journal_entries[i])
-                || ',"state":"' || p_updates.journal_states[i] || '"}');
-        END LOOP;
-        v_candidates := v_candidates || achievements_about(p_me.game, 'journal', p_updates.journal_names);
+        SELECT discovered, v_step.refusals || refusals INTO v_discovered, v_step.refusals
+        FROM journals_update(p_me, p_updates, p_place, v_step.room);
+        v_step.candidates := v_step.candidates || achievements_about(p_me.game, 'journal', p_updates.journal_names);
     END IF;
     IF p_updates.unlocks IS NOT NULL THEN
-        v_unlocked := achievements_claim(p_me, p_updates.unlocks, p_place);
-        v_candidates := v_candidates || achievements_about(p_me.game, 'achievement', v_unlocked);
+        SELECT unlocked, v_step.refusals || refusals INTO v_unlocked, v_step.refusals
+        FROM achievements_claim(p_me, p_updates.unlocks, p_place);
+        v_step.candidates := v_step.candidates || achievements_about(p_me.game, 'achievement', v_unlocked);
     END IF;
-    IF v_candidates <> '{}' THEN
-        v_unlocked := v_unlocked || achievements_award(p_me.owner_id, p_me.game, v_candidates);
+    IF v_step.candidates <> '{}' THEN
+        v_unlocked := v_unlocked || achievements_award(p_me.owner_id, p_me.game, v_step.candidates);
     END IF;
 
     IF v_unlocked IS NOT NULL OR p_updates.journal_names IS NOT NULL THEN
         PERFORM progress_changed(p_me.owner_id);
     END IF;
-    RETURN '{"stats":[' || coalesce(array_to_string(v_stats, ','), '')
+    RETURN '{"stats":[' || coalesce(array_to_string(v_step.shown, ','), '')
+        || '],"discovered":[' || coalesce(array_to_string(v_discovered, ','), '')
         || '],"unlocked":' || coalesce(array_to_json(v_unlocked), '[]')
-        || ',"discovered":[' || coalesce(array_to_string(v_discovered, ','), '') || ']}';
+        || CASE WHEN p_place IS NULL THEN ',"refused":[' || coalesce(array_to_string(v_step.refusals, ','), '') || ']}'
+                ELSE '}' END;
 END $$;
 
 -- For a fingerprint: 3.0 and 3 are the same request.
@@ -142,6 +170,10 @@ LANGUAGE sql STABLE AS $$
     SELECT 'unlocks', '{"unlocks":' || coalesce(json_object_agg(achievement, rfc3339(unlocked_at)), '{}') || '}'
     FROM unlocks WHERE player_id = p_player
     UNION ALL
+    SELECT 'waiting', '{"waiting":' || json_agg(shown) || '}'
+    FROM (SELECT name, scope, operation, operand FROM waiting_updates WHERE player_id = p_player) shown
+    HAVING count(*) > 0
+    UNION ALL
     SELECT 'scores', '{"scores":' || coalesce(json_agg(shown), '[]') || '}'
     FROM (SELECT l.id AS leaderboard, CASE WHEN l.period_unit <> '' THEN s.period END AS period,
                  s.sort_key * l.sign AS value, rfc3339(s.reached_at) AS reached_at
@@ -163,8 +195,12 @@ BEGIN
     PERFORM journal_advance(p_account, journal, entry, state)
     FROM journal_entries WHERE player_id = p_guest;
     -- Where both chose a setting, the account's choice stands.
-    INSERT INTO settings AS s SELECT p_account, document FROM settings WHERE player_id = p_guest
-    ON CONFLICT (player_id) DO UPDATE SET document = merge_patch(excluded.document, s.document);
+    INSERT INTO settings AS s SELECT p_account, document, set_ms FROM settings WHERE player_id = p_guest
+    ON CONFLICT (player_id) DO UPDATE
+    SET document = merge_patch(excluded.document, s.document), set_ms = excluded.set_ms || s.set_ms;
+    UPDATE progress_series SET player_id = p_account WHERE player_id = p_guest;
+    PERFORM waiting_add(p_account, name, ROW(NULL, scope, operation, operand, times, made_ms)::stat_item)
+    FROM (SELECT * FROM waiting_updates WHERE player_id = p_guest ORDER BY made_ms, operation DESC) theirs;
     PERFORM progress_catch_up(p_account, v_game);
     PERFORM progress_changed(p_account);
 END $$;

@@ -42,41 +42,40 @@ BEGIN
     FROM jsonb_each(p_parts);
 END $$;
 
--- Repeats a call's operations on one stat for each board that resets. p_scopes and p_values are the
--- stat as it now stands.
-CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_updates updates, p_scopes text[],
+-- Repeats a stat's applied items for each board that resets, except those that were made in an
+-- earlier period. p_scopes and p_values are the stat as it now stands.
+CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_items stat_item[], p_scopes text[],
                                p_values numeric[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     v_board leaderboards;
     v_period date;
     v_before jsonb;
-    v_parts jsonb;
-    v_item integer;
-    v_scope text;
-    v_operation text;
+    v_parts numeric[]; -- those that change, in the order of p_scopes
+    v_item stat_item;
+    v_at integer;
     v_value numeric;
 BEGIN
     FOR v_board IN SELECT * FROM leaderboards
                    WHERE game = p_me.game AND stat = p_rule.name AND is_active AND period_unit <> '' LOOP
         v_period := period_of(v_board.period_unit, now());
-        v_before := coalesce((SELECT parts FROM scores WHERE player_id = p_me.owner_id
+        v_before := coalesce((SELECT parts || '{}' FROM scores WHERE player_id = p_me.owner_id
                               AND board = v_board.number AND period = v_period), '{}');
-        v_parts := v_before;
-        FOREACH v_item IN ARRAY array_positions(p_updates.stat_names, p_rule.name) LOOP
-            v_scope := p_updates.stat_scopes[v_item];
-            v_operation := p_updates.stat_operations[v_item];
-            CONTINUE WHEN v_board.scope NOT IN ('', v_scope);
-            v_value := stat_number(operate(v_operation, (v_parts -> v_scope)::numeric,
-                                           round(p_updates.stat_operands[v_item]::numeric, 6)));
+        v_parts := array_fill(NULL::numeric, ARRAY[cardinality(p_scopes)]);
+        FOREACH v_item IN ARRAY p_items LOOP
+            CONTINUE WHEN v_board.scope NOT IN ('', v_item.scope) OR to_timestamp(v_item.made_ms / 1000.0) < v_period;
+            v_at := array_position(p_scopes, v_item.scope);
+            v_value := stat_number(operate(v_item.operation, coalesce(v_parts[v_at], (v_before -> v_item.scope)::numeric),
+                                           v_item.operand));
             -- An operand that the stat ignored met none of its rules, so it can't rank above the stat.
-            CONTINUE WHEN NOT fits_stat(v_value) OR v_operation IN ('min', 'max')
-                AND v_value * v_board.sign < p_values[array_position(p_scopes, v_scope)] * v_board.sign;
-            v_parts := v_parts || jsonb_build_object(v_scope, v_value);
+            CONTINUE WHEN NOT fits_stat(v_value) OR v_item.operation IN ('min', 'max')
+                AND v_value * v_board.sign < p_values[v_at] * v_board.sign;
+            v_parts[v_at] := v_value;
         END LOOP;
-        IF v_parts <> v_before THEN
-            PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_parts, clock_timestamp());
-        END IF;
+        PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_before || jsonb_object_agg(scope, part),
+                                clock_timestamp())
+        FROM unnest(p_scopes, v_parts) changed (scope, part)
+        WHERE part IS NOT NULL AND part IS DISTINCT FROM (v_before -> scope)::numeric HAVING count(*) > 0;
     END LOOP;
 END $$;
 
@@ -122,19 +121,20 @@ LANGUAGE sql AS $$
     WHERE b.game = p_game AND b.stat = p_stat AND b.scope IN ('', p_scope) AND b.is_active
 $$;
 
--- The guest's place in each period joins the account's. Parts that were set, not added, must not sum
--- to more than the merged stat. progress_catch_up() sees to the rest.
+-- The guest's place in each period joins the account's, as the stat did. Parts that were set, not
+-- added, must not sum to more than the merged stat. progress_catch_up() sees to the rest.
 CREATE FUNCTION scores_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
 LANGUAGE sql AS $$
     SELECT score_set_parts(p_account, b, s.period, (
                SELECT jsonb_object_agg(key, greatest(least(total, greatest(whole, highest)), least(whole, lowest)))
                FROM (SELECT key, min(value::numeric) AS lowest, max(value::numeric) AS highest,
-                            total_by(r.total, sum(value::numeric), min(value::numeric), max(value::numeric)) AS total,
-                            (SELECT t.value FROM stats t
-                             WHERE t.player_id = p_account AND t.name = b.stat AND t.scope = key) AS whole
+                            sum(value::numeric) AS summed
                      FROM scores both_sides, jsonb_each(parts)
                      WHERE player_id IN (p_guest, p_account) AND board = b.number AND period = s.period
-                     GROUP BY key) merged), s.reached_at)
+                     GROUP BY key) merged
+               LEFT JOIN LATERAL (SELECT value AS whole, operation FROM stats
+                                  WHERE player_id = p_account AND name = b.stat AND scope = key OFFSET 0) t ON true,
+               total_by(merge_rule(r, operation), summed, lowest, highest) total), s.reached_at)
     FROM scores s JOIN leaderboards b ON b.number = s.board
     JOIN stat_rules r ON r.game = p_game AND r.name = b.stat
     WHERE s.player_id = p_guest AND b.period_unit <> '' AND b.is_active

@@ -44,9 +44,9 @@ LANGUAGE sql STABLE AS $$
     WHERE s.player_id = p_player AND s.name = p_name AND p_scope IN ('', s.scope)
 $$;
 
--- Why a rule forbids a change, or null. With no rule, nothing does.
-CREATE FUNCTION stat_fault(p_me caller, p_rule stat_rules, p_before numeric, p_after numeric)
-RETURNS text
+-- Why a rule forbids a change that p_times updates make, or null. With no rule, nothing does.
+CREATE FUNCTION stat_fault(p_me caller, p_rule stat_rules, p_before numeric, p_after numeric,
+                           p_times numeric) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT CASE
         WHEN p_rule.server_only AND NOT p_me.is_operator THEN 'is server_only'
@@ -54,8 +54,43 @@ LANGUAGE sql STABLE AS $$
         WHEN p_after < p_rule.lowest THEN format('would be %s, below its min of %s', p_after, p_rule.lowest)
         WHEN p_after > p_rule.highest THEN format('would be %s, above its max of %s', p_after, p_rule.highest)
         WHEN p_rule.increment_only AND p_after < coalesce(p_before, 0) THEN 'is increment_only'
-        WHEN abs(p_after - coalesce(p_before, 0)) > p_rule.max_change
+        WHEN abs(p_after - coalesce(p_before, 0)) > p_rule.max_change * p_times
             THEN format('would change by more than its max_change of %s', p_rule.max_change) END
+$$;
+
+-- Of an item that breaks a rule, the additions that come before the stat reaches its bound.
+CREATE FUNCTION item_within_bounds(p_item stat_item, p_rule stat_rules, p_before numeric) RETURNS stat_item
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    v_room numeric := CASE WHEN p_item.operand > 0 THEN p_rule.highest ELSE p_rule.lowest END
+                      - coalesce(p_before, 0);
+    v_times numeric := trunc(v_room * p_item.times / nullif(p_item.operand, 0));
+BEGIN
+    IF (p_item.operation = 'add' AND v_times BETWEEN 1 AND p_item.times - 1) IS NOT TRUE THEN
+        v_times := 0;
+    END IF;
+    p_item.operand := trunc(p_item.operand * v_times / p_item.times, 6);
+    p_item.times := v_times;
+    RETURN p_item;
+END $$;
+
+-- How two players' values of a stat become one: sum, max or min.
+CREATE FUNCTION merge_rule(p_rule stat_rules, p_operation text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_rule.has_total THEN p_rule.total WHEN p_operation IN ('max', 'set') THEN 'max'
+                WHEN p_operation = 'min' THEN 'min' ELSE 'sum' END
+$$;
+
+CREATE FUNCTION operations_join(p_one text, p_other text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN p_one <> p_other THEN 'add' ELSE coalesce(p_one, p_other) END $$;
+
+-- A lost player's value joins the stat as in a merge. If several devices offer it, the largest counts.
+CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN p_stat.value IS NULL THEN p_offer
+                WHEN merge_rule(p_rule, p_stat.operation) = 'sum' THEN p_stat.value
+                    + greatest(p_offer, p_stat.offered) - coalesce(p_stat.offered, p_rule.standard, 0)
+                ELSE combine(merge_rule(p_rule, p_stat.operation), p_stat.value, p_offer) END
 $$;
 
 CREATE FUNCTION is_strict(p_game text) RETURNS boolean
@@ -64,11 +99,22 @@ BEGIN
     RETURN (SELECT d.is_strict FROM game_documents d WHERE game = p_game);
 END $$;
 
+CREATE FUNCTION stat_json(p_name text, p_scope text, p_value numeric) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"name":' || to_json(p_name)::text || ',"scope":' || json_text(nullif(p_scope, ''))
+        || ',"value":' || p_value::text || '}'
+$$;
+
+CREATE FUNCTION item_set_ms(p_item stat_item) RETURNS bigint
+LANGUAGE sql AS $$ SELECT CASE p_item.operation WHEN 'set' THEN coalesce(p_item.made_ms, now_ms()) END $$;
+
+CREATE FUNCTION item_offered(p_item stat_item) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE p_item.operation WHEN 'offer' THEN p_item.operand END $$;
+
 -- Applies all of a call's items for one stat, so that its scopes are read, and its total and boards
--- are worked out, only once. It fills in those items of `shown`, accounts for new rows in `room` (see
--- progress_room_take), and adds the achievements whose thresholds were crossed to `candidates`.
-CREATE FUNCTION stat_update(p_me caller, p_updates updates, p_name text, p_place text,
-                            INOUT shown text[], INOUT room bigint, INOUT candidates text[])
+-- are worked out, only once. For p_place see item_refuse().
+CREATE FUNCTION stat_update(p_me caller, p_name text, p_items stat_item[], p_place text, p_room bigint)
+RETURNS stat_outcome
 LANGUAGE plpgsql AS $$
 DECLARE
     v_rule stat_rules;
@@ -76,76 +122,134 @@ DECLARE
     v_rows tid[]; -- where each scope's row is, which the player's lock keeps true
     v_scopes text[];
     v_values numeric[];
+    v_operation text;
+    v_operations text[];
     v_sum numeric := 0;
     v_total_before numeric;
     v_total numeric;
-    v_item integer;
+    v_item stat_item;
+    v_applied stat_item[];
+    v_changes_left numeric := 10000; -- a call may move the stat by this many of its max_change
     v_scope text;
     v_at integer;
+    v_before numeric;
     v_after numeric;
+    v_is_dated boolean; -- the row records the item even if its value stays
     v_fault text;
     v_changed text[]; -- scopes
+    v_shown text[];
+    v_refusals text[];
+    v_candidates text[];
     v_is_done boolean; -- an assignment costs less than PERFORM
 BEGIN
     SELECT * INTO v_rule FROM stat_rules WHERE game = p_me.game AND name = p_name;
-    FOR v_row, v_scope, v_after IN
-        SELECT ctid, scope, value FROM stats WHERE player_id = p_me.owner_id AND name = p_name
+    IF v_rule.name IS NULL AND is_strict(p_me.game) THEN
+        v_refusals := ARRAY(SELECT update_defer(p_me, p_name, item, p_place) FROM unnest(p_items) item);
+        RETURN ROW(p_room, v_shown, v_refusals, v_candidates)::stat_outcome;
+    END IF;
+    FOR v_row, v_scope, v_after, v_operation IN
+        SELECT ctid, scope, value, operation FROM stats WHERE player_id = p_me.owner_id AND name = p_name
     LOOP
         v_rows := array_append(v_rows, v_row);
         v_scopes := array_append(v_scopes, v_scope);
         v_values := array_append(v_values, v_after);
+        v_operations := array_append(v_operations, v_operation);
         v_sum := v_sum + v_after;
         v_total_before := combine(v_rule.total, v_total_before, v_after);
     END LOOP;
 
-    FOREACH v_item IN ARRAY array_positions(p_updates.stat_names, p_name) LOOP
-        v_scope := p_updates.stat_scopes[v_item];
-        v_at := coalesce(array_position(v_scopes, v_scope), cardinality(v_scopes) + 1, 1);
-        v_after := trim_scale(operate(p_updates.stat_operations[v_item], coalesce(v_values[v_at], v_rule.standard),
-                                      round(p_updates.stat_operands[v_item]::numeric, 6)));
-        v_sum := v_sum + v_after - coalesce(v_values[v_at], 0);
-        v_fault := CASE
-            WHEN v_rule.name IS NULL AND is_strict(p_me.game) THEN 'is not defined, and the game is strict'
-            WHEN NOT fits_stat(v_after) OR NOT fits_stat(v_sum) AND coalesce(v_rule.total, 'sum') = 'sum'
-                THEN 'would overflow 64 bits'
-            WHEN v_at > 1000 AND v_values[v_at] IS NULL THEN 'has 1000 scopes already'
-            ELSE stat_fault(p_me, v_rule, coalesce(v_values[v_at], v_rule.standard), v_after) END;
-        IF v_fault IS NOT NULL THEN
-            PERFORM refuse_update(p_place || '/stats/' || v_item - 1, format('the stat "%s" %s', p_name, v_fault));
-        END IF;
-        shown[v_item] := '{"name":' || to_json(p_name) || ',"scope":'
-            || json_text(nullif(v_scope, '')) || ',"value":' || v_after || '}';
-        CONTINUE WHEN v_after = v_values[v_at];
-
+    FOREACH v_item IN ARRAY p_items LOOP
+        v_at := coalesce(array_position(v_scopes, v_item.scope), cardinality(v_scopes) + 1, 1);
         v_row := v_rows[v_at];
-        IF v_row IS NOT NULL THEN
+        v_before := coalesce(v_values[v_at], v_rule.standard);
+        v_after := trim_scale(operate(v_item.operation, v_before, v_item.operand));
+        v_is_dated := v_item.operation IN ('set', 'offer');
+        IF v_item.operation = 'offer' THEN
+            v_after := trim_scale(offer_result((SELECT s FROM stats s WHERE ctid = v_row), v_rule, v_item.operand));
+        ELSIF v_is_dated AND v_item.made_ms IS NOT NULL THEN
+            IF (SELECT set_ms FROM stats WHERE ctid = v_row) > v_item.made_ms THEN
+                v_shown := array_append(v_shown, stat_json(p_name, v_item.scope, v_before));
+                CONTINUE;
+            END IF;
+        END IF;
+
+        v_fault := CASE
+            WHEN NOT fits_stat(v_after) OR coalesce(v_rule.total, 'sum') = 'sum'
+                AND NOT fits_stat(v_sum + v_after - coalesce(v_values[v_at], 0)) THEN 'would overflow 64 bits'
+            ELSE stat_fault(p_me, v_rule, v_before, v_after, least(v_item.times, v_changes_left)) END;
+        IF v_fault IS NOT NULL THEN
+            v_item := item_within_bounds(v_item, v_rule, v_before);
+            v_after := trim_scale(coalesce(v_before, 0) + v_item.operand);
+            IF stat_fault(p_me, v_rule, v_before, v_after, least(v_item.times, v_changes_left)) IS NOT NULL
+               OR NOT fits_stat(v_sum + v_item.operand) THEN
+                v_item.times := 0;
+            END IF;
+        END IF;
+        IF v_row IS NULL AND v_item.times > 0 THEN
+            p_room := progress_room(p_me, p_room);
+            IF p_room < 1 OR v_at > 1000 THEN
+                v_fault := CASE WHEN p_room < 1 THEN no_room_fault(p_me) ELSE 'has 1000 scopes already' END;
+                v_item.times := 0;
+            END IF;
+        END IF;
+        IF v_fault IS NOT NULL THEN
+            v_refusals := array_append(v_refusals, item_refuse(p_place, '/stats/' || v_item.number - 1,
+                format('the stat "%s" %s', p_name, v_fault), v_item.times));
+            IF v_item.times = 0 THEN
+                v_shown := array_append(v_shown, NULL);
+                CONTINUE;
+            END IF;
+        END IF;
+
+        v_shown := array_append(v_shown, stat_json(p_name, v_item.scope, v_after));
+        IF v_rule.has_resetting_boards THEN
+            v_applied := array_append(v_applied, v_item);
+        END IF;
+        CONTINUE WHEN v_after = v_values[v_at] AND NOT v_is_dated;
+        IF v_row IS NULL THEN
+            INSERT INTO stats VALUES (p_me.owner_id, p_name, v_item.scope, v_after,
+                coalesce(to_timestamp(v_item.made_ms / 1000.0), now()), DEFAULT, nullif(v_item.operation, 'offer'),
+                item_set_ms(v_item), item_offered(v_item))
+            RETURNING ctid INTO v_row;
+            p_room := p_room - 1;
+            v_scopes[v_at] := v_item.scope;
+        ELSIF v_operations[v_at] = v_item.operation AND NOT v_is_dated THEN
+            -- The commonest case has the cheapest statement.
             UPDATE stats SET value = v_after, changed_at = clock_timestamp() WHERE ctid = v_row
             RETURNING ctid INTO STRICT v_row;
         ELSE
-            INSERT INTO stats VALUES (p_me.owner_id, p_name, v_scope, v_after) RETURNING ctid INTO v_row;
-            room := progress_room_take(p_me, room, p_place || '/stats/' || v_item - 1);
-            v_scopes[v_at] := v_scope;
-        END IF;
-        IF v_rule.has_conditions AND v_scope <> '' THEN
-            candidates := candidates || achievements_crossed(p_me.game, p_name, v_scope, v_values[v_at], v_after);
+            UPDATE stats
+            SET value = v_after, changed_at = CASE WHEN value = v_after THEN changed_at ELSE clock_timestamp() END,
+                operation = operations_join(operation, nullif(v_item.operation, 'offer')),
+                set_ms = greatest(set_ms, item_set_ms(v_item)), offered = greatest(offered, item_offered(v_item))
+            WHERE ctid = v_row RETURNING ctid INTO STRICT v_row;
         END IF;
         v_rows[v_at] := v_row;
+        CONTINUE WHEN v_after = v_values[v_at];
+
+        IF v_rule.has_conditions AND v_item.scope <> '' THEN
+            v_candidates := v_candidates || achievements_crossed(p_me.game, p_name, v_item.scope, v_values[v_at], v_after);
+        END IF;
+        IF v_rule.max_change > 0 THEN
+            v_changes_left := v_changes_left - ceil(abs(v_after - coalesce(v_before, 0)) / v_rule.max_change);
+        END IF;
+        v_sum := v_sum + v_after - coalesce(v_values[v_at], 0);
         v_values[v_at] := v_after;
-        v_changed := array_append(v_changed, v_scope);
+        v_changed := array_append(v_changed, v_item.scope);
     END LOOP;
 
-    IF v_rule.has_resetting_boards THEN
-        PERFORM scores_operate(p_me, v_rule, p_updates, v_scopes, v_values);
+    IF v_applied IS NOT NULL THEN
+        PERFORM scores_operate(p_me, v_rule, v_applied, v_scopes, v_values);
     END IF;
     IF v_changed IS NULL OR v_rule.name IS NULL THEN
-        RETURN;
+        RETURN ROW(p_room, v_shown, v_refusals, v_candidates)::stat_outcome;
     ELSIF v_rule.total = 'sum' THEN
         v_total := trim_scale(v_sum);
     ELSE
         SELECT total_by(v_rule.total, NULL, min(value), max(value)) INTO v_total FROM unnest(v_values) value;
     END IF;
     IF v_rule.has_conditions THEN
-        candidates := candidates || achievements_crossed(p_me.game, p_name, '', v_total_before, v_total);
+        v_candidates := v_candidates || achievements_crossed(p_me.game, p_name, '', v_total_before, v_total);
     END IF;
     FOR i IN 1 .. cardinality(v_rule.board_numbers) LOOP
         v_scope := v_rule.board_scopes[i];
@@ -155,6 +259,7 @@ BEGIN
                                                  ELSE v_values[array_position(v_scopes, v_scope)] END,
             NULL, clock_timestamp()) IS NOT NULL;
     END LOOP;
+    RETURN ROW(p_room, v_shown, v_refusals, v_candidates)::stat_outcome;
 END $$;
 
 CREATE FUNCTION stats_json(p_player uuid, p_game text) RETURNS text
@@ -173,19 +278,25 @@ LANGUAGE sql STABLE AS $$
             AND (SELECT true FROM stats WHERE player_id = p_player AND name = r.name LIMIT 1) IS NULL) shown
 $$;
 
--- Both sides of a sum began at the default, which must count once. A merge can't be refused, so a
--- result stops at the stat's bounds.
+-- Both sides of a sum began at the default, or with one lost player's value, which must count once.
+-- A merge can't be refused, so a result stops at the stat's bounds.
 CREATE FUNCTION stats_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
 LANGUAGE sql AS $$
     INSERT INTO stats AS s
-    SELECT p_account, name, scope, value, created_at, changed_at FROM stats WHERE player_id = p_guest
+    SELECT p_account, name, scope, value, created_at, changed_at, operation, set_ms, offered
+    FROM stats WHERE player_id = p_guest
     ON CONFLICT (player_id, name, scope) DO UPDATE
     SET created_at = least(s.created_at, excluded.created_at),
+        operation = operations_join(s.operation, excluded.operation),
+        set_ms = greatest(s.set_ms, excluded.set_ms), offered = greatest(s.offered, excluded.offered),
         (value, changed_at) = (
             SELECT greatest(least(merged, r.highest, 9223372036854775807), r.lowest, -9223372036854775808),
                    CASE merged WHEN s.value THEN s.changed_at WHEN excluded.value THEN excluded.changed_at
                                ELSE clock_timestamp() END
             FROM (SELECT) one LEFT JOIN stat_rules r ON r.game = p_game AND r.name = s.name,
-                 stat_number(combine(r.total, s.value, excluded.value)
-                             - CASE r.total WHEN 'sum' THEN coalesce(r.standard, 0) ELSE 0 END) merged)
+                 merge_rule(r, operations_join(s.operation, excluded.operation)) rule,
+                 stat_number(combine(rule, s.value, excluded.value) - CASE
+                     WHEN rule <> 'sum' THEN 0
+                     WHEN num_nulls(s.offered, excluded.offered) = 0 THEN least(s.offered, excluded.offered)
+                     ELSE coalesce(r.standard, 0) END) merged)
 $$;

@@ -131,6 +131,7 @@ static void time_progress(const struct world *world)
 {
     timed("1,000 stats and unlocks", world->player, "POST /v1/progress",
           .text = stat_updates(world));
+    timed("", world->player, "POST /v1/progress/snapshot", .json = "{}");
     timed("", world->player, "PATCH /v1/settings", .json = "{'music': false}");
     time_reads(
         world->player, "/v1/",
