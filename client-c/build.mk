@@ -39,3 +39,5 @@ install-client: $(BUILD)/saveslot $(BUILD)/libsaveslot.a $(BUILD)/libsaveslot.so
 	    -e 's|@PACKAGES@|$(CLIENT_PACKAGES)|' client-c/saveslot.pc.in \
 	    > '$(INTO)/lib/pkgconfig/saveslot.pc'
 	chmod 644 '$(INTO)/lib/pkgconfig/saveslot.pc'
+
+include client-c/dist/build.mk

@@ -1,4 +1,4 @@
-# Outside make test: it downloads the dependencies' Windows builds. See docs/building.md.
+# What make test-dist runs under Wine. See docs/building.md.
 
 WINDOWS_SOURCES := $(wildcard tests/windows/*.c)
 NOT_FOR_THIS_PLATFORM += $(WINDOWS_SOURCES)
@@ -11,7 +11,4 @@ lint-windows:
 	    -include posix.h -idirafter /usr/include -idirafter /usr/include/$(PROCESSOR)-linux-gnu
 
 .PHONY: test-windows
-test-windows:
-	@scripts/packages.sh install build run windows
-	@$(MAKE) $(PARALLEL) --silent $(BUILD)/saveslotd $(BUILD)/examples/hello
-	@WARNINGS='$(WARNINGS)' tests/windows/windows-test.sh $(BUILD) $(ONLY)
+test-windows: test-dist-windows-x86_64

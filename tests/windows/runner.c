@@ -10,12 +10,13 @@
 #include <winsock2.h>
 
 enum {
-    NOT_RUN = 77,
     TIMEOUT_MS = 90000,
 };
 
 static struct test *tests;
 static const char *running;
+/* The main function of a game that a test starts, if this program has one. */
+int (*other_program)(char **arguments);
 
 void register_test(struct test *test)
 {
@@ -94,6 +95,8 @@ static bool is_chosen(const struct test *test, char **names)
 
 int main(int argc, char **argv)
 {
+    if (other_program && argc > 1 && strcmp(argv[1], "--device") == 0)
+        return other_program(argv + 2);
     if (argc == 4 && strcmp(argv[1], "--one") == 0)
         return run_one(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
     int index = 0, passed = 0, failed = 0, not_run = 0;

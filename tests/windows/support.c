@@ -19,6 +19,14 @@ struct server *shared_server(void)
     return &server;
 }
 
+/* The script has started one for each name. */
+const char *nginx_start_tls(const char *name, const char **certificate)
+{
+    const char *kind = strncmp(name, "IP:", 3) == 0 ? "named" : "misnamed";
+    *certificate = textf("%s/certificate.pem", kind);
+    return file_read(textf("%s/url", kind)).data;
+}
+
 const char *temp_root(void)
 {
     return keep(_fullpath(NULL, ".", 0));
@@ -114,21 +122,20 @@ char *strcasestr(const char *text, const char *part)
 
 /* ---- What only the Linux side can do. These never return, so their types don't matter. ---- */
 
-#define LACKING(name, what)                   \
-    void lacking_##name(void) __asm__(#name); \
-    void lacking_##name(void)                 \
-    {                                         \
-        needs(what);                          \
+#define LACKING(name, what)                                         \
+    __attribute__((weak)) void lacking_##name(void) __asm__(#name); \
+    void lacking_##name(void)                                       \
+    {                                                               \
+        needs(what);                                                \
     }
 
 LACKING(built, "a Linux program")
 LACKING(process_start, "a Linux program")
 LACKING(process_wait, "a Linux program")
 LACKING(expect_exit_at, "a Linux program")
-LACKING(game_start, "a Linux program")
+LACKING(simulate_a_life, "a Linux program")
 LACKING(relay_start, "a relay")
 LACKING(nginx_start, "nginx")
-LACKING(nginx_start_tls, "nginx")
 LACKING(server_start_node, "its own server")
 LACKING(server_launch, "its own server")
 LACKING(server_await, "its own server")

@@ -1,29 +1,25 @@
 #!/bin/sh
 # Usage: windows-test.sh BUILD [SUITE-OR-TEST...]
-# Cross-builds the client, and runs its tests under Wine against a real server on loopback.
+# Runs the client's tests on the DLL of make dist under Wine, against a real server on loopback.
 set -eu
 
 native=$(realpath "$1")
-build=$native/windows
-libraries=$build/dependencies/Library
+platform=windows-x86_64
+build=$native/dist-work/$platform
+dist=$native/dist/$platform/lib
 shift
-unset MAKEFLAGS MAKELEVEL
-export CMAKE_TOOLCHAIN_FILE="$PWD/tests/windows/mingw.cmake"
-[ -e "$libraries/lib/libjansson.a" ] || tests/windows/dependencies.sh "$build/dependencies"
-
-# MinGW 10 warns of a float conversion inside its own isnan() and isfinite().
-cross_build() {
-    source=$1 folder=$2
-    shift 2
-    cmake -S "$source" -B "$build/$folder" --log-level WARNING -DCMAKE_RULE_MESSAGES=OFF \
-        -DCMAKE_BUILD_TYPE=MinSizeRel -DCMAKE_PREFIX_PATH="$libraries" \
-        -DCMAKE_C_FLAGS="$WARNINGS -Wno-float-conversion" "$@" >/dev/null
-    cmake --build "$build/$folder" --parallel "$(nproc)"
-}
-cross_build tests/windows static
-cross_build . shared -DBUILD_SHARED_LIBS=ON
-x86_64-w64-mingw32-gcc -std=c99 -Iclient-c/include client-c/examples/hello.c \
-    "$build/shared/client-c/libsaveslot.dll.a" -o "$build/shared/client-c/hello.exe"
+scripts/packages.sh install windows
+# shellcheck source=client-c/dist/platform.sh
+. client-c/dist/platform.sh
+cross_build tests/windows "$build/tests" -DSAVESLOT_DEPENDENCIES="$dependencies" \
+    -DCMAKE_C_FLAGS='-O1 -g0' -DIMPORT_LIBRARY="$dist/saveslot.lib" \
+    -DINNER_LIBRARY="$build/client-c/libsaveslot.a"
+for program in client sync; do
+    llvm-readobj --coff-imports "$build/tests/$program.exe" | grep -Eq 'saveslot_(sync_)?open ' ||
+        { echo "$program.exe would test its own copy of the library." >&2 && exit 1; }
+done
+cp "$build/hello" "$build/tests/hello.exe"
+cp "$build/hello-static" "$build/tests/hello-static.exe"
 
 work=$(mktemp -d)
 chmod 755 "$work" # as root, PostgreSQL runs as another user
@@ -31,29 +27,52 @@ SAVESLOT_ADMIN_TOKEN=$(sed -n 's/^#define ADMIN_TOKEN "\(.*\)"$/\1/p' tests/supp
     "$native/saveslotd" --listen 127.0.0.1:0 --data "$work/data" --rate-limit off \
     >"$work/out" 2>"$work/log" &
 server=$!
-trap 'kill $server; wait $server; rm -rf "$work"' EXIT
+started=$server
+# shellcheck disable=SC2086 # One word a process.
+trap 'kill $started; wait; rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 until url=$(grep -s -o -m 1 'http://127.0.0.1:[0-9]*' "$work/out"); do
     kill -0 $server || { cat "$work/log" && exit 1; }
     sleep 0.2
 done
 
+# Usage: start_tls FOLDER NAME. Leaves its certificate and its address in the folder.
+start_tls() {
+    folder=$work/$1
+    mkdir "$folder"
+    openssl req -x509 -newkey rsa:2048 -nodes -subj "/CN=$1" -addext "subjectAltName=$2" \
+        -keyout "$folder/key.pem" -out "$folder/certificate.pem" 2>/dev/null
+    port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => {
+        console.log(String(s.address().port)); s.close(); })')
+    sed -e "s|PROXY_PORT|$port|; s|SERVER_URL|$url|; s|LISTEN_OPTIONS|ssl|" \
+        -e "s|DIRECTIVES|ssl_certificate certificate.pem; ssl_certificate_key key.pem;|" \
+        tests/support/nginx.conf >"$folder/nginx.conf"
+    PATH=$PATH:/usr/sbin nginx -p "$folder" -c nginx.conf -e error.log &
+    started="$started $!"
+    printf 'https://127.0.0.1:%s' "$port" >"$folder/url"
+}
+start_tls named IP:127.0.0.1
+start_tls misnamed DNS:saves.example
+
 # Wine's own C runtime stands in for Microsoft's, and nothing is to be downloaded for it.
-export WINEPREFIX="$build/wine" WINEPATH="$libraries/bin" WINEDEBUG=-all LC_ALL=C.UTF-8 \
+export WINEPREFIX="$DIST_CACHE/wine" WINEPATH="$dist" WINEDEBUG=-all LC_ALL=C.UTF-8 \
     WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' no_proxy='*' TEST_SERVER_PORT="${url##*:}"
 cd "$work"
 failed=
 for program in client sync; do
     echo "== $program.exe"
-    wine "$build/static/$program.exe" "$@" || failed="$failed $program"
+    wine "$build/tests/$program.exe" "$@" || failed="$failed $program"
 done
 
-echo "== hello.exe, with the DLL, on a store that it shares with Linux"
+echo "== hello.exe, on a store that it shares with Linux, before and after Windows trusts the server"
 said=$({
-    wine "$build/shared/client-c/hello.exe" "$url"
+    wine "$build/tests/hello.exe" "$(cat named/url)"
     "$native/examples/hello" "$url"
-    wine "$build/shared/client-c/hello.exe" "$url"
+    openssl x509 -in named/certificate.pem -outform DER | wine "$build/tests/trust.exe"
+    wine "$build/tests/hello.exe" "$(cat named/url)"
+    wine "$build/tests/hello-static.exe" "$(cat named/url)"
 } | tr -d '\r')
 echo "$said"
-[ "$said" = "$(printf 'Launch %s is on the server.\n' 1 2 3)" ] || failed="$failed hello"
+[ "$said" = "$(echo 'Launch 1 is saved here.' && printf 'Launch %s is on the server.\n' 2 3 4)" ] ||
+    failed="$failed hello"
 [ -z "$failed" ] || { echo "Failed:$failed" && exit 1; }

@@ -7,6 +7,7 @@
 
 /* Ends the test, which the runner then lists as not run. */
 _Noreturn void needs(const char *what);
+#define NOT_RUN 77
 
 #define O_CLOEXEC O_BINARY
 #define SIGKILL 9
