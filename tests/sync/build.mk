@@ -14,5 +14,5 @@ OTHER_TESTS += test-threads
 test-threads: $(BUILD)/saveslotd
 	@mkdir -p $(BUILD)/tsan && ln -sf ../saveslotd $(BUILD)/tsan/saveslotd
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(TEST_PARALLEL) BUILD=$(BUILD)/tsan SANITIZE=thread \
-	    CFLAGS='-O1 -g' PROGRAM= ONLY='threads simulation accounts conflicts' UNDER_TEST= \
+	    CFLAGS='-O1 -g' PROGRAM= ONLY='threads races accounts conflicts' UNDER_TEST= \
 	    $(BUILD)/tsan/tests/sync.run

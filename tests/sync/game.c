@@ -4,7 +4,7 @@
  *     sync --device FOLDER SERVER GAME NAME SCRIPT ARGUMENT
  */
 #include "tests/sync/devices.h"
-#include "tests/sync/simulation.h"
+#include "tests/sync/races.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -60,8 +60,8 @@ int device_program(char **arguments)
     setvbuf(stdout, NULL, _IOLBF, 0);
     saveslot_sync *sync = open_store(.folder = arguments[0], .server = arguments[1],
                                      .game = arguments[2], .device = name);
-    if (strcmp(script, "simulate") == 0) {
-        simulate_a_life(sync, name, strtoull(argument, NULL, 10));
+    if (strcmp(script, "play-until-killed") == 0) {
+        play_until_killed(sync, name, strtoull(argument, NULL, 10));
     } else if (strcmp(script, "save-until-killed") == 0) {
         save_until_killed(sync, strtoull(argument, NULL, 10));
     } else if (strcmp(script, "fill-the-disk") == 0) {

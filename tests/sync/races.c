@@ -1,11 +1,12 @@
 /*
- * Three devices play at once, lose requests and replies, disagree about the time, and are killed.
+ * Three games play at once on real threads, lose requests and replies, and are killed by a signal.
+ * This looks for what tests/simulation can't, since that runs on one thread.
  *
  * A save is a set of words. Each save adds a new word to the one that was loaded, and a conflict is
  * settled by uniting its sides. So whatever is lost at any point is a word missing at the end.
- * SIMULATION_SEED and SIMULATION_LIVES choose another or a longer run.
+ * RACES_SEED and RACES_LIVES choose another or a longer run.
  */
-#include "tests/sync/simulation.h"
+#include "tests/sync/races.h"
 #include "tests/sync/devices.h"
 
 #include <signal.h>
@@ -76,11 +77,10 @@ static void add_word(saveslot_sync *sync, const char *name, const char *slot, co
     printf("saved %s %s\n", slot, word);
 }
 
-void simulate_a_life(saveslot_sync *sync, const char *name, uint64_t seed)
+void play_until_killed(saveslot_sync *sync, const char *name, uint64_t seed)
 {
     uint64_t life = seed;
     printf("has %.0f\n", saveslot_sync_stat(sync, "points", name));
-    skew_clock(((long long)random_below(&seed, 129) - 56) * 365 * 86400);
     int last_step = (int)random_below(&seed, MOST_STEPS);
     for (int step = 0;; step++) {
         if (step == last_step)
@@ -155,7 +155,7 @@ static void expect_words(const char *found, const char *wanted, const char *slot
 
 TEST(three_unlucky_devices_converge_and_lose_nothing)
 {
-    uint64_t seed = setting("SIMULATION_SEED", 1), lives = setting("SIMULATION_LIVES", 8);
+    uint64_t seed = setting("RACES_SEED", 1), lives = setting("RACES_LIVES", 8);
     struct device *devices[DEVICES];
     devices[0] =
         device_new(.game = new_game("{'history': {'versions': 1000}}"), .device = names[0]);
@@ -171,7 +171,7 @@ TEST(three_unlucky_devices_converge_and_lose_nothing)
         struct process games[DEVICES];
         for (int i = 0; i < DEVICES; i++)
             games[i] =
-                game_start(devices[i], "simulate",
+                game_start(devices[i], "play-until-killed",
                            textf("%llu", (unsigned long long)random_below(&seed, 1000000000)));
         for (int i = 0; i < DEVICES; i++)
             read_life(&ledger, i, process_wait(games[i]));
