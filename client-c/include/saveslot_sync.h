@@ -51,6 +51,11 @@ typedef struct saveslot_sync_draft {
 
     /* The id of the save that this one continues. Default: the last that was loaded or saved. */
     int64_t continues;
+    /*
+     * If it continues nothing: a new game in place of this device's own last save, which stays in
+     * history. Against another device's save, or a run, as `keep_both`. So it is never refused.
+     */
+    bool replace_own;
 } saveslot_sync_draft;
 
 typedef struct saveslot_sync_info {
@@ -68,6 +73,9 @@ typedef struct saveslot_sync_info {
     bool mine;     /* the one that saveslot_sync_load() gives */
     bool deleted;  /* this side deleted the slot */
     bool ancestor; /* where the sides parted; it comes last, if the server still has it */
+
+    bool outdated;         /* the server is known to have a newer one, which is not here yet */
+    const char *played_at; /* when the game saved it, however much later it was sent; or NULL */
 } saveslot_sync_info;
 
 typedef struct saveslot_sync_infos {
@@ -116,7 +124,8 @@ typedef struct saveslot_sync_options {
     bool allow_plain_http;
 
     saveslot_host host;
-    bool no_threads; /* start none: the game calls saveslot_sync_step() */
+    bool no_threads;       /* start none: the game calls saveslot_sync_step() */
+    bool keep_old_formats; /* load and peek run no upgrades: `info.format` says what they give */
 } saveslot_sync_options;
 
 /* Unless memory ran out, *sync is set even on failure, for its problem; close it either way. */
@@ -211,9 +220,12 @@ SAVESLOT_API const char *saveslot_sync_setting(saveslot_sync *sync, const char *
 
 /* ---- Syncing ---- */
 
-/* [network] Both return early if the server is out of reach, and the work goes on regardless. */
+/* [network] Each returns early if the server is out of reach, and the work goes on regardless. */
 /* Sends what waits, and fetches what changed. */
 SAVESLOT_API saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms);
+/* Fetches one slot ahead of all else, and waits for no other. SAVESLOT_OK even if it is empty. */
+SAVESLOT_API saveslot_status saveslot_sync_fetch(saveslot_sync *sync, const char *slot,
+                                                 int timeout_ms);
 /* SAVESLOT_OK means that nothing is left only on this device. */
 SAVESLOT_API saveslot_status saveslot_sync_flush(saveslot_sync *sync, int timeout_ms);
 
@@ -238,6 +250,7 @@ SAVESLOT_API int32_t saveslot_sync_step(saveslot_sync *sync, saveslot_sync_work 
  * has one. */
 typedef enum saveslot_call_type {
     SAVESLOT_CALL_REFRESH,
+    SAVESLOT_CALL_FETCH, /* slot */
     SAVESLOT_CALL_FLUSH,
     SAVESLOT_CALL_START,            /* slot, name (the template's), permadeath */
     SAVESLOT_CALL_TEMPLATES,        /* saveslot_versions */
@@ -252,6 +265,16 @@ typedef enum saveslot_call_type {
     SAVESLOT_CALL_REGISTER,         /* credentials (username and password); saveslot_account */
     SAVESLOT_CALL_SIGN_OUT
 } saveslot_call_type;
+
+typedef struct saveslot_sync_transfer {
+    char slot[129];
+    bool is_upload;
+    uint64_t done_bytes, total_bytes; /* the total shrinks if only a part has to travel */
+} saveslot_sync_transfer;
+
+/* [frame] The slot's upload, or its download, begun or waiting; with NULL, any slot's. */
+SAVESLOT_API bool saveslot_sync_get_transfer(saveslot_sync *sync, const char *slot,
+                                             saveslot_sync_transfer *transfer);
 
 typedef enum saveslot_event_type {
     SAVESLOT_EVENT_SYNCED,         /* the slot's latest save is stored on the server */

@@ -22,9 +22,9 @@ static const char *const server_layers[] = {
 };
 
 static const char *const client_layers[] = {
-    "client-c/src/rules/",
     "client-c/src/host/",
     "client-c/src/base/",
+    "client-c/src/rules/",
     "client-c/src/core/",
     "client-c/src/fields/",
     "client-c/src/protocol/model/",
@@ -35,7 +35,9 @@ static const char *const client_layers[] = {
     "client-c/src/engine/store/",
     "client-c/src/engine/exchange/",
     "client-c/src/engine/threads/",
+    "client-c/src/engine/calls/",
     "client-c/src/engine/api/",
+    "client-c/src/flat/",
     "client-c/src/flat/",
     "client-c/cli/base/",
     "client-c/cli/remote/",

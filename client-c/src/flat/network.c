@@ -10,6 +10,7 @@ static const struct network_command {
     size_t json_offset; /* of the result's `json`; 0 if the call has no result */
 } commands[] = {
     [SAVESLOT_CALL_REFRESH] = {"refresh", "", 0},
+    [SAVESLOT_CALL_FETCH] = {"fetch", "slot:text", 0},
     [SAVESLOT_CALL_FLUSH] = {"flush", "", 0},
     [SAVESLOT_CALL_START] = {"start", "slot:text template:text permadeath:flag", 0},
     [SAVESLOT_CALL_TEMPLATES] = {"templates", "", offsetof(saveslot_versions, json)},

@@ -290,7 +290,7 @@ TEST(a_store_with_bytes_changed_at_random_never_gives_a_wrong_save)
 }
 
 static const char *const dropped_columns[] = {
-    "ALTER TABLE copies DROP COLUMN made_at",    "ALTER TABLE copies DROP COLUMN device",
+    "ALTER TABLE copies DROP COLUMN made_ms",    "ALTER TABLE copies DROP COLUMN device",
     "ALTER TABLE slots DROP COLUMN recovery",    "ALTER TABLE slots DROP COLUMN current",
     "ALTER TABLE accounts DROP COLUMN username",
 };

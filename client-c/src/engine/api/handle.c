@@ -1,9 +1,10 @@
 /* The public calls that open, close and watch a handle. The game's thread. */
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/calls/calls.h"
+#include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/exchange/session.h"
 #include "client-c/src/engine/store/folder.h"
-#include "client-c/src/engine/store/slots.h"
+#include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/store/view.h"
 #include "client-c/src/engine/threads/link.h"
 #include "client-c/src/engine/threads/queue.h"
@@ -102,13 +103,17 @@ static void stop(saveslot_sync *sync)
     saveslot_task_end(&task);
     saveslot_calls_close(sync);
     saveslot_thread_join(sync->courier);
-    sync->writer = sync->courier = NULL;
+    saveslot_thread_join(sync->small_fetcher);
+    saveslot_thread_join(sync->large_fetcher);
+    sync->writer = sync->courier = sync->small_fetcher = sync->large_fetcher = NULL;
     saveslot_store_close(sync);
 }
 
 static void free_handle(saveslot_sync *sync)
 {
     saveslot_close(sync->client);
+    saveslot_close(sync->fetches.stepper.client);
+    saveslot_fetches_clear(&sync->fetches);
     saveslot_queue_clear(&sync->queue);
     saveslot_events_clear(&sync->events);
     json_decref(sync->view);

@@ -1,17 +1,28 @@
 #include "client-c/src/engine/api/loaded.h"
 
 #include "client-c/src/core/result.h"
-#include "client-c/src/engine/store/line.h"
+#include "client-c/src/engine/store/changes.h"
 #include "common/names.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-saveslot_sync_info saveslot_info_of(struct task *task, const saveslot_version *version,
-                                    const struct copy *copy)
+/* As the server writes a time. */
+static const char *format_time(struct task *task, int64_t wall_ms)
 {
+    return QUERY_VALUE(task, "SELECT strftime('%Y-%m-%dT%H:%M:%fZ', ? / 1000.0, 'unixepoch')",
+                       SQL_INT(wall_ms))
+        .text;
+}
+
+saveslot_sync_info saveslot_info_of(struct task *task, const struct copy *copy)
+{
+    const saveslot_version *version = &copy->version;
     return (saveslot_sync_info){
-        .id = copy ? copy->id : 0,
+        .id = copy->id,
+        .played_at = copy->made_ms && !version->played_at
+                         ? format_time(task, copy->made_ms)
+                         : saveslot_task_text(task, version->played_at),
         .slot = saveslot_task_text(task, version->slot),
         .label = saveslot_task_text(task, version->label),
         .meta = saveslot_task_text(task, version->meta ? version->meta : "{}"),
@@ -19,14 +30,14 @@ saveslot_sync_info saveslot_info_of(struct task *task, const saveslot_version *v
         .device = saveslot_task_text(task, version->device),
         .saved_at = saveslot_task_text(task, version->saved_at),
         .rev = saveslot_task_text(task, version->rev),
-        .refusal = saveslot_task_text(task, copy ? copy->refusal : NULL),
+        .refusal = saveslot_task_text(task, copy->refusal),
         .playtime = saveslot_number_to_double(version->playtime),
         .progress = saveslot_number_to_double(version->progress),
         .size = version->size,
         .format = version->format,
         .permadeath = version->permadeath,
         .deleted = version->deleted,
-        .ancestor = copy && copy->side == SIDE_ANCESTOR,
+        .ancestor = copy->side == SIDE_ANCESTOR,
     };
 }
 
@@ -77,7 +88,7 @@ saveslot_status saveslot_sync_set_file(saveslot_sync_loaded *save, const char *p
 bool saveslot_loaded_read(struct task *task, struct copy *copy, saveslot_sync_loaded *save)
 {
     if (!saveslot_copy_read(task, copy)) {
-        saveslot_line_condemn(task, copy);
+        saveslot_change_discard_damaged(task, copy);
         return false;
     }
     size_t count = copy->version.file_count;
@@ -90,7 +101,7 @@ bool saveslot_loaded_read(struct task *task, struct copy *copy, saveslot_sync_lo
     }
     save->files = files;
     save->file_count = count;
-    save->info = saveslot_info_of(task, &copy->version, copy);
+    save->info = saveslot_info_of(task, copy);
     find_main_file(save);
     return true;
 }
@@ -104,6 +115,8 @@ void saveslot_loaded_upgrade(struct task *task, saveslot_sync_loaded *save)
                            "up to format %" PRId32 ". Update the game.",
                            save->info.slot, save->info.format, options->format);
     }
+    if (options->keep_old_formats)
+        return;
     for (int32_t from = save->info.format; from < options->format && !failed(task); from++) {
         bool is_known = from >= 0 && (size_t)from < options->upgrade_count;
         if (!is_known ||

@@ -1,6 +1,6 @@
 /* The public calls that read slots. The game's thread. */
 #include "client-c/src/engine/api/loaded.h"
-#include "client-c/src/engine/store/edits.h"
+#include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/queue.h"
@@ -11,15 +11,19 @@ enum {
 };
 
 /* Why there is nothing to load. */
-static struct fault explain_absence(saveslot_sync *sync, const struct slot *slot)
+static struct fault explain_absence(struct task *task, const struct slot *slot)
 {
+    saveslot_sync *sync = task->sync;
     saveslot_sync_state state;
     saveslot_sync_get_state(sync, &state);
     struct task verdict = {0};
-    if (saveslot_slot_awaits_save(slot)) {
+    if (saveslot_slot_awaits_save(task, slot)) {
         saveslot_task_fail(&verdict, SAVESLOT_NOT_SYNCED,
                            "The save in slot \"%s\" has not been downloaded yet.", slot->name);
-    } else if (state.refreshed || !sync->client || (slot->current && slot->current->unsent)) {
+    } else if (slot->has_lost_current) {
+        saveslot_task_fail(&verdict, SAVESLOT_DAMAGED, "The save in slot \"%s\" is damaged.",
+                           slot->name);
+    } else if (state.refreshed || !sync->client || (slot->current && slot->current->is_unsent)) {
         saveslot_task_fail(&verdict, SAVESLOT_NO_SAVE, "There is no save in slot \"%s\".",
                            slot->name);
     } else {
@@ -29,6 +33,28 @@ static struct fault explain_absence(saveslot_sync *sync, const struct slot *slot
                            slot->name);
     }
     return verdict.fault;
+}
+
+/* Whether the server is known to have a head that this device has yet to show. */
+static bool is_outdated(const struct slot *slot)
+{
+    if (!slot->news || !slot->head || slot->head->side == SIDE_RIVAL)
+        return false;
+    /* While a change is on its way, the head may be that change, or what it replaces. */
+    if (slot->current && slot->current->is_unsent)
+        return false;
+    return slot->head != slot->current && (is_save(slot->head) || is_save(slot->current)) &&
+           (!has_files(slot->head) ||
+            !saveslot_same_text(rev_of(slot->head), rev_of(slot->current)));
+}
+
+/* What the game has tried to load is fetched first. */
+static void hurry(struct task *task, const struct slot *slot)
+{
+    saveslot_sync_state state;
+    saveslot_sync_get_state(task->sync, &state);
+    if (state.refreshed && saveslot_fetches_ask(task, slot->name) && state.online)
+        saveslot_fetches_plan(task);
 }
 
 enum attempt {
@@ -45,14 +71,18 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
     saveslot_store_begin(task);
     struct slot slot = saveslot_slot_find(task, name);
     struct copy *previous = saveslot_copy_find(task, slot.previous);
-    if (!slot.current || slot.current->version.deleted) {
-        absence = explain_absence(task->sync, &slot);
-        saveslot_slot_set_played(task, name, slot.current ? slot.current->id : 0);
-    } else if (slot.current->manifest || slot.current->unsent) {
+    if (!is_save(slot.current) && !slot.has_lost_current) {
+        absence = explain_absence(task, &slot);
+        bool knows_head = slot.head && saveslot_seen(task, &slot).latest == slot.head->id;
+        saveslot_seen_play(task, name, id_of(slot.current));
+        if (knows_head)
+            saveslot_seen_note(task, &slot);
+    } else if (slot.current && (slot.current->manifest || slot.current->is_unsent)) {
         attempt = saveslot_loaded_read(task, slot.current, save) ? ATTEMPT_DONE : ATTEMPT_AGAIN;
         save->recovery = slot.recovery;
     } else if (!has_asked_server) {
         saveslot_slot_reexamine(task, slot.id);
+        saveslot_fetches_ask(task, name);
         attempt = ATTEMPT_NEEDS_SERVER;
     } else if (has_files(previous) && previous->slot == slot.id) {
         attempt = saveslot_loaded_read(task, previous, save) ? ATTEMPT_DONE : ATTEMPT_AGAIN;
@@ -61,6 +91,9 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
         attempt = ATTEMPT_AGAIN;
     }
     save->info.conflict = saveslot_slot_sides(task, &slot) != NULL;
+    save->info.outdated = is_outdated(&slot);
+    if (save->info.outdated)
+        hurry(task, &slot);
     if (save->files)
         saveslot_seen_note_sides(task, &slot);
     saveslot_store_end(task);
@@ -88,7 +121,7 @@ static void load(struct task *task, const char *slot, saveslot_sync_loaded *save
         if (attempt == ATTEMPT_NEEDS_SERVER) {
             struct limit limit = {.deadline_ms = saveslot_now_ms(task->sync) + REPAIR_TIMEOUT_MS};
             struct task asking = {.sync = task->sync, .limit = &limit};
-            saveslot_courier_await(&asking, true);
+            saveslot_courier_await(&asking, GOAL_SLOT, slot);
             has_asked_server = true;
         }
     }
@@ -107,7 +140,7 @@ saveslot_status saveslot_sync_load(saveslot_sync *sync, const char *slot,
     if (!failed(&task)) {
         saveslot_loaded_upgrade(&task, save);
         saveslot_store_begin(&task);
-        saveslot_slot_set_played(&task, slot, save->info.id);
+        saveslot_seen_play(&task, slot, save->info.id);
         saveslot_store_end(&task);
     }
     return saveslot_task_deliver(&task, out);
@@ -138,11 +171,14 @@ static bool describe_slot(struct task *task, const char *name, saveslot_sync_inf
     struct slot slot = saveslot_slot_find(&step, name);
     saveslot_seen_note(&step, &slot);
     bool in_conflict = saveslot_slot_sides(&step, &slot) != NULL;
-    bool is_listed = !failed(&step) && (in_conflict || saveslot_slot_holds_save(&slot));
+    const struct copy *copy = saveslot_slot_save(&step, &slot);
+    copy = !copy && in_conflict ? slot.current : copy;
+    bool is_listed = copy && !failed(&step);
     if (is_listed) {
-        const struct copy *copy = saveslot_slot_awaits_save(&slot) ? NULL : slot.current;
-        *info = saveslot_info_of(task, copy ? &copy->version : slot.remote, copy);
+        *info = saveslot_info_of(task, copy);
+        info->id = copy == slot.current ? copy->id : 0;
         info->conflict = in_conflict;
+        info->outdated = copy == slot.current && is_outdated(&slot);
     }
     if (!failed(&step))
         step.fault = task->fault;
@@ -184,9 +220,10 @@ saveslot_status saveslot_sync_describe(saveslot_sync *sync, const char *name,
     saveslot_store_begin(&task);
     bool is_empty = !describe_slot(&task, name, info);
     struct slot slot = saveslot_slot_find(&task, name);
+    struct fault absence = explain_absence(&task, &slot);
     saveslot_store_end(&task);
     if (is_empty && !failed(&task))
-        task.fault = explain_absence(sync, &slot);
+        task.fault = absence;
     return saveslot_task_deliver(&task, out);
 }
 
@@ -197,13 +234,13 @@ saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *name,
     saveslot_sync_infos *list = begin_reading(&task, name, sizeof *list);
     saveslot_store_begin(&task);
     struct slot slot = saveslot_slot_find(&task, name);
-    saveslot_edit_note_shown(&task, &slot);
+    saveslot_seen_show_sides(&task, &slot);
     const struct row *row = saveslot_slot_sides(&task, &slot);
     saveslot_sync_info *items =
         row ? saveslot_task_allocate(&task, saveslot_db_count(row) + 1, sizeof *items) : NULL;
     for (const struct copy *copy = slot.current; items && copy;) {
         saveslot_sync_info *info = &items[list->count++];
-        *info = saveslot_info_of(&task, &copy->version, copy);
+        *info = saveslot_info_of(&task, copy);
         info->conflict = true;
         info->mine = copy == slot.current;
         list->items = items;
@@ -212,4 +249,19 @@ saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char *name,
     }
     saveslot_store_end(&task);
     return saveslot_task_deliver(&task, out);
+}
+
+bool saveslot_sync_get_transfer(saveslot_sync *sync, const char *slot,
+                                saveslot_sync_transfer *transfer)
+{
+    saveslot_monitor_enter(sync->shared);
+    const struct fetch *fetch = saveslot_fetches_find(&sync->fetches, slot);
+    bool is_uploading =
+        *sync->upload.slot && (!slot || saveslot_same_text(slot, sync->upload.slot));
+    bool is_downloading = fetch && fetch->transfer.total_bytes > 0;
+    *transfer = is_uploading     ? sync->upload
+                : is_downloading ? fetch->transfer
+                                 : (saveslot_sync_transfer){0};
+    saveslot_monitor_leave(sync->shared);
+    return is_uploading || is_downloading;
 }

@@ -9,6 +9,7 @@ enum {
 
 static const struct call_kind kinds[] = {
     [SAVESLOT_CALL_REFRESH] = {NEEDS_NOTHING, saveslot_call_refresh, NULL},
+    [SAVESLOT_CALL_FETCH] = {NEEDS_NOTHING, saveslot_call_fetch, NULL},
     [SAVESLOT_CALL_FLUSH] = {NEEDS_NOTHING, saveslot_call_flush, NULL},
     [SAVESLOT_CALL_START] = {NEEDS_LINK, saveslot_call_start, NULL},
     [SAVESLOT_CALL_TEMPLATES] = {NEEDS_CLIENT, saveslot_call_templates, NULL},
@@ -39,6 +40,12 @@ static saveslot_status run(saveslot_sync *sync, saveslot_sync_call given, int64_
 saveslot_status saveslot_sync_refresh(saveslot_sync *sync, int timeout_ms)
 {
     return run(sync, (saveslot_sync_call){.type = SAVESLOT_CALL_REFRESH},
+               saveslot_now_ms(sync) + timeout_ms);
+}
+
+saveslot_status saveslot_sync_fetch(saveslot_sync *sync, const char *slot, int timeout_ms)
+{
+    return run(sync, (saveslot_sync_call){.type = SAVESLOT_CALL_FETCH, .slot = slot},
                saveslot_now_ms(sync) + timeout_ms);
 }
 

@@ -81,6 +81,7 @@ saveslot_status saveslot_sync_delete(saveslot_sync *sync, const char *slot)
     begin_edit(&task);
     saveslot_edit_delete(&task, slot);
     end_edit(&task);
+    saveslot_store_shrink(&task);
     return saveslot_task_answer(&task);
 }
 

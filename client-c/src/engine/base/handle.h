@@ -1,9 +1,9 @@
 /*
  * The handle, which these threads share: the game's, the writer that puts queued changes on disk,
- * the courier that syncs, at times with helpers, and one for each call that the game has begun.
- * With `no_threads`, the game's thread does all of it. `store` is locked before `shared`. Nobody
- * holds `shared` across a system call, or either of them across a request, so a frame never waits
- * for the disk, and the disk never waits for the network.
+ * the courier that lists and sends, the fetchers that download, and one for each call that the game
+ * has begun. With `no_threads`, the game's thread does all of it. `store` is locked before
+ * `shared`. Nobody holds `shared` across a system call, or either of them across a request, so a
+ * frame never waits for the disk, and the disk never waits for the network.
  */
 #ifndef SAVESLOT_ENGINE_BASE_HANDLE_H
 #define SAVESLOT_ENGINE_BASE_HANDLE_H
@@ -40,6 +40,11 @@ struct outcome {
 
 struct schedule {
     uint64_t asked, answered; /* the game's requests for a round, and the last that has had one */
+    uint64_t listed;          /* the last of them since which the slots have been listed */
+    uint64_t follow_up;       /* the latest request that a fetch has made */
+    int follow_ups;           /* rounds in a row that were made for those */
+    int slot_waiters; /* calls that wait for one slot, whose list may interrupt a long upload */
+    int64_t next_interruption_ms;
     bool has_work, wants_list;
     int failures;        /* in a row */
     int64_t earliest_ms; /* as the server's Retry-After demands */
@@ -48,13 +53,32 @@ struct schedule {
     struct outcome outcome;
 };
 
+/* See fetchers.h. */
+struct fetcher {
+    saveslot_sync *sync;
+    saveslot_client *client;
+    saveslot_traffic counted;
+    struct fetch *fetch;
+    const struct limit *limit;
+    bool is_one_of_many;
+};
+
+/* See fetches.h. */
+struct fetches {
+    struct fetch *waiting, *active;
+    struct fault fault;     /* the latest since the list */
+    int failures;           /* in a row */
+    int64_t retry_ms;       /* when to list again because of them; or 0 */
+    struct fetcher stepper; /* with `no_threads` */
+};
+
 struct saveslot_sync {
     /* Fixed once open. */
     saveslot_sync_options options;
     struct seal seal;
     bool is_open;
     struct saveslot_file_lock *folder_lock;
-    struct saveslot_thread *writer, *courier;
+    struct saveslot_thread *writer, *courier, *small_fetcher, *large_fetcher;
     struct task memory;
 
     /* The game's thread only. */
@@ -64,7 +88,8 @@ struct saveslot_sync {
     int32_t last_call_id;
 
     /* For whoever has the link: a round, or a call that has borrowed it. */
-    saveslot_client *client; /* NULL with no server */
+    saveslot_client *client;  /* NULL with no server */
+    saveslot_traffic counted; /* how much of its traffic is in `state` */
 
     struct saveslot_monitor *store;
     struct database *database;
@@ -82,6 +107,8 @@ struct saveslot_sync {
     int unstarted_calls; /* with `no_threads`: those that wait for a step */
     struct queue queue;
     struct schedule schedule;
+    struct fetches fetches;
+    saveslot_sync_transfer upload; /* its slot is "" between uploads */
     struct event_list events;
     saveslot_sync_state state; /* its counts leave out the queue */
     json_t *view;

@@ -1,14 +1,33 @@
 /* The calls that bring the store in step with the server. */
 #include "client-c/src/engine/calls/work.h"
+#include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/threads/courier.h"
 
 void saveslot_call_refresh(struct call *call)
 {
-    struct outcome outcome = saveslot_courier_await(&call->task, true);
+    struct outcome outcome = saveslot_courier_await(&call->task, GOAL_IN_STEP, NULL);
     if (!failed(&call->task))
         call->task.fault = outcome.unfetched;
+}
+
+void saveslot_call_fetch(struct call *call)
+{
+    struct task *task = &call->task;
+    const char *name = call->given.slot;
+    saveslot_task_check_name(task, "slot", name);
+    saveslot_store_begin(task);
+    saveslot_fetches_ask(task, name);
+    saveslot_store_end(task);
+    struct outcome outcome = saveslot_courier_await(task, GOAL_SLOT, name);
+
+    saveslot_store_begin(task);
+    saveslot_fetches_demote(task, name, false);
+    bool is_behind = saveslot_slot_find(task, name).news > 0;
+    saveslot_store_end(task);
+    if (is_behind && !failed(task))
+        task->fault = outcome.unfetched;
 }
 
 static bool has_pending(saveslot_sync *sync)
@@ -22,7 +41,7 @@ void saveslot_call_flush(struct call *call)
 {
     struct task *task = &call->task;
     while (!failed(task) && has_pending(task->sync)) {
-        struct outcome outcome = saveslot_courier_await(task, false);
+        struct outcome outcome = saveslot_courier_await(task, GOAL_SENT, NULL);
         if (!failed(task))
             task->fault = outcome.unsent;
         /* A short wait that the server asks for is part of flushing. */
@@ -34,13 +53,14 @@ void saveslot_call_flush(struct call *call)
 }
 
 /* Holding the link. */
-static void sync_now(struct task *task)
+static void sync_now(struct task *task, const char *name)
 {
     struct round round = {.lists = true};
     if (failed(task))
         return;
     saveslot_round_run(task->sync, &round);
     task->fault = round.outcome.interruption;
+    saveslot_pull_slot(task, name);
 }
 
 void saveslot_call_start(struct call *call)
@@ -49,20 +69,20 @@ void saveslot_call_start(struct call *call)
     const char *name = call->given.slot;
     saveslot_task_check_name(task, "slot", name);
     saveslot_task_check_name(task, "template", call->given.name);
-    sync_now(task); /* which sends a deletion that may have emptied the slot */
+    sync_now(task, name); /* which sends a deletion that may have emptied the slot */
 
     saveslot_store_begin(task);
     struct slot slot = saveslot_slot_find(task, name);
-    if (saveslot_slot_holds_save(&slot))
+    if (saveslot_slot_save(task, &slot))
         saveslot_task_fail(task, SAVESLOT_CONFLICT, "Slot \"%s\" holds a save. Delete it first.",
                            name);
-    QUERY(task, "DELETE FROM played WHERE slot = ?", SQL_TEXT(name));
+    QUERY(task, "DELETE FROM seen WHERE slot = ?", SQL_TEXT(name));
     saveslot_store_end(task);
 
     saveslot_write write = {.template_name = call->given.name,
                             .permadeath = call->given.permadeath};
     if (CALL(task, saveslot_write_version, name, &write, NULL))
-        sync_now(task);
+        sync_now(task, name);
     saveslot_store_begin(task);
     slot = saveslot_slot_find(task, name);
     saveslot_seen_note(task, &slot);
@@ -80,7 +100,7 @@ void saveslot_call_restore(struct call *call)
 {
     saveslot_task_check_name(&call->task, "slot", call->given.slot);
     saveslot_task_check_name(&call->task, "version", call->given.version);
-    saveslot_courier_await(&call->task, false);
+    saveslot_courier_await(&call->task, GOAL_SENT, NULL);
     saveslot_call_with_client(call, write_restore);
     saveslot_call_refresh(call);
 }

@@ -42,7 +42,7 @@ struct call_kind {
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
 void saveslot_call_with_client(struct call *call, call_function *request);
 
-call_function saveslot_call_refresh, saveslot_call_flush, saveslot_call_start,
+call_function saveslot_call_refresh, saveslot_call_fetch, saveslot_call_flush, saveslot_call_start,
     saveslot_call_restore;
 call_function saveslot_call_templates, saveslot_call_history, saveslot_call_achievements,
     saveslot_call_leaderboard, saveslot_call_profile, saveslot_call_set_display_name,

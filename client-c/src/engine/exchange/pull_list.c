@@ -1,32 +1,56 @@
-/* Fetches the server's list of slots, and looks into each one that has changed on either side. */
+/* Fetches the server's list of slots, and queues each one that has changed on either side. */
+#include "client-c/src/engine/exchange/fetches.h"
+#include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/exchange/round.h"
-#include "client-c/src/engine/store/store.h"
+#include "client-c/src/engine/store/slots.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 /* A slot in conflict is always looked into, since its sides can change while its row does not. */
-static void record_row(struct task *task, const saveslot_version *head)
+static void record_row(struct task *task, const saveslot_version *row)
 {
-    QUERY(task, "INSERT INTO listed VALUES (?)", SQL_TEXT(head->slot));
-    QUERY(task,
-          "INSERT INTO slots (account, name, remote) VALUES (account(), ?1, ?2)"
-          "  ON CONFLICT (account, name) DO UPDATE SET remote = ?2, examined = 0"
-          "  WHERE remote IS NOT ?2 OR ?3",
-          SQL_TEXT(head->slot), SQL_TEXT(head->json), SQL_INT(head->conflicts > 0));
+    struct task step = saveslot_task_begin_step(task);
+    if (row->conflicts > 0 ||
+        !QUERY(&step,
+               "SELECT 1 FROM slots s JOIN copies c ON c.id = head WHERE account = account()"
+               "  AND name = ? AND rev = ? AND template_rev IS ? AND playthrough IS ?"
+               "  AND NOT conflicts",
+               SQL_TEXT(row->slot), SQL_TEXT(row->rev), SQL_TEXT(row->template_rev),
+               SQL_TEXT(row->playthrough))) {
+        struct slot slot = saveslot_slot_find(&step, row->slot);
+        saveslot_slot_set_head(&step, &slot, saveslot_slot_copy_of(&step, &slot, row),
+                               row->conflicts);
+        if (row->deleted && row->permadeath)
+            saveslot_slot_note_death(&step, &slot, row->playthrough);
+    }
+    saveslot_task_end_step(&step, task);
 }
 
-static void record_list(struct task *task, const saveslot_versions *list)
+static int compare_names(const void *one, const void *other)
 {
-    saveslot_store_begin(task);
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static void record_absent(struct task *task, const saveslot_versions *list)
+{
+    const char **names = saveslot_task_allocate(task, list->count, sizeof *names);
+    if (!names)
+        return;
     for (size_t i = 0; i < list->count; i++)
-        record_row(task, &list->items[i]);
-    QUERY(task, "UPDATE slots SET remote = NULL, examined = 0"
-                "  WHERE account = account() AND remote NOT NULL AND name NOT IN listed");
-    QUERY(task, "DELETE FROM listed");
-    QUERY(task, "UPDATE accounts SET list_tag = ? WHERE id = account()", SQL_TEXT(list->etag));
-    saveslot_store_end(task);
+        names[i] = list->items[i].slot;
+    qsort((void *)names, list->count, sizeof *names, compare_names);
+    const struct row *row =
+        QUERY(task, "SELECT id, name FROM slots WHERE account = account() AND head");
+    for (; row; row = row->next) {
+        const char *name = row->at[1].text;
+        if (name &&
+            !bsearch((void *)&name, (void *)names, list->count, sizeof *names, compare_names))
+            saveslot_slot_set_head(task, &(struct slot){.id = row->at[0].integer}, NULL, 0);
+    }
 }
 
-/* Returns the tag of the player's progress, if the server sent one. */
-static const char *fetch_list(struct task *task)
+static void fetch_list(struct task *task)
 {
     saveslot_store_begin(task);
     const char *tag = QUERY_VALUE(task, "SELECT list_tag FROM accounts WHERE id = account()").text;
@@ -34,59 +58,44 @@ static const char *fetch_list(struct task *task)
 
     saveslot_versions *list;
     if (CALL(task, saveslot_list_slots, true, tag, &list)) {
-        record_list(task, list);
+        saveslot_store_begin(task);
+        for (size_t i = 0; i < list->count; i++)
+            record_row(task, &list->items[i]);
+        record_absent(task, list);
+        QUERY(task, "UPDATE accounts SET list_tag = ? WHERE id = account()", SQL_TEXT(list->etag));
+        saveslot_store_end(task);
         saveslot_free(list);
     } else if (task->fault.status == SAVESLOT_UNCHANGED) {
         saveslot_task_recover(task);
     }
-    return saveslot_task_text(task, saveslot_progress_tag(task->sync->client));
-}
-
-/*
- * The server has just answered, so a broken transfer may be this slot's own trouble. It ends the
- * downloads but not the round, and the slot goes last next time.
- */
-static bool give_up_on_downloads(struct task *task, struct round *round, const char *name)
-{
-    if (task->fault.status != SAVESLOT_OFFLINE && task->fault.status != SAVESLOT_BAD_REPLY)
-        return false;
-    round->outcome.unfetched = saveslot_task_recover(task);
-    saveslot_store_begin(task);
-    QUERY(task, "REPLACE INTO troubled VALUES (?)", SQL_TEXT(name));
-    saveslot_store_end(task);
-    return true;
 }
 
 void saveslot_pull_list(struct task *task, struct round *round)
 {
     saveslot_sync *sync = task->sync;
-    const char *progress_tag = fetch_list(task);
+    fetch_list(task);
+    const char *progress_tag = saveslot_task_text(task, saveslot_progress_tag(sync->client));
     if (failed(task))
         return;
     round->has_sent = round->needs_list = false;
     round->has_listed = true;
     round->outcome.unfetched = (struct fault){0};
+
+    saveslot_monitor_enter(sync->shared);
+    sync->fetches.fault = (struct fault){0};
+    saveslot_monitor_leave(sync->shared);
+    saveslot_store_begin(task);
+    saveslot_fetches_plan(task);
+    saveslot_store_end(task);
+    if (failed(task))
+        return;
     saveslot_monitor_enter(sync->shared);
     sync->state.refreshed = true;
+    if (sync->schedule.listed < round->asked)
+        sync->schedule.listed = round->asked;
     saveslot_monitor_leave(sync->shared);
+    saveslot_monitor_wake_all(sync->shared);
 
-    saveslot_pull_crew(task, round);
-
-    /* The newest first: it is the one that a player who has changed devices is waiting for. */
-    saveslot_store_begin(task);
-    const struct row *row =
-        QUERY(task, "SELECT name FROM slots s WHERE account = account() AND NOT examined"
-                    "  ORDER BY (SELECT rowid FROM troubled WHERE name = s.name),"
-                    "    iif(json_valid(remote), json_extract(remote, '$.saved_at'), NULL) DESC");
-    saveslot_store_end(task);
-    for (; row && !failed(task); row = row->next) {
-        struct task step = saveslot_task_begin_step(task);
-        saveslot_pull_slot(&step, round, row->at[0].text);
-        saveslot_task_end_step(&step, task);
-        if (give_up_on_downloads(task, round, row->at[0].text))
-            return;
-        saveslot_round_set_aside(task, &round->outcome.unfetched);
-    }
-    saveslot_pull_progress(task, progress_tag);
+    saveslot_progress_pull(task, round, progress_tag);
     saveslot_round_set_aside(task, &round->outcome.unfetched);
 }

@@ -1,60 +1,64 @@
-/* Sends unsent copies, one at a time, and records what the server made of each. */
-#include "client-c/src/engine/base/events.h"
-#include "client-c/src/engine/exchange/round.h"
-#include "client-c/src/engine/store/edits.h"
+/* Sends the unsent copies, one at a time: the small before the large, and each slot's in order. */
+#include "client-c/src/engine/exchange/answers.h"
+#include "client-c/src/engine/store/changes.h"
 #include "client-c/src/engine/store/keys.h"
-#include "client-c/src/engine/store/line.h"
+#include "client-c/src/rules/decide.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-/* A copy that has failed this often goes behind the others, in case the fault is its own. */
 enum {
+    /* A copy that has failed this often goes behind the others, in case the fault is its own. */
     ATTEMPTS_IN_TURN = 4
 };
 
-/* What the server answered. A deletion has only `rev`, which may be NULL. */
-struct receipt {
-    const char *rev;
-    const saveslot_version *version;
+/* All that the store has to say of a copy before it is sent. */
+struct request {
+    struct copy *copy;
+    const char *key, *base;
+    const char **resolves;
+    size_t resolve_count;
+    saveslot_policy policy;
+    const saveslot_upload *uploads;
 };
 
-/* The first in line that this round has not given up on. `skipped` is a list of ",ID,". */
-static struct copy *next_copy(struct task *task, const struct round *round, const char *skipped)
-{
-    struct value id = QUERY_VALUE(
-        task,
-        "SELECT c.id FROM copies c CROSS JOIN slots s ON s.id = c.slot"
-        "  WHERE c.unsent AND account = account() AND parent IS NULL"
-        "    AND (? OR refusal IS NULL OR key NOT NULL) AND NOT instr(?, ',' || c.id || ',')"
-        "  ORDER BY attempts / ?, key IS NULL, c.id LIMIT 1",
-        SQL_INT(round->retries_refused), SQL_TEXT(skipped), SQL_INT(ATTEMPTS_IN_TURN));
-    return saveslot_copy_find(task, id.integer);
-}
+/* The copies that this round has given up on. */
+struct passed {
+    const struct passed *next;
+    int64_t id;
+};
 
-/*
- * The server remembers only a stream's latest key. A copy that others have passed takes a new one:
- * if it had been stored after all, the server finds that it holds the same already.
- */
-static void freeze(struct task *task, struct copy *copy)
+static struct copy *next_copy(struct task *task, const struct round *round,
+                              const struct passed *passed, int64_t passed_count)
 {
-    if (!copy->key || !saveslot_same_text(copy->key, saveslot_keys_latest(task, "saves")))
-        copy->key = saveslot_keys_next(task, "saves");
-    QUERY(task, "UPDATE copies SET key = ?, attempts = attempts + 1 WHERE id = ?",
-          SQL_TEXT(copy->key), SQL_INT(copy->id));
+    const struct row *row = QUERY(
+        task,
+        "SELECT c.id FROM changes x CROSS JOIN copies c ON c.id = x.copy"
+        "  CROSS JOIN slots s ON s.id = c.slot"
+        "  WHERE account = account() AND (?1 OR refusal IS NULL OR key NOT NULL) AND NOT EXISTS ("
+        "    SELECT 1 FROM copies e CROSS JOIN changes y ON y.copy = e.id"
+        "    WHERE e.slot = c.slot AND e.id < c.id AND (y.refusal IS NULL OR y.key NOT NULL))"
+        "  ORDER BY attempts / ?2, size > ?3, key IS NULL, c.id LIMIT ?4",
+        SQL_INT(round->retries_refused), SQL_INT(ATTEMPTS_IN_TURN), SQL_INT(SMALL_SAVE_BYTES),
+        SQL_INT(passed_count + 1));
+    for (; row; row = row->next) {
+        const struct passed *same = passed;
+        while (same && same->id != row->at[0].integer)
+            same = same->next;
+        if (!same)
+            return saveslot_copy_find(task, row->at[0].integer);
+    }
+    return NULL;
 }
 
 /* Each file, beside what it held in the newest save that the server has. */
-static saveslot_upload *describe_files(struct task *task, const struct copy *copy)
+static saveslot_upload *describe_files(struct task *task, const struct slot *slot,
+                                       const struct copy *copy, bool sends_shared_files)
 {
-    struct copy *stored = saveslot_copy_find(task, saveslot_slot_newest_stored(task, copy->slot));
-    saveslot_copy_list(task, stored);
+    const struct copy *stored = saveslot_slot_delta_base(task, slot);
     saveslot_upload *uploads =
         saveslot_task_allocate(task, copy->version.file_count, sizeof *uploads);
     for (size_t i = 0; uploads && i < copy->version.file_count; i++) {
         const saveslot_file *file = &copy->version.files[i];
         uploads[i].path = file->path;
-        uploads[i].shared = file->shared && !(copy->caution & CAUTION_NO_LINKS);
+        uploads[i].shared = file->shared && !sends_shared_files;
         if (uploads[i].shared)
             continue;
         uploads[i].content = (saveslot_content){
@@ -64,257 +68,210 @@ static saveslot_upload *describe_files(struct task *task, const struct copy *cop
     return uploads;
 }
 
-/* With the sides that it settles goes its own line, whose tip is known only now. */
-static const char *const *list_resolved(struct task *task, const struct copy *copy, size_t *count)
+static struct sending observe(struct task *task, const struct slot *slot, const struct copy *copy,
+                              const struct row *sides)
 {
-    *count = 0;
-    if (!copy->resolves)
-        return NULL;
-    char *text = saveslot_task_text(task, copy->resolves);
-    const char **revs = saveslot_task_allocate(task, strlen(copy->resolves) + 1, sizeof *revs);
-    if (!revs)
-        return NULL;
-    for (char *end; (end = strchr(text, ' ')) != NULL; text = end + 1) {
-        *end = '\0';
-        if (*text != '#')
-            revs[(*count)++] = text;
+    size_t count = saveslot_db_count(sides);
+    const char **revs = saveslot_task_allocate(task, count, sizeof *revs);
+    for (size_t i = 0; revs && sides; sides = sides->next)
+        revs[i++] = sides->at[0].text;
+    const struct row *given_up =
+        QUERY(task,
+              "SELECT 1 FROM copies c JOIN changes ON copy = c.id LEFT JOIN copies p"
+              "  ON p.id = c.parent WHERE c.slot = ? AND c.id > ? AND (c.deleted"
+              "  OR c.playthrough <> p.playthrough OR c.id IN (SELECT choice FROM settled))",
+              SQL_INT(slot->id), SQL_INT(copy->id));
+    const struct copy *parent = saveslot_copy_find(task, copy->parent);
+    return (struct sending){.change = saveslot_change_describe(task, copy),
+                            .parent_was_head = parent && parent->was_head,
+                            .is_given_up = given_up != NULL,
+                            .settled = revs,
+                            .settled_count = revs ? count : 0,
+                            .head = rev_of(slot->head)};
+}
+
+/*
+ * The server remembers only the latest key of a series. A copy that others have passed takes a new
+ * one: if it had been stored after all, the server finds that it holds the same already.
+ */
+static const char *key_for(struct task *task, const struct copy *copy, const char *key)
+{
+    const char *series = saveslot_key_series(copy);
+    return key && saveslot_same_text(key, saveslot_keys_latest(task, series))
+               ? key
+               : saveslot_keys_next(task, series);
+}
+
+/* Works out the request, and fixes it in the store, since from now on it may have been applied. */
+static struct request freeze(struct task *task, struct copy *copy)
+{
+    struct value id = SQL_INT(copy->id);
+    struct slot slot = saveslot_slot_find(task, copy->version.slot);
+    const struct row *sides = QUERY(task,
+                                    "SELECT rev, deleted FROM settled s JOIN copies ON id = s.side"
+                                    "  WHERE choice = ? AND rev NOT NULL ORDER BY id",
+                                    id);
+    struct sending sending = observe(task, &slot, copy, sides);
+    const struct row *row =
+        QUERY(task,
+              "UPDATE changes SET attempts = attempts + 1,"
+              "  base = iif(key IS NULL, ?1, base), policy = iif(key NOT NULL"
+              "    AND policy NOT NULL, policy, iif(keeps_both, ?2, ?3))"
+              "  WHERE copy = ?4 RETURNING key, base, policy, sends_shared_files",
+              SQL_TEXT(saveslot_base_for(&sending)), SQL_INT(SAVESLOT_KEEP_BOTH),
+              SQL_INT(saveslot_policy_for(&sending, task->sync->options.on_conflict)), id);
+    struct request request = {.copy = copy};
+    request.resolves = saveslot_task_allocate(task, sending.settled_count, sizeof(char *));
+    if (!row || !request.resolves)
+        return request;
+    request.key = key_for(task, copy, row->at[0].text);
+    request.base = row->at[1].text;
+    request.policy = (saveslot_policy)row->at[2].integer;
+    request.uploads = describe_files(task, &slot, copy, row->at[3].integer);
+    for (; sides; sides = sides->next) {
+        if (!sides->at[1].integer)
+            request.resolves[request.resolve_count++] = sides->at[0].text;
     }
-    if (copy->base)
-        revs[(*count)++] = copy->base;
-    return revs;
+    QUERY(task, "UPDATE changes SET key = ? WHERE copy = ?", SQL_TEXT(request.key), id);
+    return request;
 }
 
-/* A policy decides only for a save that carries on from what was once the head. */
-static saveslot_policy policy_for(struct task *task, const struct copy *copy)
+static const saveslot_version *send_save(struct task *task, const struct request *request)
 {
-    saveslot_policy policy = task->sync->options.on_conflict;
-    bool may_decide = policy != SAVESLOT_REJECT && !(copy->caution & CAUTION_NO_POLICY) &&
-                      QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND rev = ? AND was_head",
-                            SQL_INT(copy->slot), SQL_TEXT(copy->base));
-    return may_decide ? policy : SAVESLOT_KEEP_BOTH;
-}
-
-/* What the store has to say of a copy before it is sent. */
-struct dispatch {
-    const saveslot_upload *uploads;
-    saveslot_policy policy;
-};
-
-static struct receipt send_save(struct task *task, const struct copy *copy,
-                                struct dispatch dispatch)
-{
+    const struct copy *copy = request->copy;
     const saveslot_version *version = &copy->version;
-    saveslot_write write = {.files = dispatch.uploads,
+    saveslot_write write = {.files = request->uploads,
                             .file_count = version->file_count,
-                            .base = copy->onto ? copy->onto : copy->base,
-                            .on_conflict = dispatch.policy,
+                            .base = request->base,
+                            .on_conflict = request->policy,
+                            .resolves = request->resolves,
+                            .resolve_count = request->resolve_count,
+                            .playthrough = known_playthrough(copy),
                             .label = version->label,
                             .build = version->build,
+                            .played_at = version->played_at,
                             .meta = version->meta,
                             .format = version->format,
                             .playtime = version->playtime,
                             .progress = version->progress,
                             .permadeath = version->permadeath,
-                            .allow_downgrade = copy->resolves != NULL,
-                            .idempotency_key = copy->key};
-    write.resolves = list_resolved(task, copy, &write.resolve_count);
-    saveslot_version *stored;
-    if (!CALL(task, saveslot_write_version, version->slot, &write, &stored) ||
-        !saveslot_task_adopt(task, stored))
-        return (struct receipt){0};
-    return (struct receipt){stored->rev, stored};
-}
-
-/* A run that died as a side of a conflict loses to the head, which stays as it is. */
-static void concede(struct task *task, const struct copy *death)
-{
-    const saveslot_version *head = saveslot_last_problem(task->sync->client)->head;
-    if (!head || !saveslot_task_forgive(task, "stale_base"))
-        return;
-    if (head->deleted) {
-        saveslot_deletion again = {.base = saveslot_task_text(task, head->rev),
-                                   .resolves = &death->base,
-                                   .resolve_count = 1};
-        (void)CALL(task, saveslot_delete, death->version.slot, &again, NULL);
-    } else {
-        saveslot_write again = {
-            .from_version = "head", .base = "head", .resolves = &death->base, .resolve_count = 1};
-        (void)CALL(task, saveslot_write_version, death->version.slot, &again, NULL);
+                            .allow_downgrade = copy->settles,
+                            .idempotency_key = request->key};
+    if (copy->made_ms && !version->played_at) {
+        int64_t age_ms = saveslot_host_wall_ms(&task->sync->options.host) - copy->made_ms;
+        write.age_ms = saveslot_number_from_integer(age_ms > 0 ? age_ms : 0);
     }
+    saveslot_version *stored;
+    return CALL(task, saveslot_write_version, version->slot, &write, &stored)
+               ? saveslot_task_adopt(task, stored)
+               : NULL;
 }
 
-static struct receipt send_deletion(struct task *task, const struct copy *copy)
+/*
+ * For a run from store 1, the server gives the id if the run is still in sight. Otherwise there is
+ * none, and a plain deletion of one of its revs is its death if the slot's head is of that run.
+ */
+static const char *name_run(struct task *task, const struct request *request)
 {
-    saveslot_deletion deletion = {.base = copy->onto ? copy->onto : copy->base,
-                                  .idempotency_key = copy->key};
-    deletion.resolves = list_resolved(task, copy, &deletion.resolve_count);
+    saveslot_version *last;
+    if (known_playthrough(request->copy) || !request->base)
+        return known_playthrough(request->copy);
+    if (CALL(task, saveslot_get_version, request->copy->version.slot, request->base, &last))
+        return saveslot_task_adopt(task, last) ? last->playthrough : NULL;
+    if (saveslot_standing(NULL, task->fault.code) != STANDING_UNASKED)
+        saveslot_task_recover(task);
+    return NULL;
+}
+
+/* Gives a version with no rev if the slot's head is not a tombstone afterwards. */
+static const saveslot_version *send_deletion(struct task *task, const struct request *request)
+{
+    const struct copy *copy = request->copy;
+    bool is_death = copy->version.permadeath && !copy->settles;
+    saveslot_deletion deletion = {.base = request->base,
+                                  .resolves = request->resolves,
+                                  .resolve_count = request->resolve_count,
+                                  .ends = is_death ? name_run(task, request) : SAVESLOT_ENDS_NONE,
+                                  .idempotency_key = request->key};
+    saveslot_version *stored = saveslot_task_allocate(task, 1, sizeof *stored);
     saveslot_tombstone *tombstone;
-    /* With no base, what it deletes never reached the server. */
-    if (deletion.base && CALL(task, saveslot_delete, copy->version.slot, &deletion, &tombstone) &&
+    /* With no base, what it deletes never reached the server. A copy of the store may send a run.
+     */
+    if (stored && (deletion.base || (is_death && deletion.ends)) &&
+        CALL(task, saveslot_delete, copy->version.slot, &deletion, &tombstone) &&
         saveslot_task_adopt(task, tombstone))
-        return (struct receipt){.rev = tombstone->rev};
-    if (copy->version.permadeath && copy->base && failed(task))
-        concede(task, copy);
+        *stored =
+            (saveslot_version){.rev = tombstone->rev, .parent = deletion.base, .deleted = true};
     if (!saveslot_task_forgive(task, "slot_not_found"))
         saveslot_task_forgive(task, "slot_purged");
-    return (struct receipt){0};
+    return stored;
 }
 
-static void record_receipt(struct task *task, struct round *round, const struct copy *copy,
-                           struct receipt receipt)
+static void show_upload(saveslot_sync *sync, const struct copy *copy)
 {
-    const saveslot_version *stored = receipt.version;
-    bool is_head = !stored || !stored->head;
-    /* A link may have resolved to newer bytes than ours; then the next list brings them. */
-    bool links_agree =
-        stored && saveslot_same_text(saveslot_copy_manifest(task, stored), copy->manifest);
-    QUERY(task, "UPDATE copies SET side = 0 WHERE slot = ? AND rev = ? AND NOT ?",
-          SQL_INT(copy->slot), SQL_TEXT(receipt.rev), SQL_INT(copy->side != SIDE_NONE));
-    QUERY(task,
-          "UPDATE copies SET unsent = 0, key = NULL, refusal = NULL, attempts = 0,"
-          "  base = coalesce(onto, base), onto = NULL, resolves = NULL, rev = ?, was_head = ?,"
-          "  saved_at = ?, template_rev = ? WHERE id = ?",
-          SQL_TEXT(receipt.rev), SQL_INT(is_head), SQL_TEXT(stored ? stored->saved_at : NULL),
-          SQL_TEXT(links_agree ? stored->template_rev : NULL), SQL_INT(copy->id));
-    saveslot_line_note_stored(task, copy, receipt.rev, is_head);
-    saveslot_slot_reexamine(task, copy->slot);
-    if (copy->version.deleted) {
-        QUERY(task, "UPDATE slots SET remote = NULL WHERE id = ?", SQL_INT(copy->slot));
-        QUERY(task, "UPDATE accounts SET list_tag = NULL WHERE id = account()");
-        round->needs_list |= copy->base && !receipt.rev; /* the slot may hold another game */
-        round->retries_refused = true;                   /* it may have made room */
+    saveslot_monitor_enter(sync->shared);
+    sync->upload = (saveslot_sync_transfer){.is_upload = true};
+    if (is_save(copy)) {
+        PUT_TEXT(sync->upload.slot, copy->version.slot);
+        sync->upload.total_bytes = copy->version.size;
     }
-    round->needs_list |= !is_head || copy->resolves || copy->side || (stored && !links_agree);
-
-    struct slot slot = saveslot_slot_find(task, copy->version.slot);
-    saveslot_slot_prune(task, &slot);
-    if (slot.current && slot.current->id == copy->id)
-        saveslot_events_stage(task, SAVESLOT_EVENT_SYNCED, slot.name, NULL);
+    saveslot_monitor_leave(sync->shared);
 }
 
-/* Takes out of a refused copy what the server could not use. Returns whether there was any. */
-static bool amend(struct task *task, const struct copy *copy, const char *code)
+/* A server that has gone back to before a run's death would take its saves. */
+static bool is_of_dead_run(struct task *task, const struct copy *copy)
 {
-    unsigned caution = copy->caution;
-    const char *resolves = copy->resolves;
-    bool is_key_spent = strcmp(code, "stale_key") == 0 || strcmp(code, "key_reused") == 0;
-    if (is_key_spent)
-        saveslot_keys_restart(task, "saves");
-    else if (strcmp(code, "invalid_link") == 0)
-        caution |= CAUTION_NO_LINKS;
-    else if (strcmp(code, "format_downgrade") == 0)
-        caution |= CAUTION_NO_POLICY;
-    else if (strcmp(code, "version_not_found") == 0)
-        resolves = NULL;
-    QUERY(task,
-          "UPDATE copies SET key = NULL, attempts = 0, caution = ?, resolves = ? WHERE id = ?",
-          SQL_INT(caution), SQL_TEXT(resolves), SQL_INT(copy->id));
-    return is_key_spent || caution != copy->caution || resolves != copy->resolves;
-}
-
-/* The copy leaves the line, and the slot goes back to following the server. */
-static void withdraw(struct task *task, struct round *round, const struct copy *copy)
-{
-    saveslot_line_drop(task, copy);
-    struct slot slot = saveslot_slot_find(task, copy->version.slot);
-    if (slot.current && slot.current->id == copy->id) {
-        saveslot_copy_strip(task, copy->id);
-        slot.current = NULL;
-        slot.previous = 0;
-        saveslot_slot_set_current(task, &slot, NULL);
-    }
-    saveslot_slot_prune(task, &slot);
-    round->needs_list = true;
-}
-
-static void rescue(struct task *task, const struct copy *copy, struct fault *refusal)
-{
-    const char *name = saveslot_edit_rescue(task, copy);
-    PUT_TEXT(refusal->detail,
-             saveslot_task_format(task,
-                                  "Slot \"%s\" can no longer take this save, so it is now \"%s\".",
-                                  copy->version.slot, name));
-    /* The game's next save there starts a line of its own. */
-    if (saveslot_slot_played(task, copy->version.slot) == copy->id)
-        saveslot_slot_set_played(task, copy->version.slot, 0);
-}
-
-/* Returns whether the copy stays in line, unsent. */
-static bool record_refusal(struct task *task, struct round *round, const struct copy *copy,
-                           struct fault *refusal)
-{
-    if (saveslot_round_is_refusal(refusal) && amend(task, copy, refusal->code))
-        return false;
-    bool is_purged = strcmp(refusal->code, "slot_purged") == 0;
-    bool is_barred = is_purged || strcmp(refusal->code, "permadeath_fixed") == 0;
-    bool stays = !saveslot_round_is_refusal(refusal) || !(is_barred || copy->version.deleted);
-
-    if (saveslot_round_is_refusal(refusal) && !copy->version.deleted &&
-        saveslot_line_is_continued(task, copy)) {
-        saveslot_line_drop(task, copy); /* a later save may fare better */
-        return false;
-    }
-    if (stays) {
-        QUERY(task, "UPDATE copies SET refusal = ? WHERE id = ?", SQL_TEXT(refusal->detail),
-              SQL_INT(copy->id));
-    } else {
-        if (is_barred && !(is_purged && copy->version.permadeath))
-            rescue(task, copy, refusal);
-        withdraw(task, round, copy);
-    }
-    if (!saveslot_same_text(copy->refusal, refusal->detail))
-        saveslot_events_stage(task, SAVESLOT_EVENT_REFUSED, copy->version.slot, refusal);
-    return stays;
+    return saveslot_slot_is_dead(task, &(struct slot){.id = copy->slot}, &copy->version) &&
+           (!saveslot_change_awaits_death(task, copy->slot, &copy->version) ||
+            !saveslot_change_is_followed(task, copy));
 }
 
 /* Returns whether this round should pass over the copy from now on. */
-static bool send_copy(struct task *task, struct round *round, const struct copy *copy,
-                      struct dispatch dispatch)
+static bool send_copy(struct task *task, struct round *round, int64_t id)
 {
-    struct receipt receipt =
-        copy->version.deleted ? send_deletion(task, copy) : send_save(task, copy, dispatch);
-    round->has_sent = true;
-    struct fault fault = {0};
-    bool is_setback = saveslot_round_set_aside(task, &fault);
-    if (!is_setback)
-        fault = saveslot_task_recover(task);
-
+    struct request request = {0};
     saveslot_store_begin(task);
-    QUERY(task, "UPDATE store SET upload_bookmark = ?1 WHERE upload_bookmark IS NOT ?1",
-          SQL_TEXT(saveslot_upload_bookmark(task->sync->client)));
-    if (fault.status == SAVESLOT_OK)
-        record_receipt(task, round, copy, receipt);
-    bool stays = is_setback && record_refusal(task, round, copy, &fault);
+    struct copy *copy = saveslot_copy_find(task, id);
+    if (!copy || !copy->is_unsent) {
+        /* The game has just superseded it. */
+    } else if (is_save(copy) && !saveslot_copy_read(task, copy)) {
+        saveslot_change_discard_damaged(task, copy);
+    } else if (is_of_dead_run(task, copy)) {
+        saveslot_answer_drop_dead(task, round, copy);
+    } else {
+        request = freeze(task, copy);
+    }
     saveslot_store_end(task);
-    if (stays)
-        round->outcome.unsent = fault;
-    if (!is_setback && !failed(task))
-        task->fault = fault;
-    return stays;
+    if (!request.copy || failed(task))
+        return false;
+
+    show_upload(task->sync, copy);
+    const saveslot_version *stored =
+        is_save(copy) ? send_save(task, &request) : send_deletion(task, &request);
+    show_upload(task->sync, NULL);
+    return saveslot_answer_record(task, round, copy, stored);
 }
 
 void saveslot_push_saves(struct task *task, struct round *round)
 {
-    const char *skipped = ",";
+    const struct passed *passed = NULL;
+    int64_t passed_count = 0;
     for (bool more = true; more && !failed(task);) {
         struct task step = saveslot_task_begin_step(task);
         saveslot_store_begin(&step);
-        struct copy *copy = next_copy(&step, round, skipped);
-        bool is_sound = copy && (copy->version.deleted || saveslot_copy_read(&step, copy));
-        struct dispatch dispatch = {0};
-        if (is_sound) {
-            dispatch = (struct dispatch){describe_files(&step, copy), policy_for(&step, copy)};
-            freeze(&step, copy);
-        } else if (copy) {
-            saveslot_line_condemn(&step, copy);
-        }
+        const struct copy *copy = next_copy(&step, round, passed, passed_count);
         saveslot_store_end(&step);
-
-        more = copy != NULL;
-        int64_t id = copy ? copy->id : 0;
-        bool stays = is_sound && !failed(&step) && send_copy(&step, round, copy, dispatch);
+        int64_t id = id_of(copy);
+        more = id != 0;
+        bool stays = more && (saveslot_answer_still_holds(&step, round, copy) ||
+                              send_copy(&step, round, id));
         saveslot_task_end_step(&step, task);
-        if (stays)
-            skipped = saveslot_task_format(task, "%s%" PRId64 ",", skipped, id);
+
+        struct passed *item = stays ? saveslot_task_allocate(task, 1, sizeof *item) : NULL;
+        if (item) {
+            *item = (struct passed){passed, id};
+            passed = item;
+            passed_count++;
+        }
     }
 }

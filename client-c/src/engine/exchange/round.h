@@ -1,21 +1,28 @@
 /*
- * One round of syncing, and its parts. Whoever holds the link, or a hand of its crew, outside a
- * transaction. A failure that would meet any request fails the task; one that concerns one slot is
- * set aside in the outcome, and the rest goes on.
+ * One round of syncing, and its parts: it lists the slots, and sends what waits. It leaves the
+ * downloads to the queue of fetches. Whoever holds the link, outside a transaction. A failure that
+ * would meet any request fails the task; one that concerns one slot is set aside in the outcome,
+ * and the rest goes on.
  */
 #ifndef SAVESLOT_ENGINE_EXCHANGE_ROUND_H
 #define SAVESLOT_ENGINE_EXCHANGE_ROUND_H
 
 #include "client-c/src/engine/base/handle.h"
 
+enum {
+    SMALL_SAVE_BYTES = 256 << 10 /* up to here, a transfer is mostly its round trips */
+};
+
 struct round {
-    bool probes;          /* the server may be out of reach: ask before freezing anything */
-    bool lists;           /* fetch what has changed elsewhere */
+    uint64_t asked; /* the latest of the game's requests that it answers */
+    bool probes;    /* the server may be out of reach: ask before freezing anything */
+    bool lists;     /* ask what has changed elsewhere */
+    bool only_lists;
     bool retries_refused; /* also send what the server has refused before */
 
     bool has_sent;      /* since the latest list */
     bool needs_list;    /* a reply told of something that only the list can explain */
-    bool needs_sending; /* the server has lost a save */
+    bool needs_sending; /* something was left for another pass */
     bool has_listed;
     struct outcome outcome;
 };
@@ -30,8 +37,6 @@ bool saveslot_round_is_refusal(const struct fault *fault);
 void saveslot_push_saves(struct task *task, struct round *round);
 void saveslot_push_progress(struct task *task, struct round *round);
 void saveslot_pull_list(struct task *task, struct round *round);
-void saveslot_pull_crew(struct task *task, struct round *round);
-void saveslot_pull_slot(struct task *task, struct round *round, const char *name);
 void saveslot_pull_progress(struct task *task, const char *tag);
 
 #endif

@@ -1,6 +1,7 @@
 #include "client-c/src/engine/exchange/session.h"
 
 #include "client-c/src/engine/store/backup.h"
+#include "client-c/src/engine/store/ownership.h"
 #include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/store/view.h"
 
@@ -84,14 +85,7 @@ bool saveslot_session_forgive(struct task *task)
 static void absorb(struct task *task, int64_t account, int64_t older)
 {
     struct value ours = SQL_INT(account), theirs = SQL_INT(older);
-    QUERY(task,
-          "UPDATE copies SET was_head = 0, slot = coalesce((SELECT ours.id FROM slots theirs"
-          "    JOIN slots ours ON ours.name = theirs.name AND ours.account = ?"
-          "    WHERE theirs.id = copies.slot), slot)"
-          "  WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
-          ours, theirs);
-    QUERY(task, "UPDATE OR IGNORE slots SET account = ? WHERE account = ?", ours, theirs);
-    QUERY(task, "DELETE FROM slots WHERE account = ?", theirs);
+    saveslot_slots_move(task, older, account);
     QUERY(task, "UPDATE updates SET account = ? WHERE account = ?", ours, theirs);
     QUERY(task, "UPDATE batches SET account = ? WHERE account = ?", ours, theirs);
     QUERY(task, "DELETE FROM streams WHERE account = ?", theirs);
@@ -101,12 +95,8 @@ static void absorb(struct task *task, int64_t account, int64_t older)
 /* What was learnt of one player's slots says nothing of another's. */
 static void forget_server(struct task *task, int64_t account)
 {
-    QUERY(task, "UPDATE slots SET remote = NULL, examined = 0 WHERE account = ?", SQL_INT(account));
-    QUERY(task,
-          "UPDATE copies SET was_head = 0 WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
-          SQL_INT(account));
-    QUERY(task, "UPDATE accounts SET list_tag = NULL, progress_tag = NULL WHERE id = ?",
-          SQL_INT(account));
+    saveslot_slots_forget_server(task, account);
+    QUERY(task, "UPDATE accounts SET progress_tag = NULL WHERE id = ?", SQL_INT(account));
 }
 
 /* A name alone proves nothing: its player may have taken another, and someone else this one. */
@@ -122,12 +112,7 @@ void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot
 {
     for (const struct row *row = lost_namesakes(task, player); row; row = row->next) {
         int64_t lost = row->at[0].integer;
-        const struct row *save = QUERY(task,
-                                       "SELECT c.id FROM slots s JOIN copies c ON c.id = s.current"
-                                       "  WHERE account = ? AND NOT unsent AND manifest NOT NULL",
-                                       SQL_INT(lost));
-        for (; save; save = save->next)
-            saveslot_copy_resend(task, save->at[0].integer, 0, NULL);
+        saveslot_slots_resend(task, lost);
         if (lost != account)
             absorb(task, account, lost);
         forget_server(task, account);

@@ -180,6 +180,23 @@ static void add_host_function(struct task *task, const char *name, int argument_
                                                     &sync->options.host, function, NULL, NULL));
 }
 
+/*
+ * A file can shrink only if it was made to, which those of store 1 were not. One that is largely
+ * empty is written anew, if the disk has room for that.
+ */
+static void allow_shrinking(struct task *task)
+{
+    const struct row *file =
+        QUERY(task, "SELECT page_count, freelist_count > max(1024, page_count / 4)"
+                    "  FROM pragma_auto_vacuum, pragma_page_count, pragma_freelist_count"
+                    "  WHERE NOT auto_vacuum");
+    if (file && (file->at[0].integer == 0 || file->at[1].integer))
+        saveslot_db_script(task, "PRAGMA auto_vacuum = INCREMENTAL");
+    if (file && file->at[1].integer)
+        sqlite3_exec(task->sync->database->connection, "PRAGMA synchronous = FULL; VACUUM", NULL,
+                     NULL, NULL);
+}
+
 void saveslot_db_open(struct task *task, const char *path)
 {
     saveslot_sync *sync = task->sync;
@@ -200,8 +217,9 @@ void saveslot_db_open(struct task *task, const char *path)
     add_host_function(task, "randomblob", 1, randomblob_function);
     add_host_function(task, "unixepoch", 0, unixepoch_function);
     /* An exclusive log needs no shared memory, which network drives and consoles lack. */
-    saveslot_db_script(task, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 8192;"
-                             "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
+    saveslot_db_script(task, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 8192;");
+    allow_shrinking(task);
+    saveslot_db_script(task, "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216;"
                              "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
                              "PRAGMA secure_delete = FAST; PRAGMA temp_store = MEMORY;"
                              "PRAGMA cell_size_check = ON;");

@@ -92,6 +92,7 @@ struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
         .build = options->build,
         .format = options->format,
     };
+    save->made_ms = saveslot_host_wall_ms(&options->host);
     take_files(task, save, draft);
     return failed(task) ? NULL : save;
 }

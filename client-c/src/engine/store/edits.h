@@ -14,10 +14,13 @@ void saveslot_edit_hash(struct task *task, struct copy *save);
 int64_t saveslot_edit_save(struct task *task, const struct copy *save,
                            const saveslot_sync_draft *draft);
 void saveslot_edit_delete(struct task *task, const char *name);
-/* Notes the sides that the game sees. It can then settle only those, and none that came later. */
-void saveslot_edit_note_shown(struct task *task, const struct slot *slot);
 void saveslot_edit_choose(struct task *task, int64_t id);
+
+/* Deletes the head of a server that has gone back to it, and so has lost the slot's deletion. */
+void saveslot_edit_delete_head(struct task *task, struct slot *slot);
 /* Saves a copy that has been read under a new name, and returns that. */
-const char *saveslot_edit_rescue(struct task *task, const struct copy *save);
+const char *saveslot_edit_move(struct task *task, const struct copy *save);
+/* The game's next save after that copy starts a playthrough of its own. */
+void saveslot_edit_detach(struct task *task, const struct copy *save);
 
 #endif

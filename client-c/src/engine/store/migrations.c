@@ -61,6 +61,7 @@ static void create_first_schema(struct task *task)
 static void migrate_to_second(struct task *task)
 {
     saveslot_migrate_saves(task);
+    saveslot_migrate_progress(task);
 }
 
 static const struct {

@@ -2,6 +2,7 @@
 
 #include "client-c/src/engine/store/copies.h"
 #include "client-c/src/engine/store/migrations.h"
+#include "client-c/src/engine/store/progress_tables.h"
 
 #include <sqlite3.h>
 
@@ -9,19 +10,22 @@
 
 static const char mending[] =
     "UPDATE copies SET parent = NULL WHERE parent NOT IN (SELECT id FROM copies);"
+    "DELETE FROM changes WHERE copy NOT IN (SELECT id FROM copies);"
+    "DELETE FROM settled WHERE side NOT IN (SELECT id FROM copies);"
     /* Of a slot that only the index remembered, the likeliest copy. */
     "UPDATE slots SET current = (SELECT id FROM copies WHERE slot = slots.id AND NOT side"
-    "    AND (deleted OR manifest NOT NULL) ORDER BY unsent DESC, id DESC) WHERE current IS NULL;"
-    "UPDATE slots SET previous = NULL WHERE previous NOT IN (SELECT id FROM copies);"
-    "UPDATE slots SET current = previous, previous = NULL, recovery = 2"
-    "  WHERE current NOT IN (SELECT id FROM copies);"
-    /* One that a lost copy had replaced in the queue goes back in. */
-    "UPDATE copies SET unsent = 1, side = 0"
-    "  WHERE id IN (SELECT current FROM slots) AND rev IS NULL AND manifest NOT NULL;"
-    "UPDATE slots SET examined = 0;"
+    "    AND (deleted OR manifest NOT NULL) ORDER BY id IN (SELECT copy FROM changes) DESC, id "
+    "DESC)"
+    "  WHERE current IS NULL;"
+    "UPDATE slots SET current = previous, previous = NULL, recovery = 2 WHERE current"
+    "  AND current NOT IN (SELECT id FROM copies) AND previous IN (SELECT id FROM copies);"
+    /* A save that was waiting, or that a lost copy had superseded, is sent. */
+    "INSERT OR IGNORE INTO changes (copy) SELECT id FROM copies WHERE rev IS NULL"
+    "  AND manifest NOT NULL AND (side OR id IN (SELECT current FROM slots));"
+    "UPDATE copies SET side = 0 WHERE id IN (SELECT current FROM slots);"
+    "UPDATE slots SET news = 1;"
     "UPDATE accounts SET list_tag = NULL, progress_tag = NULL;"
     "DELETE FROM copies WHERE slot NOT IN (SELECT id FROM slots);"
-    "UPDATE updates SET batch = NULL, taken = 0 WHERE batch NOT IN (SELECT id FROM batches);"
     /* The game may hold a lost copy's id, which must never come to mean another. */
     "DELETE FROM sqlite_sequence;"
     "INSERT INTO sqlite_sequence SELECT 'copies', max(coalesce(max(id), 0), unixepoch() * 1000)"
@@ -197,5 +201,6 @@ void saveslot_salvage(struct task *task, const char *path)
     sqlite3_close(old);
     saveslot_migrate(task, STORE_VERSION);
     saveslot_db_script(task, mending);
+    saveslot_progress_mend(task);
     saveslot_copies_recount(task);
 }

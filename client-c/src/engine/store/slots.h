@@ -1,5 +1,7 @@
-/* A slot on this device: which copy is current, and which are kept. Any thread, inside a
- * transaction. */
+/*
+ * A slot, as three observations: the copy that is current here, the head that the server last
+ * showed, and the sides of a conflict. Any thread, inside a transaction.
+ */
 #ifndef SAVESLOT_ENGINE_STORE_SLOTS_H
 #define SAVESLOT_ENGINE_STORE_SLOTS_H
 
@@ -9,39 +11,42 @@ struct slot {
     int64_t id; /* 0 until something is stored in it */
     const char *name;
     struct copy *current; /* what a load gives; or NULL */
-    int64_t previous;
+    struct copy *head;    /* or NULL. Its version's `conflicts` is set */
+    int64_t previous;     /* what a load gives if the current copy is damaged */
     saveslot_sync_recovery recovery;
-    const saveslot_version *remote; /* its head, when the server's list was last seen; or NULL */
+    bool has_lost_current; /* its row is gone from a damaged store */
+    int64_t news;          /* counts what has happened since the two ends were last found in step */
 };
 
 /* An empty one if it is unknown, or if the task has failed. */
 struct slot saveslot_slot_find(struct task *task, const char *name);
 /* Whether the server has a save that has yet to be downloaded into an empty or deleted slot. */
-bool saveslot_slot_awaits_save(const struct slot *slot);
-bool saveslot_slot_holds_save(const struct slot *slot);
-
-/* The id of the copy that the game last loaded or saved, 0 if it found none, -1 if it hasn't. */
-int64_t saveslot_slot_played(struct task *task, const char *name);
-void saveslot_slot_set_played(struct task *task, const char *name, int64_t copy);
-
-/* The rev from which the current copy descends by unsent saves alone; or NULL. */
-const char *saveslot_slot_line_rev(struct task *task, const struct slot *slot);
+bool saveslot_slot_awaits_save(struct task *task, const struct slot *slot);
+/* The save that the slot holds, downloaded or not; or NULL. */
+struct copy *saveslot_slot_save(struct task *task, const struct slot *slot);
+/* The newest copy that the server has, of those from which the current one descends; or NULL. */
+struct copy *saveslot_slot_common(struct task *task, const struct slot *slot);
+/* The newest save here that the server has too, which deltas are made against; or NULL. */
+struct copy *saveslot_slot_delta_base(struct task *task, const struct slot *slot);
 /* The ids of the copies in conflict with the current one, then that of their ancestor. */
 const struct row *saveslot_slot_sides(struct task *task, const struct slot *slot);
-/* Tells the game of a conflict, unless it has heard of this one. */
-void saveslot_slot_announce(struct task *task, const struct slot *slot);
-/* Tells it of every conflict, when an account comes into use. */
-void saveslot_slots_announce(struct task *task);
+/* Whether the copy, which may be NULL, is a save of a run that is known to have died. */
+bool saveslot_slot_is_dead(struct task *task, const struct slot *slot,
+                           const saveslot_version *version);
 
 /* Inserts the copy into the slot. */
 void saveslot_slot_add(struct task *task, struct slot *slot, struct copy *copy);
+/* The copy of a version that the server has shown. It is added, with no files, if need be. */
+struct copy *saveslot_slot_copy_of(struct task *task, struct slot *slot,
+                                   const saveslot_version *version);
 /* The copy that was current becomes the previous one. */
 void saveslot_slot_set_current(struct task *task, struct slot *slot, struct copy *copy);
-/* The id of the newest save that the server has too, which deltas are made against; or 0. */
-int64_t saveslot_slot_newest_stored(struct task *task, int64_t slot);
+void saveslot_slot_set_head(struct task *task, struct slot *slot, struct copy *head,
+                            int64_t conflicts);
+void saveslot_slot_note_death(struct task *task, const struct slot *slot, const char *playthrough);
+/* Has the slot compared with the server's again. */
+void saveslot_slot_reexamine(struct task *task, int64_t slot);
 /* Lets go of the files that nothing needs, and of old copies. */
 void saveslot_slot_prune(struct task *task, const struct slot *slot);
-/* Has the courier compare the slot with the server's again. */
-void saveslot_slot_reexamine(struct task *task, int64_t slot);
 
 #endif

@@ -5,8 +5,18 @@
 #include "client-c/src/engine/store/copies.h"
 #include "client-c/src/engine/store/folder.h"
 #include "client-c/src/engine/store/migrations.h"
+#include "client-c/src/engine/store/progress_tables.h"
 #include "client-c/src/engine/store/salvage.h"
-#include "client-c/src/engine/store/schema.h"
+
+enum {
+    SPARE_BYTES = 8 << 20
+};
+
+/* What lasts only until the store is closed. See seen.h and fetches.h. */
+static const char session_schema[] =
+    "CREATE TEMP TABLE seen (slot TEXT PRIMARY KEY, played DEFAULT -1, latest DEFAULT -1,"
+    "  known_sides, shown_sides, own_side, announced DEFAULT 0);"
+    "CREATE TEMP TABLE fetch_order (slot TEXT PRIMARY KEY, is_asked, failures);";
 
 int64_t saveslot_store_add_account(struct task *task)
 {
@@ -66,6 +76,7 @@ static void open_database(struct task *task)
         saveslot_events_stage(task, SAVESLOT_EVENT_DAMAGED, NULL, NULL);
     saveslot_migrate(task, STORE_VERSION);
     saveslot_db_script(task, session_schema);
+    saveslot_progress_open(task);
     if (is_new)
         saveslot_backup_restore(task);
     if (!QUERY(task, "SELECT 1 FROM store JOIN accounts ON accounts.id = account")) {
@@ -92,7 +103,7 @@ static void open_database(struct task *task)
 static void repair(struct task *task)
 {
     struct task reading = {.sync = task->sync};
-    const struct row *played = QUERY(&reading, "SELECT slot, copy, seen FROM played");
+    const struct row *played = QUERY(&reading, "SELECT slot, played, latest FROM seen");
     saveslot_db_close(task->sync);
     /* While a salvage is unfinished, the new database holds nothing of its own. */
     bool is_spare = saveslot_folder_has(task, "salvage.db");
@@ -100,8 +111,9 @@ static void repair(struct task *task)
     saveslot_folder_rename(task, "saves.db", is_spare ? "damaged.db" : "salvage.db");
     open_database(task);
     for (; played; played = played->next) {
-        QUERY(task, "INSERT INTO played VALUES (?, ?, ?, NULL)", SQL_TEXT(played->at[0].text),
-              SQL_INT(played->at[1].integer), SQL_INT(played->at[2].integer));
+        QUERY(task, "INSERT INTO seen (slot, played, latest) VALUES (?, ?, ?)",
+              SQL_TEXT(played->at[0].text), SQL_INT(played->at[1].integer),
+              SQL_INT(played->at[2].integer));
     }
     saveslot_task_end(&reading);
 }
@@ -130,17 +142,17 @@ void saveslot_store_commit(struct task *task)
     saveslot_sync *sync = task->sync;
     const struct row *state =
         QUERY(task, "SELECT player_id, username,"
-                    "  (SELECT count(*) FROM copies c CROSS JOIN slots s ON s.id = c.slot"
-                    "   WHERE c.unsent AND s.account = a.id),"
-                    "  (SELECT sum(times) FROM updates WHERE account = a.id)"
+                    "  (SELECT count(*) FROM changes CROSS JOIN copies c ON c.id = copy"
+                    "   CROSS JOIN slots s ON s.id = c.slot WHERE s.account = a.id)"
                     "FROM accounts a WHERE id = account()");
+    int64_t pending_updates = saveslot_progress_waiting(task);
     saveslot_db_commit(task);
     if (state && !failed(task)) {
         saveslot_monitor_enter(sync->shared);
         PUT_TEXT(sync->state.player_id, state->at[0].text);
         PUT_TEXT(sync->state.username, state->at[1].text);
         sync->state.pending_saves = state->at[2].integer;
-        sync->state.pending_updates = state->at[3].integer;
+        sync->state.pending_updates = pending_updates;
         sync->queue.save_count -= sync->saves_leaving_queue;
         sync->queue.update_count -= sync->updates_leaving_queue;
         saveslot_monitor_leave(sync->shared);
@@ -158,6 +170,30 @@ void saveslot_store_end(struct task *task)
 {
     saveslot_store_commit(task);
     saveslot_store_leave(task);
+}
+
+/* In steps, so that the game never waits long. Room for the largest save is kept, for its next. */
+void saveslot_store_shrink(struct task *task)
+{
+    struct task step = saveslot_task_begin_step(task);
+    bool has_shrunk = false;
+    for (bool more = true; more && !failed(&step);) {
+        saveslot_store_begin(&step);
+        more = QUERY(&step,
+                     "SELECT 1 FROM pragma_auto_vacuum, pragma_page_size, pragma_freelist_count"
+                     "  WHERE auto_vacuum AND freelist_count * page_size > ?1 AND freelist_count *"
+                     "  page_size > ?1 + (SELECT total(size) FROM (SELECT max(size) AS size"
+                     "    FROM copies WHERE manifest NOT NULL))",
+                     SQL_INT(has_shrunk ? 0 : SPARE_BYTES));
+        if (more)
+            saveslot_db_script(&step, "PRAGMA incremental_vacuum(1024)");
+        saveslot_store_commit(&step);
+        if (has_shrunk && !more)
+            saveslot_db_script(&step, "PRAGMA wal_checkpoint(TRUNCATE)");
+        saveslot_store_leave(&step);
+        has_shrunk = true;
+    }
+    saveslot_task_end(&step);
 }
 
 bool saveslot_store_may_retry(struct task *task)

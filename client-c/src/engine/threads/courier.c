@@ -2,14 +2,17 @@
 
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/exchange/round.h"
+#include "client-c/src/engine/threads/fetchers.h"
 #include "client-c/src/engine/threads/link.h"
+#include "client-c/src/rules/replies.h"
 
 enum {
     SEND_PACE_MS = 2000, /* autosaves that come faster than this coalesce */
-    FIRST_RETRY_MS = 1000,
-    LONGEST_RETRY_MS = 120000,
     LONGEST_RETRY_AFTER_SECONDS = 3600,
     REFUSED_RETRY_MS = 600000,
+    MAX_FOLLOW_UPS = 3,
+    LONG_UPLOAD_BYTES = 1 << 20,
+    INTERRUPTION_GAP_MS = 10000, /* so that a long upload gets on, however often the game asks */
 };
 
 static int64_t earlier(int64_t one, int64_t other)
@@ -23,12 +26,18 @@ static int64_t jittered(const saveslot_sync *sync, int64_t ms)
     return ms / 2 + saveslot_host_random_below(&sync->options.host, (uint32_t)(ms / 2 + 1));
 }
 
+static int64_t next_list_ms(const saveslot_sync *sync)
+{
+    int64_t retry_ms = sync->fetches.retry_ms;
+    return earlier(sync->schedule.next_list_ms, retry_ms ? retry_ms : INT64_MAX);
+}
+
 int64_t saveslot_courier_due_ms(const saveslot_sync *sync)
 {
     const struct schedule *schedule = &sync->schedule;
     if (!sync->client || sync->link_in_use || sync->link_waiters > 0)
         return INT64_MAX;
-    int64_t due = schedule->next_list_ms;
+    int64_t due = next_list_ms(sync);
     if (schedule->asked > schedule->answered)
         due = 0;
     else if (schedule->has_work)
@@ -39,10 +48,14 @@ int64_t saveslot_courier_due_ms(const saveslot_sync *sync)
 static struct round plan_round(saveslot_sync *sync, int64_t now_ms)
 {
     struct schedule *schedule = &sync->schedule;
-    struct round round = {.probes = !sync->state.online,
-                          .lists = schedule->wants_list || now_ms >= schedule->next_list_ms,
+    struct round round = {.asked = schedule->asked,
+                          .probes = !sync->state.online,
+                          .lists = schedule->wants_list || now_ms >= next_list_ms(sync),
                           .retries_refused = now_ms >= schedule->next_refused_ms};
+    schedule->follow_ups = schedule->follow_up > schedule->answered ? schedule->follow_ups + 1 : 0;
     schedule->has_work = schedule->wants_list = false;
+    if (round.lists)
+        sync->fetches.retry_ms = 0;
     if (round.retries_refused)
         schedule->next_refused_ms = now_ms + REFUSED_RETRY_MS;
     return round;
@@ -53,6 +66,15 @@ static const struct fault *worst_of(const struct outcome *outcome)
     if (outcome->interruption.status)
         return &outcome->interruption;
     return outcome->unfetched.status ? &outcome->unfetched : &outcome->unsent;
+}
+
+static void show_worst(saveslot_sync *sync)
+{
+    struct outcome outcome = sync->schedule.outcome;
+    if (!outcome.unfetched.status)
+        outcome.unfetched = sync->fetches.fault;
+    PUT_TEXT(sync->state.code, worst_of(&outcome)->code);
+    PUT_TEXT(sync->state.detail, worst_of(&outcome)->detail);
 }
 
 static void report(saveslot_sync *sync, const struct outcome *outcome)
@@ -70,8 +92,21 @@ static void report(saveslot_sync *sync, const struct outcome *outcome)
     sync->schedule.told_offline = !online && !sign_in_needed;
     state->online = online;
     state->sign_in_needed = sign_in_needed || (state->sign_in_needed && !online);
-    PUT_TEXT(state->code, worst_of(outcome)->code);
-    PUT_TEXT(state->detail, worst_of(outcome)->detail);
+    sync->schedule.outcome = *outcome;
+    show_worst(sync);
+}
+
+static void honour_retry_after(saveslot_sync *sync, const struct fault *fault)
+{
+    int64_t wait_ms = 1000 * earlier(fault->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS);
+    if (wait_ms <= 0)
+        return;
+    sync->schedule.earliest_ms = saveslot_now_ms(sync) + wait_ms + jittered(sync, wait_ms / 10);
+    if (sync->fetches.waiting) {
+        saveslot_fetches_clear(&sync->fetches);
+        sync->fetches.fault = *fault;
+        sync->fetches.retry_ms = sync->schedule.earliest_ms;
+    }
 }
 
 /* Sending and listing back off apart, so that a download that keeps failing delays no save. */
@@ -83,8 +118,7 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
                    (outcome->unsent.status && !saveslot_round_is_refusal(&outcome->unsent));
     bool relists = outcome->interruption.status || outcome->unfetched.status || round->needs_list;
     int64_t now_ms = saveslot_now_ms(sync);
-    int64_t backoff_ms = (int64_t)FIRST_RETRY_MS << earlier(schedule->failures, 16);
-    int64_t retry_ms = now_ms + jittered(sync, earlier(backoff_ms, LONGEST_RETRY_MS));
+    int64_t retry_ms = now_ms + jittered(sync, saveslot_backoff_ms(schedule->failures));
     if (resends || relists)
         schedule->failures++;
     else if (round->has_listed || has_sent)
@@ -97,31 +131,77 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
         schedule->next_list_ms = retry_ms;
     else if (round->has_listed)
         schedule->next_list_ms = interval_ms < 0 ? INT64_MAX : now_ms + interval_ms;
+    honour_retry_after(sync, worst_of(outcome));
+}
 
-    int64_t wait_ms =
-        1000 * earlier(worst_of(outcome)->retry_after_seconds, LONGEST_RETRY_AFTER_SECONDS);
-    if (wait_ms > 0)
-        schedule->earliest_ms = now_ms + wait_ms + jittered(sync, wait_ms / 10);
+void saveslot_courier_count_traffic(saveslot_sync *sync, const saveslot_client *client,
+                                    saveslot_traffic *counted)
+{
+    saveslot_traffic traffic = saveslot_get_traffic(client);
+    sync->state.traffic.requests += traffic.requests - counted->requests;
+    sync->state.traffic.sent_bytes += traffic.sent_bytes - counted->sent_bytes;
+    sync->state.traffic.received_bytes += traffic.received_bytes - counted->received_bytes;
+    *counted = traffic;
+}
+
+void saveslot_courier_note_fetch(saveslot_sync *sync, const struct fault *fault,
+                                 struct follow_up follow_up)
+{
+    struct schedule *schedule = &sync->schedule;
+    struct fetches *fetches = &sync->fetches;
+    bool needs_round = follow_up.needs_sending || follow_up.needs_list;
+    schedule->has_work |= follow_up.needs_sending;
+    if (fault->status) {
+        fetches->fault = *fault;
+        if (saveslot_failure(fault->status, fault->http_status, fault->code) == FAILURE_GENERAL)
+            saveslot_fetches_clear(fetches);
+        honour_retry_after(sync, fault);
+    }
+    show_worst(sync);
+
+    if (!fault->status && needs_round && schedule->follow_ups < MAX_FOLLOW_UPS) {
+        schedule->follow_up = ++schedule->asked;
+        schedule->wants_list |= follow_up.needs_list;
+    } else if ((fault->status || needs_round) && !fetches->retry_ms) {
+        fetches->retry_ms =
+            saveslot_now_ms(sync) + jittered(sync, saveslot_backoff_ms(fetches->failures++));
+    } else if (!fetches->retry_ms && !saveslot_fetches_find(fetches, NULL)) {
+        fetches->failures = 0;
+    }
+}
+
+bool saveslot_courier_note_progress(saveslot_sync *sync, saveslot_phase phase, uint64_t done,
+                                    uint64_t total)
+{
+    struct schedule *schedule = &sync->schedule;
+    if (phase != SAVESLOT_SENDING || !*sync->upload.slot || total == 0)
+        return false;
+    sync->upload.done_bytes = done;
+    sync->upload.total_bytes = total;
+    if (total - done < LONG_UPLOAD_BYTES || schedule->slot_waiters == 0 || !schedule->wants_list ||
+        saveslot_now_ms(sync) < schedule->next_interruption_ms)
+        return false;
+    schedule->next_interruption_ms = saveslot_now_ms(sync) + INTERRUPTION_GAP_MS;
+    return true;
 }
 
 /* Inside `shared`, with the link free. It leaves `shared` while the round runs. */
-static void run_round(saveslot_sync *sync, const struct limit *limit)
+static void run_round(saveslot_sync *sync, const struct limit *limit, bool only_lists)
 {
     struct schedule *schedule = &sync->schedule;
-    uint64_t asked = schedule->asked;
     struct round round = plan_round(sync, saveslot_now_ms(sync));
+    round.only_lists = round.needs_sending = only_lists;
     sync->link_in_use = true;
     sync->link_limit = limit;
     saveslot_monitor_leave(sync->shared);
 
     saveslot_round_run(sync, &round);
-    saveslot_traffic traffic = saveslot_get_traffic(sync->client);
     saveslot_monitor_enter(sync->shared);
     sync->link_in_use = false;
     saveslot_monitor_wake_all(sync->shared);
 
-    bool has_sent = traffic.sent_bytes > sync->state.traffic.sent_bytes;
-    sync->state.traffic = traffic;
+    bool has_sent = saveslot_get_traffic(sync->client).sent_bytes > sync->counted.sent_bytes;
+    saveslot_courier_count_traffic(sync, sync->client, &sync->counted);
     if (round.outcome.interruption.status == SAVESLOT_CANCELLED) {
         schedule->has_work = true;
         schedule->wants_list |= round.lists || round.needs_list;
@@ -130,15 +210,14 @@ static void run_round(saveslot_sync *sync, const struct limit *limit)
     }
     report(sync, &round.outcome);
     schedule_next(sync, &round, has_sent);
-    schedule->outcome = round.outcome;
-    schedule->answered = asked;
+    schedule->answered = round.asked;
 }
 
 void saveslot_courier_step(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
     if (saveslot_now_ms(sync) >= saveslot_courier_due_ms(sync))
-        run_round(sync, NULL);
+        run_round(sync, NULL, false);
     saveslot_monitor_leave(sync->shared);
 }
 
@@ -152,19 +231,47 @@ void saveslot_courier_notify(saveslot_sync *sync)
         saveslot_monitor_wake_all(sync->shared);
 }
 
-/* Inside `shared`. With no thread to wait for, the caller runs the round itself. */
-static void work_or_wait(saveslot_sync *sync, const struct limit *limit)
+/* What a call waits for. */
+struct wish {
+    enum goal goal;
+    const char *slot;
+    uint64_t asked;
+};
+
+static bool is_granted(const saveslot_sync *sync, const struct wish *wish)
 {
-    int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_courier_due_ms(sync);
-    if (!sync->options.no_threads)
-        saveslot_monitor_wait(sync->shared, limit->deadline_ms - now_ms);
-    else if (now_ms >= due_ms)
-        run_round(sync, limit);
-    else
-        saveslot_link_sleep(sync, due_ms - now_ms);
+    const struct schedule *schedule = &sync->schedule;
+    if (wish->goal == GOAL_SLOT)
+        return (schedule->listed >= wish->asked || schedule->answered >= wish->asked) &&
+               !saveslot_fetches_find(&sync->fetches, wish->slot);
+    if (schedule->answered < wish->asked)
+        return false;
+    if (schedule->outcome.interruption.status && sync->options.no_threads)
+        return true;
+    return (schedule->answered >= schedule->follow_up || schedule->outcome.interruption.status) &&
+           (wish->goal == GOAL_SENT ? !saveslot_fetches_have_played(&sync->fetches)
+                                    : !saveslot_fetches_find(&sync->fetches, NULL));
 }
 
-struct outcome saveslot_courier_await(struct task *task, bool lists)
+/* Inside `shared`. With no thread to wait for, the caller does the work itself. */
+static void work_or_wait(saveslot_sync *sync, const struct limit *limit, const struct wish *wish)
+{
+    int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_courier_due_ms(sync);
+    if (!sync->options.no_threads) {
+        saveslot_monitor_wait(sync->shared, limit->deadline_ms - now_ms);
+    } else if (sync->schedule.answered >= wish->asked &&
+               saveslot_fetchers_are_due(sync, LANE_EITHER)) {
+        saveslot_monitor_leave(sync->shared);
+        saveslot_fetchers_step(sync, limit);
+        saveslot_monitor_enter(sync->shared);
+    } else if (now_ms >= due_ms) {
+        run_round(sync, limit, wish->goal == GOAL_SLOT);
+    } else {
+        saveslot_link_sleep(sync, due_ms - now_ms);
+    }
+}
+
+struct outcome saveslot_courier_await(struct task *task, enum goal goal, const char *slot)
 {
     saveslot_sync *sync = task->sync;
     struct schedule *schedule = &sync->schedule;
@@ -175,19 +282,28 @@ struct outcome saveslot_courier_await(struct task *task, bool lists)
         return outcome;
 
     saveslot_monitor_enter(sync->shared);
-    uint64_t asked = ++schedule->asked;
-    schedule->wants_list |= lists;
-    schedule->next_refused_ms = 0;
+    struct wish wish = {goal, slot, ++schedule->asked};
+    schedule->wants_list |= goal != GOAL_SENT;
+    schedule->follow_ups = 0;
+    if (goal != GOAL_SLOT)
+        schedule->next_refused_ms = 0;
+    schedule->slot_waiters += goal == GOAL_SLOT;
     saveslot_monitor_wake_all(sync->shared);
-    while (schedule->answered < asked && !saveslot_limit_is_reached(sync, limit) &&
+    while (!is_granted(sync, &wish) && !saveslot_limit_is_reached(sync, limit) &&
            schedule->earliest_ms < limit->deadline_ms && !saveslot_link_is_blocked(sync))
-        work_or_wait(sync, limit);
+        work_or_wait(sync, limit, &wish);
+    schedule->slot_waiters -= goal == GOAL_SLOT;
 
-    if (schedule->answered >= asked)
-        outcome = schedule->outcome;
-    else if (schedule->earliest_ms >= limit->deadline_ms)
-        outcome.interruption = *worst_of(&schedule->outcome);
-    else
+    if (is_granted(sync, &wish)) {
+        if (goal != GOAL_SLOT || schedule->listed < wish.asked)
+            outcome = schedule->outcome;
+        if (!outcome.unfetched.status)
+            outcome.unfetched = sync->fetches.fault;
+    } else if (schedule->earliest_ms >= limit->deadline_ms) {
+        const struct fault *worst = worst_of(&schedule->outcome);
+        outcome.interruption = worst->retry_after_seconds ? *worst : sync->fetches.fault;
+    }
+    if (!is_granted(sync, &wish) && !outcome.interruption.status)
         saveslot_task_fail(task, SAVESLOT_TIMED_OUT, "Syncing did not end in time, and goes on.");
     saveslot_monitor_leave(sync->shared);
     if (outcome.interruption.status)
@@ -198,8 +314,11 @@ struct outcome saveslot_courier_await(struct task *task, bool lists)
 void saveslot_courier_start_over(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
-    sync->schedule =
-        (struct schedule){.asked = sync->schedule.asked, .answered = sync->schedule.answered};
+    const struct schedule *old = &sync->schedule;
+    sync->schedule = (struct schedule){
+        .asked = old->asked, .answered = old->answered, .slot_waiters = old->slot_waiters};
+    saveslot_fetches_clear(&sync->fetches);
+    sync->fetches.fault = (struct fault){0};
     sync->state.online = sync->state.refreshed = sync->state.sign_in_needed = false;
     saveslot_monitor_leave(sync->shared);
 }

@@ -1,5 +1,7 @@
 #include "client-c/src/engine/threads/link.h"
 
+#include "client-c/src/engine/threads/courier.h"
+
 enum {
     LONGEST_SLEEP_MS = 100 /* so that a cancelled call ends soon */
 };
@@ -37,11 +39,11 @@ bool saveslot_link_borrow(struct task *task)
         return false;
     saveslot_monitor_enter(sync->shared);
     sync->link_waiters++;
-    while (sync->link_in_use && !saveslot_link_is_blocked(sync) &&
+    while ((sync->link_in_use || sync->fetches.active) && !saveslot_link_is_blocked(sync) &&
            !saveslot_limit_is_reached(sync, task->limit))
         saveslot_monitor_wait(sync->shared, task->limit->deadline_ms - saveslot_now_ms(sync));
     sync->link_waiters--;
-    bool is_free = !sync->link_in_use;
+    bool is_free = !sync->link_in_use && !sync->fetches.active;
     if (is_free) {
         sync->link_in_use = true;
         sync->link_limit = task->limit;
@@ -52,6 +54,8 @@ bool saveslot_link_borrow(struct task *task)
         saveslot_task_fail(task, SAVESLOT_CANCELLED, "The call was stopped.");
     }
     saveslot_monitor_leave(sync->shared);
+    if (!is_free)
+        saveslot_monitor_wake_all(sync->shared);
     return is_free;
 }
 
@@ -65,12 +69,12 @@ void saveslot_link_return(saveslot_sync *sync)
 
 bool saveslot_link_may_continue(void *handle, saveslot_phase phase, uint64_t done, uint64_t total)
 {
-    (void)phase, (void)done, (void)total;
     saveslot_sync *sync = handle;
     saveslot_monitor_enter(sync->shared);
-    bool must_stop = sync->link_limit
-                         ? saveslot_limit_is_reached(sync, sync->link_limit)
-                         : sync->closing || sync->link_waiters > 0 || sync->unstarted_calls > 0;
+    bool delays_list = saveslot_courier_note_progress(sync, phase, done, total);
+    bool must_stop = sync->link_limit ? saveslot_limit_is_reached(sync, sync->link_limit)
+                                      : sync->closing || sync->link_waiters > 0 ||
+                                            sync->unstarted_calls > 0 || delays_list;
     saveslot_monitor_leave(sync->shared);
     return !must_stop;
 }

@@ -8,7 +8,8 @@
 #include "client-c/src/engine/base/handle.h"
 
 void saveslot_link_require_server(struct task *task);
-/* Interrupts a round, and waits until the task's limit. Returns whether the task has the link. */
+/* Interrupts a round and any fetches, and waits until the task's limit. Returns whether the task
+ * has the link. */
 bool saveslot_link_borrow(struct task *task);
 void saveslot_link_return(saveslot_sync *sync);
 /* The link's progress callback: it cancels a transfer that is in somebody's way. */

@@ -102,7 +102,8 @@ static struct queued_save *take_superseded(struct queue *queue, const struct que
         link = &(*link)->next;
     struct queued_save *older = *link;
     if (!older || !is_plain(&older->draft) || !is_plain(&newer->draft) ||
-        older->draft.permadeath != newer->draft.permadeath)
+        older->draft.permadeath != newer->draft.permadeath ||
+        older->draft.replace_own != newer->draft.replace_own)
         return NULL;
     *link = older->next;
     queue->save_count--;
