@@ -467,9 +467,11 @@ paths:
       description: The bytes of the file `save`, or of the only file.
       parameters:
         - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/IfMatchLoad'
         - $ref: '#/components/parameters/Range'
         - $ref: '#/components/parameters/IfRange'
         - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/SaveFrames'
         - $ref: '#/components/parameters/AvailableDictionary'
       responses:
         '200': {$ref: '#/components/responses/File'}
@@ -481,6 +483,7 @@ paths:
         '409':
           $ref: '#/components/responses/Problem'
           description: '`multiple_files`: ask for a file by its path.'
+        '412': {$ref: '#/components/responses/Changed'}
         '416': {$ref: '#/components/responses/BadRange'}
         '500': {$ref: '#/components/responses/Damaged'}
         default: {$ref: '#/components/responses/CommonProblem'}
@@ -490,9 +493,11 @@ paths:
       summary: Get the headers of a load
       parameters:
         - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/IfMatchLoad'
       responses:
         '200': {$ref: '#/components/responses/File'}
         '304': {$ref: '#/components/responses/NotModified'}
+        '412': {$ref: '#/components/responses/Changed'}
         '404':
           $ref: '#/components/responses/Problem'
           description: '`slot_not_found`'
@@ -643,9 +648,11 @@ paths:
       summary: Load one file of a version
       parameters:
         - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/IfMatchLoad'
         - $ref: '#/components/parameters/Range'
         - $ref: '#/components/parameters/IfRange'
         - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/SaveFrames'
         - $ref: '#/components/parameters/AvailableDictionary'
       responses:
         '200': {$ref: '#/components/responses/File'}
@@ -654,6 +661,7 @@ paths:
         '403': {$ref: '#/components/responses/HiddenByPermadeath'}
         '404': {$ref: '#/components/responses/NoSuchFile'}
         '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/Changed'}
         '416': {$ref: '#/components/responses/BadRange'}
         '500': {$ref: '#/components/responses/Damaged'}
         default: {$ref: '#/components/responses/CommonProblem'}
@@ -878,12 +886,12 @@ paths:
           in: header
           required: true
           description: The number of bytes to be sent.
-          schema: {type: integer, minimum: 0}
+          schema: {type: integer, format: int64, minimum: 0}
         - name: Upload-Metadata
           in: header
           description: >-
             `sha256` (hex, of the plain bytes) and `encoding` (`identity`, `zstd` or `dcz`), both
-            optional, with their values in base64. Other keys are ignored.
+            optional, with their values in base64. Other keys are only kept. Up to 8 KiB.
           schema: {type: string}
           example: encoding enN0ZA==
       responses:
@@ -894,7 +902,10 @@ paths:
             Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
             Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
             Upload-Length: {$ref: '#/components/headers/UploadLength'}
-            Location: {required: true, schema: {type: string, pattern: ^/v1/uploads/}}
+            Location:
+              required: true
+              description: Relative to this request's URL if a proxy sent `X-Forwarded-Prefix`.
+              schema: {type: string, pattern: '^(/v1/)?uploads/'}
             Save-Sha256: {$ref: '#/components/headers/FinishedSha256'}
         '412': {$ref: '#/components/responses/WrongTusVersion'}
         '413': {$ref: '#/components/responses/OverLimit'}
@@ -916,6 +927,7 @@ paths:
         '200':
           description: Where to continue.
           headers:
+            Upload-Metadata: {description: As it was sent., schema: {type: string}}
             Tus-Resumable: {$ref: '#/components/headers/TusResumable'}
             Upload-Offset: {$ref: '#/components/headers/UploadOffset'}
             Upload-Expires: {$ref: '#/components/headers/UploadExpires'}
@@ -930,12 +942,15 @@ paths:
       tags: [Uploads]
       operationId: continueUpload
       summary: Send more bytes
-      description: A request that is cut keeps the bytes that arrived. The last one verifies them all.
+      description: >-
+        A request that is cut keeps the bytes that arrived. The last one verifies them all. A
+        client that can't send PATCH or DELETE may POST, and name the method in `X-HTTP-Method-Override`.
       parameters:
-        - {name: Upload-Offset, in: header, required: true, schema: {type: integer, minimum: 0}}
+        - {name: Upload-Offset, in: header, required: true, schema: {type: integer, format: int64, minimum: 0}}
       requestBody:
         content:
-          application/offset+octet-stream: {}
+          application/offset+octet-stream:
+            schema: {$ref: '#/components/schemas/Bytes'}
       responses:
         '204':
           description: Stored.
@@ -1747,9 +1762,11 @@ paths:
       security: [{adminToken: []}]
       parameters:
         - $ref: '#/components/parameters/IfNoneMatch'
+        - $ref: '#/components/parameters/IfMatchLoad'
         - $ref: '#/components/parameters/Range'
         - $ref: '#/components/parameters/IfRange'
         - $ref: '#/components/parameters/AcceptEncoding'
+        - $ref: '#/components/parameters/SaveFrames'
         - $ref: '#/components/parameters/AvailableDictionary'
       responses:
         '200': {$ref: '#/components/responses/File'}
@@ -1757,6 +1774,7 @@ paths:
         '304': {$ref: '#/components/responses/NotModified'}
         '404': {$ref: '#/components/responses/NoSuchTemplate'}
         '410': {$ref: '#/components/responses/Gone'}
+        '412': {$ref: '#/components/responses/Changed'}
         '416': {$ref: '#/components/responses/BadRange'}
         '500': {$ref: '#/components/responses/Damaged'}
         default: {$ref: '#/components/responses/CommonProblem'}
@@ -1930,6 +1948,16 @@ components:
       in: header
       description: An `ETag` that the caller holds.
       schema: {type: string}
+    IfMatchLoad:
+      name: If-Match
+      in: header
+      description: The `ETag` that the file must still have. With `Range`, a weak one never matches.
+      schema: {type: string}
+    SaveFrames:
+      name: Save-Frames
+      in: header
+      description: Lets a `zstd` reply have several frames, which is quicker for a file over 1 MiB.
+      schema: {type: string, enum: [several]}
     Range:
       name: Range
       in: header
@@ -1939,12 +1967,12 @@ components:
     IfRange:
       name: If-Range
       in: header
-      description: Unless this is the current `ETag`, the whole file is sent.
+      description: Unless this is the current, strong `ETag`, the whole file is sent.
       schema: {type: string}
     AcceptEncoding:
       name: Accept-Encoding
       in: header
-      description: '`zstd` (one or more frames), and `dcz` with `Available-Dictionary`.'
+      description: '`zstd`, and `dcz` with `Available-Dictionary`.'
       schema: {type: string}
       example: dcz, zstd
     AvailableDictionary:
@@ -1979,8 +2007,8 @@ components:
   headers:
     ETag:
       required: true
-      description: Changes with the version, and with a template that it links to.
-      schema: {type: string, pattern: '^"[^"]+"$'}
+      description: Changes with the version, and with a template that it links to. Weak on a compressed reply.
+      schema: {type: string, pattern: '^(W/)?"[^"]+"$'}
     SaveRev:
       required: true
       description: The version's `rev`. Proxies leave this alone, unlike `ETag`.
@@ -2007,7 +2035,7 @@ components:
       schema: {type: string, pattern: '^bytes (\d+-\d+|\*)/\d+$'}
     RetryAfter:
       description: Seconds to wait. Sent with every 429 and 503.
-      schema: {type: integer, minimum: 1}
+      schema: {type: integer, format: int64, minimum: 1}
     WWWAuthenticate:
       description: Sent with every 401.
       schema: {type: string}
@@ -2017,10 +2045,10 @@ components:
     UploadOffset:
       required: true
       description: The number of bytes that the server holds.
-      schema: {type: integer, minimum: 0}
+      schema: {type: integer, format: int64, minimum: 0}
     UploadLength:
       required: true
-      schema: {type: integer, minimum: 0}
+      schema: {type: integer, format: int64, minimum: 0}
     UploadExpires:
       required: true
       description: An HTTP date.
@@ -2030,7 +2058,8 @@ components:
     Save:
       description: The save's bytes, which may be none. Any `Content-Type` will do.
       content:
-        application/octet-stream: {}
+        application/octet-stream:
+          schema: {$ref: '#/components/schemas/Bytes'}
     Manifest:
       description: >-
         A manifest, alone or as the part `manifest` beside the parts that it names. Content that the
@@ -2158,7 +2187,8 @@ components:
         Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
         Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
       content:
-        application/octet-stream: {}
+        application/octet-stream:
+          schema: {$ref: '#/components/schemas/Bytes'}
     Files:
       description: >-
         For each file in the order asked, an 8-byte big-endian length and that many bytes: a
@@ -2166,7 +2196,8 @@ components:
       headers:
         Save-Rev: {$ref: '#/components/headers/SaveRev'}
       content:
-        application/octet-stream: {}
+        application/octet-stream:
+          schema: {$ref: '#/components/schemas/Bytes'}
     FileRange:
       description: The bytes asked for.
       headers:
@@ -2177,7 +2208,8 @@ components:
         Accept-Ranges: {$ref: '#/components/headers/AcceptRanges'}
         Content-Range: {$ref: '#/components/headers/ContentRange'}
       content:
-        application/octet-stream: {}
+        application/octet-stream:
+          schema: {$ref: '#/components/schemas/Bytes'}
     NotModified:
       description: The caller's copy is current. A file's reply has the same `Save-` headers as a 200.
       headers:
@@ -2250,6 +2282,9 @@ components:
       description: >-
         `version_gone` (thinned or purged, or with `"ended": true` of a dead run), or `slot_purged`
         (the run has ended, or the base was purged).
+      content: *problem
+    Changed:
+      description: '`stale_base`: `If-Match` names another version.'
       content: *problem
     StaleBase:
       description: '`stale_base`: the slot has moved on to `head`. Nothing was stored.'
@@ -2333,12 +2368,11 @@ components:
     Device:
       type: object
       properties:
-        game: {$ref: '#/components/schemas/GameId', default: default}
+        game: {$ref: '#/components/schemas/GameId', description: 'By default, `default`.'}
         device_key: {$ref: '#/components/schemas/DeviceKey'}
         device: {type: string, description: 'A name to show, of up to 128 bytes.'}
         merge:
           type: boolean
-          default: false
           description: >-
             If `device_key` belongs to a guest, moves that guest's slots to the account. A name that
             both have becomes a conflict. The guest's other devices are signed out.
@@ -2353,7 +2387,6 @@ components:
             pairing_code: {type: string}
             create:
               type: boolean
-              default: true
               description: If false, an unknown `device_key` is refused and makes no new guest.
     Registration:
       unevaluatedProperties: false
@@ -2428,10 +2461,11 @@ components:
               properties:
                 stored_bytes:
                   type: integer
+                  format: int64
                   minimum: 0
                   description: 'Content at its first compressed size, plus metadata.'
-                upload_bytes: {type: integer, minimum: 0}
-                slots: {type: integer, minimum: 0}
+                upload_bytes: {type: integer, format: int64, minimum: 0}
+                slots: {type: integer, format: int64, minimum: 0}
             limits: {$ref: '#/components/schemas/Limits'}
     PairingCode:
       type: object
@@ -2469,7 +2503,7 @@ components:
       additionalProperties: false
       properties:
         name: {type: string}
-        strict: {type: boolean, default: false, description: Refuses stats that aren't defined.}
+        strict: {type: boolean, description: Refuses stats that aren't defined.}
         settings: {$ref: '#/components/schemas/Settings'}
         stats: {type: object, additionalProperties: {$ref: '#/components/schemas/StatRules'}}
         achievements: {type: object, additionalProperties: {$ref: '#/components/schemas/AchievementRules'}}
@@ -2479,26 +2513,26 @@ components:
           type: object
           additionalProperties: false
           properties:
-            versions: {type: integer, default: 10, description: The latest versions.}
-            hours: {type: integer, default: 24, description: Hours of play that keep their last.}
-            days: {type: integer, default: 30, description: Days of play that keep their last.}
-            displaced: {type: integer, default: 20, description: Displaced versions that are kept.}
-            displaced_days: {type: integer, default: 30, description: For how long they are.}
+            versions: {type: integer, description: "The latest versions. By default, 10.", examples: [10]}
+            hours: {type: integer, description: "Hours of play that keep their last. By default, 24.", examples: [24]}
+            days: {type: integer, description: "Days of play that keep their last. By default, 30.", examples: [30]}
+            displaced: {type: integer, description: "Displaced versions that are kept. By default, 20.", examples: [20]}
+            displaced_days: {type: integer, description: "For how long they are. By default, 30.", examples: [30]}
       examples:
         - {name: Dungeon, limits: {stored_bytes: 104857600}, history: {versions: 25}}
     Limits:
       type: object
       additionalProperties: false
       properties:
-        file_bytes: {type: integer, default: 268435456, description: One file's plain bytes.}
-        stored_bytes: {type: integer, default: 2147483648, description: A player's quota.}
-        upload_bytes: {type: integer, default: 1073741824, description: Unfinished uploads.}
-        slots: {type: integer, default: 1000, description: A player's live slots.}
-        files: {type: integer, default: 10000, description: Files in a version.}
-        tombstones: {type: integer, default: 1000, description: A player's deleted slots.}
-        progress_rows: {type: integer, default: 10000, description: A player's stats and entries.}
-        token_idle_seconds: {type: integer, default: 7776000}
-        signups_per_hour: {type: integer, default: 120, description: From one address.}
+        file_bytes: {type: integer, format: int64, description: "One file's plain bytes. By default, 268435456.", examples: [268435456]}
+        stored_bytes: {type: integer, format: int64, description: "A player's quota. By default, 2147483648.", examples: [2147483648]}
+        upload_bytes: {type: integer, format: int64, description: "Unfinished uploads. By default, 1073741824.", examples: [1073741824]}
+        slots: {type: integer, format: int64, description: "A player's live slots. By default, 1000.", examples: [1000]}
+        files: {type: integer, format: int64, description: "Files in a version. By default, 10000.", examples: [10000]}
+        tombstones: {type: integer, format: int64, description: "A player's deleted slots. By default, 1000.", examples: [1000]}
+        progress_rows: {type: integer, format: int64, description: "A player's stats and entries. By default, 10000.", examples: [10000]}
+        token_idle_seconds: {type: integer, format: int64, description: "By default, 7776000.", examples: [7776000]}
+        signups_per_hour: {type: integer, format: int64, description: "From one address. By default, 120.", examples: [120]}
 
     SlotName:
       type: string
@@ -2528,9 +2562,8 @@ components:
     OnConflict:
       type: string
       enum: [reject, keep, overwrite, playtime, progress]
-      default: reject
       description: |
-        What to do if the slot has moved on from the base.
+        What to do if the slot has moved on from the base. By default, `reject`.
 
         - `reject`: store nothing.
         - `keep`: store it beside the head as a conflict, until a write lists it in `resolves`.
@@ -2546,9 +2579,8 @@ components:
       type: integer
       minimum: 0
       maximum: 2147483647
-      default: 0
       description: >-
-        The game's save-format number. A write below the head's is refused, or is a conflict under
+        The game's save-format number, 0 by default. A write below the head's is refused, or is a conflict under
         `keep`.
     Measure:
       type: [number, 'null']
@@ -2572,7 +2604,7 @@ components:
       description: >-
         Fixed by a playthrough's first save. Its player sees only the head and open conflicts, and can
         neither restore nor copy it.
-    AllowDowngrade: {type: boolean, default: false, description: Lets `format` go down.}
+    AllowDowngrade: {type: boolean, description: Lets `format` go down.}
     Encoding:
       type: string
       enum: [identity, zstd, dcz]
@@ -2639,6 +2671,7 @@ components:
         modified_us: {$ref: '#/components/schemas/ModifiedUs'}
         read_only: {type: boolean}
         executable: {type: boolean}
+    Bytes: {type: string, format: binary, contentMediaType: application/octet-stream}
     RealName:
       type: string
       maxLength: 12288
@@ -2693,7 +2726,7 @@ components:
         playtime: {$ref: '#/components/schemas/Measure'}
         progress: {$ref: '#/components/schemas/Measure'}
         meta: {$ref: '#/components/schemas/Meta'}
-        size: {type: integer, minimum: 0, description: The plain bytes of all its files.}
+        size: {type: integer, format: int64, minimum: 0, description: The plain bytes of all its files.}
         pinned: {type: boolean}
         permadeath: {type: boolean, description: 'On a tombstone, that it is the death of its playthrough.'}
         ended_at:
@@ -2720,7 +2753,7 @@ components:
                 required: [path, size, sha256]
                 properties:
                   path: {$ref: '#/components/schemas/FilePath'}
-                  size: {type: integer, minimum: 0}
+                  size: {type: integer, format: int64, minimum: 0}
                   sha256: {$ref: '#/components/schemas/Sha256'}
                   shared: {type: boolean, const: true}
                   name: {$ref: '#/components/schemas/RealName'}
@@ -2784,7 +2817,7 @@ components:
               - type: object
                 required: [conflicts]
                 properties:
-                  conflicts: {type: integer, minimum: 0, description: How many are open.}
+                  conflicts: {type: integer, format: int64, minimum: 0, description: How many are open.}
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
     VersionList:
       type: object
@@ -3029,7 +3062,7 @@ components:
       type: object
       required: [rank, estimated, player, value]
       properties:
-        rank: {type: integer, minimum: 1, description: A tie goes to whoever got there first.}
+        rank: {type: integer, format: int64, minimum: 1, description: A tie goes to whoever got there first.}
         estimated: {type: boolean, description: 'Ranks are exact in the first 10,000.'}
         player:
           type: object
@@ -3048,7 +3081,7 @@ components:
         default: {$ref: '#/components/schemas/Value'}
         increment_only: {type: boolean}
         server_only: {type: boolean, description: Only an operator may change it.}
-        total: {type: string, enum: [sum, max, min], default: sum}
+        total: {type: string, enum: [sum, max, min], description: "By default, `sum`."}
     AchievementRules:
       type: object
       description: With `when`, only the server unlocks it, once all of the conditions hold.
@@ -3078,8 +3111,8 @@ components:
         name: {type: string}
         stat: {$ref: '#/components/schemas/ProgressName'}
         scope: {$ref: '#/components/schemas/Scope'}
-        order: {type: string, enum: [desc, asc], default: desc}
-        reset: {type: string, enum: [never, daily, weekly, monthly], default: never}
+        order: {type: string, enum: [desc, asc], description: "By default, `desc`."}
+        reset: {type: string, enum: [never, daily, weekly, monthly], description: "By default, `never`."}
 
     GameList:
       type: object
@@ -3093,16 +3126,16 @@ components:
       properties:
         id: {$ref: '#/components/schemas/GameId'}
         name: {type: [string, 'null']}
-        players: {type: integer}
+        players: {type: integer, format: int64}
     Totals:
       type: object
       required: [players, slots, saves, stored_bytes, conflicts]
       properties:
-        players: {type: integer}
-        slots: {type: integer}
-        saves: {type: integer}
-        stored_bytes: {type: integer}
-        conflicts: {type: integer}
+        players: {type: integer, format: int64}
+        slots: {type: integer, format: int64}
+        saves: {type: integer, format: int64}
+        stored_bytes: {type: integer, format: int64}
+        conflicts: {type: integer, format: int64}
     Overview:
       allOf:
         - {$ref: '#/components/schemas/Totals'}
@@ -3141,14 +3174,14 @@ components:
       required: [total, players]
       properties:
         total: {type: number}
-        players: {type: integer}
+        players: {type: integer, format: int64}
     KeyRequest:
       type: object
       additionalProperties: false
       required: [name]
       properties:
         name: {type: string}
-        kind: {type: string, enum: [admin, metrics], default: admin}
+        kind: {type: string, enum: [admin, metrics], description: "By default, `admin`."}
       examples:
         - {name: laptop}
     ServerKeyRequest:
@@ -3210,9 +3243,9 @@ components:
             banned: {type: boolean}
             external_id: {type: [string, 'null']}
             last_seen: {type: [string, 'null'], format: date-time}
-            stored_bytes: {type: integer}
-            slots: {type: integer}
-            conflicts: {type: integer}
+            stored_bytes: {type: integer, format: int64}
+            slots: {type: integer, format: int64}
+            conflicts: {type: integer, format: int64}
     PlayerRecordList:
       type: object
       required: [players, next_cursor]
@@ -3266,13 +3299,13 @@ components:
         until: {type: [string, 'null'], format: date-time}
         state: {type: string, enum: [planning, planned, applying, done, cancelled]}
         created_at: {$ref: '#/components/schemas/Time'}
-        players_total: {type: integer}
-        players_seen: {type: integer}
+        players_total: {type: integer, format: int64}
+        players_seen: {type: integer, format: int64}
         slots:
           type: object
           description: How many slots have each outcome.
           propertyNames: {$ref: '#/components/schemas/RollbackOutcome'}
-          additionalProperties: {type: integer}
+          additionalProperties: {type: integer, format: int64}
     RollbackOutcome:
       type: string
       enum: [planned, restored, moved_on, no_earlier_version, refused]

@@ -124,7 +124,8 @@ CREATE TYPE upload_state AS (
     finished boolean,
     encoding text,
     sha256 bytea,
-    expires text -- as an HTTP date
+    expires text, -- as an HTTP date
+    metadata bytea
 );
 
 -- The place just before a leaderboard's page: how many rows precede it, and the last of them.

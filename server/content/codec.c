@@ -47,6 +47,31 @@ const char *codec_pack(struct codec *codec, const void *piece, size_t size, size
     return ZSTD_isError(*frame_size) ? NULL : codec->output;
 }
 
+bool codec_pack_stream(struct codec *codec, struct span plain, struct spool *frame)
+{
+    struct buffer scratch = {0};
+    ZSTD_inBuffer input = {0};
+    uint64_t offset = 0;
+    size_t unflushed = 1;
+    ZSTD_CCtx_setPledgedSrcSize(codec->compressor, plain.size);
+    while (!ZSTD_isError(unflushed) && (offset < plain.size || unflushed > 0)) {
+        if (input.pos == input.size && offset < plain.size) {
+            input.src = span_view(plain, offset, PIECE_BYTES, &scratch, &input.size);
+            if (!input.src)
+                break;
+            input.pos = 0;
+            offset += input.size;
+        }
+        ZSTD_outBuffer output = {codec->output, OUTPUT_BYTES, 0};
+        unflushed = ZSTD_compressStream2(codec->compressor, &output, &input,
+                                         offset < plain.size ? ZSTD_e_continue : ZSTD_e_end);
+        spool_append(frame, output.dst, output.pos);
+    }
+    ZSTD_CCtx_reset(codec->compressor, ZSTD_reset_session_only);
+    buffer_free(&scratch);
+    return offset == plain.size && unflushed == 0;
+}
+
 const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_size, size_t *size)
 {
     *size = ZSTD_decompressDCtx(codec->decompressor, codec->output, PIECE_BYTES, frame, frame_size);

@@ -28,6 +28,9 @@ void codec_free(struct codec *codec);
 const char *codec_pack(struct codec *codec, const void *piece, size_t size, size_t *frame_size);
 const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_size, size_t *size);
 
+/* Appends bytes of any length to `frame`, as one frame. False if they could not be read. */
+bool codec_pack_stream(struct codec *codec, struct span plain, struct spool *frame);
+
 /* Expands a sender's zstd frames into `plain`, stopping as soon as they pass `max_size`. */
 enum codec_status codec_expand(struct codec *codec, struct span frames, uint64_t max_size,
                                struct spool *plain);

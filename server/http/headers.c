@@ -64,6 +64,9 @@ enum range_status header_range(const char *value, uint64_t total, uint64_t *offs
     if (*value || !(has_first || has_last) || last < first)
         return RANGE_IGNORED;
 
+    /* The end of an empty file is all of it, which no Content-Range can say. */
+    if (!has_first && total == 0 && last > 0)
+        return RANGE_IGNORED;
     if (!has_first) {
         first = last < total ? total - last : 0;
         last = UINT64_MAX;

@@ -17,6 +17,9 @@ enum {
     MAX_PARAMETERS = 4
 };
 
+/* For withheld_size: the reply has no Content-Length. */
+#define UNKNOWN_BODY_BYTES UINT64_MAX
+
 struct reply {
     unsigned status;
     struct buffer headers; /* name, NUL, value, NUL, and so on */

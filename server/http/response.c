@@ -1,5 +1,6 @@
 /* From a request's reply to libmicrohttpd's response. Runs on the event loop. */
 #include "server/http/exchange.h"
+#include "server/http/router.h"
 
 #include <string.h>
 
@@ -87,6 +88,8 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
 
     ADD_HEADERS(request, common_headers);
     reply_header(request, "X-Request-Id", request->id);
+    if (router_is_tus(request))
+        reply_header(request, "Tus-Resumable", TUS_VERSION);
     if (request_header(request, "Origin"))
         ADD_HEADERS(request, cors_headers);
     const char *asked = request_header(request, "Access-Control-Request-Headers");
@@ -101,6 +104,12 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
         reply->headers.failed || reply->body.error ? NULL : response_of(exchange);
     if (!response)
         return MHD_NO;
+    /*
+     * Godot waits for the body of a 304 that has a length. libmicrohttpd 0.9.75 leaves out both the
+     * length and chunking only in this mode, which closes the connection.
+     */
+    if (reply->withheld_size == UNKNOWN_BODY_BYTES)
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     for (struct header header = {0}; header_next(&reply->headers, &header);)
         MHD_add_response_header(response, header.name, header.value);
     enum MHD_Result queued = MHD_queue_response(exchange->connection, reply->status, response);

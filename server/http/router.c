@@ -130,8 +130,18 @@ static void answer_without_route(struct request *request, const struct route *ro
         request_fail(request, "not_found", "There is no such path. /openapi.yaml lists them all.");
 }
 
+bool router_is_tus(const struct request *request)
+{
+    static const char prefix[] = "/v1/uploads";
+    return request->target && strncmp(request->target, prefix, sizeof prefix - 1) == 0;
+}
+
 void router_match(struct request *request, const struct route *routes, size_t route_count)
 {
+    const char *override =
+        router_is_tus(request) ? request_header(request, "X-HTTP-Method-Override") : NULL;
+    if (override)
+        request->method = override;
     struct segment path = {request->target, strcspn(request->target, "?")};
     struct segment found[MAX_PARAMETERS];
     request->route = find(routes, route_count, request->method, path, found);

@@ -10,4 +10,9 @@
  */
 void router_match(struct request *request, const struct route *routes, size_t route_count);
 
+#define TUS_VERSION "1.0.0"
+
+/* Whether the target is one of tus's, which has rules of its own for methods and replies. */
+bool router_is_tus(const struct request *request);
+
 #endif

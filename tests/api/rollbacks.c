@@ -153,6 +153,19 @@ TEST(a_planned_version_outlasts_thinning_and_a_second_plan_spares_later_play)
     expect_text(load(player, "a"), "played on");
 }
 
+TEST(a_restore_that_the_bad_build_overwrites_is_planned_again)
+{
+    struct caller player = guest_under("{}");
+    expect(put(player, "a?build=1.0", "good"), 201);
+    expect(put(player, "a?build=1.1&base=1", "broken"), 200);
+    for (int i = 0; i < 2; i++) {
+        expect_json(after(player.game, plan(player.game, "{'build': '1.1'}"), "apply"), 200,
+                    "{'slots': {'restored': 1}}");
+        expect_text(load(player, "a"), "good");
+        expect(put(player, "a?build=1.1&base=2&on_conflict=overwrite", "still broken"), 200);
+    }
+}
+
 TEST(a_rollback_never_replaces_a_permadeath_run_by_an_ordinary_game)
 {
     struct caller player = guest_under("{}");

@@ -1,6 +1,8 @@
 /* Ranges, zstd and deltas on the wire. */
 #include "tests/api/steps.h"
 
+#include <zstd.h>
+
 static struct reply load_with(struct caller player, const char *one, const char *another)
 {
     return call(player, "GET /v1/slots/a", .headers = {one, another});
@@ -59,12 +61,57 @@ TEST(a_range_past_the_end_is_416_and_an_odd_or_outdated_one_is_ignored)
         expect_text(load_with(player, textf("Range: %s", odd[i]), NULL), "0123456789");
 }
 
-TEST(a_304_claims_no_false_length)
+TEST(a_resumed_download_never_joins_two_saves_or_two_codings)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a", "old save"), 201);
+    const char *old = header(load(player, "a"), "etag");
+    expect(put(player, "a?base=1", "0123456789"), 200);
+    const char *plain = header(load(player, "a"), "etag");
+    const char *packed = header(load_with(player, "Accept-Encoding: zstd", NULL), "etag");
+    const char *range = "Range: bytes=7-";
+
+    expect_body(load_with(player, range, textf("If-Match: %s, %s", old, plain)), 206,
+                bytes_of("789"));
+    expect_problem(load_with(player, range, textf("If-Match: %s", old)), 412, "stale_base");
+    expect_problem(load_with(player, range, textf("If-Match: %s", packed)), 412, "stale_base");
+    expect_problem(load_with(player, textf("If-Match: %s", old), "If-None-Match: *"), 412,
+                   "stale_base");
+    const char *unsure[] = {packed, "*", "Sat, 02 Jan 2027 15:04:05 GMT"};
+    for (size_t i = 0; i < COUNT(unsure); i++)
+        expect_text(load_with(player, range, textf("If-Range: %s", unsure[i])), "0123456789");
+    expect(load_with(player, range, textf("If-None-Match: %s", packed)), 304);
+    expect(call(player, "PUT /v1/slots/a", .text = "", .headers = {textf("If-Match: %s", packed)}),
+           200);
+    expect_text(load_with(player, "Range: bytes=-5", NULL), "");
+}
+
+TEST(a_304_announces_no_body)
 {
     struct caller player = new_guest();
     const char *condition = textf("If-None-Match: \"%s\"", rev(advance(player, "a", "", "12345")));
-    const char *length = header(expect(load_with(player, condition, NULL), 304), "content-length");
-    ck_assert_str_eq(length ? length : "5", "5");
+    struct reply reply = expect(load_with(player, condition, NULL), 304);
+    ck_assert_ptr_null(header(reply, "content-length"));
+    ck_assert_ptr_null(header(reply, "transfer-encoding"));
+}
+
+static bool is_one_frame(struct bytes body)
+{
+    return ZSTD_findFrameCompressedSize(body.data, body.size) == body.size;
+}
+
+TEST(several_frames_go_only_to_a_client_that_asks_for_them)
+{
+    struct caller player = new_guest();
+    const char *zstd = "Accept-Encoding: zstd";
+    expect(put_bytes(player, "a", random_text(1, 3 * MIB)), 201);
+    ck_assert(is_one_frame(load_with(player, zstd, NULL).body));
+    struct reply several = load_with(player, zstd, "Save-Frames: several");
+    ck_assert(!is_one_frame(several.body));
+    ck_assert(bytes_equal(zstd_unpack(several.body), random_text(1, 3 * MIB)));
+
+    expect(put_bytes(player, "a?base=1", random_bytes(1, 3 * MIB)), 200);
+    expect_body(load_with(player, zstd, NULL), 200, random_bytes(1, 3 * MIB));
 }
 
 static const size_t sizes[] = {0, 64 * KIB, 3 * MIB + 1};

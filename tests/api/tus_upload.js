@@ -1,4 +1,5 @@
-// Uploads a file with tus-js-client in chunks of 512 KiB, giving up halfway and then resuming.
+// Uploads a file with tus-js-client in chunks of 512 KiB, giving up halfway and then resuming
+// with POST in place of PATCH.
 // Usage: tus_upload.js SERVER_URL TOKEN FILE
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -26,6 +27,6 @@ const uploadUrl = await new Promise((resolve, reject) => {
 let resent = 0;
 await new Promise((onSuccess, onError) => {
   const onChunkComplete = (size) => (resent += size);
-  new Upload(bytes, { ...options, uploadUrl, onChunkComplete, onSuccess, onError }).start();
+  new Upload(bytes, { ...options, uploadUrl, overridePatchMethod: true, onChunkComplete, onSuccess, onError }).start();
 });
 assert(resent > 0 && resent < bytes.length / 2, `the second half took ${resent} bytes`);

@@ -201,3 +201,26 @@ TEST(a_player_has_at_most_1000_uploads)
     expect(begin(player, "1"), 413);
     expect(call(player, "DELETE /v1/me"), 204);
 }
+
+TEST(tus_repeats_its_metadata_and_version_and_keeps_a_proxys_prefix)
+{
+    struct caller player = new_guest();
+    const char *metadata = "filename c2F2ZQ==,empty";
+    const char *upload = upload_begin(player, 5, metadata);
+    ck_assert_pstr_eq(
+        header(call(player, textf("HEAD %s", upload), .headers = {TUS}), "upload-metadata"),
+        metadata);
+    struct reply refused = call(anonymous(shared_server()), textf("PATCH %s", upload));
+    ck_assert_pstr_eq(header(expect(refused, 401), "tus-resumable"), "1.0.0");
+    struct reply proxied = call(player, "POST /v1/uploads",
+                                .headers = {TUS, "Upload-Length: 5", "X-Forwarded-Prefix: /saves"});
+    ck_assert_int_eq(strncmp(header(proxied, "location"), "uploads/", 8), 0);
+}
+
+TEST(only_tus_takes_a_method_override)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a", "save"), 201);
+    expect(call(player, "POST /v1/slots/a?base=1", .headers = {"X-HTTP-Method-Override: DELETE"}),
+           405);
+}

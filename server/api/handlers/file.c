@@ -1,6 +1,7 @@
 /* Downloading one file. */
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/inputs.h"
+#include "server/api/transfer/conditions.h"
 #include "server/api/transfer/delivery.h"
 #include "server/http/headers.h"
 
@@ -26,41 +27,21 @@ static struct download download_of_row(const struct db *db)
     return download;
 }
 
-static void describe(struct request *request, const struct download *download)
+/* Only the plain bytes have a strong tag, so that a range never continues compressed ones. */
+static void describe(struct request *request, const struct download *download, const char *coding)
 {
-    reply_etag(request, download->tag);
+    char tag[sizeof download->tag + 4];
+    snprintf(tag, sizeof tag, "%s\"%s\"", coding ? "W/" : "", download->tag);
+    reply_header(request, "ETag", tag);
+    if (coding)
+        reply_header(request, "Content-Encoding", coding);
     reply_header(request, "Save-Rev", download->rev);
     reply_number(request, "Save-Format", download->format);
     reply_header(request, "Save-Sha256", sha256_to_hex(&download->content.hash).text);
     reply_header(request, "Accept-Ranges", "bytes");
-    reply_header(request, "Vary", "Accept-Encoding, Available-Dictionary");
+    reply_header(request, "Vary", "Accept-Encoding, Available-Dictionary, Save-Frames");
     if (request->reply.status != 304)
         reply_header(request, "Content-Type", "application/octet-stream");
-}
-
-static bool header_names(struct request *request, const char *name, const char *tag)
-{
-    const char *value = request_header(request, name);
-    struct tags tags;
-    return value && header_tags(value, &tags) && tags_include(&tags, tag);
-}
-
-/* Narrows the reading to the request's Range, if it has one that applies. */
-static bool apply_range(struct request *request, const char *tag, struct reading *reading)
-{
-    const char *range = request_header(request, "Range");
-    uint64_t total = reading->content.size;
-    if (!range || (request_header(request, "If-Range") && !header_names(request, "If-Range", tag)))
-        return false;
-    enum range_status status = header_range(range, total, &reading->offset, &reading->size);
-    if (status == RANGE_UNSATISFIABLE) {
-        char value[32];
-        snprintf(value, sizeof value, "bytes */%" PRIu64, total);
-        reply_header(request, "Content-Range", value);
-        request_fail(request, "range_not_satisfiable", "The file has only %" PRIu64 " bytes.",
-                     total);
-    }
-    return status == RANGE_OK;
 }
 
 static bool offered_dictionary(struct request *request, struct sha256 *hash)
@@ -73,43 +54,55 @@ static bool offered_dictionary(struct request *request, struct sha256 *hash)
            size == sizeof hash->bytes;
 }
 
-/* The whole content into the reply: as its frames, if the client takes zstd. */
-static struct reading whole_reading(struct request *request, struct content content)
+static bool takes_zstd(struct request *request)
 {
-    struct spool *body = &request->reply.body;
-    return header_accepts(request_header(request, "Accept-Encoding"), "zstd")
-               ? reading_of(content, NULL, body)
-               : reading_of(content, body, NULL);
+    return header_accepts(request_header(request, "Accept-Encoding"), "zstd");
 }
 
-static void send_content(struct request *request, struct worker *worker,
-                         const struct download *download)
+/* Puts the whole content in the reply, and returns its coding, or NULL. */
+static const char *send_whole(struct request *request, struct worker *worker,
+                              struct content content)
 {
-    struct reading reading = reading_of(download->content, &request->reply.body, NULL);
-    bool is_range = apply_range(request, download->tag, &reading);
-    if (download->content.size > QUICK_BODY_BYTES)
-        request_in_lane(request, LANE_BULK);
-
+    struct spool *body = &request->reply.body;
     struct sha256 dictionary;
-    bool is_delta = !is_range && offered_dictionary(request, &dictionary) &&
-                    delivery_as_delta(request, worker, &download->content, &dictionary);
-    if (!is_delta && !is_range)
-        reading = whole_reading(request, download->content);
-    if (!is_delta && request_ok(request) &&
-        !content_read_inline(worker->db, worker->codec, reading))
-        delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
+    if (offered_dictionary(request, &dictionary) &&
+        delivery_as_delta(request, worker, &content, &dictionary))
+        return "dcz";
     if (!request_ok(request))
-        return;
-
-    request->reply.status = is_range ? 206 : 200;
-    if (is_delta || reading.frames)
-        reply_header(request, "Content-Encoding", is_delta ? "dcz" : "zstd");
-    if (is_range) {
-        char value[80];
-        snprintf(value, sizeof value, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, reading.offset,
-                 reading.offset + reading.size - 1, download->content.size);
-        reply_header(request, "Content-Range", value);
+        return NULL;
+    /* Long content is stored as several frames, and some decoders stop after one, with no error. */
+    bool takes_frames = content.size <= PIECE_BYTES ||
+                        header_accepts(request_header(request, "Save-Frames"), "several");
+    if (takes_zstd(request) && takes_frames) {
+        delivery_read(request, worker, reading_of(content, NULL, body));
+        return "zstd";
     }
+    if (takes_zstd(request) && content.frames_size < content.size / 8 * 7) {
+        delivery_as_one_frame(request, worker, &content);
+        return "zstd";
+    }
+    delivery_read(request, worker, reading_of(content, body, NULL));
+    return NULL;
+}
+
+/* Returns the reply's coding, or NULL. */
+static const char *send_content(struct request *request, struct worker *worker,
+                                const struct download *download)
+{
+    uint64_t total = download->content.size;
+    struct reading reading = reading_of(download->content, &request->reply.body, NULL);
+    bool is_range = conditions_range(request, download->tag, total, &reading.offset, &reading.size);
+    if (!request_ok(request) || (total > QUICK_BODY_BYTES && !request_in_lane(request, LANE_BULK)))
+        return NULL;
+    request->reply.status = is_range ? 206 : 200;
+    if (!is_range)
+        return send_whole(request, worker, download->content);
+    delivery_read(request, worker, reading);
+    if (request_ok(request))
+        reply_header(request, "Content-Range",
+                     request_format(request, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,
+                                    reading.offset, reading.offset + reading.size - 1, total));
+    return NULL;
 }
 
 static bool is_head(const struct request *request)
@@ -120,27 +113,29 @@ static bool is_head(const struct request *request)
 static void answer_with_file(struct request *request, struct worker *worker)
 {
     struct download download = download_of_row(worker->db);
-    bool is_unchanged = header_names(request, "If-None-Match", download.tag);
-    if (is_unchanged || is_head(request)) {
-        request->reply.status = is_unchanged ? 304 : 200;
+    const char *coding = NULL;
+    bool is_wanted = conditions_hold(request, download.tag);
+    if (is_wanted && is_head(request)) {
+        request->reply.status = 200;
         request->reply.withheld_size = download.content.size;
-    } else {
-        send_content(request, worker, &download);
+    } else if (is_wanted) {
+        coding = send_content(request, worker, &download);
     }
     if (request_ok(request))
-        describe(request, &download);
+        describe(request, &download, coding);
 }
 
 static void answer_with_whole_file(struct request *request, struct worker *worker)
 {
     struct download download = download_of_row(worker->db);
-    struct reading reading = whole_reading(request, download.content);
+    struct spool *body = &request->reply.body;
+    bool is_packed = takes_zstd(request);
+    struct reading reading =
+        reading_of(download.content, is_packed ? NULL : body, is_packed ? body : NULL);
     if (!content_read_inline(worker->db, worker->codec, reading))
         return;
     request->reply.status = 200;
-    if (reading.frames)
-        reply_header(request, "Content-Encoding", "zstd");
-    describe(request, &download);
+    describe(request, &download, is_packed ? "zstd" : NULL);
 }
 
 void file_get(struct request *request, struct worker *worker)
@@ -151,7 +146,8 @@ void file_get(struct request *request, struct worker *worker)
     struct db_value slot = slot_parameter(request);
     struct db_value version = version_parameter(request);
     struct db_value path = db_text(file_path(request, request_parameter(request, "path")));
-    bool is_usual = surely_sends && version.is_null && !request_header(request, "Range");
+    bool is_usual = surely_sends && version.is_null && !request_header(request, "Range") &&
+                    !request_header(request, "If-Match");
     if (!is_usual || !call_batched(request, worker, &usual, DB_ROW(slot, path)))
         call_last(request, worker, "file_locate",
                   DB_ROW(worker->caller, slot, version, path, db_bool(surely_sends)),

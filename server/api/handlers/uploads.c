@@ -4,12 +4,15 @@
 #include "server/api/transfer/intake.h"
 #include "server/base/text.h"
 #include "server/http/headers.h"
+#include "server/http/router.h"
 
 #include <ctype.h>
 #include <sodium.h>
 #include <string.h>
 
-#define TUS_VERSION "1.0.0"
+enum {
+    MAX_METADATA_BYTES = 8 << 10
+};
 
 /* SQL's upload_state. */
 struct upload {
@@ -27,7 +30,6 @@ struct upload {
 static void check_version(struct request *request)
 {
     const char *version = request_header(request, "Tus-Resumable");
-    reply_header(request, "Tus-Resumable", TUS_VERSION);
     if (version && strcmp(version, TUS_VERSION) == 0)
         return;
     reply_header(request, "Tus-Version", TUS_VERSION);
@@ -151,7 +153,6 @@ void uploads_describe(struct request *request, struct worker *worker)
 {
     (void)worker;
     request->reply.status = 204;
-    reply_header(request, "Tus-Resumable", TUS_VERSION);
     reply_header(request, "Tus-Version", TUS_VERSION);
     reply_header(request, "Tus-Extension", "creation,expiration,termination");
 }
@@ -175,18 +176,26 @@ void upload_create(struct request *request, struct worker *worker)
                      "\"encoding\" in Upload-Metadata must be one of: " ENCODINGS ".");
     if (request->body.size > 0)
         request_fail(request, "bad_request", "Send the bytes with PATCH, not with the creation.");
+    const char *header = request_header(request, "Upload-Metadata");
+    size_t header_size = header ? strlen(header) : 0;
+    if (header_size > MAX_METADATA_BYTES)
+        request_fail(request, "bad_request", "Upload-Metadata may be up to %d bytes.",
+                     MAX_METADATA_BYTES);
     if (length.number == 0)
         request_in_lane(request, LANE_BULK);
 
     update(request, worker, &upload, "upload_create",
            DB_ROW(worker->caller, length, db_text(encoding),
-                  db_bytes(upload.has_hash ? &upload.hash : NULL, sizeof upload.hash)));
+                  db_bytes(upload.has_hash ? &upload.hash : NULL, sizeof upload.hash),
+                  db_bytes(header, header_size)));
     if (request_ok(request) && upload.length == 0)
         finish(request, worker, &upload);
-    char location[64] = "/v1/uploads/";
-    sodium_bin2hex(location + strlen(location), 2 * UUID_BYTES + 1, upload.id, UUID_BYTES);
+    char id[2 * UUID_BYTES + 1];
+    sodium_bin2hex(id, sizeof id, upload.id, UUID_BYTES);
+    /* A relative URL keeps the prefix that a proxy has taken off the path. */
+    const char *folder = request_header(request, "X-Forwarded-Prefix") ? "uploads" : "/v1/uploads";
     if (request_ok(request))
-        reply_header(request, "Location", location);
+        reply_header(request, "Location", request_format(request, "%s/%s", folder, id));
     describe(request, &upload, 201);
 }
 
@@ -194,8 +203,13 @@ void upload_head(struct request *request, struct worker *worker)
 {
     check_version(request);
     struct upload upload = {0};
-    update(request, worker, &upload, "upload_get",
-           DB_ROW(worker->caller, id_parameter(request), db_null(DB_INT8)));
+    if (!update(request, worker, &upload, "upload_get",
+                DB_ROW(worker->caller, id_parameter(request), db_null(DB_INT8))))
+        return;
+    size_t size = 0;
+    const char *header = db_get_bytes(worker->db, "metadata", &size);
+    if (size > 0)
+        reply_header(request, "Upload-Metadata", request_copy(request, header, size));
     describe(request, &upload, 200);
 }
 

@@ -3,6 +3,7 @@
 #include "common/delta.h"
 #include "server/api/input/inputs.h"
 
+#include <errno.h>
 #include <string.h>
 
 enum {
@@ -69,6 +70,23 @@ void delivery_check(struct request *request, struct worker *worker, enum read_st
     else if (checked_read(request, status) == READ_GONE)
         request_fail(request, "unavailable",
                      "The save changed while it was being read. Try again.");
+}
+
+void delivery_read(struct request *request, struct worker *worker, struct reading reading)
+{
+    if (!content_read_inline(worker->db, worker->codec, reading))
+        delivery_check(request, worker, content_read(worker->db, worker->codec, reading));
+}
+
+void delivery_as_one_frame(struct request *request, struct worker *worker,
+                           const struct content *content)
+{
+    struct spool plain = {0};
+    delivery_read(request, worker, reading_of(*content, &plain, NULL));
+    if (request_ok(request) &&
+        !codec_pack_stream(worker->codec, spool_span(&plain), &request->reply.body))
+        request_fail_system(request, plain.error ? plain.error : ENOMEM);
+    spool_free(&plain);
 }
 
 bool delivery_as_delta(struct request *request, struct worker *worker,

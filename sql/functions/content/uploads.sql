@@ -13,7 +13,7 @@ DECLARE
     v_state upload_state;
 BEGIN
     SELECT NULL, owner_id, id, length, received, finished, encoding, sha256,
-           to_char(expires_at, 'Dy, DD Mon YYYY HH24:MI:SS "GMT"')
+           to_char(expires_at, 'Dy, DD Mon YYYY HH24:MI:SS "GMT"'), metadata
     INTO v_state FROM uploads
     WHERE owner_id = p_owner AND id = p_upload AND length IS NOT NULL AND expires_at > now();
     IF NOT FOUND THEN
@@ -25,11 +25,11 @@ END $$;
 
 CREATE FUNCTION upload_refused(p_problem text) RETURNS upload_state
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(p_problem, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)::upload_state
+    SELECT ROW(p_problem, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)::upload_state
 $$;
 
 CREATE FUNCTION upload_create(p_credential credential, p_length bigint, p_encoding text,
-                              p_sha256 bytea) RETURNS upload_state
+                              p_sha256 bytea, p_metadata bytea) RETURNS upload_state
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
@@ -45,8 +45,8 @@ BEGIN
         PERFORM refuse('quota_exceeded', format('A player may have 1000 unfinished uploads, of %s '
             'bytes in all. Finish or delete some.', v_game.limits_upload_bytes));
     END IF;
-    INSERT INTO uploads (owner_id, id, length, encoding, sha256, expires_at)
-    VALUES (v_me.owner_id, v_id, p_length, p_encoding, p_sha256, now() + interval '24 hours');
+    INSERT INTO uploads (owner_id, id, length, encoding, sha256, metadata, expires_at)
+    VALUES (v_me.owner_id, v_id, p_length, p_encoding, p_sha256, p_metadata, now() + interval '24 hours');
     RETURN upload_find(v_me.owner_id, v_id);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN upload_refused((write_refused(v_me, NULL, SQLERRM)).problem);
@@ -111,7 +111,7 @@ BEGIN
     INSERT INTO upload_holds VALUES (p_owner, p_upload, p_sha256);
     -- The rows count too, which bounds how many there can be.
     UPDATE contents SET holds = holds + 1 WHERE owner_id = p_owner AND sha256 = p_sha256
-    RETURNING 256 + charge INTO v_charge;
+    RETURNING 256 + charge + coalesce(length((upload_find(p_owner, p_upload)).metadata), 0) INTO v_charge;
     DELETE FROM upload_chunks WHERE owner_id = p_owner AND upload_id = p_upload;
     UPDATE uploads SET received = length, finished = true, charge = v_charge, sha256 = p_sha256,
                        expires_at = now() + interval '24 hours'

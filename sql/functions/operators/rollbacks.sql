@@ -59,9 +59,13 @@ BEGIN
             INSERT INTO rollback_slots
             SELECT p_rollback.id, s.owner_id, s.name, bad.rev, bad.good_rev, CASE
                 WHEN bad.good_rev IS NULL THEN 'no_earlier_version'
-                -- An earlier rollback restored this very version, so the head is play since then.
+                -- An earlier rollback restored this very version, and only its time makes the restore
+                -- look bad, with the play since. If its build tells it apart, the head is truly bad.
                 WHEN bad.good_rev IN (SELECT good_rev FROM rollback_slots WHERE player_id = s.owner_id
-                                      AND slot = s.name AND outcome = 'restored') THEN 'moved_on'
+                                      AND slot = s.name AND outcome = 'restored')
+                     AND (p_rollback.build IS NULL
+                          OR p_rollback.build = (version_lookup(s.owner_id, s.name, bad.good_rev)).build)
+                    THEN 'moved_on'
                 ELSE 'planned' END
             FROM slots s,
                  LATERAL (SELECT rev, last_good_rev(p_rollback, v) AS good_rev FROM versions v

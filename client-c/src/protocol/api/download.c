@@ -157,6 +157,7 @@ static void fetch_one(struct job *job, struct saveslot_request *request)
         saveslot_add_path(request, "/", part);
     }
 
+    saveslot_add_header(request, "Save-Frames", "several");
     char value[64], sha256[SAVESLOT_HASH_BYTES];
     if (job->open) {
         snprintf(value, sizeof value, "bytes=%" PRIu64 "-", job->sink.size);

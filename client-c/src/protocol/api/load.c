@@ -58,6 +58,7 @@ saveslot_status saveslot_load(saveslot_client *client, const char *slot, saveslo
     saveslot_sink_start(&load.sink);
     saveslot_add_slot(&load.request, slot);
     saveslot_add_header(&load.request, "Accept-Encoding", "zstd");
+    saveslot_add_header(&load.request, "Save-Frames", "several");
     if (saveslot_send(&load.request) && !load.begun)
         begin(&load);
 
