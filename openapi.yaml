@@ -3006,7 +3006,7 @@ components:
         achievements: {type: array, items: {$ref: '#/components/schemas/Achievement'}}
     Achievement:
       type: object
-      description: A hidden one shows only its id until it is unlocked.
+      description: Until it is unlocked, a hidden one shows nothing, and only an operator sees its real id.
       required: [id, name, description, hidden, unlocked_at, progress, rarity]
       properties:
         id: {$ref: '#/components/schemas/ProgressName'}

@@ -34,25 +34,58 @@ bool saveslot_is_text(const char *text, size_t size)
     return true;
 }
 
-const char *saveslot_name_fault(const char *name, size_t size)
+/* Unicode's space separators, the ASCII controls that act as spaces, and a BOM. */
+static bool is_space(uint32_t code)
+{
+    return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xa0 || code == 0x1680 ||
+           (code >= 0x2000 && code <= 0x200a) || code == 0x202f || code == 0x205f ||
+           code == 0x3000 || code == 0xfeff;
+}
+
+const char *saveslot_line_trim(const char *text, size_t *size)
+{
+    size_t start = 0, end = 0;
+    for (size_t offset = 0, length = strlen(text); offset < length;) {
+        size_t here = offset;
+        if (is_space(next_character(text, length, &offset)))
+            continue;
+        start = end > 0 ? start : here;
+        end = offset;
+    }
+    *size = end - start;
+    return text + start;
+}
+
+const char *saveslot_line_fault(const char *line, size_t size)
+{
+    for (size_t offset = 0; offset < size;) {
+        bool nul = line[offset] == '\0';
+        uint32_t code = next_character(line, size, &offset);
+        if (code == 0 && !nul)
+            return "is not valid UTF-8";
+        if (code < 0x20 || (code >= 0x7f && code <= 0x9f))
+            return "holds a control character";
+    }
+    return NULL;
+}
+
+const char *saveslot_progress_name_fault(const char *line, size_t size)
 {
     if (size == 0)
         return "is empty";
     if (size > SAVESLOT_NAME_MAX_BYTES)
         return "is longer than 128 bytes";
+    return saveslot_line_fault(line, size);
+}
+
+const char *saveslot_name_fault(const char *name, size_t size)
+{
+    const char *fault = saveslot_progress_name_fault(name, size);
+    if (fault)
+        return fault;
     if (size <= 2 && name[0] == '.' && name[size - 1] == '.')
         return "is '.' or '..'";
-    for (size_t offset = 0; offset < size;) {
-        bool nul = name[offset] == '\0';
-        uint32_t code = next_character(name, size, &offset);
-        if (code == 0 && !nul)
-            return "is not valid UTF-8";
-        if (code < 0x20 || (code >= 0x7f && code <= 0x9f))
-            return "holds a control character";
-        if (code == '/')
-            return "holds a '/'";
-    }
-    return NULL;
+    return memchr(name, '/', size) ? "holds a '/'" : NULL;
 }
 
 const char *saveslot_path_fault(const char *path, size_t size)

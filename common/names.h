@@ -22,6 +22,16 @@ const char *saveslot_name_fault(const char *name, size_t size);
 const char *saveslot_path_fault(const char *path, size_t size);
 
 /*
+ * A line is short text that people type, such as the name of a stat, a scope, an achievement, a
+ * journal, an entry or a leaderboard. The spaces of any script at its ends are no part of it.
+ * Returns where it starts, and sets its size.
+ */
+const char *saveslot_line_trim(const char *text, size_t *size);
+/* For a trimmed line, and for one that names a piece of progress. As saveslot_name_fault(). */
+const char *saveslot_line_fault(const char *line, size_t size);
+const char *saveslot_progress_name_fault(const char *line, size_t size);
+
+/*
  * A version must fit on a disk. Returns how much of `path` names both a folder and one of the
  * files, or 0 if none does. The files are sorted by path, and each is a struct that starts with its
  * path.

@@ -58,9 +58,11 @@ TEST(a_hidden_achievement_shows_nothing_until_it_is_unlocked)
 {
     struct caller player = new_adventurer();
     struct reply masked =
-        expect_json(achievement(player, "secret_exit"), 200,
+        expect_json(achievement(player, "hidden-3"), 200,
                     "{'name': null, 'description': null, 'progress': null, 'rarity': null}");
     assert_lacks(masked.body.data, "waterfall");
+    assert_lacks(masked.body.data, "secret_exit");
+    expect_json(achievement(as_operator(player), "secret_exit"), 200, "{'unlocked_at': null}");
     expect_json(report(player, "{'unlock': ['secret_exit', 'secret_exit']}"), 200,
                 "{'unlocked': ['secret_exit']}");
     expect_json(report(player, "{'unlock': ['secret_exit']}"), 200, "{'unlocked': []}");

@@ -45,6 +45,12 @@ static const struct {
     {"{'achievements':{'a':{'when':[{'achievement':'b'}]},'b':{'when':[{'achievement':'a'}]}}}",
      "/achievements/", 422},
     {"{'leaderboards': {'top': {'stat': 'k', 'reset': 'yearly'}}}", "/leaderboards/top/reset", 422},
+    {"{'stats': {'kills': {}}, 'leaderboards': {'top': {'stat': 'kils'}}}",
+     "/leaderboards/top/stat", 422},
+    {"{'stats': {'gold': {}}, 'achievements': {'a': {'when': [{'stat': 'Glod', 'at_least': 1}]}}}",
+     "/achievements/a/when/0/stat", 422},
+    {"{'stats': {'a/b': {}, 'a/b ': {}}}", "/stats/a~1b", 422},
+    {"{'leaderboards': {'top': {'stat': 'a\\tb'}}}", "/leaderboards/top/stat", 422},
     {"{'leaderboards': {'top': {}}}", "/leaderboards/top", 422},
     {"{'strict': true, 'leaderboards': {'top': {'stat': 'k'}}}", "/leaderboards/top", 422},
 };
@@ -55,6 +61,27 @@ TEST_EACH(a_faulty_document_is_refused_with_the_place_and_the_old_one_stays, fau
     struct reply reply = expect(put_game(game, faulty[row].document), faulty[row].status);
     assert_contains(field(reply, "pointer"), faulty[row].pointer);
     expect_json(get_game(game), 200, "{'name': 'Old'}");
+}
+
+TEST(a_name_is_the_same_with_any_outer_spaces_wherever_it_is_written)
+{
+    struct caller player = guest_under(
+        "{'strict': true, 'stats': {'\\u00a0kills ': {'max': 9007199254740993}}, 'leaderboards': {"
+        "'top ': {'stat': 'kills\\u3000', 'scope': '\\telf'}}, 'achievements': {' a': {'when': "
+        "[{'stat': ' kills', 'at_least': 1}]}}}");
+    expect_json(
+        report(
+            player,
+            "{'stats': [{'name': 'kills\\r\\n', 'scope': 'elf\\u2003', 'add': 9007199254740993}]}"),
+        200, "{'unlocked': ['a']}");
+    expect_json(call(player, "GET /v1/leaderboards/%20top"), 200,
+                "{'id': 'top', 'me': {'rank': 1}}");
+}
+
+TEST(an_undefined_stat_that_is_no_slip_can_be_ranked)
+{
+    new_game("{'stats': {'level1': {}, 'hp': {}}, 'leaderboards': {'a': {'stat': 'level2'},"
+             " 'b': {'stat': 'xp'}, 'c': {'stat': 'level'}}}");
 }
 
 TEST(a_syntax_error_is_refused_with_its_line)

@@ -77,7 +77,7 @@ TEST_EACH(a_refused_item_is_pointed_at_and_nothing_applies, refused_items)
                      refused_items[row])),
         422, "{'code': 'invalid_update', 'pointer': '/stats/1'}");
     expect_body(stats(player), 200, before.body);
-    expect_json(achievement(player, "secret_exit"), 200, "{'unlocked_at': null}");
+    expect_json(achievement(as_operator(player), "secret_exit"), 200, "{'unlocked_at': null}");
 }
 
 TEST(only_an_operator_changes_a_server_only_stat_and_a_strict_game_needs_definitions)

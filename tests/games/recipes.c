@@ -84,6 +84,31 @@ TEST(an_old_format_is_upgraded)
     saveslot_sync_close(sync);
 }
 
+static bool agree(void)
+{
+    return true;
+}
+
+TEST(a_lost_guest_carries_on_with_their_saves_and_progress)
+{
+    saveslot_sync *sync = open_at(temp_folder());
+    saveslot_client *client;
+    ck_assert(!autosave(sync, "level 2", false) &&
+              !saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 510));
+    ck_assert(!saveslot_sync_flush(sync, 30000) && !saveslot_sync_client(sync, &client));
+    ck_assert(!saveslot_call(client, "DELETE", "/v1/me", NULL, NULL, NULL));
+    saveslot_close(client);
+    ck_assert(saveslot_sync_refresh(sync, 30000) == SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert(!carry_on(sync, agree) && !carry_on(sync, agree));
+
+    saveslot_sync *other = open_at(temp_folder());
+    link_up(sync, other);
+    ck_assert_str_eq(state_of(other), "level 2");
+    ck_assert(saveslot_sync_stat(other, "kills", NULL) == 510);
+    saveslot_sync_close(other);
+    saveslot_sync_close(sync);
+}
+
 TEST(an_old_save_is_imported_once_and_replaces_nothing)
 {
     saveslot_sync *pc = open_at(temp_folder()), *deck = open_at(temp_folder());

@@ -18,6 +18,13 @@ static struct device *dungeon(void)
                 "'at_least': 5}]}}}"));
 }
 
+static void define(const struct device *device, const char *document)
+{
+    expect(call(admin(device->server), textf("PUT /v1/admin/games/%s", device->options.game),
+                .json = document),
+           200);
+}
+
 static void add(struct device *device, const char *stat, double value)
 {
     ok(device->sync, saveslot_sync_update_stat(device->sync, stat, NULL, SAVESLOT_ADD, value));
@@ -35,10 +42,13 @@ static void expect_total(struct device *device, const char *stat, double total)
 
 TEST(an_increment_whose_reply_was_lost_counts_once_and_unlocks_once)
 {
-    struct device *a = dungeon(), *b = device_beside(a, "b");
+    struct device *a = dungeon();
+    define(a, "{'achievements': {'slayer': {'hidden': true, 'when': [{'stat': 'kills', 'at_least': "
+              "5}]}}}");
+    struct device *b = device_beside(a, "b");
     struct server *node = server_start_node();
     proxy_set_server(a->proxy, node->port);
-    proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/v1/progress");
+    proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/v1/progress ");
     add(a, "kills", 5);
     for (int i = 0; i < 3; i++) {
         expect_status(a->sync, saveslot_sync_refresh(a->sync, PATIENCE_MS), SAVESLOT_OFFLINE);
@@ -112,14 +122,16 @@ TEST(a_long_backlog_arrives_whole_in_few_requests_within_max_change)
     expect_total(a, "kills", 60000);
     expect_total(a, "depth", 1400);
     ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_REFUSED), "");
-    ck_assert_int_lt(proxy_count(a->proxy, "/v1/progress"), 30);
+    ck_assert_int_lt(proxy_count(a->proxy, "/v1/progress "), 30);
 }
 
 TEST(names_work_with_outer_spaces_and_slashes)
 {
     struct device *a = dungeon();
-    ok(a->sync, saveslot_sync_update_stat(a->sync, " km/h ", " a\"b ", SAVESLOT_ADD, 2));
+    ok(a->sync,
+       saveslot_sync_update_stat(a->sync, "\u3000km/h\r\n", " a\"b\u00a0", SAVESLOT_ADD, 2));
     ok(a->sync, saveslot_sync_unlock(a->sync, "first "));
+    expect_status(a->sync, saveslot_sync_unlock(a->sync, "tab\tinside"), SAVESLOT_INVALID);
     sync_ok(a);
     ck_assert(saveslot_sync_stat(a->sync, "km/h ", "a\"b ") == 2);
     ck_assert(saveslot_sync_is_unlocked(a->sync, " first"));
@@ -133,7 +145,7 @@ TEST(a_refused_update_is_reported_and_dropped_alone)
     go_offline(a);
     for (int i = 0; i < 300; i++)
         add(a, "kills", i == 100 ? 501 : i == 200 ? -1 : 400);
-    ok(a->sync, saveslot_sync_unlock(a->sync, "no-such"));
+    ok(a->sync, saveslot_sync_unlock(a->sync, "slayer"));
     ok(a->sync, saveslot_sync_unlock(a->sync, "first"));
     for (int i = 0; i < 8; i++)
         add(a, "gold", 1);
@@ -142,11 +154,10 @@ TEST(a_refused_update_is_reported_and_dropped_alone)
     flush_ok(a);
     expect_total(a, "kills", 298 * 400);
     expect_total(a, "gold", 5);
-    ck_assert(saveslot_sync_is_unlocked(a->sync, "first") &&
-              !saveslot_sync_is_unlocked(a->sync, "no-such"));
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "first"));
     ck_assert_str_eq(history(a, "a"), "with the progress");
     const char *refused = events(a->sync, SAVESLOT_EVENT_REFUSED);
-    ck_assert(strstr(refused, "kills:") && strstr(refused, "no-such:") && strstr(refused, "gold:"));
+    ck_assert(strstr(refused, "kills:") && strstr(refused, "slayer:") && strstr(refused, "gold:"));
 }
 
 TEST(settings_journals_and_scopes_from_two_devices_all_survive)
@@ -198,7 +209,7 @@ TEST(progress_stays_with_its_player_and_joins_the_account_on_a_merge)
     saveslot_credentials p = {.username = unique_name(), .password = "correct horse"};
     ok(a->sync, saveslot_sync_register(a->sync, p.username, p.password, NULL));
     for (int guest = 0; guest < 2; guest++) {
-        proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/v1/progress");
+        proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/v1/progress ");
         add(a, "kills", guest ? 20 : 1);
         expect_flush(a, SAVESLOT_OFFLINE);
         add(a, "kills", guest ? 40 : 2);
@@ -218,17 +229,27 @@ TEST(progress_stays_with_its_player_and_joins_the_account_on_a_merge)
     ck_assert(saveslot_sync_is_unlocked(a->sync, "first"));
 }
 
+/* As a new phone gets it: the files as they are, whether or not the game is running. */
+static struct device *copy_of(const struct device *original)
+{
+    struct device *copy =
+        device_new_on(original->server, (saveslot_sync_options){.game = original->options.game});
+    device_shut(copy);
+    expect_exit(run("sh", "-c", "rm \"$1\"/* && cp \"$0\"/* \"$1\"", original->options.folder,
+                    copy->options.folder),
+                0);
+    device_open(copy);
+    return copy;
+}
+
 TEST(two_copies_of_one_store_both_count)
 {
-    struct device *a = dungeon(), *b = device_new(.game = a->options.game);
+    struct device *a = dungeon();
     add(a, "kills", 1);
     play(a, "a", "one");
     device_shut(a);
-    device_shut(b);
-    file_write(textf("%s/saves.db", b->options.folder),
-               file_read(textf("%s/saves.db", a->options.folder)));
+    struct device *b = copy_of(a);
     device_open(a);
-    device_open(b);
     for (int i = 0; i < 6; i++) {
         add(i % 2 ? a : b, "kills", 1);
         play(i % 2 ? a : b, "a", textf("%d", i));
@@ -237,20 +258,256 @@ TEST(two_copies_of_one_store_both_count)
     ck_assert_str_eq(history(a, "a"), "5,4,3,2,1,0,one");
 }
 
-TEST(a_batch_whose_key_another_copy_has_used_is_sent_under_a_new_one)
+static const struct {
+    bool is_running, copy_goes_first;
+} copyings[] = {{false, false}, {false, true}, {true, false}, {true, true}};
+
+TEST_EACH(what_waited_in_a_copied_store_counts_once, copyings)
 {
     struct device *a = dungeon();
-    sync_ok(a);
-    proxy_set(a->proxy, .mishap = LOSE_REQUEST, .only = "POST /v1/progress");
-    add(a, "kills", 100);
-    expect_flush(a, SAVESLOT_OFFLINE);
-    device_shut(a);
-    proxy_set(a->proxy, .mishap = ANSWER, .only = "POST /v1/progress", .times = 1,
-              .answer = "422 No\r\nContent-Type: application/problem+json\r\n\r\n"
-                        "{\"status\":422,\"code\":\"key_reused\",\"detail\":\"Used.\"}");
-    device_open(a);
+    add(a, "coins", 1);
     flush_ok(a);
-    expect_total(a, "kills", 100);
+    go_offline(a);
+    add(a, "coins", 100);
+    save(a->sync, "a", "which puts the update on disk");
+    if (!copyings[row].is_running)
+        device_shut(a);
+    struct device *b = copy_of(a);
+    if (!copyings[row].is_running)
+        device_open(a);
+    add(a, "coins", 100);
+    add(b, "coins", 10);
+    go_online(a);
+    flush_ok(copyings[row].copy_goes_first ? b : a);
+    sync_ok(a);
+    sync_ok(b);
+    sync_ok(a);
+    expect_total(a, "coins", 211);
+    expect_total(b, "coins", 211);
+}
+
+static struct server *backup_of(const struct device *device)
+{
+    return server_start(.database = database_copy(device->server));
+}
+
+static void restore(struct device *device, const struct server *backup)
+{
+    proxy_set_server(device->proxy, backup->port);
+    device->server = backup;
+}
+
+static struct device *dungeon_alone(void)
+{
+    return device_new_on(server_start(.database = database_create()),
+                         (saveslot_sync_options){.game = "default"});
+}
+
+static void earn_everything(struct device *device)
+{
+    for (int i = 0; i < 5; i++) {
+        add(device, "kills", 100);
+        flush_ok(device);
+        device_restart(device);
+    }
+    ok(device->sync, saveslot_sync_unlock(device->sync, "boss"));
+    ok(device->sync, saveslot_sync_note(device->sync, "bestiary", "goblin", SAVESLOT_ENTRY_SEEN));
+    ok(device->sync, saveslot_sync_set_setting(device->sync, "music", "false", false));
+    sync_ok(device);
+    events(device->sync, SAVESLOT_EVENT_UNLOCKED);
+}
+
+static void expect_everything(struct device *device, double kills)
+{
+    expect_total(device, "kills", kills);
+    expect_json(call(player_of(device), "POST /v1/progress/snapshot", .json = "{}"), 200,
+                "{'unlocked': {'boss': true, 'hunter': true}, 'settings': {'music': false},"
+                " 'journals': {'bestiary': {'goblin': 'seen'}}, 'defaults': {'speed': true}}");
+    for (saveslot_sync_event event; saveslot_sync_poll(device->sync, &event);)
+        require(event.type != SAVESLOT_EVENT_UNLOCKED && event.type != SAVESLOT_EVENT_REFUSED,
+                "an event about %s: %s", event.name, event.detail);
+}
+
+static const char boss_game[] =
+    "{'stats': {'kills': {'max_change': 100}}, 'settings': {'speed': 1}, 'achievements': {'boss': "
+    "{},"
+    " 'hunter': {'hidden': true, 'when': [{'stat': 'kills', 'at_least': 200}]}}}";
+
+static const bool both_ways[] = {false, true};
+
+TEST_EACH(what_a_restore_lost_is_sent_again_but_not_what_an_operator_reset, both_ways)
+{
+    struct device *a = dungeon_alone();
+    define(a, boss_game);
+    add(a, "kills", 10);
+    add(a, "cheats", 5);
+    sync_ok(a);
+    expect(call(admin(a->server), textf("DELETE /v1/admin/games/default/players/%s/stats/cheats",
+                                        state_of(a->sync).player_id)),
+           204);
+    struct server *backup = backup_of(a);
+    earn_everything(a);
+    restore(a, backup);
+    bool looks_first = both_ways[row];
+    if (looks_first)
+        sync_ok(a);
+    add(a, "kills", 1);
+    flush_ok(a);
+    expect_everything(a, 511);
+    expect_total(a, "cheats", 0);
+}
+
+TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choice)
+{
+    struct device *a = dungeon_alone();
+    define(a, boss_game);
+    device_shut(a);
+    struct server *backup = backup_of(a);
+    device_open(a);
+    earn_everything(a);
+    device_shut(a);
+    struct device *b = copy_of(a);
+    device_open(a);
+    restore(a, backup);
+    add(a, "kills", 1);
+    expect_flush(a, SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_int_eq(sql_number(backup, "SELECT count(*) FROM stats"), 0);
+    for (int i = 0; i < 2; i++) {
+        ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, SAVESLOT_GUEST_ASK));
+        sync_ok(a);
+        expect_everything(a, 501);
+    }
+
+    restore(b, backup);
+    saveslot_credentials pairing = {
+        .pairing_code = field(call(player_of(a), "POST /v1/pairing-codes"), "pairing_code")};
+    ok(b->sync, saveslot_sync_sign_in(b->sync, &pairing, SAVESLOT_GUEST_MERGE));
+    sync_ok(b);
+    expect_everything(b, 501);
+}
+
+TEST(an_unlock_that_is_not_defined_yet_waits_and_blocks_nothing)
+{
+    struct device *a = dungeon();
+    ok(a->sync, saveslot_sync_unlock(a->sync, "dlc"));
+    add(a, "kills", 1);
+    sync_ok(a);
+    expect_total(a, "kills", 1);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "dlc"));
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_REFUSED), "dlc:not_defined");
+    define(a, "{'achievements': {'dlc': {}}}");
+    struct reply list = expect(call(player_of(a), "GET /v1/achievements"), 200);
+    ck_assert(json_is_string(json_at(list.json, "achievements.0.unlocked_at")));
+}
+
+/* A device whose clocks the test moves. */
+struct clocks {
+    int64_t wall_ms, monotonic_ms;
+};
+
+static int64_t read_wall(void *user)
+{
+    return ((struct clocks *)user)->wall_ms;
+}
+
+static int64_t read_monotonic(void *user)
+{
+    return ((struct clocks *)user)->monotonic_ms;
+}
+
+static void use_clocks(struct device *device, struct clocks *clocks)
+{
+    device->options.no_threads = true;
+    device->options.host =
+        (saveslot_host){.user = clocks, .wall_ms = read_wall, .monotonic_ms = read_monotonic};
+    device_restart(device);
+}
+
+static void pick_chapter(struct device *device, int chapter)
+{
+    ok(device->sync,
+       saveslot_sync_update_stat(device->sync, "chapter", NULL, SAVESLOT_SET, chapter));
+    ok(device->sync,
+       saveslot_sync_set_setting(device->sync, "chapter", textf("%d", chapter), false));
+}
+
+static void expect_chapter(struct device *device, int chapter)
+{
+    sync_ok(device);
+    expect_total(device, "chapter", chapter);
+    ck_assert_str_eq(saveslot_sync_setting(device->sync, "chapter", ""), textf("%d", chapter));
+}
+
+#define DAY_MS INT64_C(86400000)
+
+TEST(the_later_choice_wins_whatever_the_devices_clocks_say)
+{
+    static struct clocks clocks = {.wall_ms = 30000 * DAY_MS};
+    struct device *a = dungeon(), *b = device_beside(a, "b");
+    use_clocks(b, &clocks);
+    sync_ok(b);
+    pick_chapter(b, 3);
+    sleep_ms(5);
+    pick_chapter(a, 9);
+    flush_ok(a);
+    clocks = (struct clocks){.wall_ms = DAY_MS, .monotonic_ms = DAY_MS};
+    expect_chapter(b, 9);
+
+    pick_chapter(b, 4);
+    device_shut(b);
+    clocks = (struct clocks){.wall_ms = 9 * DAY_MS};
+    device_open(b);
+    expect_chapter(b, 4);
+}
+
+TEST(points_from_days_ago_count_on_no_daily_board)
+{
+    static struct clocks clocks;
+    struct device *a = dungeon();
+    use_clocks(a, &clocks);
+    define(a, "{'leaderboards': {'ever': {'stat': 'kills'}, 'daily': {'stat': 'kills', 'reset': "
+              "'daily'}}}");
+    add(a, "kills", 7);
+    device_shut(a);
+    clocks.wall_ms += 3 * DAY_MS;
+    device_open(a);
+    add(a, "kills", 2);
+    flush_ok(a);
+    expect_json(call(player_of(a), "GET /v1/leaderboards/ever"), 200, "{'me': {'value': 9}}");
+    expect_json(call(player_of(a), "GET /v1/leaderboards/daily"), 200, "{'me': {'value': 2}}");
+}
+
+TEST(a_target_reached_offline_is_announced_at_once_and_only_once)
+{
+    struct device *a = dungeon();
+    define(a, "{'achievements': {'rich': {'when': [{'stat': 'gold', 'at_least': 10}]},"
+              " 'secret': {'hidden': true, 'when': [{'stat': 'gold', 'at_least': 10}]}}}");
+    sync_ok(a);
+    go_offline(a);
+    add(a, "gold", 9);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_UNLOCKED), "");
+    add(a, "gold", 1);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_UNLOCKED), "rich:");
+    add(a, "gold", -10);
+    device_restart(a);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "rich"));
+    go_online(a);
+    sync_ok(a);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_UNLOCKED), "secret:");
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "rich"));
+}
+
+TEST(a_total_and_a_default_follow_the_games_rules_offline)
+{
+    struct device *a = dungeon();
+    define(a, "{'stats': {'depth': {'total': 'max'}, 'potions': {'default': 3}}}");
+    sync_ok(a);
+    go_offline(a);
+    ok(a->sync, saveslot_sync_update_stat(a->sync, "depth", "elf", SAVESLOT_ADD, 4));
+    ok(a->sync, saveslot_sync_update_stat(a->sync, "depth", "monk", SAVESLOT_ADD, 5));
+    ok(a->sync, saveslot_sync_update_stat(a->sync, "potions", "elf", SAVESLOT_ADD, -1));
+    ck_assert(saveslot_sync_stat(a->sync, "depth", NULL) == 5);
+    ck_assert(saveslot_sync_stat(a->sync, "potions", "elf") == 2);
 }
 
 TEST(a_decimal_comma_changes_no_number)

@@ -1,5 +1,6 @@
 /* Games: their documents, which SQL checks because numbers must stay exact, and their totals. */
 #include "server/api/handlers/handlers.h"
+#include "server/api/input/document.h"
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
 
@@ -17,7 +18,8 @@ void game_get(struct request *request, struct worker *worker)
 void game_put(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, NULL);
-    if (answer(request, worker, "game_put", DB_ROW(worker->caller, db_text(body.text))))
+    if (answer(request, worker, "game_put",
+               DB_ROW(worker->caller, db_text(body.text), db_text(document_cleaned(&body)))))
         hurry(request, worker, "catch_up_step");
 }
 

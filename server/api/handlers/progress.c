@@ -1,6 +1,7 @@
 /* Stats, achievements, journals, settings and leaderboards. */
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/inputs.h"
+#include "server/api/input/lines.h"
 #include "server/api/input/updates.h"
 #include "server/api/transfer/bodies.h"
 
@@ -51,7 +52,7 @@ void leaderboard_get(struct request *request, struct worker *worker)
     for (char *c = period; c && *c; c++)
         *c = (char)tolower((unsigned char)*c);
     call_last(request, worker, "leaderboard_get",
-              DB_ROW(worker->caller, db_text(request_parameter(request, "id")), db_text(period),
-                     db_bool(is_around), page.limit, page.after),
+              DB_ROW(worker->caller, db_text(progress_name_parameter(request, "id")),
+                     db_text(period), db_bool(is_around), page.limit, page.after),
               answer_with_row);
 }

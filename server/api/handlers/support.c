@@ -41,9 +41,7 @@ static bool is_reset(const struct request *request)
 
 static struct db_value name_parameter(struct request *request)
 {
-    json_t *object = json_pack("{ss}", "name", request_parameter(request, "name"));
-    struct fields path = fields_within(request, request_own_json(request, object), "", NULL);
-    return db_text(field_required_line(&path, "name", MAX_PROGRESS_NAME_BYTES));
+    return db_text(progress_name_parameter(request, "name"));
 }
 
 void stat_correct(struct request *request, struct worker *worker)
@@ -57,7 +55,7 @@ void stat_correct(struct request *request, struct worker *worker)
     }
     answer(request, worker, "stat_correct",
            DB_ROW(worker->caller, name_parameter(request),
-                  db_text(field_line(&query, "scope", MAX_PROGRESS_NAME_BYTES)), db_text(value)));
+                  db_text(field_progress_name(&query, "scope", false)), db_text(value)));
 }
 
 void achievement_correct(struct request *request, struct worker *worker)

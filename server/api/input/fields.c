@@ -106,21 +106,26 @@ struct fields fields_of_json(struct request *request, const char *text, size_t s
     return fields;
 }
 
+void refuse_at(struct request *request, const char *code, const char *pointer, const char *detail)
+{
+    if (!request_ok(request))
+        return;
+    json_t *problem = json_pack("{ssssss}", "code", code, "detail", detail, "pointer", pointer);
+    const char *text = request_own(request, json_dumps(problem, JSON_COMPACT), free);
+    if (text)
+        request_refuse(request, text);
+    json_decref(problem);
+}
+
 void field_fail(const struct fields *fields, const char *name, const char *fault)
 {
     struct request *request = fields->request;
-    if (!fields->pointer) {
+    if (!fields->pointer)
         request_fail(request, "invalid_field", "\"%s%s\" %s.", fields->place, name, fault);
-    } else if (request_ok(request)) {
-        json_t *detail =
-            json_sprintf("\"%s%s\" %s. Nothing was applied.", fields->place, name, fault);
-        json_t *problem = json_pack("{sssoss}", "code", "invalid_update", "detail", detail,
-                                    "pointer", fields->pointer);
-        const char *text = request_own(request, json_dumps(problem, JSON_COMPACT), free);
-        if (text)
-            request_refuse(request, text);
-        json_decref(problem);
-    }
+    else
+        refuse_at(request, "invalid_update", fields->pointer,
+                  request_format(request, "\"%s%s\" %s. Nothing was applied.", fields->place, name,
+                                 fault));
 }
 
 void field_require(const struct fields *fields, const char *name)

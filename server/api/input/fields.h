@@ -31,6 +31,8 @@ struct fields fields_of_json(struct request *request, const char *text, size_t s
 struct fields fields_within(struct request *request, json_t *object, const char *place,
                             const char *known);
 
+/* Records a problem that has a JSON pointer to its cause. */
+void refuse_at(struct request *request, const char *code, const char *pointer, const char *detail);
 /* Records that a field `fault`, such as "must be a string". */
 void field_fail(const struct fields *fields, const char *name, const char *fault);
 /* Records a problem if the field is absent. */

@@ -6,8 +6,7 @@
 #include "server/content/sha256.h"
 
 enum {
-    MAX_EXTERNAL_ID_BYTES = 255,
-    MAX_PROGRESS_NAME_BYTES = 128
+    MAX_EXTERNAL_ID_BYTES = 255
 };
 
 /* A game's id, in lower case. */

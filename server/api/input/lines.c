@@ -1,33 +1,33 @@
 #include "server/api/input/lines.h"
 
-#include <utf8proc.h>
+#include "common/names.h"
 
-static bool is_space(utf8proc_int32_t character)
-{
-    return utf8proc_category(character) == UTF8PROC_CATEGORY_ZS || character == 0xfeff ||
-           (character >= '\t' && character <= '\r');
-}
+#include <utf8proc.h>
 
 /* Copies valid UTF-8 without its outer spaces. NULL if it has a control character inside. */
 static char *trim_line(struct request *request, const char *text)
 {
-    const char *start = NULL;
-    const char *end = text;
-    const char *control = NULL;
-    for (const char *next = text; *next;) {
-        utf8proc_int32_t character;
-        const char *here = next;
-        next += utf8proc_iterate((const utf8proc_uint8_t *)here, -1, &character);
-        if (!is_space(character)) {
-            start = start ? start : here;
-            end = next;
-        }
-        if (start && !control && utf8proc_category(character) == UTF8PROC_CATEGORY_CC)
-            control = here;
-    }
-    if (control && control < end)
-        return NULL;
-    return request_copy(request, start ? start : text, start ? (size_t)(end - start) : 0);
+    size_t size;
+    text = saveslot_line_trim(text, &size);
+    return saveslot_line_fault(text, size) ? NULL : request_copy(request, text, size);
+}
+
+const char *field_progress_name(const struct fields *fields, const char *name, bool is_required)
+{
+    size_t size;
+    const char *text = field_text(fields, name, SMALL_BODY_BYTES);
+    text = saveslot_line_trim(text ? text : "", &size);
+    const char *fault = size > 0 || is_required ? saveslot_progress_name_fault(text, size) : NULL;
+    if (fault)
+        field_fail(fields, name, fault);
+    return size > 0 && !fault ? request_copy(fields->request, text, size) : NULL;
+}
+
+const char *progress_name_parameter(struct request *request, const char *name)
+{
+    json_t *object = json_pack("{ss}", name, request_parameter(request, name));
+    struct fields path = fields_within(request, request_own_json(request, object), "", NULL);
+    return field_progress_name(&path, name, true);
 }
 
 const char *field_line(const struct fields *fields, const char *name, size_t max_bytes)

@@ -43,7 +43,7 @@ static struct db_value read_whole(const struct fields *fields, const char *name)
 
 static const char *read_name(const struct fields *item, const char *name)
 {
-    return field_required_line(item, name, MAX_PROGRESS_NAME_BYTES);
+    return field_progress_name(item, name, true);
 }
 
 static const char *read_scope(const struct fields *item)
@@ -52,7 +52,7 @@ static const char *read_scope(const struct fields *item)
     double number = json_number_value(value);
     if (json_is_number(value) && number == floor(number) && fabs(number) < 1e15)
         return request_format(item->request, "%.0f", number);
-    const char *scope = field_line(item, "scope", MAX_PROGRESS_NAME_BYTES);
+    const char *scope = field_progress_name(item, "scope", false);
     return scope ? scope : "";
 }
 

@@ -60,13 +60,13 @@ LANGUAGE sql AS $$
                   WHERE game = p_game AND stat = name AND is_active AND period_unit = '') lasting;
 $$;
 
-CREATE FUNCTION definitions_apply(p_game text, p_document json) RETURNS void
+CREATE FUNCTION definitions_apply(p_game text, p_document json, p_cleaned json) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_new jsonb := p_document::jsonb;
+    v_new jsonb := p_cleaned::jsonb;
     v_old jsonb := (SELECT document::jsonb FROM game_documents WHERE game = p_game FOR UPDATE);
 BEGIN
-    PERFORM achievements_define(p_game, p_document -> 'achievements');
+    PERFORM achievements_define(p_game, p_cleaned -> 'achievements');
     PERFORM leaderboards_define(p_game, v_new -> 'leaderboards');
     PERFORM stats_define(p_game, v_new -> 'stats');
     INSERT INTO game_documents

@@ -56,30 +56,22 @@ LANGUAGE sql AS $$
     SELECT refuse_document(p_pointer, 'must fit in 64 bits') WHERE NOT fits_stat(p_value::numeric);
 $$;
 
--- What an update's own names must be, so that a definition can always be reached.
-CREATE FUNCTION expect_name(p_name text, p_pointer text) RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse_document(p_pointer,
-                           'must be a name of 1 to 128 bytes, with no control character or outer space')
-    WHERE octet_length(p_name) NOT BETWEEN 1 AND 128 OR p_name ~ '[\x01-\x1f\x7f]|^\s|\s$'
-$$;
-
--- A value that refers to something by its name. A scope may also be written as a number.
+-- A value that refers to something by its name, which the server's C has checked and trimmed. A scope
+-- may also be written as a number.
 CREATE FUNCTION expect_reference(p_value jsonb, p_pointer text) RETURNS void
 LANGUAGE sql AS $$
     SELECT expect_type(p_value, p_pointer, 'string')
-    WHERE p_pointer NOT LIKE '%/scope' OR jsonb_typeof(p_value) <> 'number';
-    SELECT expect_name(name_of(p_value), p_pointer);
+    WHERE p_pointer NOT LIKE '%/scope' OR jsonb_typeof(p_value) <> 'number'
 $$;
 
 CREATE FUNCTION name_of(p_value jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE jsonb_typeof(p_value) WHEN 'number' THEN trim_scale(p_value::numeric)::text
-                                      ELSE btrim(p_value #>> '{}') END
+                                      ELSE p_value #>> '{}' END
 $$;
 
 CREATE FUNCTION word_of(p_value jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$ SELECT lower(name_of(p_value)) $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT lower(btrim(p_value #>> '{}')) $$;
 
 -- The definitions in one section, which is an object of at most p_max of them.
 CREATE FUNCTION section_entries(p_document jsonb, p_section text, p_max integer)
@@ -88,8 +80,6 @@ LANGUAGE sql AS $$
     SELECT expect_type(p_document -> p_section, '/' || p_section, 'object');
     SELECT refuse_document('/' || p_section, format('may have up to %s entries', p_max))
     FROM jsonb_object_keys(p_document -> p_section) HAVING count(*) > p_max;
-    SELECT expect_name(key, pointer_to('/' || p_section, key))
-    FROM jsonb_object_keys(p_document -> p_section) key;
     SELECT pointer_to('/' || p_section, key), value FROM jsonb_each(p_document -> p_section);
 $$;
 
@@ -206,6 +196,40 @@ LANGUAGE sql AS $$
     SELECT expect_choice(p_board -> 'reset', p_pointer || '/reset', '{never,daily,weekly,monthly}');
 $$;
 
+-- A name in lower case, and each way to leave out one of its characters. Names that share one of
+-- these differ by a slip of the keyboard. Digits and short names often differ on purpose.
+CREATE FUNCTION spellings(p_name text) RETURNS SETOF text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT lower(p_name) UNION ALL
+    SELECT overlay(lower(p_name) PLACING '' FROM place FOR 1) FROM generate_series(1, length(p_name)) place
+    WHERE length(p_name) > 3 AND substr(p_name, place, 1) !~ '[0-9]'
+$$;
+
+-- A stat needs no definition, but a board or a condition on a misspelt one would wait for ever.
+CREATE FUNCTION misspellings_check(p_document jsonb) RETURNS void
+LANGUAGE sql AS $$
+    WITH undefined AS (
+        SELECT name, min(pointer) AS pointer FROM (
+            SELECT board ->> 'stat', pointer_to('/leaderboards', id)
+            FROM jsonb_each(p_document -> 'leaderboards') boards (id, board)
+            UNION ALL
+            SELECT condition ->> 'stat', pointer_to('/achievements', id) || '/when/' || n - 1
+            FROM jsonb_each(p_document -> 'achievements') achievements (id, achievement),
+                 jsonb_array_elements(achievement -> 'when') WITH ORDINALITY c (condition, n)
+            UNION ALL
+            SELECT jsonb_object_keys(p_document -> 'stats'), NULL) named (name, pointer)
+        WHERE name IS NOT NULL GROUP BY name HAVING every(pointer IS NOT NULL))
+    SELECT refuse_document(slip[1] || '/stat', format(
+        'names "%s", which is not in "stats". Write "%s", or if it is another stat, add "%1$s": {} there', slip[2], meant))
+    FROM (SELECT min(ARRAY[pointer, name]) FILTER (WHERE pointer IS NOT NULL) AS slip,
+                 min(name) FILTER (WHERE pointer IS NULL) AS meant
+          FROM (SELECT * FROM undefined UNION ALL
+                SELECT jsonb_object_keys(p_document -> 'stats'), NULL WHERE EXISTS (SELECT FROM undefined)) names,
+               spellings(name) spelling
+          GROUP BY spelling) alike
+    WHERE slip IS NOT NULL AND meant IS NOT NULL
+$$;
+
 CREATE FUNCTION document_check(p_document jsonb) RETURNS void
 LANGUAGE sql AS $$
     SELECT expect_keys(p_document, '',
@@ -226,4 +250,5 @@ LANGUAGE sql AS $$
     SELECT cycles_check(p_document -> 'achievements');
     SELECT leaderboard_check(p_document, definition, pointer)
     FROM section_entries(p_document, 'leaderboards', 1000);
+    SELECT misspellings_check(p_document);
 $$;

@@ -48,11 +48,12 @@ LANGUAGE sql STABLE AS $$
     FROM game_numbers() WHERE section = 'limits'
 $$;
 
--- Checks a document and stores it. Returns whether the game is new.
-CREATE FUNCTION game_apply(p_game text, p_document json) RETURNS boolean
+-- Checks a document and stores it. p_cleaned is the same with its names trimmed. Returns whether the
+-- game is new.
+CREATE FUNCTION game_apply(p_game text, p_document json, p_cleaned json) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_document jsonb := p_document;
+    v_document jsonb := p_cleaned;
     v_row games;
     v_new boolean;
 BEGIN
@@ -75,17 +76,17 @@ BEGIN
                         || string_agg(format('%1$I = ($1).%1$I', section || '_' || key), ', ')
                         || ' WHERE id = ($1).id' FROM game_numbers()) USING v_row;
     END IF;
-    PERFORM definitions_apply(p_game, p_document);
+    PERFORM definitions_apply(p_game, p_document, p_cleaned);
     PERFORM progress_changed(v_row.vault_id);
     RETURN v_new;
 END $$;
 
-CREATE FUNCTION game_put(p_credential credential, p_document json) RETURNS reply
+CREATE FUNCTION game_put(p_credential credential, p_document json, p_cleaned json) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM authenticate_operator(p_credential, p_credential.game);
     PERFORM audit(p_credential, p_credential.game, NULL);
-    RETURN answer(CASE WHEN game_apply(p_credential.game, p_document) THEN 201 ELSE 200 END,
+    RETURN answer(CASE WHEN game_apply(p_credential.game, p_document, p_cleaned) THEN 201 ELSE 200 END,
                   p_document::text);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
@@ -125,7 +126,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM lock_keys();
     IF NOT EXISTS (SELECT FROM games WHERE id = 'default') THEN
-        PERFORM game_apply('default', '{}');
+        PERFORM game_apply('default', '{}', '{}');
     END IF;
     PERFORM admin_token_store(CASE WHEN p_is_given THEN 'configured' ELSE 'first start' END, p_token_hash)
     WHERE (p_is_given OR NOT EXISTS (SELECT FROM operator_keys WHERE kind = 'admin'))

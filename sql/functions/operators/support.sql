@@ -1,4 +1,4 @@
--- What an operator does for one player that the player can't: find, ban, link and correct.
+-- What an operator does for one player that the player can't: find, ban and link.
 
 CREATE FUNCTION support_json(p_player uuid) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -104,88 +104,6 @@ BEGIN
         UPDATE tokens SET renew_at = '-infinity' WHERE player_id = v_player;
     END IF;
     RETURN answer(200, support_json(v_player));
-EXCEPTION WHEN SQLSTATE 'SS000' THEN
-    RETURN refused(SQLERRM);
-END $$;
-
--- Sets one scope of a stat, whatever its rules. A null value resets it: one scope, or with a null
--- scope all of them.
-CREATE FUNCTION stat_correct(p_credential credential, p_name text, p_scope text, p_value text)
-RETURNS reply
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_me caller;
-    v_value numeric := stat_number(p_value::numeric);
-    v_scopes text[] := ARRAY[coalesce(p_scope, '')];
-BEGIN
-    v_me := authenticate_writer(p_credential);
-    PERFORM audit_detail(json_build_object('scope', p_scope, 'value', v_value, 'was', value))
-    FROM stat_value(v_me.owner_id, v_me.game, p_name, v_scopes[1]);
-    IF NOT fits_stat(v_value) THEN
-        PERFORM refuse('invalid_field', '"value" must fit in 64 bits.');
-    ELSIF v_value IS NULL THEN
-        WITH gone AS (
-            DELETE FROM stats WHERE player_id = v_me.owner_id AND name = p_name
-            AND scope = coalesce(p_scope, scope) RETURNING scope)
-        SELECT array_agg(scope) INTO v_scopes FROM gone;
-    ELSE
-        INSERT INTO stats AS s (player_id, name, scope, value, set_ms)
-        VALUES (v_me.owner_id, p_name, v_scopes[1], v_value, now_ms())
-        ON CONFLICT (player_id, name, scope)
-        DO UPDATE SET value = v_value, changed_at = clock_timestamp(), set_ms = greatest(s.set_ms, now_ms());
-    END IF;
-    PERFORM scores_correct(v_me.owner_id, v_me.game, p_name, scope, v_value) FROM unnest(v_scopes) scope;
-    PERFORM progress_catch_up(v_me.owner_id, v_me.game);
-    PERFORM progress_changed(v_me.owner_id);
-    RETURN answer(204);
-EXCEPTION WHEN SQLSTATE 'SS000' THEN
-    RETURN refused(SQLERRM);
-END $$;
-
--- A reset that the server would only undo is refused, with what must be reset first.
-CREATE FUNCTION refuse_while_conditions_hold(p_me caller, p_achievement text) RETURNS void
-LANGUAGE sql AS $$
-    SELECT refuse('conditions_hold', format(
-               'The conditions of "%s" still hold, so it would unlock again. First reset one of: %s.',
-               p_achievement, string_agg(DISTINCT kind || ' "' || subject || '"', ', ')),
-           json_build_object(
-               'stats', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'stat'), '{}'),
-               'journals', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'journal'), '{}'),
-               'achievements', coalesce(array_agg(DISTINCT subject) FILTER (WHERE kind = 'achievement'), '{}')))
-    FROM condition_states(p_me.owner_id, p_me.game, p_achievement) HAVING bool_and(holds)
-$$;
-
-CREATE FUNCTION achievement_correct(p_credential credential, p_id text, p_unlocked boolean) RETURNS reply
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_me caller;
-BEGIN
-    v_me := authenticate_writer(p_credential);
-    IF NOT EXISTS (SELECT FROM achievements WHERE game = v_me.game AND id = p_id) THEN
-        PERFORM refuse('achievement_not_found', format('The game document has no achievement "%s".', p_id));
-    ELSIF p_unlocked THEN
-        PERFORM unlocks_add(v_me.owner_id, v_me.game, ARRAY[p_id]);
-        PERFORM progress_catch_up(v_me.owner_id, v_me.game);
-    ELSE
-        PERFORM refuse_while_conditions_hold(v_me, p_id);
-        DELETE FROM unlocks WHERE player_id = v_me.owner_id AND achievement = p_id;
-        PERFORM tally_add(v_me.game, ARRAY[p_id], -1) WHERE FOUND;
-    END IF;
-    PERFORM progress_changed(v_me.owner_id);
-    RETURN answer(204);
-EXCEPTION WHEN SQLSTATE 'SS000' THEN
-    RETURN refused(SQLERRM);
-END $$;
-
-CREATE FUNCTION journal_reset(p_credential credential, p_journal text) RETURNS reply
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_player uuid;
-BEGIN
-    v_player := (authenticate_writer(p_credential)).owner_id;
-    DELETE FROM journal_entries WHERE player_id = v_player AND journal = p_journal;
-    PERFORM progress_changed(v_player);
-    RETURN answer(204);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;

@@ -46,19 +46,24 @@ BEGIN
                  WHERE game = p_game AND kind = p_kind AND subject = ANY (p_subjects));
 END $$;
 
--- How a player stands on each condition of an achievement. An absent stat meets none.
-CREATE FUNCTION condition_states(p_player uuid, p_game text, p_achievement text)
-RETURNS TABLE (kind text, subject text, at_least numeric, at_most numeric, value numeric, holds boolean)
+-- How a player stands on each condition of some achievements. An absent stat meets none. Conditions
+-- about the same thing are measured together, however many there are.
+CREATE FUNCTION condition_states(p_player uuid, p_game text, p_achievements text[])
+RETURNS TABLE (achievement text, kind text, subject text, at_least numeric, at_most numeric, value numeric,
+               holds boolean)
 LANGUAGE sql STABLE AS $$
-    SELECT kind, subject, at_least, at_most, value,
+    SELECT c.achievement, kind, subject, at_least, at_most, value,
            coalesce(value BETWEEN coalesce(at_least, value) AND coalesce(at_most, value), false)
-    FROM (SELECT c.*, CASE kind
+    FROM (SELECT kind, subject, array_agg(achievement) AS achievements, array_agg(at_least) AS lows,
+                 array_agg(at_most) AS highs, CASE kind
               WHEN 'stat' THEN (SELECT value FROM stat_value(p_player, p_game, subject, c.scope))
               WHEN 'journal' THEN (SELECT count(*) FROM journal_entries
                                    WHERE player_id = p_player AND journal = subject AND state >= c.scope)
               ELSE (SELECT count(*) FROM unlocks WHERE player_id = p_player AND achievement = subject)
               END AS value
-          FROM conditions c WHERE game = p_game AND achievement = p_achievement OFFSET 0) measured
+          FROM conditions c WHERE game = p_game AND achievement = ANY (p_achievements)
+          GROUP BY kind, subject, scope OFFSET 0) measured,
+         unnest(achievements, lows, highs) c (achievement, at_least, at_most)
 $$;
 
 CREATE FUNCTION has_unlocked(p_player uuid, p_achievement text) RETURNS boolean
@@ -105,10 +110,12 @@ DECLARE
     v_unlocked text[];
 BEGIN
     WHILE p_candidates <> '{}' LOOP
-        SELECT array_agg(id ORDER BY position) INTO v_earned FROM achievements
-        WHERE game = p_game AND id = ANY (p_candidates)
-          AND CASE WHEN (SELECT true FROM unlocks WHERE player_id = p_player AND achievement = id) THEN false
-                   ELSE (SELECT bool_and(holds) FROM condition_states(p_player, p_game, id)) END;
+        p_candidates := ARRAY(SELECT id FROM (SELECT DISTINCT unnest(p_candidates)) candidates (id)
+                              WHERE NOT has_unlocked(p_player, id));
+        EXIT WHEN p_candidates = '{}';
+        SELECT array_agg(achievement ORDER BY (SELECT position FROM achievements WHERE game = p_game AND id = achievement))
+        INTO v_earned FROM (SELECT achievement FROM condition_states(p_player, p_game, p_candidates)
+                            GROUP BY achievement HAVING bool_and(holds)) earned;
         EXIT WHEN v_earned IS NULL;
         v_unlocked := v_unlocked || unlocks_add(p_player, p_game, v_earned);
         p_candidates := achievements_about(p_game, 'achievement', v_earned);
@@ -132,28 +139,32 @@ BEGIN
     unlocked := unlocks_add(p_me.owner_id, p_me.game, unlocked);
 END $$;
 
--- With one condition that counts up, progress is that count. Otherwise it is conditions met.
-CREATE FUNCTION achievements_json(p_player uuid, p_game text) RETURNS text
+-- With one condition that counts up, progress is that count. Otherwise it is conditions met. A hidden
+-- achievement's id can give it away, so until it is unlocked only an operator sees that.
+CREATE FUNCTION achievements_json(p_player uuid, p_game text, p_is_operator boolean) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT coalesce(array_to_json(array_agg(shown ORDER BY a.position))::text, '[]')
     FROM (SELECT nullif(tally(p_game, ''), 0) AS players OFFSET 0) game,
-         achievements a,
-         LATERAL (SELECT (SELECT unlocked_at FROM unlocks
-                          WHERE player_id = p_player AND achievement = a.id) OFFSET 0) u,
-         LATERAL (SELECT NOT a.hidden OR u.unlocked_at IS NOT NULL AS is_open) o,
+         (SELECT id, min(value) AS value, min(target) AS target FROM (
+              SELECT id, NULL::numeric AS value, NULL::numeric AS target FROM achievements WHERE game = p_game
+              UNION ALL
+              SELECT achievement, CASE WHEN count(*) = 1 AND min(at_most) IS NULL THEN coalesce(min(value), 0)
+                                       ELSE count(*) FILTER (WHERE holds) END,
+                     CASE WHEN count(*) = 1 AND min(at_most) IS NULL THEN trim_scale(min(at_least)) ELSE count(*) END
+              FROM condition_states(p_player, p_game, ARRAY(SELECT id FROM achievements WHERE game = p_game))
+              GROUP BY achievement) both_lists GROUP BY id) measured,
+         LATERAL (SELECT *, (SELECT unlocked_at FROM unlocks WHERE player_id = p_player AND achievement = id)
+                  FROM achievements WHERE game = p_game AND id = measured.id OFFSET 0) a,
+         LATERAL (SELECT NOT hidden OR unlocked_at IS NOT NULL AS is_open) o,
          LATERAL (
-            SELECT a.id, CASE WHEN is_open THEN a.name END AS name,
-                   CASE WHEN is_open THEN a.description END AS description, a.hidden,
-                   rfc3339(u.unlocked_at) AS unlocked_at,
-                   CASE WHEN is_open AND a.is_automatic THEN (
-                       SELECT ('{"value":' || CASE WHEN u.unlocked_at IS NULL THEN least(value, target)
-                                                   ELSE target END || ',"target":' || target || '}')::json
-                       FROM (SELECT CASE WHEN count(*) = 1 AND min(at_most) IS NULL
-                                         THEN coalesce(min(value), 0)
-                                         ELSE count(*) FILTER (WHERE holds) END AS value,
-                                    CASE WHEN count(*) = 1 AND min(at_most) IS NULL
-                                         THEN trim_scale(min(at_least)) ELSE count(*) END AS target
-                             FROM condition_states(p_player, p_game, a.id)) measured) END AS progress,
-                   CASE WHEN is_open THEN stat_number(tally(p_game, a.id)::numeric / players) END AS rarity) shown
-    WHERE a.game = p_game
+            SELECT CASE WHEN is_open OR p_is_operator THEN a.id ELSE 'hidden-' || position END AS id,
+                   CASE WHEN is_open THEN name END AS name,
+                   CASE WHEN is_open THEN description END AS description, hidden,
+                   rfc3339(unlocked_at) AS unlocked_at,
+                   CASE WHEN is_open THEN ('{"value":' || CASE WHEN unlocked_at IS NULL THEN least(value, target)
+                                                               ELSE target END || ',"target":' || target || '}')::json
+                   END AS progress,
+                   CASE WHEN is_open THEN stat_number((SELECT coalesce(sum(count), 0) FROM tallies
+                                                       WHERE game = p_game AND achievement = a.id) / players)
+                   END AS rarity) shown
 $$;

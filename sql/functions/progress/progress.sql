@@ -140,12 +140,13 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
 END $$;
 
 -- p_part is stats, achievements, journals or settings.
-CREATE FUNCTION progress_json(p_player uuid, p_game text, p_part text) RETURNS text
+CREATE FUNCTION progress_json(p_player uuid, p_game text, p_part text, p_is_operator boolean DEFAULT false)
+RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN '{"' || p_part || '":' || CASE p_part
         WHEN 'stats' THEN stats_json(p_player, p_game)
-        WHEN 'achievements' THEN achievements_json(p_player, p_game)
+        WHEN 'achievements' THEN achievements_json(p_player, p_game, p_is_operator)
         WHEN 'journals' THEN journals_json(p_player)
         WHEN 'settings' THEN settings_json(p_player, p_game) END || '}';
 END $$;
@@ -156,7 +157,7 @@ DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate(p_credential);
-    RETURN answer(200, progress_json(v_me.owner_id, v_me.game, p_part));
+    RETURN answer(200, progress_json(v_me.owner_id, v_me.game, p_part, v_me.is_operator));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;

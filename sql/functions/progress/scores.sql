@@ -42,6 +42,12 @@ BEGIN
     FROM jsonb_each(p_parts);
 END $$;
 
+CREATE FUNCTION items_at(p_items stat_item[], p_places integer[]) RETURNS stat_item[]
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT p_items[place] FROM unnest(p_places) place);
+END $$;
+
 -- Repeats a stat's applied items for each board that resets, except those that were made in an
 -- earlier period. p_scopes and p_values are the stat as it now stands.
 CREATE FUNCTION scores_operate(p_me caller, p_rule stat_rules, p_items stat_item[], p_scopes text[],
@@ -51,31 +57,41 @@ DECLARE
     v_board leaderboards;
     v_period date;
     v_before jsonb;
-    v_parts numeric[]; -- those that change, in the order of p_scopes
+    v_item_scopes text[];
     v_item stat_item;
+    v_scopes text[]; -- those that the board's items change
+    v_parts numeric[];
     v_at integer;
     v_value numeric;
 BEGIN
+    FOREACH v_item IN ARRAY p_items LOOP
+        v_item_scopes := array_append(v_item_scopes, v_item.scope);
+    END LOOP;
     FOR v_board IN SELECT * FROM leaderboards
-                   WHERE game = p_me.game AND stat = p_rule.name AND is_active AND period_unit <> '' LOOP
+                   WHERE game = p_me.game AND stat = p_rule.name AND is_active AND period_unit <> ''
+                     AND (scope = '' OR scope = ANY (v_item_scopes)) LOOP
         v_period := period_of(v_board.period_unit, now());
+        -- The || unpacks a long value once, not at each look.
         v_before := coalesce((SELECT parts || '{}' FROM scores WHERE player_id = p_me.owner_id
                               AND board = v_board.number AND period = v_period), '{}');
-        v_parts := array_fill(NULL::numeric, ARRAY[cardinality(p_scopes)]);
-        FOREACH v_item IN ARRAY p_items LOOP
-            CONTINUE WHEN v_board.scope NOT IN ('', v_item.scope) OR to_timestamp(v_item.made_ms / 1000.0) < v_period;
-            v_at := array_position(p_scopes, v_item.scope);
+        v_scopes := '{}';
+        v_parts := '{}';
+        FOREACH v_item IN ARRAY CASE v_board.scope WHEN '' THEN p_items
+                                     ELSE items_at(p_items, array_positions(v_item_scopes, v_board.scope)) END LOOP
+            CONTINUE WHEN to_timestamp(v_item.made_ms / 1000.0) < v_period;
+            v_at := coalesce(array_position(v_scopes, v_item.scope), cardinality(v_scopes) + 1);
             v_value := stat_number(operate(v_item.operation, coalesce(v_parts[v_at], (v_before -> v_item.scope)::numeric),
                                            v_item.operand));
             -- An operand that the stat ignored met none of its rules, so it can't rank above the stat.
             CONTINUE WHEN NOT fits_stat(v_value) OR v_item.operation IN ('min', 'max')
-                AND v_value * v_board.sign < p_values[v_at] * v_board.sign;
+                AND v_value * v_board.sign < p_values[array_position(p_scopes, v_item.scope)] * v_board.sign;
+            v_scopes[v_at] := v_item.scope;
             v_parts[v_at] := v_value;
         END LOOP;
         PERFORM score_set_parts(p_me.owner_id, v_board, v_period, v_before || jsonb_object_agg(scope, part),
                                 clock_timestamp())
-        FROM unnest(p_scopes, v_parts) changed (scope, part)
-        WHERE part IS NOT NULL AND part IS DISTINCT FROM (v_before -> scope)::numeric HAVING count(*) > 0;
+        FROM unnest(v_scopes, v_parts) changed (scope, part)
+        WHERE part IS DISTINCT FROM (v_before -> scope)::numeric HAVING count(*) > 0;
     END LOOP;
 END $$;
 
@@ -101,25 +117,11 @@ BEGIN
                         AND period = v_period), '{}') || coalesce(jsonb_object_agg(scope, value), '{}'),
                         coalesce(max(changed_at), clock_timestamp()))
             FROM stats WHERE NOT v_board.is_complete AND player_id = p_player AND name = v_board.stat
-              AND v_board.scope IN ('', scope) AND created_at >= v_period
+              AND scope BETWEEN v_board.scope AND last_scope(v_board.scope) AND created_at >= v_period
               AND (SELECT coalesce(standard, 0) = 0 FROM stat_rules WHERE game = p_game AND name = v_board.stat);
         END IF;
     END LOOP;
 END $$;
-
--- After an operator set a stat (or, with a null value, reset it), no period may show better.
-CREATE FUNCTION scores_correct(p_player uuid, p_game text, p_stat text, p_scope text, p_value numeric)
-RETURNS void
-LANGUAGE sql AS $$
-    SELECT CASE WHEN b.period_unit = '' THEN score_set(p_player, b.number, s.period, b.sign * (
-                    SELECT value FROM stat_value(p_player, p_game, p_stat, b.scope)), NULL, clock_timestamp())
-                WHEN p_value IS NULL THEN score_set_parts(p_player, b, s.period, s.parts - p_scope, s.reached_at)
-                WHEN (s.parts -> p_scope)::numeric * b.sign < p_value * b.sign
-                THEN score_set_parts(p_player, b, s.period, s.parts || jsonb_build_object(p_scope, p_value),
-                                     s.reached_at) END
-    FROM leaderboards b JOIN scores s ON s.player_id = p_player AND s.board = b.number
-    WHERE b.game = p_game AND b.stat = p_stat AND b.scope IN ('', p_scope) AND b.is_active
-$$;
 
 -- The guest's place in each period joins the account's, as the stat did. Parts that were set, not
 -- added, must not sum to more than the merged stat. progress_catch_up() sees to the rest.

@@ -31,6 +31,10 @@ LANGUAGE sql IMMUTABLE AS $$
                 WHEN p_sum > 0 THEN 9223372036854775807 WHEN p_sum < 0 THEN -9223372036854775808 END
 $$;
 
+-- As an index range, a scope to this is that scope alone, or for an empty one all of them.
+CREATE FUNCTION last_scope(p_scope text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE p_scope WHEN '' THEN repeat(chr(1114111), 33) ELSE p_scope END $$;
+
 -- One scope's value or, for an empty scope, the total. Null if the player has none.
 CREATE FUNCTION stat_value(p_player uuid, p_game text, p_name text, p_scope text)
 RETURNS TABLE (value numeric, changed_at timestamptz)
@@ -40,8 +44,8 @@ LANGUAGE sql STABLE AS $$
            CASE min(r.total) WHEN 'max' THEN (array_agg(s.changed_at ORDER BY s.value DESC, s.changed_at))[1]
                              WHEN 'min' THEN (array_agg(s.changed_at ORDER BY s.value, s.changed_at))[1]
                              ELSE max(s.changed_at) END
-    FROM stats s LEFT JOIN stat_rules r ON r.game = p_game AND r.name = p_name
-    WHERE s.player_id = p_player AND s.name = p_name AND p_scope IN ('', s.scope)
+    FROM (SELECT (SELECT total FROM stat_rules WHERE game = p_game AND name = p_name)) r, stats s
+    WHERE s.player_id = p_player AND s.name = p_name AND s.scope BETWEEN p_scope AND last_scope(p_scope)
 $$;
 
 -- Why a rule forbids a change that p_times updates make, or null. With no rule, nothing does.
@@ -122,6 +126,7 @@ DECLARE
     v_rows tid[]; -- where each scope's row is, which the player's lock keeps true
     v_scopes text[];
     v_values numeric[];
+    v_values_before numeric[];
     v_operation text;
     v_operations text[];
     v_sum numeric := 0;
@@ -158,6 +163,7 @@ BEGIN
         v_total_before := combine(v_rule.total, v_total_before, v_after);
     END LOOP;
 
+    v_values_before := v_values;
     FOREACH v_item IN ARRAY p_items LOOP
         v_at := coalesce(array_position(v_scopes, v_item.scope), cardinality(v_scopes) + 1, 1);
         v_row := v_rows[v_at];
@@ -227,9 +233,6 @@ BEGIN
         v_rows[v_at] := v_row;
         CONTINUE WHEN v_after = v_values[v_at];
 
-        IF v_rule.has_conditions AND v_item.scope <> '' THEN
-            v_candidates := v_candidates || achievements_crossed(p_me.game, p_name, v_item.scope, v_values[v_at], v_after);
-        END IF;
         IF v_rule.max_change > 0 THEN
             v_changes_left := v_changes_left - ceil(abs(v_after - coalesce(v_before, 0)) / v_rule.max_change);
         END IF;
@@ -249,7 +252,13 @@ BEGIN
         SELECT total_by(v_rule.total, NULL, min(value), max(value)) INTO v_total FROM unnest(v_values) value;
     END IF;
     IF v_rule.has_conditions THEN
-        v_candidates := v_candidates || achievements_crossed(p_me.game, p_name, '', v_total_before, v_total);
+        v_candidates := achievements_crossed(p_me.game, p_name, '', v_total_before, v_total);
+        IF '' <> ANY (v_changed) THEN
+            v_candidates := v_candidates || ARRAY(
+                SELECT unnest(achievements_crossed(p_me.game, p_name, scope, before, after))
+                FROM unnest(v_scopes, v_values_before, v_values) scopes (scope, before, after)
+                WHERE scope <> '' AND before IS DISTINCT FROM after);
+        END IF;
     END IF;
     FOR i IN 1 .. cardinality(v_rule.board_numbers) LOOP
         v_scope := v_rule.board_scopes[i];

@@ -40,3 +40,14 @@ ALTER TABLE stat_rules ADD has_total boolean NOT NULL DEFAULT false; -- the docu
 UPDATE stat_rules r SET has_total = true
 FROM game_documents d, json_each(d.document -> 'stats') defined
 WHERE r.game = d.game AND r.name = defined.key AND defined.value -> 'total' IS NOT NULL;
+
+-- What operators' corrections took from a period of a board that resets. `parts` has, for each
+-- scope, what it had earned and what it was left with.
+CREATE TABLE corrected_scores (
+    player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
+    board integer NOT NULL,
+    period date NOT NULL,
+    reached_at timestamptz NOT NULL,
+    parts jsonb NOT NULL,
+    PRIMARY KEY (player_id, board, period)
+);

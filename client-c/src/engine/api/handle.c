@@ -76,6 +76,7 @@ static const char *wake_up(struct task *task)
 static void start(struct task *task)
 {
     saveslot_sync *sync = task->sync;
+    saveslot_host_random(&sync->options.host, &sync->opening, sizeof sync->opening);
     saveslot_folder_lock(task);
     const char *bookmark = wake_up(task);
     if (saveslot_store_may_retry(task))

@@ -19,7 +19,7 @@ static struct name trimmed(const char *text)
 {
     struct name name;
     size_t size;
-    text = saveslot_trim(text ? text : "", " ", &size);
+    text = saveslot_line_trim(text ? text : "", &size);
     size = size < sizeof name.text ? size : sizeof name.text - 1;
     memcpy(name.text, text, size);
     name.text[size] = '\0';
@@ -28,20 +28,19 @@ static struct name trimmed(const char *text)
 
 static void check_name(struct task *task, const char *what, const struct name *name)
 {
-    if (!*name->text)
-        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s is missing.", what);
-    saveslot_task_check_text(task, what, name->text, SAVESLOT_NAME_MAX_BYTES);
+    const char *fault = saveslot_progress_name_fault(name->text, strlen(name->text));
+    if (fault)
+        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s %s.", what, fault);
 }
 
-/* A number from the view; 1 for `true`, and 0 for nothing. */
-static double look_up(saveslot_sync *sync, const char *section, const char *name, const char *part)
+_Static_assert(UPDATE_ADD == (int)SAVESLOT_ADD && UPDATE_SET == (int)SAVESLOT_SET &&
+                   UPDATE_MAX == (int)SAVESLOT_MAX && UPDATE_MIN == (int)SAVESLOT_MIN,
+               "an operation is its update's kind");
+
+static struct update made_now(const saveslot_sync *sync, enum update_kind kind, const char *name,
+                              const char *part, double value)
 {
-    saveslot_monitor_enter(sync->shared);
-    const json_t *json = saveslot_view_get(sync->view, section, trimmed(name).text,
-                                           part ? trimmed(part).text : NULL);
-    double value = json_is_true(json) ? 1 : json_number_value(json);
-    saveslot_monitor_leave(sync->shared);
-    return value;
+    return (struct update){kind, name, part, value, .times = 1, .made = saveslot_moment_now(sync)};
 }
 
 saveslot_status saveslot_sync_update_stat(saveslot_sync *sync, const char *name, const char *scope,
@@ -50,37 +49,41 @@ saveslot_status saveslot_sync_update_stat(saveslot_sync *sync, const char *name,
     struct task task = saveslot_task_begin_call(sync);
     struct name stat = trimmed(name), part = trimmed(scope);
     check_name(&task, "stat's name", &stat);
-    saveslot_task_check_text(&task, "scope", part.text, SAVESLOT_NAME_MAX_BYTES);
+    if (*part.text)
+        check_name(&task, "scope", &part);
     if ((unsigned)operation > SAVESLOT_MIN)
         saveslot_task_fail(&task, SAVESLOT_INVALID, "That is not a saveslot_operation.");
     if (!(value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER))
         saveslot_task_fail(&task, SAVESLOT_INVALID, "A stat's value must be within 2^53 of zero.");
     if (!failed(&task)) {
-        saveslot_queue_update(&task, &(struct update){(enum update_kind)operation, stat.text,
-                                                      part.text, saveslot_update_round(value), 1});
+        saveslot_queue_update(&task, made_now(sync, (enum update_kind)operation, stat.text,
+                                              part.text, saveslot_update_round(value)));
     }
     return saveslot_task_answer(&task);
 }
 
 double saveslot_sync_stat(saveslot_sync *sync, const char *name, const char *scope)
 {
-    return look_up(sync, "stats", name, scope ? scope : "");
+    saveslot_monitor_enter(sync->shared);
+    double value = saveslot_view_stat(sync->view, trimmed(name).text, trimmed(scope).text);
+    saveslot_monitor_leave(sync->shared);
+    return value;
 }
 
 /* Stores an update or a device's setting, and only then shows it in the view. */
-static void store_now(struct task *task, const struct update *update, bool this_device)
+static void store_now(struct task *task, struct update update, bool this_device)
 {
     saveslot_queue_drain(task);
     saveslot_store_begin(task);
     if (!this_device)
-        saveslot_update_store(task, update);
-    else if (saveslot_same_text(update->part, "null"))
-        QUERY(task, "DELETE FROM device_settings WHERE name = ?", SQL_TEXT(update->name));
+        saveslot_updates_store(task, &(struct queued_update){.update = update});
+    else if (saveslot_same_text(update.part, "null"))
+        QUERY(task, "DELETE FROM device_settings WHERE name = ?", SQL_TEXT(update.name));
     else
-        QUERY(task, "REPLACE INTO device_settings VALUES (?, ?)", SQL_TEXT(update->name),
-              SQL_TEXT(update->part));
-    if (update->kind == UPDATE_UNLOCK)
-        saveslot_view_announce_unlock(task, update->name);
+        QUERY(task, "REPLACE INTO device_settings VALUES (?, ?)", SQL_TEXT(update.name),
+              SQL_TEXT(update.part));
+    if (update.kind == UPDATE_UNLOCK)
+        saveslot_view_announce_unlock(task, update.name);
     saveslot_store_commit(task);
     saveslot_view_rebuild(task);
     saveslot_store_leave(task);
@@ -94,13 +97,16 @@ saveslot_status saveslot_sync_unlock(saveslot_sync *sync, const char *achievemen
     struct name id = trimmed(achievement);
     check_name(&task, "achievement's id", &id);
     if (!saveslot_sync_is_unlocked(sync, achievement))
-        store_now(&task, &(struct update){UPDATE_UNLOCK, id.text, "", 0, 1}, false);
+        store_now(&task, made_now(sync, UPDATE_UNLOCK, id.text, "", 0), false);
     return saveslot_task_answer(&task);
 }
 
 bool saveslot_sync_is_unlocked(saveslot_sync *sync, const char *achievement)
 {
-    return look_up(sync, "unlocked", achievement, NULL) > 0;
+    saveslot_monitor_enter(sync->shared);
+    bool is_unlocked = saveslot_view_get(sync->view, "unlocked", trimmed(achievement).text, NULL);
+    saveslot_monitor_leave(sync->shared);
+    return is_unlocked;
 }
 
 saveslot_status saveslot_sync_note(saveslot_sync *sync, const char *journal, const char *entry,
@@ -113,14 +119,18 @@ saveslot_status saveslot_sync_note(saveslot_sync *sync, const char *journal, con
     if ((unsigned)state > SAVESLOT_ENTRY_SEEN)
         saveslot_task_fail(&task, SAVESLOT_INVALID, "That is not a saveslot_entry_state.");
     if (state > saveslot_sync_entry(sync, journal, entry))
-        saveslot_queue_update(&task, &(struct update){UPDATE_NOTE, name.text, part.text, state, 1});
+        saveslot_queue_update(&task, made_now(sync, UPDATE_NOTE, name.text, part.text, state));
     return saveslot_task_answer(&task);
 }
 
 saveslot_entry_state saveslot_sync_entry(saveslot_sync *sync, const char *journal,
                                          const char *entry)
 {
-    return (saveslot_entry_state)look_up(sync, "journals", journal, entry ? entry : "");
+    saveslot_monitor_enter(sync->shared);
+    double state = json_number_value(
+        saveslot_view_get(sync->view, "journals", trimmed(journal).text, trimmed(entry).text));
+    saveslot_monitor_leave(sync->shared);
+    return (saveslot_entry_state)state;
 }
 
 /* In the compact form in which it comes back from the server. */
@@ -141,7 +151,7 @@ saveslot_status saveslot_sync_set_setting(saveslot_sync *sync, const char *name,
     struct task task = saveslot_task_begin_call(sync);
     saveslot_task_check_name(&task, "setting", name);
     json = normal_setting(&task, json ? json : "null");
-    store_now(&task, &(struct update){UPDATE_SETTING, name, json, 0, 1}, this_device);
+    store_now(&task, made_now(sync, UPDATE_SETTING, name, json, 0), this_device);
     return saveslot_task_answer(&task);
 }
 

@@ -77,6 +77,7 @@ struct saveslot_sync {
     saveslot_sync_options options;
     struct seal seal;
     bool is_open;
+    int64_t opening; /* see struct moment */
     struct saveslot_file_lock *folder_lock;
     struct saveslot_thread *writer, *courier, *small_fetcher, *large_fetcher;
     struct task memory;
@@ -117,6 +118,12 @@ struct saveslot_sync {
 static inline int64_t saveslot_now_ms(const saveslot_sync *sync)
 {
     return saveslot_host_monotonic_ms(&sync->options.host);
+}
+
+static inline struct moment saveslot_moment_now(const saveslot_sync *sync)
+{
+    return (struct moment){saveslot_host_wall_ms(&sync->options.host), saveslot_now_ms(sync),
+                           sync->opening};
 }
 
 #endif

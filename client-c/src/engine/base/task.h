@@ -7,11 +7,10 @@
 #define SAVESLOT_ENGINE_BASE_TASK_H
 
 #include "client-c/src/base/text.h"
+#include "client-c/src/rules/progress.h"
 #include "saveslot_sync.h"
 
 #include <jansson.h>
-
-#define MAX_EXACT_INTEGER 9007199254740992.0
 
 struct fault {
     saveslot_status status;

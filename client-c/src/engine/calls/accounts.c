@@ -3,6 +3,7 @@
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/exchange/session.h"
 #include "client-c/src/engine/store/backup.h"
+#include "client-c/src/engine/store/progress_offer.h"
 #include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/link.h"
 #include "client-c/src/engine/threads/queue.h"
@@ -27,7 +28,8 @@ static void refuse_if_guest_has_data(struct task *task)
     saveslot_store_begin(task);
     bool has_data = QUERY(task, "SELECT 1 FROM slots s JOIN copies c ON c.id = s.current"
                                 "  WHERE account = account() AND NOT deleted UNION ALL"
-                                "  SELECT 1 FROM updates WHERE account = account() LIMIT 1");
+                                "  SELECT 1 FROM requests WHERE account = account() UNION ALL"
+                                "  SELECT 1 FROM accounts WHERE id = account() AND lost LIMIT 1");
     saveslot_store_end(task);
     if (has_data && !failed(task)) {
         saveslot_task_fail(task, SAVESLOT_REFUSED,
@@ -54,6 +56,7 @@ static void start_afresh(struct task *task, const struct identity *identity)
         return;
     const char *key = new_device_key(task);
     saveslot_store_begin(task);
+    saveslot_progress_hand_over(task, task->sync->account);
     QUERY(task,
           "UPDATE accounts SET player_id = NULL, username = NULL, device_key = ?"
           "  WHERE id = account()",
@@ -77,12 +80,12 @@ static void join_account(struct call *call, const struct identity *identity)
     const saveslot_credentials *given = &call->given.credentials;
     saveslot_guest_data guest_data = call->given.guest_data;
     bool carries = !identity->username && guest_data != SAVESLOT_GUEST_KEEP;
+    if (identity->player_id)
+        check_if_lost(task);
     if (carries && guest_data == SAVESLOT_GUEST_ASK)
         refuse_if_guest_has_data(task);
     else if (carries && identity->player_id)
         send_what_waits(task);
-    else if (identity->username)
-        check_if_lost(task);
 
     saveslot_credentials credentials = {.username = given->username,
                                         .password = given->password,

@@ -2,6 +2,7 @@
 
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/ownership.h"
+#include "client-c/src/engine/store/progress_offer.h"
 #include "client-c/src/engine/store/seen.h"
 #include "client-c/src/engine/store/view.h"
 
@@ -84,10 +85,9 @@ bool saveslot_session_forgive(struct task *task)
  */
 static void absorb(struct task *task, int64_t account, int64_t older)
 {
-    struct value ours = SQL_INT(account), theirs = SQL_INT(older);
+    struct value theirs = SQL_INT(older);
     saveslot_slots_move(task, older, account);
-    QUERY(task, "UPDATE updates SET account = ? WHERE account = ?", ours, theirs);
-    QUERY(task, "UPDATE batches SET account = ? WHERE account = ?", ours, theirs);
+    saveslot_updates_move(task, older, account);
     QUERY(task, "DELETE FROM streams WHERE account = ?", theirs);
     QUERY(task, "DELETE FROM accounts WHERE id = ?", theirs);
 }
@@ -113,6 +113,7 @@ void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot
     for (const struct row *row = lost_namesakes(task, player); row; row = row->next) {
         int64_t lost = row->at[0].integer;
         saveslot_slots_resend(task, lost);
+        saveslot_progress_hand_over(task, lost);
         if (lost != account)
             absorb(task, account, lost);
         forget_server(task, account);
@@ -153,7 +154,11 @@ int64_t saveslot_session_admit(struct task *task, const saveslot_account *accoun
     int64_t id = task->sync->account;
     if (!carries && saveslot_db_first(lost_namesakes(task, player)).integer != id)
         id = known ? known : saveslot_store_add_account(task);
-    else if (known && known != id)
+    if (carries && id != known &&
+        QUERY(task, "SELECT 1 FROM accounts WHERE id = ? AND lost AND player_id NOT NULL",
+              SQL_INT(id)))
+        saveslot_progress_hand_over(task, id);
+    if (known && known != id)
         absorb(task, id, known);
     saveslot_session_reclaim(task, id, player);
     if (id != known)

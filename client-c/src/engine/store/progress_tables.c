@@ -2,17 +2,21 @@
 
 void saveslot_progress_open(struct task *task)
 {
-    saveslot_db_script(task, "CREATE TEMP TABLE inherited AS SELECT key FROM batches;"
-                             "CREATE TEMP TABLE strides (name TEXT PRIMARY KEY, stride)");
+    /* The series that each account's updates are added to: see updates.c. */
+    saveslot_db_script(
+        task,
+        "CREATE TEMP TABLE series (account INTEGER PRIMARY KEY, id, last, items, open_request)");
 }
 
 void saveslot_progress_mend(struct task *task)
 {
-    QUERY(task,
-          "UPDATE updates SET batch = NULL, taken = 0 WHERE batch NOT IN (SELECT id FROM batches)");
+    QUERY(task, "DELETE FROM updates WHERE request NOT IN (SELECT id FROM requests)");
 }
 
 int64_t saveslot_progress_waiting(struct task *task)
 {
-    return QUERY_VALUE(task, "SELECT sum(times) FROM updates WHERE account = account()").integer;
+    return QUERY_VALUE(
+               task,
+               "SELECT sum(last - first + 1) FROM requests WHERE account = account() AND state > 0")
+        .integer;
 }

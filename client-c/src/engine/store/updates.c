@@ -1,86 +1,160 @@
 #include "client-c/src/engine/store/updates.h"
 
-/* A stat that is set on every frame of a long time offline then costs no more rows. */
-enum {
-    MAX_RUN_ROWS = 256
+#define KEPT_MS (INT64_C(35) * 24 * 60 * 60 * 1000)
+
+/* A series that is being added to. The temporary table `series` keeps it between transactions. */
+struct series {
+    int64_t account;
+    const char *id;
+    enum request_state state; /* of its new requests */
+    int64_t request_id;       /* 0 until `request` is stored */
+    struct progress_request request;
 };
 
-double saveslot_update_round(double value)
+void saveslot_updates_read(struct task *task, int64_t id, struct progress_request *request)
 {
-    const double millionths = value * 1e6;
-    if (millionths > MAX_EXACT_INTEGER || millionths < -MAX_EXACT_INTEGER)
-        return value;
-    return (double)(int64_t)(millionths + (value < 0 ? -0.5 : 0.5)) / 1e6;
-}
-
-double saveslot_update_operate(const struct update *update, double old)
-{
-    switch (update->kind) {
-    case UPDATE_ADD:
-        return saveslot_update_round(old + update->value * (double)update->times);
-    case UPDATE_MAX:
-        return update->value > old ? update->value : old;
-    case UPDATE_MIN:
-        return update->value < old ? update->value : old;
-    default:
-        return update->value;
+    const struct row *row = QUERY(task,
+                                  "SELECT kind, name, part, value, times, wall_ms, monotonic_ms,"
+                                  "  opening FROM updates WHERE request = ? ORDER BY id LIMIT ?",
+                                  SQL_INT(id), SQL_INT(MAX_REQUEST_ITEMS));
+    /* Whatever the disk has damaged must block nothing. */
+    for (request->count = 0; row; row = row->next) {
+        double value = row->at[3].real;
+        bool is_sound = (uint64_t)row->at[0].integer < UPDATE_KIND_COUNT &&
+                        (uint64_t)row->at[4].integer <= MAX_REQUEST_UPDATES &&
+                        value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER;
+        request->items[request->count++] =
+            (struct update){.kind = is_sound ? (enum update_kind)row->at[0].integer : UPDATE_ADD,
+                            .name = row->at[1].text ? row->at[1].text : "",
+                            .part = row->at[2].text ? row->at[2].text : "",
+                            .value = is_sound ? value : 0,
+                            .times = is_sound ? row->at[4].integer : 0,
+                            .made = {row->at[5].integer, row->at[6].integer, row->at[7].integer}};
     }
 }
 
-struct update saveslot_update_of(const struct row *row)
+void saveslot_updates_write(struct task *task, int64_t id, const struct progress_request *request)
 {
-    double value = row->at[3].real;
-    return (struct update){
-        .kind = (enum update_kind)row->at[0].integer,
-        .name = row->at[1].text ? row->at[1].text : "",
-        .part = row->at[2].text ? row->at[2].text : "",
-        .value = value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER ? value : 0,
-        .times = row->at[4].integer};
+    QUERY(task, "DELETE FROM updates WHERE request = ?", SQL_INT(id));
+    for (const struct update *item = request->items; item < request->items + request->count; item++)
+        QUERY(task, "INSERT INTO updates VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", SQL_INT(id),
+              SQL_INT(item->kind), SQL_TEXT(item->name), SQL_TEXT(item->part),
+              SQL_REAL(item->value), SQL_INT(item->times), SQL_INT(item->made.wall_ms),
+              SQL_INT(item->made.monotonic_ms), SQL_INT(item->made.opening));
 }
 
-/* Returns whether a row of the stat's latest run took the update. Else sets the run, if it fits. */
-static bool join_run(struct task *task, const struct update *update, int64_t *run)
+static struct series *series_new(struct task *task, int64_t account, enum request_state state,
+                                 const char *id)
 {
-    const struct row *row =
-        QUERY(task,
-              "SELECT kind, name, part, value, times, id, run, taken FROM updates"
-              "  WHERE account = account() AND name = ? AND part = ? AND kind <= ?"
-              "  ORDER BY id DESC LIMIT 1",
-              SQL_TEXT(update->name), SQL_TEXT(update->part), SQL_INT(UPDATE_MIN));
-    if (!row)
-        return false;
-    struct update last = saveslot_update_of(row);
-    if (last.kind != update->kind ||
-        (update->kind == UPDATE_ADD && (last.value < 0) != (update->value < 0)))
-        return false;
-    *run = row->at[6].integer;
-    if (update->kind == UPDATE_ADD) {
-        return QUERY(task,
-                     "UPDATE updates SET times = times + ? WHERE run = ? AND value = ? RETURNING 1",
-                     SQL_INT(update->times), SQL_INT(*run), SQL_REAL(update->value));
-    }
-    return row->at[7].integer == 0 &&
-           QUERY(task,
-                 "UPDATE updates SET value = ?1 WHERE id = ?2 AND (value = ?3 OR"
-                 "  (SELECT count(*) FROM updates WHERE run = ?4) >= ?5) RETURNING 1",
-                 SQL_REAL(saveslot_update_operate(update, last.value)), SQL_INT(row->at[5].integer),
-                 SQL_REAL(update->value), SQL_INT(*run), SQL_INT(MAX_RUN_ROWS));
+    struct series *series = saveslot_task_allocate(task, 1, sizeof *series);
+    if (!series)
+        return NULL;
+    series->account = account;
+    series->state = state;
+    series->id = id ? id : QUERY_VALUE(task, "SELECT lower(hex(randomblob(16)))").text;
+    series->request.first = 1;
+    return series;
 }
 
-void saveslot_update_store(struct task *task, const struct update *update)
+/* Updates that the server has lost are given the earliest time, so that they replace nothing. */
+static void store_request(struct task *task, struct series *series)
 {
-    int64_t run = 0;
-    if (update->kind <= UPDATE_MIN && join_run(task, update, &run))
+    const struct progress_request *request = &series->request;
+    if (request->count == 0)
         return;
-    if (update->kind == UPDATE_SETTING) {
-        QUERY(
-            task,
-            "DELETE FROM updates WHERE account = account() AND name = ? AND kind = ? AND NOT taken",
-            SQL_TEXT(update->name), SQL_INT(UPDATE_SETTING));
+    series->request_id =
+        QUERY_VALUE(task,
+                    "INSERT INTO requests (id, account, state, series, first, last, not_before_ms,"
+                    "    accepted_ms) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
+                    "    iif(?7, 0, contact_ms), iif(?7, 0, NULL) FROM accounts WHERE id = ?2"
+                    "  ON CONFLICT (id) DO UPDATE SET last = ?6 RETURNING id",
+                    SQL_INT(series->request_id), SQL_INT(series->account), SQL_INT(series->state),
+                    SQL_TEXT(series->id), SQL_INT(request->first), SQL_INT(request->last),
+                    SQL_INT(series->state == REQUEST_LOST))
+            .integer;
+    saveslot_updates_write(task, series->request_id, request);
+}
+
+static void next_request(struct task *task, struct series *series)
+{
+    store_request(task, series);
+    saveslot_request_advance(&series->request);
+    series->request_id = 0;
+}
+
+static void add_all(struct task *task, struct series *series, const struct queued_update *queued)
+{
+    for (; queued && !failed(task); queued = queued->next) {
+        while (!saveslot_request_add(&series->request, &queued->update))
+            next_request(task, series);
+        if (queued->update.ends_request)
+            next_request(task, series);
     }
+    store_request(task, series);
+}
+
+void saveslot_updates_store(struct task *task, const struct queued_update *first)
+{
+    if (!first)
+        return;
+    const struct row *row = QUERY(task, "SELECT s.id, s.last, items, r.id, r.first FROM series s"
+                                        "  LEFT JOIN requests r ON r.id = open_request"
+                                        "  WHERE s.account = account()");
+    struct series *series =
+        series_new(task, task->sync->account, REQUEST_NEW, row ? row->at[0].text : NULL);
+    if (!series)
+        return;
+    struct progress_request *request = &series->request;
+    if (row) {
+        series->request_id = row->at[3].integer;
+        saveslot_updates_read(task, series->request_id, request);
+        request->last = row->at[1].integer;
+        request->first = series->request_id ? row->at[4].integer : request->last + 1;
+        request->earlier_items = row->at[2].integer - (int64_t)request->count;
+    }
+    add_all(task, series, first);
+    QUERY(task, "REPLACE INTO series VALUES (account(), ?, ?, ?, ?)", SQL_TEXT(series->id),
+          SQL_INT(request->last), SQL_INT(request->earlier_items + (int64_t)request->count),
+          SQL_INT(series->request_id));
+}
+
+void saveslot_updates_store_lost(struct task *task, int64_t account,
+                                 const struct queued_update *first)
+{
+    struct series *series = series_new(task, account, REQUEST_LOST, NULL);
+    if (series)
+        add_all(task, series, first);
+}
+
+void saveslot_updates_end_request(struct task *task)
+{
+    QUERY(task, "UPDATE series SET open_request = 0");
+}
+
+void saveslot_updates_note_contact(struct task *task, int64_t server_ms)
+{
+    saveslot_updates_end_request(task);
+    QUERY(task, "UPDATE accounts SET contact_ms = ? WHERE id = account()", SQL_INT(server_ms));
     QUERY(task,
-          "INSERT INTO updates (account, run, kind, name, part, value, times) VALUES (account(),"
-          "  coalesce(nullif(?, 0), (SELECT max(run) + 1 FROM updates), 1), ?, ?, ?, ?, ?)",
-          SQL_INT(run), SQL_INT(update->kind), SQL_TEXT(update->name), SQL_TEXT(update->part),
-          SQL_REAL(update->value), SQL_INT(update->kind == UPDATE_ADD ? update->times : 1));
+          "DELETE FROM updates WHERE request IN (SELECT id FROM requests"
+          "  WHERE account = account() AND state = 0 AND accepted_ms < ?)",
+          SQL_INT(server_ms - KEPT_MS));
+    QUERY(task, "DELETE FROM requests WHERE account = account() AND state = 0 AND accepted_ms < ?",
+          SQL_INT(server_ms - KEPT_MS));
+}
+
+void saveslot_updates_accept(struct task *task, int64_t id, int64_t server_ms, struct moment now)
+{
+    QUERY(task,
+          "UPDATE requests SET (accepted_ms, wall_ms, monotonic_ms, opening) = (?, ?, ?, ?)"
+          "  WHERE id = ? AND state = 2",
+          SQL_INT(server_ms), SQL_INT(now.wall_ms), SQL_INT(now.monotonic_ms), SQL_INT(now.opening),
+          SQL_INT(id));
+    QUERY(task, "UPDATE requests SET state = 0 WHERE id = ?", SQL_INT(id));
+}
+
+void saveslot_updates_move(struct task *task, int64_t from, int64_t to)
+{
+    QUERY(task, "UPDATE requests SET account = ? WHERE account = ?", SQL_INT(to), SQL_INT(from));
+    QUERY(task, "DELETE FROM series WHERE account = ?", SQL_INT(from));
 }

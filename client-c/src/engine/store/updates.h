@@ -1,47 +1,43 @@
 /*
- * Changes to progress that wait to be sent. Any thread, inside a transaction.
- *
- * Only the server knows a stat's rules, so every update is kept as the game made it, and sums are
- * formed only for sending. A run is an unbroken series of one operation, and of one sign, on one
- * stat: what may travel as one item. Equal additions in a run share a row.
+ * The requests that carry progress (see rules/progress.h). One is kept for 35 days after the server
+ * has accepted it, in case the server goes back to a backup. Any thread, inside a transaction.
  */
 #ifndef SAVESLOT_ENGINE_STORE_UPDATES_H
 #define SAVESLOT_ENGINE_STORE_UPDATES_H
 
 #include "client-c/src/engine/store/store.h"
+#include "client-c/src/rules/progress.h"
 
-enum update_kind {
-    UPDATE_ADD = SAVESLOT_ADD,
-    UPDATE_SET = SAVESLOT_SET,
-    UPDATE_MAX = SAVESLOT_MAX,
-    UPDATE_MIN = SAVESLOT_MIN,
-    UPDATE_UNLOCK,
-    UPDATE_NOTE,
-    UPDATE_SETTING
+/* These numbers are stored, and are the order of sending. */
+enum request_state {
+    REQUEST_ACCEPTED,
+    REQUEST_LOST, /* the server once had these updates */
+    REQUEST_NEW
 };
 
-struct update {
-    enum update_kind kind;
-    const char *name;
-    const char *part; /* a stat's scope, a journal's entry or a setting's JSON; else "" */
-    double value;     /* for a note, the entry's state */
-    int64_t times;
-};
-
-/* One that is still in the handle's queue. */
+/* An update that is still in the handle's queue. */
 struct queued_update {
     struct queued_update *next;
     struct update update;
     char texts[];
 };
 
-/* To six decimal places, as the server keeps it. */
-double saveslot_update_round(double value);
-/* The result of a stat's operation, made `times` times, on a value that it has. */
-double saveslot_update_operate(const struct update *update, double old);
-/* From a row that starts with kind, name, part, value and a count. */
-struct update saveslot_update_of(const struct row *row);
+/* Adds a list of the current account's updates to its series. */
+void saveslot_updates_store(struct task *task, const struct queued_update *first);
+/* Adds updates that the server once had, in a series of their own. */
+void saveslot_updates_store_lost(struct task *task, int64_t account,
+                                 const struct queued_update *first);
+/* Later updates go in a new request. This must come before a request is sent. */
+void saveslot_updates_end_request(struct task *task);
+/* The server has answered, at this time on its clock. No later update can count as older. */
+void saveslot_updates_note_contact(struct task *task, int64_t server_ms);
 
-void saveslot_update_store(struct task *task, const struct update *update);
+/* The items of a stored request. */
+void saveslot_updates_read(struct task *task, int64_t id, struct progress_request *request);
+void saveslot_updates_write(struct task *task, int64_t id, const struct progress_request *request);
+/* The server had a request at `server_ms`, which was `now` here. Its ages count back from then. */
+void saveslot_updates_accept(struct task *task, int64_t id, int64_t server_ms, struct moment now);
+/* Another row of `accounts` turned out to be the same player's. */
+void saveslot_updates_move(struct task *task, int64_t from, int64_t to);
 
 #endif

@@ -17,7 +17,8 @@ json_t *saveslot_view_get(const json_t *view, const char *section, const char *n
 static json_t *member(json_t *object, const char *key)
 {
     json_t *found = json_object_get(object, key);
-    if (!found && json_object_set_new_nocheck(object, key, found = json_object()) != 0)
+    if (!json_is_object(found) &&
+        json_object_set_new_nocheck(object, key, found = json_object()) != 0)
         return NULL;
     return found;
 }
@@ -30,83 +31,188 @@ void saveslot_view_put(struct task *task, json_t *view, const char *section, con
                                json_object_set_new_nocheck(object, part ? part : name, value) == 0);
 }
 
-static double operate(const json_t *old, const struct update *update)
+/* The update that joins a scope's value to a stat's total. */
+static enum update_kind total_kind(const json_t *view, const char *name)
 {
-    return old || update->kind == UPDATE_ADD
-               ? saveslot_update_operate(update, json_number_value(old))
-               : update->value;
+    const char *rule = json_string_value(saveslot_view_get(view, "rules", name, "total"));
+    return saveslot_same_text(rule, "max")   ? UPDATE_MAX
+           : saveslot_same_text(rule, "min") ? UPDATE_MIN
+                                             : UPDATE_ADD;
 }
 
-/*
- * Only the server knows how a stat is totalled, so until it says, the operation suggests it. The
- * scope and the total change together, or neither does.
- */
-static void apply_to_stat(struct task *task, json_t *view, const struct update *update)
+double saveslot_view_stat(const json_t *view, const char *name, const char *scope)
 {
-    json_t *stat = member(member(view, "stats"), update->name);
-    json_t *old = json_object_get(stat, update->part), *old_total = json_object_get(stat, "");
-    double value = operate(old, update);
-    struct update to_total = *update;
-    if (update->kind == UPDATE_SET)
-        to_total = (struct update){UPDATE_ADD, update->name, "", value - json_number_value(old), 1};
-    double total = *update->part ? operate(old_total, &to_total) : value;
-
-    bool has_total =
-        json_is_real(old_total) || json_object_set_new_nocheck(stat, "", json_real(total)) == 0;
-    bool has_both =
-        has_total && (!*update->part || json_real_set(old, value) == 0 ||
-                      json_object_set_new_nocheck(stat, update->part, json_real(value)) == 0);
-    if (saveslot_task_found_memory(task, has_both))
-        json_real_set(json_object_get(stat, ""), total);
-    else if (!old_total)
-        json_object_del(stat, "");
+    json_t *scopes = saveslot_view_get(view, "stats", name, NULL), *value;
+    if (*scope)
+        return json_number_value(json_object_get(scopes, scope));
+    struct update joining = {.kind = total_kind(view, name)};
+    double total = json_number_value(saveslot_view_get(view, "rules", name, "default"));
+    const double *so_far = NULL;
+    json_object_foreach (scopes, scope, value) {
+        joining.value = json_number_value(value);
+        total = saveslot_update_operate(&joining, so_far);
+        so_far = &total;
+    }
+    return total;
 }
 
-void saveslot_view_apply(struct task *task, json_t *view, const struct update *update)
+static struct fault title_of(const json_t *view, const char *id)
+{
+    struct fault title = {0};
+    PUT_TEXT(title.detail, json_string_value(saveslot_view_get(view, "titles", id, NULL)));
+    return title;
+}
+
+/* Inside `shared`. */
+static void post_unlock(saveslot_sync *sync, const json_t *view, const char *id)
+{
+    struct fault title = title_of(view, id);
+    saveslot_events_post(sync, SAVESLOT_EVENT_UNLOCKED, id, &title);
+}
+
+/* The update stands even if memory runs out here: the server will then tell of the unlock. */
+static bool reach_targets(saveslot_sync *sync, json_t *view, const char *name, const char *scope,
+                          bool tells_game)
+{
+    json_t *targets = json_object_get(saveslot_view_get(view, "rules", name, "targets"), scope);
+    double value = targets ? saveslot_view_stat(view, name, scope) : 0;
+    bool has_reached = false;
+    size_t index;
+    json_t *target;
+    json_array_foreach (targets, index, target) {
+        const char *id = json_string_value(json_object_get(target, "id"));
+        if (!id || value < json_number_value(json_object_get(target, "at_least")))
+            break;
+        if (saveslot_view_get(view, "unlocked", id, NULL) ||
+            json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) != 0)
+            continue;
+        has_reached = true;
+        if (tells_game)
+            post_unlock(sync, view, id);
+    }
+    return has_reached;
+}
+
+static bool apply_to_stat(struct task *task, json_t *view, const struct update *update,
+                          bool tells_game)
+{
+    const char *name = update->name, *scope = update->part;
+    /* Until the server has given the game's rules, the operation suggests how scopes are totalled.
+     */
+    if ((update->kind == UPDATE_MAX || update->kind == UPDATE_MIN) && *scope &&
+        !json_object_get(view, "now_ms") && !saveslot_view_get(view, "rules", name, "total"))
+        saveslot_view_put(task, view, "rules", name, "total",
+                          json_string(update->kind == UPDATE_MAX ? "max" : "min"));
+    json_t *stored = saveslot_view_get(view, "stats", name, scope);
+    const json_t *old = stored || update->kind == UPDATE_OFFER
+                            ? stored
+                            : saveslot_view_get(view, "rules", name, "default");
+    double value = saveslot_update_operate(update, old ? &(double){json_number_value(old)} : NULL);
+    if (!failed(task) && json_real_set(stored, value) != 0)
+        saveslot_view_put(task, view, "stats", name, scope, json_real(value));
+    if (failed(task))
+        return false;
+    bool by_scope = *scope && reach_targets(task->sync, view, name, scope, tells_game);
+    return reach_targets(task->sync, view, name, "", tells_game) || by_scope;
+}
+
+static bool apply(struct task *task, json_t *view, const struct update *update, bool tells_game)
 {
     const char *name = update->name, *part = update->part;
+    if (update->times == 0)
+        return false;
+    if (is_stat(update->kind))
+        return apply_to_stat(task, view, update, tells_game);
     if (update->kind == UPDATE_UNLOCK) {
         saveslot_view_put(task, view, "unlocked", name, NULL, json_true());
     } else if (update->kind == UPDATE_NOTE) {
         if (update->value > json_number_value(saveslot_view_get(view, "journals", name, part)))
             saveslot_view_put(task, view, "journals", name, part, json_real(update->value));
-    } else if (update->kind == UPDATE_SETTING && strcmp(part, "null") == 0) {
+    } else if (strcmp(part, "null") == 0) {
         json_object_del(json_object_get(view, "settings"), name);
-    } else if (update->kind == UPDATE_SETTING) {
-        saveslot_view_put(task, view, "settings", name, NULL, json_string_nocheck(part));
     } else {
-        apply_to_stat(task, view, update);
+        json_object_del(json_object_get(view, "defaults"), name);
+        saveslot_view_put(task, view, "settings", name, NULL, json_string_nocheck(part));
     }
+    return false;
 }
 
-json_t *saveslot_view_read_confirmed(struct task *task)
+void saveslot_view_apply(struct task *task, json_t *view, const struct update *update)
 {
-    const char *text = QUERY_VALUE(task, "SELECT progress FROM accounts WHERE id = account()").text;
+    apply(task, view, update, false);
+}
+
+bool saveslot_view_show(struct task *task, const struct update *update)
+{
+    return apply(task, task->sync->view, update, true);
+}
+
+json_t *saveslot_view_read_confirmed(struct task *task, int64_t account)
+{
+    const char *text =
+        QUERY_VALUE(task, "SELECT progress FROM accounts WHERE id = ?", SQL_INT(account)).text;
     json_t *confirmed = saveslot_json_parse_reals(text, text ? strlen(text) : 0);
     /* Text that was damaged on disk is only a cache, which the server will fill again. */
-    if (!confirmed && errno != ENOMEM)
+    if (confirmed ? !json_is_object(confirmed) : errno != ENOMEM) {
+        json_decref(confirmed);
         confirmed = json_object();
+    }
     saveslot_task_found_memory(task, confirmed != NULL);
     return confirmed;
 }
 
-void saveslot_view_write_confirmed(struct task *task, json_t *confirmed)
+void saveslot_view_write_confirmed(struct task *task, int64_t account, json_t *confirmed)
 {
     const char *text = saveslot_task_dump(task, confirmed);
-    QUERY(task, "UPDATE accounts SET progress = ? WHERE id = account()", SQL_TEXT(text));
+    QUERY(task, "UPDATE accounts SET progress = ? WHERE id = ?", SQL_TEXT(text), SQL_INT(account));
+}
+
+static void apply_waiting(struct task *task, json_t *view)
+{
+    const struct row *row = QUERY(task, "SELECT id FROM requests WHERE account = account()"
+                                        "  AND state > 0 ORDER BY state, id");
+    struct progress_request *request =
+        row ? saveslot_task_allocate(task, 1, sizeof *request) : NULL;
+    for (; row && !failed(task); row = row->next) {
+        struct task step = saveslot_task_begin_step(task);
+        saveslot_updates_read(&step, row->at[0].integer, request);
+        for (size_t i = 0; i < request->count; i++)
+            saveslot_view_apply(&step, view, &request->items[i]);
+        saveslot_task_end_step(&step, task);
+    }
+}
+
+static bool differ_in(const json_t *one, const json_t *other, const char *section)
+{
+    const json_t *ours = json_object_get(one, section), *theirs = json_object_get(other, section);
+    return json_object_size(ours) + json_object_size(theirs) > 0 && !json_equal(ours, theirs);
+}
+
+/* Inside `shared`. Another device's updates may have brought a target within this one's reach. */
+static bool compare_with_old(saveslot_sync *sync, const json_t *view)
+{
+    const json_t *old = sync->view;
+    json_t *unlocked = json_object_get(view, "unlocked"), *is_confirmed;
+    bool differs = json_object_size(unlocked) != json_object_size(json_object_get(old, "unlocked"));
+    const char *id;
+    json_object_foreach (old ? unlocked : NULL, id, is_confirmed) {
+        if (saveslot_view_get(old, "unlocked", id, NULL))
+            continue;
+        differs = true;
+        if (json_is_false(is_confirmed))
+            post_unlock(sync, view, id);
+    }
+    return differs || differ_in(old, view, "stats") || differ_in(old, view, "journals") ||
+           differ_in(old, view, "settings") || differ_in(old, view, "titles");
 }
 
 bool saveslot_view_rebuild(struct task *task)
 {
     saveslot_sync *sync = task->sync;
-    json_t *view = saveslot_view_read_confirmed(task);
-    const struct row *row = QUERY(task, "SELECT kind, name, part, value, times FROM updates"
-                                        "  WHERE account = account() ORDER BY run, id");
-    for (; row; row = row->next) {
-        struct update update = saveslot_update_of(row);
-        saveslot_view_apply(task, view, &update);
-    }
-    for (row = QUERY(task, "SELECT name, json FROM device_settings"); row; row = row->next)
+    json_t *view = saveslot_view_read_confirmed(task, sync->account);
+    apply_waiting(task, view);
+    const struct row *row = QUERY(task, "SELECT name, json FROM device_settings");
+    for (; row; row = row->next)
         saveslot_view_put(task, view, "device", row->at[0].text, NULL,
                           json_string_nocheck(row->at[1].text));
 
@@ -115,13 +221,16 @@ bool saveslot_view_rebuild(struct task *task)
     for (const struct queued_update *queued = sync->queue.first_update; queued;
          queued = queued->next)
         saveslot_view_apply(task, view, &queued->update);
-    bool changed = !failed(task) && !json_equal(view, sync->view);
-    if (changed) {
+    bool changed = !failed(task) && compare_with_old(sync, view);
+    if (!failed(task)) {
         spare = sync->view;
         sync->view = view;
     }
-    json_decref(spare); /* the game may hold one of its settings, and counts need not be atomic */
+    /* The game may hold one of its settings, and counts need not be atomic. */
+    json_object_del(spare, "settings");
+    json_object_del(spare, "device");
     saveslot_monitor_leave(sync->shared);
+    json_decref(spare);
     return changed;
 }
 
@@ -136,10 +245,10 @@ json_t *saveslot_view_swap(saveslot_sync *sync, json_t *view)
 
 void saveslot_view_announce_unlock(struct task *task, const char *id)
 {
-    struct fault title = {0};
     saveslot_monitor_enter(task->sync->shared);
-    PUT_TEXT(title.detail,
-             json_string_value(saveslot_view_get(task->sync->view, "titles", id, NULL)));
+    struct fault title = title_of(task->sync->view, id);
+    bool is_known = saveslot_view_get(task->sync->view, "unlocked", id, NULL);
     saveslot_monitor_leave(task->sync->shared);
-    saveslot_events_stage(task, SAVESLOT_EVENT_UNLOCKED, id, &title);
+    if (!is_known)
+        saveslot_events_stage(task, SAVESLOT_EVENT_UNLOCKED, id, &title);
 }

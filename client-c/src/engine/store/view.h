@@ -1,12 +1,13 @@
 /*
- * A player's progress as one JSON object, which a frame can read without touching the disk:
+ * A player's progress as one JSON object, which a frame can read without touching the disk. It has
+ * the form of the server's snapshot (see openapi.yaml), except for these members:
  *
- *     {"stats": {NAME: {"": TOTAL, SCOPE: VALUE}}, "unlocked": {ID: true},
- *      "titles": {ID: NAME}, "journals": {NAME: {ENTRY: STATE}}, "settings": {NAME: JSON},
- *      "device": {NAME: JSON}}
+ *     "journals": {NAME: {ENTRY: a saveslot_entry_state}}
+ *     "settings": {NAME: JSON as a string}, and likewise "device" for this device's own
+ *     "unlocked": {ID: true, or false if it is only foreseen}
  *
  * The store keeps what the server last said in this form. The handle's view is that, with every
- * unsent update applied. Any thread.
+ * waiting update applied. Any thread.
  */
 #ifndef SAVESLOT_ENGINE_STORE_VIEW_H
 #define SAVESLOT_ENGINE_STORE_VIEW_H
@@ -19,15 +20,23 @@ json_t *saveslot_view_get(const json_t *view, const char *section, const char *n
 /* Takes `value`; NULL means that memory ran out. */
 void saveslot_view_put(struct task *task, json_t *view, const char *section, const char *name,
                        const char *part, json_t *value);
+/* A scope's value, or for "" the total; 0 if there is none. */
+double saveslot_view_stat(const json_t *view, const char *name, const char *scope);
 void saveslot_view_apply(struct task *task, json_t *view, const struct update *update);
+/*
+ * Inside `shared`. Applies a new update to the handle's view. If that reaches an achievement's
+ * target, tells the game and returns true.
+ */
+bool saveslot_view_show(struct task *task, const struct update *update);
 
 /* The rest run inside a transaction. The caller of the first owns its result; the second takes it.
  */
-json_t *saveslot_view_read_confirmed(struct task *task);
-void saveslot_view_write_confirmed(struct task *task, json_t *confirmed);
-/* Tells the game of an achievement, by its name too if the server has given that. */
+json_t *saveslot_view_read_confirmed(struct task *task, int64_t account);
+void saveslot_view_write_confirmed(struct task *task, int64_t account, json_t *confirmed);
+/* Tells the game of an achievement, unless the handle's view has it already. */
 void saveslot_view_announce_unlock(struct task *task, const char *id);
-/* Makes the handle's view anew from the store and the queue. Returns whether it changed. */
+/* Makes the handle's view anew from the store and the queue. Returns whether the game could tell.
+ */
 bool saveslot_view_rebuild(struct task *task);
 /* On the game's thread. Takes `view`, which may be NULL, and hands over the one that it replaces.
  */

@@ -60,25 +60,25 @@ static void refuse_if_full(struct task *task, int64_t count, int64_t limit)
         saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "Too much is waiting for the disk.");
 }
 
-void saveslot_queue_update(struct task *task, const struct update *update)
+void saveslot_queue_update(struct task *task, struct update update)
 {
     if (failed(task))
         return;
-    size_t name_size = strlen(update->name) + 1, part_size = strlen(update->part) + 1;
+    size_t name_size = strlen(update.name) + 1, part_size = strlen(update.part) + 1;
     struct queued_update *queued = malloc(sizeof *queued + name_size + part_size);
     saveslot_task_found_memory(task, queued != NULL);
     if (!queued)
         return;
     queued->next = NULL;
-    queued->update = *update;
-    queued->update.name = memcpy(queued->texts, update->name, name_size);
-    queued->update.part = memcpy(queued->texts + name_size, update->part, part_size);
+    queued->update = update;
+    queued->update.name = memcpy(queued->texts, update.name, name_size);
+    queued->update.part = memcpy(queued->texts + name_size, update.part, part_size);
 
     struct queue *queue = &task->sync->queue;
     saveslot_monitor_enter(task->sync->shared);
     refuse_if_full(task, queue->update_count, MAX_QUEUED_UPDATES);
     if (!failed(task))
-        saveslot_view_apply(task, task->sync->view, update);
+        queued->update.ends_request = saveslot_view_show(task, &update);
     if (failed(task)) {
         free(queued);
     } else {
@@ -162,12 +162,9 @@ static void write_all(struct task *task, struct queue *taken)
         sync->saves_leaving_queue++;
     }
     taken->saves = reversed(taken->saves);
-    for (const struct queued_update *queued = taken->first_update; queued; queued = queued->next) {
-        struct task step = saveslot_task_begin_step(task);
-        saveslot_update_store(&step, &queued->update);
-        saveslot_task_end_step(&step, task);
+    saveslot_updates_store(task, taken->first_update);
+    for (const struct queued_update *queued = taken->first_update; queued; queued = queued->next)
         sync->updates_leaving_queue++;
-    }
 }
 
 /* Inside `shared`. What was taken is older than anything that has been queued since. */

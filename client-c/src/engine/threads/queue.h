@@ -5,7 +5,7 @@
 #include "client-c/src/engine/store/updates.h"
 
 /* On the game's thread. Both copy their input, and the update reaches the view at once. */
-void saveslot_queue_update(struct task *task, const struct update *update);
+void saveslot_queue_update(struct task *task, struct update update);
 void saveslot_queue_save(struct task *task, const char *slot, const saveslot_sync_draft *draft);
 
 /* Any thread, outside a transaction. On failure everything stays queued. */
