@@ -8,6 +8,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum {
+    MOST_STEPS_FOR_A_CALL = 60
+};
+
 /* The device whose call is running, and the one whose request that overtook. */
 static struct device *calling, *waiting;
 
@@ -59,6 +63,7 @@ static saveslot_sync *open_store(struct device *device, const char *folder, cons
 {
     static const saveslot_sync_upgrade upgrades[] = {NULL, upgrade};
     static const char key[] = "sixteen bytes or more";
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* for speed; only the first call counts */
     sqlite3_auto_extension((void (*)(void))watch_commits);
     saveslot_sync_options options = {.folder = folder,
                                      .server = server,
@@ -147,8 +152,10 @@ void device_begin_step(struct device *device, enum fault fault, int countdown)
     calling = device;
 }
 
-static void read_events(struct device *device)
+/* Returns whether a call has ended. */
+static bool read_events(struct device *device)
 {
+    bool has_ended = false;
     for (saveslot_sync_event event; saveslot_sync_poll(device->sync, &event);) {
         if (event.type == SAVESLOT_EVENT_DAMAGED || event.type == SAVESLOT_EVENT_DISK_ERROR)
             violation("a sound store stays sound", "%s: %s %s", device->name, event.name,
@@ -156,7 +163,25 @@ static void read_events(struct device *device)
         if (event.type == SAVESLOT_EVENT_REFUSED)
             trace("    %s is told that \"%s\" was refused: %s", device->name, event.name,
                   event.code);
+        has_ended |= event.type == SAVESLOT_EVENT_FINISHED;
     }
+    return has_ended;
+}
+
+saveslot_status device_call(struct device *device, const saveslot_sync_call *call)
+{
+    checked(device, saveslot_sync_begin(device->sync, call, &device->open_call));
+    for (int steps = 0; !read_events(device); steps++) {
+        if (steps == MOST_STEPS_FOR_A_CALL)
+            violation("a call ends", "%s still waits", device->name);
+        saveslot_sync_step(device->sync, SAVESLOT_ALL_WORK);
+        this_run.world->now_ms += 1000;
+    }
+    int32_t id = device->open_call;
+    device->open_call = 0;
+    if (call->type == SAVESLOT_CALL_SIGN_IN && !device->remains && device->fault == FAULT_NONE)
+        run_next_step();
+    return saveslot_sync_finish(device->sync, id, NULL);
 }
 
 void device_end_step(struct device *device)

@@ -21,6 +21,9 @@ void device_begin_step(struct device *device, enum fault fault, int countdown);
 /* Starts the game again if it was killed, and reads its events. */
 void device_end_step(struct device *device);
 
+/* Begins a call, and steps until it ends. The plan's next step may come before it is finished. */
+saveslot_status device_call(struct device *device, const saveslot_sync_call *call);
+
 /* If the account has changed, the game forgets what it loaded and saw. */
 void device_notice_account(struct device *device);
 

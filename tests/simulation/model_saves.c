@@ -19,7 +19,8 @@ enum need {
 enum life {
     ALIVE,
     DEAD_OR_ALIVE,
-    DEAD
+    DEAD,
+    REVIVED /* its old copies are dead, and its new ones alive, under the same labels */
 };
 
 /* A step makes at most one save. */
@@ -164,7 +165,7 @@ void saves_erased(save_set saves)
 
 void run_died(const struct device *device, int save)
 {
-    if (playthrough_of(save)->life == ALIVE || playthrough_of(save)->killer)
+    if (playthrough_of(save)->life != REVIVED)
         playthrough_of(save)->life = DEAD;
     playthrough_of(save)->killer = device;
 }
@@ -177,8 +178,7 @@ void run_may_have_died(int save)
 
 void run_revived(int save)
 {
-    playthrough_of(save)->life = DEAD_OR_ALIVE;
-    playthrough_of(save)->killer = NULL;
+    playthrough_of(save)->life = REVIVED;
 }
 
 static bool descends_from(const struct save *save, const struct save *ancestor)

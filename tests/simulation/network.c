@@ -20,6 +20,7 @@ const char *const fault_names[FAULTS] = {
     [FAULT_BUSY] = "a request gets 503",
     [FAULT_STALL] = "a reply never comes",
     [FAULT_LATE_REQUEST] = "a request is delayed",
+    [FAULT_CANCEL] = "the game cancels its call",
     [FAULT_KILL_AT_REPLY] = "the game is killed before a reply",
     [FAULT_KILL_AT_COMMIT] = "the game is killed before a commit",
     [FAULT_STEP_BEFORE_REQUEST] = "the next step overtakes a request",
@@ -231,6 +232,10 @@ static saveslot_http_result send_request(void *user, saveslot_http *http)
     ask_server(&reply, http);
     if (strikes(device, FAULT_STEP_BEFORE_REPLY, http))
         run_next_step();
+    if (device->open_call && strikes(device, FAULT_CANCEL, http)) {
+        saveslot_sync_cancel(device->sync, device->open_call);
+        return SAVESLOT_HTTP_CUT;
+    }
     if (strikes(device, FAULT_KILL_AT_REPLY, http))
         device_kill(device);
     device->is_cut_off |= strikes(device, FAULT_OUTAGE, http);

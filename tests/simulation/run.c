@@ -32,6 +32,7 @@ static const struct operation {
     {"save", step_save, LOCAL, 90, 14},
     {"keep both", step_keep_both, LOCAL, 50, 4},
     {"background round", step_background, NETWORK, 50, 6},
+    {"fetch one slot", step_fetch, NETWORK, 35, 5},
     {"load", step_load, LOCAL, 90, 6},
     {"describe", step_look, LOCAL, 40, 3},
     {"queued save", step_save_queued, LOCAL, 40, 5},
@@ -39,6 +40,9 @@ static const struct operation {
     {"continue a side", step_continue_side, LOCAL, 20, 4},
     {"new game", step_new_game, LOCAL, 30, 3},
     {"replace", step_replace, LOCAL, 50, 4},
+    {"replace its own", step_replace_own, DEVICE, 20, 4},
+    {"restore an old version", step_restore_version, DEVICE, 15, 3},
+    {"persist", step_persist, LOCAL, 15, 2},
     {"delete", step_delete, LOCAL, 75, 7},
     {"delete unseen", step_delete_unseen, DEVICE, 25, 4},
     {"choose", step_choose, LOCAL, 75, 9},
@@ -76,6 +80,7 @@ static const struct operation {
     {"update a template", step_update_template, OPERATOR, 40, 2},
     {"revoke a device", step_revoke_device, OPERATOR, 10, 1},
     {"roll a slot back", step_roll_back, OPERATOR, 15, 2},
+    {"revive a run", step_revive, OPERATOR, 15, 3},
     {"purge", step_purge, OPERATOR, 8, 2},
     {"run the server's jobs", step_maintain, OPERATOR, 4, 1},
 };
@@ -159,11 +164,9 @@ static void draw_options(struct drawing *drawing)
     static const struct {
         enum option option;
         int percent;
-    } options[] = {{OPTION_RUNS, 55},
-                   {OPTION_SEALED, 15},
-                   {OPTION_GUESTS, 25},
-                   {OPTION_UNREGISTERED, 25},
-                   {OPTION_NEW_BUILDS, 10}};
+    } options[] = {{OPTION_RUNS, 55},         {OPTION_SEALED, 15},     {OPTION_GUESTS, 25},
+                   {OPTION_UNREGISTERED, 25}, {OPTION_NEW_BUILDS, 10}, {OPTION_NO_SIDES, 25},
+                   {OPTION_NO_WAITING, 30}};
     drawing->plan->options = chance(drawing, 30) ? 1 + (uint32_t)below(drawing, 3) : 0;
     for (size_t i = 0; i < COUNT(options); i++)
         drawing->plan->options |= chance(drawing, options[i].percent) ? options[i].option : 0;
@@ -243,7 +246,9 @@ static void set_up(void)
     trace("%s; Ann is %s; B and C %s; format %d%s", policy_name,
           has_option(OPTION_UNREGISTERED) ? "A's guest" : "registered, on A",
           has_option(OPTION_GUESTS) ? "are new guests" : "are hers too",
-          has_option(OPTION_NEW_BUILDS) ? 2 : 1, has_option(OPTION_SEALED) ? "; sealed" : "");
+          has_option(OPTION_NEW_BUILDS) ? 2 : 1,
+          textf("%s%s", has_option(OPTION_SEALED) ? "; sealed" : "",
+                has_option(OPTION_NO_WAITING) ? "; calls don't wait" : ""));
     memcpy(this_run.player_ids, registered_ids, sizeof this_run.player_ids);
     for (struct device *device = this_run.devices; device < this_run.devices + FIRST_DEVICES;
          device++) {

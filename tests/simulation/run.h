@@ -29,7 +29,9 @@ enum option {
     OPTION_SEALED = 8,
     OPTION_GUESTS = 16,       /* B and C begin as guests */
     OPTION_UNREGISTERED = 32, /* Ann begins as A's guest */
-    OPTION_NEW_BUILDS = 64    /* the game begins at format 2, and not 1 */
+    OPTION_NEW_BUILDS = 64,   /* the game begins at format 2, and not 1 */
+    OPTION_NO_SIDES = 128,    /* it asks for the sides of a conflict only to settle it */
+    OPTION_NO_WAITING = 256   /* it syncs and signs in with saveslot_sync_begin() */
 };
 
 enum fault {
@@ -42,6 +44,7 @@ enum fault {
     FAULT_BUSY,
     FAULT_STALL,
     FAULT_LATE_REQUEST, /* it times out, and reaches the server some steps later */
+    FAULT_CANCEL,
     FAULT_KILL_AT_REPLY,
     FAULT_KILL_AT_COMMIT,
     FAULT_STEP_BEFORE_REQUEST, /* the plan's next step happens meanwhile */
@@ -84,6 +87,7 @@ struct device {
     bool is_busy, is_cut_off;
     enum fault fault;
     int fault_countdown, requests;
+    int32_t open_call;   /* from saveslot_sync_begin(), or 0 */
     const char *remains; /* once it has been killed: its folder as it was then */
 };
 

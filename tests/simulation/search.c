@@ -150,30 +150,49 @@ static bool drop_steps(struct shrinking *shrinking, int count)
     return has_shrunk;
 }
 
-static bool simplify(struct shrinking *shrinking)
+/* Most failures need few of the plan's operations, so this saves many runs. */
+static void drop_operations(struct shrinking *shrinking)
 {
-    bool has_shrunk = false;
+    const struct plan whole = shrinking->plan;
+    for (const struct step *step = whole.steps; step < whole.steps + whole.step_count; step++) {
+        const struct step *first = whole.steps;
+        while (first->operation != step->operation)
+            first++;
+        struct plan simpler = shrinking->plan;
+        simpler.step_count = 0;
+        for (int i = 0; i < shrinking->plan.step_count; i++)
+            if (shrinking->plan.steps[i].operation != step->operation)
+                simpler.steps[simpler.step_count++] = shrinking->plan.steps[i];
+        if (first == step && simpler.step_count < shrinking->plan.step_count)
+            try_plan(shrinking, &simpler);
+    }
+}
+
+static void simplify(struct shrinking *shrinking)
+{
     for (uint32_t option = 1; option; option <<= 1) {
         struct plan simpler = shrinking->plan;
         simpler.options &= ~option;
-        has_shrunk |= try_plan(shrinking, &simpler);
+        try_plan(shrinking, &simpler);
     }
     for (int i = 0; i < shrinking->plan.step_count; i++) {
         struct plan simpler = shrinking->plan;
         simpler.steps[i].fault = 0;
-        has_shrunk |= try_plan(shrinking, &simpler);
+        try_plan(shrinking, &simpler);
         simpler = shrinking->plan;
         simpler.steps[i].choices = 0;
-        has_shrunk |= try_plan(shrinking, &simpler);
+        try_plan(shrinking, &simpler);
     }
-    return has_shrunk;
 }
 
 static void shrink_and_show(struct shrinking shrinking)
 {
-    for (int count = 16; count > 1; count /= 2)
-        drop_steps(&shrinking, count);
-    while (drop_steps(&shrinking, 1) | simplify(&shrinking))
+    drop_steps(&shrinking, PLAN_STEPS / 4);
+    drop_operations(&shrinking);
+    drop_steps(&shrinking, 3);
+    drop_steps(&shrinking, 1);
+    simplify(&shrinking);
+    while (drop_steps(&shrinking, 1))
         continue;
     run_plan(shrinking.simulation, shrinking.world, &shrinking.plan);
     dprintf(STDOUT_FILENO, "Seed %llu, shrunk to %d steps:\n%s",

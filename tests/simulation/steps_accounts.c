@@ -22,8 +22,12 @@ static saveslot_status note_result(struct device *device, saveslot_status status
 static saveslot_status sign_in(struct device *device, saveslot_credentials credentials,
                                saveslot_guest_data guest_data)
 {
-    return note_result(
-        device, checked(device, saveslot_sync_sign_in(device->sync, &credentials, guest_data)));
+    saveslot_sync_call call = {SAVESLOT_CALL_SIGN_IN, .credentials = credentials,
+                               .guest_data = guest_data};
+    bool waits = !has_option(OPTION_NO_WAITING) || !device->is_busy;
+    return note_result(device, checked(device, waits ? saveslot_sync_sign_in(
+                                                           device->sync, &credentials, guest_data)
+                                                     : device_call(device, &call)));
 }
 
 saveslot_status sign_in_as(struct device *device, enum person person,

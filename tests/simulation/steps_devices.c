@@ -4,12 +4,14 @@
 #include "tests/simulation/steps.h"
 #include "tests/support/clock.h"
 
-static saveslot_status sync_with(struct device *device,
-                                 saveslot_status (*function)(saveslot_sync *, int),
-                                 const char *verb)
+static saveslot_status sync_with(struct device *device, saveslot_call_type type)
 {
-    trace("%s %s", device->name, verb);
-    saveslot_status status = checked(device, function(device->sync, PATIENCE_MS));
+    trace("%s %s", device->name, type == SAVESLOT_CALL_FLUSH ? "flushes" : "refreshes");
+    saveslot_status status =
+        has_option(OPTION_NO_WAITING) ? device_call(device, &(saveslot_sync_call){.type = type})
+        : type == SAVESLOT_CALL_FLUSH ? saveslot_sync_flush(device->sync, PATIENCE_MS)
+                                      : saveslot_sync_refresh(device->sync, PATIENCE_MS);
+    checked(device, status);
     if (status != SAVESLOT_OK && !device->remains)
         trace("    that fails%s", result_text(device, status));
     return status;
@@ -26,15 +28,31 @@ static void pass_a_second(struct device *device)
 
 bool step_refresh(struct turn *turn)
 {
-    sync_with(turn->device, saveslot_sync_refresh, "refreshes");
+    sync_with(turn->device, SAVESLOT_CALL_REFRESH);
     pass_a_second(turn->device);
     return true;
 }
 
 bool step_flush(struct turn *turn)
 {
-    sync_with(turn->device, saveslot_sync_flush, "flushes");
+    sync_with(turn->device, SAVESLOT_CALL_FLUSH);
     pass_a_second(turn->device);
+    return true;
+}
+
+bool step_fetch(struct turn *turn)
+{
+    struct device *device = turn->device;
+    trace("%s fetches %s", device->name, slot_names[turn->slot]);
+    checked(device, saveslot_sync_fetch(device->sync, slot_names[turn->slot], PATIENCE_MS));
+    return true;
+}
+
+bool step_persist(struct turn *turn)
+{
+    trace("%s persists what it has queued", turn->device->name);
+    checked(turn->device, saveslot_sync_persist(turn->device->sync));
+    model_all_on_disk(turn->device);
     return true;
 }
 
@@ -117,7 +135,7 @@ bool step_reinstall(struct turn *turn)
 {
     struct device *device = turn->device;
     if (!is_signed_in_as(device, ANN) || device->has_left_account || this_run.will_restore ||
-        sync_with(device, saveslot_sync_flush, "flushes") != SAVESLOT_OK)
+        sync_with(device, SAVESLOT_CALL_FLUSH) != SAVESLOT_OK)
         return false;
     trace("%s loses its store, and joins Ann again", device->name);
     device_close(device);

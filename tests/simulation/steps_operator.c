@@ -187,24 +187,44 @@ static const saveslot_versions *versions_of(const char *slot, const saveslot_ver
     return keep(versions);
 }
 
-bool step_roll_back(struct turn *turn)
+const saveslot_version *operator_pick_old_version(struct turn *turn)
 {
-    const char *slot = slot_names[turn->slot];
     const saveslot_version *head;
-    const saveslot_versions *versions = versions_of(slot, &head);
+    const saveslot_versions *versions = versions_of(slot_names[turn->slot], &head);
+    if (!versions)
+        return NULL;
     const saveslot_version *old =
-        versions ? &versions->items[(int)versions->count - 1 - pick(turn, (int)versions->count)]
-                 : NULL;
-    if (!old || old->deleted || old->conflict || old->permadeath || head->permadeath ||
-        old->version == head->version ||
-        saveslot_write_version(operator_for(ANN), slot,
-                               &(saveslot_write){.from_version = old->rev, .base = head->rev},
-                               NULL) != SAVESLOT_OK)
-        return false;
-    trace("the operator puts %s back in place of %s in %s", old->label, head->label, slot);
+        &versions->items[(int)versions->count - 1 - pick(turn, (int)versions->count)];
+    if (old->deleted || old->conflict || old->permadeath || head->permadeath ||
+        old->version == head->version)
+        return NULL;
     save_shown(old->label);
     int displaced = save_shown(head->label);
     saves_given_up(ONLY(displaced));
+    return old;
+}
+
+bool step_roll_back(struct turn *turn)
+{
+    const saveslot_version *old = operator_pick_old_version(turn);
+    if (!old)
+        return false;
+    trace("the operator puts %s back in %s", old->label, old->slot);
+    saveslot_write write = {.from_version = old->rev, .base = "head"};
+    return saveslot_write_version(operator_for(ANN), old->slot, &write, NULL) == SAVESLOT_OK;
+}
+
+bool step_revive(struct turn *turn)
+{
+    const char *target =
+        textf(GAME "/players/%s/slots/%s/revive", this_run.player_ids[ANN], slot_names[turn->slot]);
+    saveslot_reply *reply;
+    if (saveslot_call(operator_for(PEOPLE), "POST", target, NULL, NULL, &reply) != SAVESLOT_OK)
+        return false;
+    json_t *version = keep(json_loads(((saveslot_reply *)keep(reply))->json, 0, NULL));
+    const char *label = json_string_value(json_object_get(version, "label"));
+    trace("the operator revives %s in %s", label, slot_names[turn->slot]);
+    run_revived(save_shown(label));
     return true;
 }
 

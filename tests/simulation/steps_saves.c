@@ -73,7 +73,7 @@ static void look_at_sides(struct turn *turn)
 /* The game may or may not ask what the sides are, but the model must know. */
 static void look(struct turn *turn)
 {
-    if (pick(turn, 3) == 2) {
+    if (!has_option(OPTION_NO_SIDES)) {
         look_at_sides(turn);
     } else if (note_current(turn, turn->device->sync)) {
         saveslot_sync *copy = device_inspect(turn->device);
@@ -160,8 +160,8 @@ static saveslot_status write_save(struct turn *turn, int parent, saveslot_sync_d
           result_text(device, status));
     memory->is_untouched = false;
 
-    bool may_conflict =
-        draft.resolve || !(parent || draft.replace || draft.keep_both || draft.queued);
+    bool may_conflict = draft.resolve || !(parent || draft.replace || draft.replace_own ||
+                                           draft.keep_both || draft.queued);
     if (status == SAVESLOT_CONFLICT && may_conflict) {
         look(turn);
         return status;
@@ -266,15 +266,35 @@ bool step_delete(struct turn *turn)
     return delete_slot(turn);
 }
 
+/* Tells the model what the slot holds, while the game does not look. */
+static void look_in_secret(struct turn *turn)
+{
+    saveslot_sync *copy = device_inspect(turn->device);
+    note_current(turn, copy);
+    note_sides(turn, copy);
+    saveslot_sync_close(copy);
+}
+
+bool step_replace_own(struct turn *turn)
+{
+    struct memory *memory = memory_of(turn);
+    if (!memory->is_untouched)
+        return false;
+    look_in_secret(turn);
+    const struct save *old = save_numbered(memory->current);
+    if (!old->permadeath && (old->device == turn->device || this_run.was_copied))
+        saves_given_up(ONLY(old->number));
+    write_save(turn, NO_SAVE, (saveslot_sync_draft){.replace_own = true}, ", replacing its own");
+    memory->has_looked = false;
+    return true;
+}
+
 /* A game that has not looked means whatever the slot holds. */
 bool step_delete_unseen(struct turn *turn)
 {
     if (!memory_of(turn)->is_untouched)
         return false;
-    saveslot_sync *copy = device_inspect(turn->device);
-    note_current(turn, copy);
-    note_sides(turn, copy);
-    saveslot_sync_close(copy);
+    look_in_secret(turn);
     trace("%s has not looked at %s", turn->device->name, slot_of(turn));
     return delete_slot(turn);
 }
@@ -355,6 +375,23 @@ bool step_start(struct turn *turn)
         trace("    that fails%s", result_text(device, status));
     else if (!device->remains)
         save_shown(save.label);
+    return status == SAVESLOT_OK;
+}
+
+bool step_restore_version(struct turn *turn)
+{
+    struct device *device = turn->device;
+    step_flush(turn);
+    const saveslot_version *old =
+        is_signed_in_as(device, ANN) && state_of(device).pending_saves == 0
+            ? operator_pick_old_version(turn)
+            : NULL;
+    if (!old)
+        return false;
+    trace("%s restores %s in %s", device->name, old->label, old->slot);
+    saveslot_sync_call call = {SAVESLOT_CALL_RESTORE, .slot = old->slot, .version = old->rev};
+    saveslot_status status = checked(device, device_call(device, &call));
+    step_load(turn);
     return status == SAVESLOT_OK;
 }
 
