@@ -100,6 +100,38 @@ TEST(a_save_of_several_files_comes_back_with_its_fields)
     saveslot_flat_close(store);
 }
 
+TEST(a_plain_save_with_nothing_loaded_replaces_this_devices_own_and_keeps_anothers)
+{
+    const char *folder = temp_folder(), *server = textf(", 'server': '%s'", shared_server()->url);
+    int32_t pc = open_flat(folder, server), deck = open_online("default");
+    expect(flat_with(pc, "save", "{'slot': 'auto'}", "first launch"), SAVESLOT_OK);
+    pc = open_flat(folder, server);
+    expect(flat_with(pc, "save", "{'slot': 'auto'}", "second launch"), SAVESLOT_OK);
+    expect(flat_with(pc, "save", "{'slot': 'auto', 'new_game': true}", "new"), SAVESLOT_CONFLICT);
+    network(pc, "flush", "");
+    expect_ok(network(pc, "history", "{'slot': 'auto'}"),
+              "{'result': {'versions': [{'size': 13, 'conflict': false}, {'size': 12}]}}");
+
+    pair(pc, deck);
+    expect_ok(network(deck, "fetch", "{'slot': 'auto'}"), "{'status': 'ok'}");
+    expect_ok(flat(deck, "transfer", ""), "{'transfer': null}");
+    expect(flat_with(deck, "save", "{'slot': 'auto'}", "the Deck's"), SAVESLOT_OK);
+    expect_ok(await_event(deck, "conflict"), "{'name': 'auto'}");
+    saveslot_flat_close(pc);
+    saveslot_flat_close(deck);
+}
+
+TEST(an_old_format_is_given_only_to_a_binding_that_will_upgrade_it)
+{
+    const char *folder = temp_folder();
+    expect(flat_with(open_flat(folder, ", 'format': 1"), "save", "{'slot': 'a'}", "old"), 0);
+    expect(flat(open_flat(folder, ", 'format': 3"), "load", "{'slot': 'a'}"),
+           SAVESLOT_INCOMPATIBLE);
+    int32_t store = open_flat(folder, ", 'format': 3, 'keep_old_formats': true");
+    expect_ok(flat(store, "load", "{'slot': 'a'}"), "{'info': {'format': 1}}");
+    saveslot_flat_close(store);
+}
+
 TEST(progress_reads_back_at_once)
 {
     int32_t store = open_flat(temp_folder(), "");

@@ -3,15 +3,20 @@
 
 static json_t *info_to_json(const saveslot_sync_info *info)
 {
-    return json_pack("{sI ss ss? so ss? ss? ss? ss? ss? so so sI si sb sb sb sb sb}", //
-                     "id", (json_int_t)info->id, "slot", info->slot, "label", info->label, "meta",
-                     saveslot_flat_from_json(info->meta), "build", info->build, "device",
-                     info->device, "saved_at", info->saved_at, "rev", info->rev, "refusal",
-                     info->refusal, "playtime", saveslot_flat_from_double(info->playtime),
-                     "progress", saveslot_flat_from_double(info->progress), "size",
-                     (json_int_t)info->size, "format", info->format, "permadeath", info->permadeath,
+    // clang-format off
+    return json_pack("{sI ss ss? so ss? ss? ss? ss? ss? ss? so so sI si sb sb sb sb sb sb}",
+                     "id", (json_int_t)info->id, "slot", info->slot, "label", info->label,
+                     "meta", saveslot_flat_from_json(info->meta),
+                     "build", info->build, "device", info->device, "rev", info->rev,
+                     "saved_at", info->saved_at, "played_at", info->played_at,
+                     "refusal", info->refusal,
+                     "playtime", saveslot_flat_from_double(info->playtime),
+                     "progress", saveslot_flat_from_double(info->progress),
+                     "size", (json_int_t)info->size, "format", info->format,
+                     "permadeath", info->permadeath, "outdated", info->outdated,
                      "conflict", info->conflict, "mine", info->mine, "deleted", info->deleted,
                      "ancestor", info->ancestor);
+    // clang-format on
 }
 
 static void append(struct flat_request *request, json_t *list, json_t *item)
@@ -101,6 +106,7 @@ static void save(struct flat_request *request)
         .queued = saveslot_flat_flag(request, "queued"),
         .continues = saveslot_json_integer(request->arguments, "continues"),
     };
+    draft.replace_own = !draft.new_game && !draft.replace && !draft.keep_both;
     read_files(request, &draft);
     int64_t id;
     if (FLAT_CALL(request, saveslot_sync_write, slot_of(request), &draft, &id))
@@ -151,6 +157,17 @@ static void choose(struct flat_request *request)
     (void)FLAT_CALL(request, saveslot_sync_choose, id_of(request));
 }
 
+static void transfer(struct flat_request *request)
+{
+    saveslot_sync_transfer found;
+    saveslot_flat_put(request, "transfer",
+                      saveslot_sync_get_transfer(request->sync, slot_of(request), &found)
+                          ? json_pack("{ss sb sI sI}", "slot", found.slot, "is_upload",
+                                      found.is_upload, "done_bytes", (json_int_t)found.done_bytes,
+                                      "total_bytes", (json_int_t)found.total_bytes)
+                          : json_null());
+}
+
 const struct flat_command saveslot_flat_save_commands[] = {
     {"save",
      "slot:text files:list label:text meta:object playtime:number progress:number "
@@ -164,5 +181,6 @@ const struct flat_command saveslot_flat_save_commands[] = {
     {"delete", "slot:text", delete_slot},
     {"sides", "slot:text", sides},
     {"choose", "id:integer", choose},
+    {"transfer", "slot:text", transfer},
     {0},
 };

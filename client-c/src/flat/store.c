@@ -9,7 +9,8 @@ saveslot_sync_options saveslot_flat_read_options(struct flat_request *request, c
     saveslot_flat_parse(request, "open",
                         "folder:text server:text game:text device:text build:text format:integer "
                         "seal_key:text seal_existing:flag on_conflict:text ca_file:text "
-                        "refresh_interval_ms:integer allow_plain_http:flag no_threads:flag",
+                        "refresh_interval_ms:integer allow_plain_http:flag no_threads:flag "
+                        "keep_old_formats:flag",
                         json, size);
     const char *seal_key = saveslot_flat_text(request, "seal_key");
     int policy = SAVESLOT_KEEP_BOTH + saveslot_flat_choice(request, "on_conflict", policies);
@@ -20,6 +21,7 @@ saveslot_sync_options saveslot_flat_read_options(struct flat_request *request, c
         .device = saveslot_flat_text(request, "device"),
         .build = saveslot_flat_text(request, "build"),
         .format = saveslot_flat_int32(request, "format"),
+        .keep_old_formats = saveslot_flat_flag(request, "keep_old_formats"),
         .seal_key = seal_key,
         .seal_key_size = seal_key ? strlen(seal_key) : 0,
         .seal_existing = saveslot_flat_flag(request, "seal_existing"),
