@@ -40,4 +40,4 @@ install-client: $(BUILD)/saveslot $(BUILD)/libsaveslot.a $(BUILD)/libsaveslot.so
 	    > '$(INTO)/lib/pkgconfig/saveslot.pc'
 	chmod 644 '$(INTO)/lib/pkgconfig/saveslot.pc'
 
-include client-c/dist/build.mk
+include client-c/dist/build.mk $(wildcard client-c/bindings/*/build.mk)
