@@ -75,7 +75,7 @@ TEST(a_client_cannot_unlock_what_has_conditions_or_no_definition)
     expect_json(report(player, "{'unlock': ['secret_exit', 'slayer']}"), 422,
                 "{'pointer': '/unlock/1'}");
     expect_json(report(player, "{'unlock': ['typo']}"), 422, "{'pointer': '/unlock/0'}");
-    ck_assert(!has(player, "secret_exit"));
+    ck_assert(!has(as_operator(player), "secret_exit"));
 }
 
 TEST(one_update_unlocks_a_whole_chain)
