@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define FIELDS "label format build playtime progress meta "
+#define FILTERS "exclude include drop follow-links "
+#define SYNCING FILTERS "merge forget keep label build format permadeath"
 
 static const struct command {
     const char *name;  /* a row with no function is a heading */
@@ -22,14 +24,15 @@ static const struct command {
 } commands[] = {
     {.name = "Saves"},
     {"put", "SLOT PATH", run_put, ACCESS_PLAYER,
-     FIELDS "permadeath allow-downgrade base on-conflict resolves updates exclude force key",
+     FIELDS FILTERS "permadeath allow-downgrade base on-conflict resolves updates force key",
      "Save a file, a folder, or - for standard input"},
     {"get", "SLOT [PATH]", run_get, ACCESS_PLAYER, "version file force",
      "Load into a file, a folder, or standard output"},
-    {"sync", "SLOT DIR", run_sync, ACCESS_PLAYER, "keep exclude label build format permadeath",
-     "Send or load a folder, whichever is due"},
-    {"run", "SLOT DIR [--] COMMAND...", run_run, ACCESS_PLAYER,
-     "keep exclude label build format permadeath", "Sync, play, and sync again"},
+    {"sync", "SLOT PATH", run_sync, ACCESS_PLAYER, SYNCING,
+     "Send or load a folder or a file, whichever is due"},
+    {"run", "SLOT PATH [--] COMMAND...", run_run, ACCESS_PLAYER, SYNCING,
+     "Sync, play, and sync again"},
+    {"status", "", run_status, ACCESS_OPEN, "", "Show how each synced folder stands"},
     {"ls", "[SLOT]", run_ls, ACCESS_PLAYER, "deleted version", "List the slots, or a slot's files"},
     {"history", "SLOT", run_history, ACCESS_PLAYER, "", "List a slot's versions and conflicts"},
     {"restore", "SLOT [VERSION]", run_restore, ACCESS_PLAYER, "label",
@@ -130,7 +133,7 @@ static const struct command {
      "Make a key that reaches only this game"},
     {"admin key rm", "ID", run_key_rm, ACCESS_ADMIN, "", "Revoke one"},
     {"admin template put", "NAME PATH", run_put, ACCESS_TEMPLATES,
-     FIELDS "shared exclude allow-downgrade", "Publish or update a template"},
+     FIELDS "shared exclude include follow-links allow-downgrade", "Publish or update a template"},
     {"admin template get", "NAME [PATH]", run_get, ACCESS_TEMPLATES, "version file force",
      "Load a template"},
     {"admin template ls", "[NAME]", run_ls, ACCESS_TEMPLATES, "version",

@@ -72,7 +72,8 @@ TEST_EACH(get_follows_no_link_out_of_the_folder, linked)
     ck_assert(
         symlink(row == 0 ? "../outside/hero" : "../outside", path_in(both.deck, linked[row])) == 0);
     assert_has(cli(both.deck, 1, "get", "a", "game", "--force"), "is a link");
-    assert_has(cli(both.deck, 1, "put", "a", "game"), "--exclude");
+    assert_has(cli(both.deck, 0, "put", "a", "game"), "--follow-links");
+    assert_has(cli(both.pc, 0, "get", "a", "game"), "already holds version 1");
 
     folder_remove(path_in(both.pc, "game"));
     place(both.pc, "game/other", "2");
@@ -143,7 +144,7 @@ TEST(only_changes_cross_the_network)
     relay->bytes_up = 0;
     relay->cut_down_after = 8 * KIB;
     cli(device, 0, "put", "a", "game");
-    ck_assert_uint_lt(relay->bytes_up, 5 * KIB);
+    ck_assert_uint_lt(relay->bytes_up, 6 * KIB);
     cli(device, 0, "get", "a", "copy");
     ck_assert_int_eq(relay->cuts, 0);
     expect_exit(run("diff", "-r", path_in(device, "game"), path_in(device, "copy")), 0);

@@ -102,12 +102,13 @@ TEST(ctrl_c_ends_the_game_and_not_the_sync_after_it)
     ck_assert_str_eq(hero_of(both.pc, "head"), "level 43");
 }
 
-TEST(nothing_is_fetched_under_a_running_game)
+TEST(nothing_is_fetched_or_sent_under_a_running_game)
 {
     struct pair both = synced_pair(shared_server());
     struct process game = start_game(both.deck, "echo playing; exec sleep 60");
-    play_to(both.deck, "level 41");
-    sync_game(both.pc, 0);
+    place(both.deck, "game/hero", "level 41");
+    assert_has(sync_game(both.deck, 6), "has changed, but a game is running");
+    assert_has(cli(both.deck, 0, "status"), "a game is running");
     play_to(both.pc, "level 42");
     assert_has(sync_game(both.deck, 6), "a game is running");
     assert_has(run_game(both.deck, 6, "true"), "already running");

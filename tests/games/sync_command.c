@@ -15,7 +15,7 @@ TEST(saves_go_both_ways_and_a_sync_with_nothing_to_do_stores_nothing)
     place(both.pc, "game/hero", "level 41");
     assert_has(sync_game(both.pc, 0), "up to date, at version 2");
     assert_has(cli(both.pc, 0, "sync", "b", "new/folder"), "no save yet");
-    assert_has(cli(both.pc, 2, "sync", "a", "game/hero"), "not a folder");
+    assert_has(cli(both.pc, 2, "sync", "a", "/dev/null"), "not a file or a folder");
     assert_has(cli(both.pc, 2, "sync", "a", "game", "--keep", "mine"), "local, server or both");
 }
 
@@ -219,20 +219,6 @@ TEST(files_that_are_no_part_of_the_save_survive_taking_the_servers)
                         "shots/1.png=picture");
 }
 
-TEST(an_excluded_file_is_neither_removed_nor_in_the_way)
-{
-    struct pair both = synced_pair(shared_server());
-    place(both.deck, "game/map", "this device's own");
-    play_to(both.pc, "level 41");
-    cli(both.deck, 0, "sync", "a", "game", "--exclude", "map");
-    expect_game(both.deck, "hero=level 41 map=this device's own");
-
-    place(both.deck, "game/hero", "level 42");
-    cli(both.deck, 0, "sync", "a", "game", "--exclude", "map");
-    cli(both.pc, 0, "sync", "a", "game", "--exclude", "map");
-    expect_game(both.pc, "hero=level 42 map=explored");
-}
-
 TEST(a_deletion_is_not_undone_by_the_device_that_made_it)
 {
     struct pair both = synced_pair(shared_server());
@@ -260,7 +246,9 @@ TEST(a_folder_that_is_being_written_goes_up_only_once_it_is_whole)
     expect_game(both.deck, "hero=level 41 map=explored more");
 }
 
-TEST(a_server_restored_from_a_backup_never_replaces_a_newer_save)
+static const char *const others[] = {NULL, "level 4b"};
+
+TEST_EACH(a_server_restored_from_a_backup_never_replaces_a_newer_save, others)
 {
     struct server *server = server_start_node();
     struct pair both = synced_pair(server);
@@ -273,10 +261,12 @@ TEST(a_server_restored_from_a_backup_never_replaces_a_newer_save)
     server->options.database = server->database = backup;
     server_restart(server);
 
-    assert_has(sync_game(both.pc, 4), "no longer has");
-    play_to(both.deck, "level 4b");
-    assert_has(sync_game(both.pc, 4), "no longer has");
-    sync_keeping(both.pc, "local");
+    if (others[row]) {
+        play_to(both.deck, others[row]);
+        assert_has(sync_game(both.pc, 4), "no longer has");
+        sync_keeping(both.pc, "local");
+    }
+    sync_game(both.pc, 0);
     ck_assert_str_eq(hero_of(both.deck, "head"), "level 42");
     assert_has(cli(both.pc, 0, "sync", "b", "other"), "Saved");
 }

@@ -1,7 +1,6 @@
 #include "client-c/cli/base/files.h"
 
 #include "client-c/cli/base/memory.h"
-#include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/src/base/hash.h"
 #include "client-c/src/base/paths.h"
@@ -20,19 +19,6 @@
 enum {
     MAX_TEXT_BYTES = 64 << 20
 };
-
-const char *home_folder(void)
-{
-    const char *own = getenv("SAVESLOT_HOME"), *state = getenv("XDG_STATE_HOME"),
-               *home = getenv("HOME");
-    if (own && *own)
-        return own;
-    if (state && *state == '/')
-        return textf("%s/saveslot", state);
-    if (!home || !*home)
-        fail(EXIT_USAGE, "usage", "Set HOME or SAVESLOT_HOME: the tool needs a folder of its own.");
-    return textf("%s/.local/state/saveslot", home);
-}
 
 const char *name_for(const char *text)
 {
@@ -62,7 +48,7 @@ char *read_text_if_any(const char *path)
             keep(NULL);
     } while (size > 0 && text.size <= MAX_TEXT_BYTES);
     keep(text.bytes);
-    meter_check_interrupt();
+    fail_if_interrupted();
     if (ferror(file))
         fail_file("read", path);
     if (text.size > MAX_TEXT_BYTES || strlen(text.bytes) != text.size)
@@ -85,6 +71,12 @@ bool is_stream(const char *path)
     struct stat status;
     return strcmp(path, "-") == 0 ||
            (stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)));
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 const char *folder_of(const char *path)
@@ -133,24 +125,24 @@ void remove_tree(const char *path)
         fail_file("remove", path);
 }
 
-static struct doomed {
+static struct leftover {
     const char *path;
-    struct doomed *next;
-} * doomed;
+    struct leftover *next;
+} * leftover;
 
-static void remove_doomed(void)
+static void remove_leftovers(void)
 {
-    for (; doomed; doomed = doomed->next)
-        try_to_remove(doomed->path);
+    for (; leftover; leftover = leftover->next)
+        try_to_remove(leftover->path);
 }
 
 void remove_at_exit(const char *path)
 {
-    struct doomed *entry = new_array(1, sizeof *entry);
-    if (!doomed)
-        atexit(remove_doomed);
-    *entry = (struct doomed){path, doomed};
-    doomed = entry;
+    struct leftover *entry = new_array(1, sizeof *entry);
+    if (!leftover)
+        atexit(remove_leftovers);
+    *entry = (struct leftover){path, leftover};
+    leftover = entry;
 }
 
 const char *scratch_file(void)
@@ -161,11 +153,13 @@ const char *scratch_file(void)
     return textf("/proc/self/fd/%d", fileno(keep(file)));
 }
 
-bool copy_stream(int from, int to)
+bool copy_stream(int from, int to, uint64_t enough_bytes)
 {
     static char chunk[256 << 10];
-    for (ssize_t size; (size = read(from, chunk, sizeof chunk)) != 0;) {
-        meter_check_interrupt();
+    ssize_t size;
+    for (uint64_t total = 0; total < enough_bytes && (size = read(from, chunk, sizeof chunk)) != 0;
+         total += (uint64_t)size) {
+        fail_if_interrupted();
         for (ssize_t done = 0, written; done != size; done += written)
             if (size < 0 || (written = write(to, chunk + done, (size_t)(size - done))) < 0)
                 return false;
@@ -179,7 +173,7 @@ bool copy_file(const char *from, const char *to)
     if (source < 0)
         return false;
     int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool copied = target >= 0 && copy_stream(source, target);
+    bool copied = target >= 0 && copy_stream(source, target, UINT64_MAX);
     copied = target >= 0 && close(target) == 0 && copied;
     close(source);
     return copied;

@@ -3,9 +3,8 @@
 #define SAVESLOT_CLI_BASE_FILES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Where the tool keeps its accounts and what it remembers. Private to the user. */
-const char *home_folder(void);
 /* A short file name that stands for any text. */
 const char *name_for(const char *text);
 
@@ -19,6 +18,8 @@ void write_private(const char *path, const char *text);
 
 /* "-", a pipe or a device. */
 bool is_stream(const char *path);
+/* Or a link to one. */
+bool is_folder(const char *path);
 const char *folder_of(const char *path);
 /* Creates a folder and its parents, with the permissions that the umask allows. */
 void make_folders(const char *path);
@@ -29,7 +30,8 @@ void remove_at_exit(const char *path);
 /* The path of a file that is gone once the program ends. */
 const char *scratch_file(void);
 
-bool copy_stream(int from, int to);
+/* Until the end, or until at least `enough_bytes` have gone. */
+bool copy_stream(int from, int to, uint64_t enough_bytes);
 /* To a new private file, which is not flushed. */
 bool copy_file(const char *from, const char *to);
 

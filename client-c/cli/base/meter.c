@@ -1,6 +1,6 @@
 #include "client-c/cli/base/meter.h"
 
-#include "client-c/cli/base/output.h"
+#include "client-c/cli/base/wording.h"
 #include "client-c/src/host/threads.h"
 
 #include <signal.h>
@@ -31,10 +31,9 @@ void meter_catch_interrupts(void)
     next_draw_ms = isatty(STDERR_FILENO) ? saveslot_clock_ms() + FIRST_DRAW_MS : INT64_MAX;
 }
 
-void meter_check_interrupt(void)
+bool meter_was_interrupted(void)
 {
-    if (interrupted)
-        fail(EXIT_INTERRUPTED, "cancelled", "Cancelled.");
+    return interrupted;
 }
 
 static void draw(const char *verb, uint64_t done, uint64_t total, const char *total_text)

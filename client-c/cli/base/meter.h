@@ -5,8 +5,7 @@
 #include "saveslot.h"
 
 void meter_catch_interrupts(void);
-/* Ends the program if it has been interrupted. */
-void meter_check_interrupt(void);
+bool meter_was_interrupted(void);
 
 /* Draws on a terminal, once a command has lasted long enough. False once interrupted. */
 bool meter_show(saveslot_phase phase, uint64_t done, uint64_t total);

@@ -3,7 +3,6 @@
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/output.h"
 
-#include <fnmatch.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
@@ -27,7 +26,8 @@ static const struct {
     [OPTION_CODE] = {"code", "CODE", "A code from 'saveslot pair' on another device", NULL},
     [OPTION_DEVICE] = {"device", "NAME", "What to call this device; by default its host name",
                        NULL},
-    [OPTION_MERGE] = {"merge", NULL, "Bring this device's guest's saves into the account", NULL},
+    [OPTION_MERGE] = {"merge", NULL,
+                      "Signing in, bring the guest's saves; syncing, join changed files", NULL},
     [OPTION_ABANDON] = {"abandon", NULL, "Even if a guest's saves become unreachable", NULL},
     [OPTION_YES] = {"yes", NULL, "Do not ask before erasing for good", NULL},
 
@@ -47,6 +47,11 @@ static const struct {
                          NULL},
     [OPTION_UPDATES] = {"updates", "FILE", "Progress, as JSON, to commit with the save", NULL},
     [OPTION_EXCLUDE] = {"exclude", "GLOB", "Leave out these files or folders; may repeat", NULL},
+    [OPTION_INCLUDE] = {"include", "GLOB", "Leave out all but these; may repeat", NULL},
+    [OPTION_DROP] = {"drop", "GLOB", "Exclude these, and take them out of the save; may repeat",
+                     NULL},
+    [OPTION_FOLLOW_LINKS] = {"follow-links", NULL, "Take what links in the folder lead to", NULL},
+    [OPTION_FORGET] = {"forget", NULL, "First forget the options that this folder remembers", NULL},
     [OPTION_SHARED] = {"shared", "GLOB", "These files follow the template's updates; may repeat",
                        NULL},
     [OPTION_VERSION] = {"version", "VERSION", "A number or a rev; by default the head", NULL},
@@ -111,6 +116,8 @@ char **options_parse(int argc, char **argv)
             given[given_count++] = (struct given_option){
                 found == 'h' ? OPTION_HELP : (enum option_id)(found - FIRST_ID),
                 optarg ? optarg : ""};
+        if (found == FIRST_ID + OPTION_JSON)
+            output_use_json();
     }
     memcpy(next, argv + optind, (size_t)(argc - optind) * sizeof *argv);
     return words;
@@ -176,26 +183,6 @@ const char **option_values(enum option_id id, size_t *count)
         if (given[i].id == id)
             values[(*count)++] = given[i].value;
     return values;
-}
-
-bool glob_matches(const char *glob, const char *path)
-{
-    size_t size = strlen(glob);
-    if (size > 1 && glob[size - 1] == '/')
-        glob = textf("%.*s", (int)size - 1, glob);
-    size_t anchor = *glob == '/' ? 1 : strncmp(glob, "./", 2) == 0 ? 2 : 0;
-    for (const char *tail = path; tail; tail = anchor ? NULL : strchr(tail + 1, '/'))
-        if (fnmatch(glob + anchor, tail + (*tail == '/'), FNM_PATHNAME | FNM_LEADING_DIR) == 0)
-            return true;
-    return false;
-}
-
-bool option_matches(enum option_id id, const char *path)
-{
-    for (size_t i = 0; i < given_count; i++)
-        if (given[i].id == id && glob_matches(given[i].value, path))
-            return true;
-    return false;
 }
 
 const struct given_option *options_given(size_t *count)

@@ -33,6 +33,10 @@ enum option_id {
     OPTION_RESOLVES,
     OPTION_UPDATES,
     OPTION_EXCLUDE,
+    OPTION_INCLUDE,
+    OPTION_DROP,
+    OPTION_FOLLOW_LINKS,
+    OPTION_FORGET,
     OPTION_SHARED,
     OPTION_VERSION,
     OPTION_FILE,
@@ -80,11 +84,6 @@ const char *option(enum option_id id);
 int option_count(enum option_id id);
 /* Every value of an option that may repeat. */
 const char **option_values(enum option_id id, size_t *count);
-/* Whether any of its globs matches the path. */
-bool option_matches(enum option_id id, const char *path);
-/* A glob matches the path or a folder above it, from any depth unless it starts with "./" or "/".
- */
-bool glob_matches(const char *glob, const char *path);
 /* All of them, in the order given. */
 const struct given_option *options_given(size_t *count);
 

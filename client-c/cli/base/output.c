@@ -2,19 +2,38 @@
 
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/meter.h"
-#include "client-c/cli/base/options.h"
 #include "common/buffer.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <wchar.h>
 #include <wctype.h>
+
+static bool as_json;
+static failure_listener *listener;
+
+void output_use_json(void)
+{
+    as_json = true;
+}
+
+void on_failure(failure_listener *function)
+{
+    listener = function;
+}
+
+static _Noreturn void end_with(enum exit_code exit_code, const char *code, const char *detail)
+{
+    failure_listener *function = listener;
+    listener = NULL; /* it may fail too */
+    if (function)
+        function(code, detail);
+    exit((int)exit_code);
+}
 
 static bool reorders_text(wchar_t character)
 {
@@ -53,7 +72,7 @@ void say(const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     meter_clear();
-    if (!option(OPTION_JSON))
+    if (!as_json)
         puts(printable_line(format, arguments));
     va_end(arguments);
 }
@@ -70,15 +89,14 @@ void note(const char *format, ...)
 bool print_json(const char *json)
 {
     meter_clear();
-    if (option(OPTION_JSON))
+    if (as_json)
         puts(json);
-    return option(OPTION_JSON) != NULL;
+    return as_json;
 }
 
 static void print_problem(const char *code, const char *detail)
 {
-    json_t *json =
-        keep(json_pack("{ss ss}", "code", code, "detail", printable(detail, &(size_t){0})));
+    json_t *json = keep(json_pack("{ss ss}", "code", code, "detail", printable_text(detail)));
     print_json(keep(json_dumps(json, JSON_COMPACT)));
 }
 
@@ -90,12 +108,18 @@ void fail(enum exit_code exit_code, const char *code, const char *format, ...)
     va_end(arguments);
     note("%s", detail);
     print_problem(code, detail);
-    exit((int)exit_code);
+    end_with(exit_code, code, detail);
 }
 
 void fail_file(const char *verb, const char *path)
 {
     fail(EXIT_FAILED, "file_error", "Cannot %s '%s': %s.", verb, path, strerror(errno));
+}
+
+void fail_if_interrupted(void)
+{
+    if (meter_was_interrupted())
+        fail(EXIT_INTERRUPTED, "cancelled", "Cancelled.");
 }
 
 static enum exit_code exit_code_of(saveslot_status status)
@@ -134,7 +158,12 @@ void fail_with(const saveslot_problem *problem, const char *advice)
         print_json(problem->json);
     else
         print_problem(problem->code, problem->detail);
-    exit((int)exit_code_of(problem->status));
+    end_with(exit_code_of(problem->status), problem->code, printable_text(problem->detail));
+}
+
+const char *printable_text(const char *text)
+{
+    return printable(text, &(size_t){0});
 }
 
 struct cell {
@@ -167,7 +196,7 @@ void table_print(const char *if_empty)
     if (table.rows < 2)
         say("%s", if_empty);
     const struct cell *cell = (const struct cell *)table.cells.bytes;
-    for (size_t row = 0; table.rows > 1 && row < table.rows && !option(OPTION_JSON); row++) {
+    for (size_t row = 0; table.rows > 1 && row < table.rows && !as_json; row++) {
         size_t gap = 0;
         for (size_t i = 0; i < table.columns; i++, cell++) {
             if (table.used[i] && cell->width > 0) {
@@ -180,30 +209,4 @@ void table_print(const char *if_empty)
     }
     saveslot_buffer_free(&table.cells);
     memset(&table, 0, sizeof table);
-}
-
-const char *size_text(uint64_t bytes)
-{
-    static const char *const units[] = {"KiB", "MiB", "GiB"};
-    if (bytes < 1024)
-        return textf("%" PRIu64 " B", bytes);
-    size_t unit = bytes < 1 << 20 ? 0 : bytes < 1 << 30 ? 1 : 2;
-    return textf("%.1f %s", (double)bytes / (1 << 10 * (unit + 1)), units[unit]);
-}
-
-const char *time_text(const char *rfc3339)
-{
-    struct tm parts = {0};
-    char text[32];
-    if (!rfc3339 || !strptime(rfc3339, "%Y-%m-%dT%H:%M:%S", &parts))
-        return rfc3339;
-    time_t moment = timegm(&parts);
-    return localtime_r(&moment, &parts) && strftime(text, sizeof text, "%F %T", &parts)
-               ? textf("%s", text)
-               : rfc3339;
-}
-
-const char *count_text(size_t count, const char *noun)
-{
-    return textf("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }

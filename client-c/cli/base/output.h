@@ -2,6 +2,7 @@
 #ifndef SAVESLOT_CLI_BASE_OUTPUT_H
 #define SAVESLOT_CLI_BASE_OUTPUT_H
 
+#include "client-c/cli/base/wording.h"
 #include "saveslot.h"
 
 enum exit_code {
@@ -22,11 +23,20 @@ _Noreturn void fail_with(const saveslot_problem *problem, const char *advice);
 /* "Cannot VERB 'PATH'", and errno's text. */
 _Noreturn void fail_file(const char *verb, const char *path);
 
+void fail_if_interrupted(void);
+
+/* It is called once, just before one of those ends the program. */
+typedef void failure_listener(const char *code, const char *detail);
+void on_failure(failure_listener *function);
+
+void output_use_json(void);
 /* With --json, prints this and returns true. The lines and tables below then print nothing. */
 bool print_json(const char *json);
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* To standard error, with or without --json. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Valid UTF-8, with '?' for each control or malformed byte. */
+const char *printable_text(const char *text);
 
 enum {
     TABLE_MAX_COLUMNS = 12
@@ -38,10 +48,5 @@ enum {
 void table_add(const char *const *cells, size_t count);
 /* `if_empty` stands in for a table with only its heading. */
 void table_print(const char *if_empty);
-
-const char *size_text(uint64_t bytes);
-/* To the second, in local time. NULL for NULL. */
-const char *time_text(const char *rfc3339);
-const char *count_text(size_t count, const char *noun);
 
 #endif

@@ -16,7 +16,7 @@ static char *read_line(void)
     ssize_t size = getline(&line, &(size_t){0}, stdin);
     if (line)
         keep(line);
-    meter_check_interrupt();
+    fail_if_interrupted();
     if (size < 0 || !line)
         return NULL;
     line[strcspn(line, "\r\n")] = '\0';
@@ -27,7 +27,7 @@ const char *ask_secret(const char *prompt)
 {
     meter_clear();
     const char *line = isatty(STDIN_FILENO) ? getpass(textf("%s: ", prompt)) : read_line();
-    meter_check_interrupt();
+    fail_if_interrupted();
     if (!line || !*line)
         fail(EXIT_USAGE, "usage", "%s: none was given. Type it, or send it on standard input.",
              prompt);

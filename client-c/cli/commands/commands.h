@@ -10,8 +10,8 @@ typedef void command_function(struct session *session, char **words);
 command_function run_login, run_register, run_recover, run_passwd, run_pair, run_logout,
     run_devices, run_whoami, run_name, run_export, run_erase;
 
-/* put.c, get.c, sync.c */
-command_function run_put, run_get, run_sync, run_run;
+/* put.c, get.c, sync.c, run.c */
+command_function run_put, run_get, run_sync, run_run, run_status;
 
 /* slots.c */
 command_function run_ls, run_history, run_restore, run_resolve, run_copy, run_new, run_templates,

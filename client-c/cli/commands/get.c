@@ -5,45 +5,37 @@
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/folders/landing.h"
+#include "client-c/cli/folders/registry.h"
 #include "client-c/cli/remote/describe.h"
 
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* It has the filters that the path remembers, but follows no link. */
 static struct place choose_place(const saveslot_version *version, const char *path)
 {
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    bool as_file = exists ? !S_ISDIR(status.st_mode)
-                          : version->file_count == 1 && saveslot_version_file(version, "save") &&
-                                *path && path[strlen(path) - 1] != '/';
-    if (as_file && version->file_count != 1)
+    struct record record = record_open(version->slot, absolute_path(path));
+    if (access(path, F_OK) != 0) {
+        bool is_lone = version->file_count == 1 &&
+                       (saveslot_version_file(version, "save") || record.kind == KIND_FILE);
+        record_set_kind(&record,
+                        is_lone && path[strlen(path) - 1] != '/' ? KIND_FILE : KIND_FOLDER);
+    }
+    if (record.kind == KIND_FILE && version->file_count != 1)
         fail(EXIT_FAILED, "in_the_way", "'%s' holds %s, but '%s' is not a folder.", version->slot,
              count_text(version->file_count, "file"), path);
-    if (!exists && *path)
-        make_folders(as_file ? folder_of(path) : path);
-
-    char *real = realpath(as_file && !exists ? folder_of(path) : path, NULL);
-    if (!real)
-        fail_file("use", path);
-    keep(real);
-    if (!as_file)
-        return (struct place){real, NULL};
-    return (struct place){exists ? folder_of(real) : real,
-                          basename(textf("%s", exists ? real : path))};
+    make_folders(record.place.root);
+    record.place.follows_links = false;
+    return record.place;
 }
 
 static void get_to_place(struct session *session, const saveslot_version *version, const char *path)
 {
     struct place place = choose_place(version, path);
-    const char *real = place.root;
-    if (place.name)
-        real = textf("%s/%s", strcmp(real, "/") == 0 ? "" : real, place.name);
-    struct tracking tracking = tracking_open(session, version->slot, real);
-    bool changed = get_version(session, version, &tracking, place, option(OPTION_FORCE));
+    struct tracking tracking = tracking_open(session, version->slot, &place);
+    bool changed = land_version(
+        &(struct landing){session, &tracking, version, .force = option(OPTION_FORCE) != NULL});
     print_json(version->json);
     if (!changed)
         say("'%s' already holds %s.", path, version_text(version));
@@ -74,12 +66,15 @@ static void get_to_stream(struct session *session, const saveslot_version *versi
     MUST(session, saveslot_download_files(session->client, version, &download, 1));
     int verified = open(download.to_file, O_RDONLY | O_CLOEXEC);
     int stream = strcmp(path, "-") == 0 ? STDOUT_FILENO : open(path, O_WRONLY | O_CLOEXEC);
-    if (verified < 0 || stream < 0 || !copy_stream(verified, stream))
+    if (verified < 0 || stream < 0 || !copy_stream(verified, stream, UINT64_MAX))
         fail_file("write", path);
     close(verified);
     if (lone && !option(OPTION_VERSION)) {
-        struct tracking tracking = tracking_open(session, version->slot, NULL);
-        tracking_note_held(&tracking, version, &download.to_file);
+        struct place place = {0};
+        struct tracking tracking = tracking_open(session, version->slot, &place);
+        struct listing here = listing_of(version, &place);
+        here.files[0].disk_path = download.to_file;
+        tracking_note_latest(&tracking, version, &here);
     }
 }
 

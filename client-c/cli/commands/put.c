@@ -4,12 +4,12 @@
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/commands/commands.h"
+#include "client-c/cli/folders/limits.h"
+#include "client-c/cli/folders/registry.h"
 #include "client-c/cli/folders/sending.h"
 #include "client-c/cli/remote/describe.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -26,18 +26,6 @@ static saveslot_policy chosen_policy(const struct session *session)
             return policy;
     fail(EXIT_USAGE, "usage",
          "--on-conflict is reject, keep, overwrite, playtime or progress, not '%s'.", name);
-}
-
-static struct scan scan_stream(const char *path)
-{
-    int stream = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    struct scanned_file *file = new_array(1, sizeof *file);
-    *file = (struct scanned_file){.disk_path = scratch_file(), .path = ""};
-    int copy = open(file->disk_path, O_WRONLY | O_CLOEXEC);
-    if (stream < 0 || copy < 0 || !copy_stream(stream, copy) || fstat(copy, &file->status) != 0)
-        fail_file("read", path);
-    close(copy);
-    return (struct scan){.files = file, .count = 1};
 }
 
 static _Noreturn void fail_in_conflict(const saveslot_problem *problem, const char *slot)
@@ -70,34 +58,70 @@ static void report(const struct session *session, const saveslot_version *versio
         say_applied(version->applied);
 }
 
+/* What the path leaves out stays in the save as the head has it, or the base if that must be it. */
+static const saveslot_version *version_to_carry(const struct sending *sending)
+{
+    struct session *session = sending->session;
+    const struct place *place = sending->tracking->place;
+    if (place->name || session->access == ACCESS_TEMPLATES)
+        return NULL;
+    bool is_on_base = sending->on_conflict == SAVESLOT_REJECT && !option(OPTION_BASE);
+    return is_on_base ? sending->base : fetch_head(session, sending->slot);
+}
+
+static const saveslot_version *send_when_settled(struct sending *sending, const char *path)
+{
+    const struct place *place = sending->tracking->place;
+    for (bool is_first = true;; is_first = false) {
+        if (place->root)
+            *sending->scan = tracking_scan(sending->tracking);
+        if (is_first)
+            scan_report_odd(sending->scan);
+        const saveslot_version *version = NULL;
+        if (sending->scan->listing.count > 0)
+            version = send_scan(sending);
+        else if (!(sending->changing = find_changing(place, sending->scan)))
+            fail(EXIT_FAILED, "file_error", "'%s' holds no files, so nothing was saved.", path);
+        if (!sending->changing)
+            return version;
+        refuse_endless_change(place, sending->changing);
+    }
+}
+
 void run_put(struct session *session, char **words)
 {
-    const char *slot = words[0];
-    struct source source = {0};
-    if (is_stream(words[1])) {
-        source.scan = scan_stream(words[1]);
+    const char *slot = words[0], *path = words[1];
+    struct place place = {.name = "save"};
+    struct entry stream;
+    struct scan scan = {0};
+    if (is_stream(path)) {
+        stream = read_stream_within_limits(session, path);
+        scan.listing = (struct listing){.files = &stream, .count = 1};
+    } else if (access(path, F_OK) == 0) {
+        place = record_open(slot, absolute_path(path)).place;
     } else {
-        char *root = realpath(words[1], NULL);
-        if (!root)
-            fail_file("read", words[1]);
-        source.root = keep(root);
+        fail_file("read", path);
     }
-    struct tracking tracking = tracking_open(session, slot, source.root);
+    struct tracking tracking = tracking_open(session, slot, &place);
     if (tracking.incoming)
         fail(EXIT_FAILED, "unfinished_get",
              "A 'get' into '%s' was stopped half way, so it may mix two saves. Run it again first.",
-             words[1]);
+             path);
 
-    const saveslot_version *version =
-        send_source(session, slot, &tracking, &source, chosen_policy(session));
-    if (source.scan.count == 0)
-        fail(EXIT_FAILED, "file_error", "'%s' holds no files, so nothing was saved.", words[1]);
+    struct sending sending = {session,
+                              slot,
+                              &tracking,
+                              &scan,
+                              tracking.base,
+                              .on_conflict = chosen_policy(session),
+                              .lone_name = "save"};
+    sending.carried = version_to_carry(&sending);
+    const saveslot_version *version = send_when_settled(&sending, path);
     if (session_met(session, "stale_base") || session_met(session, "slot_exists")) {
         tracking_note_conflict(&tracking);
         fail_in_conflict(saveslot_last_problem(session->client), slot);
     }
     if (!version)
         session_fail(session);
-
     report(session, version, tracking.base);
 }

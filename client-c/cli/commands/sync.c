@@ -1,161 +1,113 @@
-/*
- * `sync`, and `run`: sync, play, sync. There, each sync has a child process to itself, since a
- * failure ends the process, and a server that is down must not keep anyone from playing.
- */
+/* `sync`, and `status`, which shows how each path that is synced stands. */
 #include "client-c/cli/folders/sync.h"
 #include "client-c/cli/base/memory.h"
-#include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/folders/choice.h"
+#include "client-c/cli/folders/playing.h"
+#include "client-c/cli/folders/registry.h"
+#include "client-c/cli/remote/describe.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-/* As a shell has them. */
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_SIGNAL_BASE = 128,
-};
-
-static sigset_t watched, inherited;
-
-static void watch_signals(void)
-{
-    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD};
-    sigemptyset(&watched);
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        sigaddset(&watched, signals[i]);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &watched, &inherited);
-    meter_check_interrupt();
-}
-
-/* Passes signals on until the child ends, and returns its wait status. */
-static int wait_for(pid_t child)
-{
-    for (;;) {
-        siginfo_t info;
-        int status, received = sigwaitinfo(&watched, &info);
-        if (received == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
-            return status;
-        /* The terminal's keys have reached the child already. */
-        if (received > 0 && received != SIGCHLD &&
-            (info.si_code != SI_KERNEL || received == SIGHUP))
-            kill(child, received);
-    }
-}
-
-static int exit_code_of(int status)
-{
-    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-/* Runs in a child, whose output goes to standard error: standard output is the game's. */
-static int apart(void (*work)(const struct sync_job *), const struct sync_job *job)
-{
-    pid_t child = fork();
-    if (child < 0)
-        fail_file("start syncing", job->root);
-    if (child > 0)
-        return exit_code_of(wait_for(child));
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    /* The save still goes up if the game's window took the terminal with it. */
-    if (job->moment == SYNC_AFTER_PLAY)
-        signal(SIGHUP, SIG_IGN);
-    signal(SIGALRM, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    work(job);
-    exit(EXIT_DONE);
-}
-
-static void refuse_half_a_save(const struct sync_job *job)
-{
-    if (tracking_open(job->session, job->slot, job->root).incoming)
-        fail(EXIT_FAILED, "unfinished_get",
-             "A download into '%s' was stopped half way, so the game was not started.", job->root);
-}
-
-static void sync_before(const struct sync_job *job)
-{
-    int code = apart(sync_folder, job);
-    if (code == EXIT_DONE)
-        return;
-    if (code == EXIT_SIGNAL_BASE + SIGALRM)
-        note("The server has not answered in %d seconds.", SYNC_PATIENCE_SECONDS);
-    else if (code == EXIT_CONFLICT || code == EXIT_USAGE || code >= EXIT_SIGNAL_BASE)
-        exit(code);
-    if (apart(refuse_half_a_save, job) != EXIT_DONE)
-        exit(EXIT_FAILED);
-    note("Starting the game with the save that is here.");
-}
-
-static void sync_after(const struct sync_job *job)
-{
-    sync_root(job->root); /* the game may have removed it */
-    sync_folder(job);
-}
-
-static int play(char **command)
-{
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    posix_spawnattr_setsigmask(&attributes, &inherited);
-    pid_t game;
-    int error = posix_spawnp(&game, command[0], NULL, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
-    if (!error)
-        return wait_for(game);
-    note("Cannot run '%s': %s.", command[0], strerror(error));
-    exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
-
-static _Noreturn void end_as(int status)
-{
-    if (WIFSIGNALED(status)) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* the game's core dump is the one to keep */
-        signal(WTERMSIG(status), SIG_DFL);
-        sigset_t fatal;
-        sigemptyset(&fatal);
-        sigaddset(&fatal, WTERMSIG(status));
-        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-        raise(WTERMSIG(status));
-    }
-    exit(exit_code_of(status));
-}
 
 void run_sync(struct session *session, char **words)
 {
     side_given();
-    sync_folder(
-        &(struct sync_job){.session = session, .slot = words[0], .root = sync_root(words[1])});
+    sync_path(&(struct sync_job){.session = session, .slot = words[0], .path = words[1]});
 }
 
-void run_run(struct session *session, char **words)
-{
-    side_given();
-    struct sync_job job = {session, words[0], sync_root(words[1]), .moment = SYNC_BEFORE_PLAY};
-    if (!sync_claim(job.root))
-        fail(EXIT_TRY_AGAIN, "in_play", "A game is already running in '%s'.", job.root);
-    watch_signals();
-    sync_before(&job);
+struct state {
+    const char *code, *words;
+};
 
-    job.moment = SYNC_AFTER_PLAY;
-    job.identity_before_play = folder_identity(job.root);
-    int status = play(words + 2);
-    job.ended_well = exit_code_of(status) == EXIT_DONE;
-    if (apart(sync_after, &job) != EXIT_DONE)
-        note("The save is safe in '%s', and the next 'sync' or 'run' tries again.", job.root);
-    end_as(status);
+static struct state state_of(const struct record *record, const struct changes *changes)
+{
+    const struct tracking *tracking = changes->tracking;
+    if (playing_at(record->path))
+        return (struct state){"playing", "a game is running"};
+    if (tracking->incoming)
+        return (struct state){"half_loaded", "a download was stopped half way"};
+    if (record->conflicts > 0 ||
+        (record->failure_code && strcmp(record->failure_code, "conflict") == 0))
+        return (struct state){"conflict", "a conflict is waiting for a choice"};
+    if (changes->files.count > 0 || notes_death(tracking))
+        return (struct state){"unsent", "not sent yet"};
+    if (record->failure)
+        return (struct state){"failed", "the last sync failed"};
+    if (!tracking->held || tracking->held->deleted)
+        return (struct state){"no_save", "no save yet"};
+    return (struct state){"synced", "synced"};
+}
+
+static json_t *texts_json(const struct names *texts)
+{
+    json_t *array = keep(json_array());
+    for (size_t i = 0; i < texts->count; i++)
+        if (json_array_append_new(array, json_string(printable_text(texts->items[i]))) != 0)
+            keep(NULL);
+    return array;
+}
+
+static struct names options_of(const struct record *record)
+{
+    const struct place *place = &record->place;
+    size_t excludes = json_array_size(place->excludes), includes = json_array_size(place->includes);
+    struct names options = names_new(excludes + includes + 2);
+    for (size_t i = 0; i < excludes + includes; i++)
+        options.items[options.count++] =
+            textf("--%s '%s'", i < excludes ? "exclude" : "include",
+                  json_string_value(i < excludes ? json_array_get(place->excludes, i)
+                                                 : json_array_get(place->includes, i - excludes)));
+    if (place->follows_links)
+        options.items[options.count++] = "--follow-links";
+    if (record->merges)
+        options.items[options.count++] = "--merge";
+    return options;
+}
+
+/* Prints it for people, and returns it for --json. */
+static json_t *describe(const struct record *record)
+{
+    struct tracking tracking = tracking_read(record->owner, record->slot, &record->place);
+    struct changes changes = changes_find(&tracking);
+    struct state state = state_of(record, &changes);
+    struct names odd = scan_odd_sentences(&changes.scan), options = options_of(record);
+    const saveslot_version *held = tracking.held && !tracking.held->deleted ? tracking.held : NULL;
+
+    say("%s: %s", record->path, state.words);
+    say("  Slot '%s' of the game '%s' at %s", record->slot, record->game, record->server);
+    if (held)
+        say("  Last synced: %s", version_text(held));
+    if (changes.files.count > 0)
+        say("  Changed since: %s", names_text(&changes.files));
+    if (record->failure)
+        say("  Failed %s: %s", time_text(record->failed_at), record->failure);
+    for (size_t i = 0; i < odd.count; i++)
+        say("  %s", odd.items[i]);
+    for (size_t i = 0; i < options.count; i++)
+        say("  Remembers %s", options.items[i]);
+    return keep(json_pack("{ss ss ss* ss* ss ss* ss* si sO sO sO so*}", "path",
+                          printable_text(record->path), "slot", printable_text(record->slot),
+                          "server", record->server, "game", record->game, "state", state.code,
+                          "rev", held ? held->rev : NULL, "synced_at", record->synced_at,
+                          "conflicts", record->conflicts, "changed", texts_json(&changes.files),
+                          "left_out", texts_json(&odd), "options", texts_json(&options), "failure",
+                          json_pack("{ss ss ss}", "at", record->failed_at, "code",
+                                    record->failure_code, "detail", record->failure)));
+}
+
+void run_status(struct session *session, char **words)
+{
+    (void)session, (void)words;
+    size_t count;
+    struct record *records = records_all(&count);
+    json_t *list = keep(json_array());
+    for (size_t i = 0; i < count; i++) {
+        struct record now = record_open(records[i].slot, records[i].path);
+        if (json_array_append(list, describe(&now)) != 0)
+            keep(NULL);
+    }
+    if (count == 0)
+        say("This device syncs no folder yet.");
+    print_json(textf("{\"folders\":%s}", (char *)keep(json_dumps(list, JSON_COMPACT))));
 }

@@ -1,7 +1,6 @@
 #include "client-c/cli/folders/choice.h"
 
 #include "client-c/cli/base/memory.h"
-#include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/remote/describe.h"
@@ -33,18 +32,15 @@ enum side side_given(void)
     return text ? side_named(text) : SIDE_UNDECIDED;
 }
 
-static const char *local_text(const struct survey *survey)
+static const char *local_text(const struct listing *here)
 {
-    struct timespec newest = {0};
-    for (size_t i = 0; i < survey->scan.count; i++)
-        if (survey->scan.files[i].status.st_mtim.tv_sec > newest.tv_sec)
-            newest = survey->scan.files[i].status.st_mtim;
+    time_t newest = (time_t)(listing_newest_us(here) / 1000000);
     char when[32] = "";
     struct tm parts;
-    if (localtime_r(&newest.tv_sec, &parts))
+    if (localtime_r(&newest, &parts))
         strftime(when, sizeof when, "%F %T", &parts);
-    return textf("saved %s on this device; %s, %s", when, count_text(survey->scan.count, "file"),
-                 size_text(survey->size));
+    return textf("saved %s on this device; %s, %s", when, count_text(here->count, "file"),
+                 size_text(listing_bytes(here)));
 }
 
 static const char *server_text(const saveslot_version *head)
@@ -53,19 +49,19 @@ static const char *server_text(const saveslot_version *head)
         return "deleted";
     int64_t minutes = saveslot_number_to_integer(head->playtime) / 60;
     return textf(
-        "saved %s on %s; %s%s%s", time_text(head->saved_at),
+        "saved %s on %s; %s%s%s", time_text(head->played_at ? head->played_at : head->saved_at),
         head->device ? head->device : "another device", contents_text(head),
         minutes ? textf("; played %lld:%02lld", (long long)minutes / 60, (long long)minutes % 60)
                 : "",
         head->label ? textf("; \"%s\"", head->label) : "");
 }
 
-static enum side ask(const struct survey *survey)
+static enum side ask(const saveslot_version *head)
 {
-    note("  l  Keep the local save.%s", survey->head ? " The server's stays in the history." : "");
+    note("  l  Keep the local save.%s", head ? " The server's stays in the history." : "");
     note("  s  %s The local files are set aside.",
-         survey->head ? "Take the server's save." : "Accept the deletion.");
-    if (survey->head)
+         head ? "Take the server's save." : "Accept the deletion.");
+    if (head)
         note("  b  Keep both on the server, and go on with the local one for now.");
     note("  q  Stop, and change nothing.");
     for (;;) {
@@ -73,27 +69,47 @@ static enum side ask(const struct survey *survey)
         fputs("Which? ", stderr);
         /* A Ctrl-C that came just before a read would not interrupt it. */
         while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 100) <= 0)
-            meter_check_interrupt();
+            fail_if_interrupted();
         bool answered = fgets(line, sizeof line, stdin) != NULL;
-        meter_check_interrupt();
+        fail_if_interrupted();
         if (!answered || strncasecmp(trimmed(line), "q", 1) == 0)
             return SIDE_UNDECIDED;
-        if (side_named(line) && (survey->head || side_named(line) != SIDE_BOTH))
+        if (side_named(line) && (head || side_named(line) != SIDE_BOTH))
             return side_named(line);
     }
 }
 
-enum side choose_side(const struct survey *survey)
+static void list_files(const char *heading, const struct names *names)
 {
-    note("Conflict in '%s'. %s", survey->slot, survey->reason);
-    note("  local:   %s", local_text(survey));
-    note("  server:  %s", server_text(survey->head));
+    if (names->count > 0)
+        note("  %s %s", heading, names_text(names));
+}
+
+enum side choose_side(const struct comparison *comparison, const struct joining *joining,
+                      bool will_join)
+{
+    note("Conflict in '%s'. %s", comparison->slot, comparison->reason);
+    if (comparison->doubts.sentence && comparison->doubts.sentence != comparison->reason)
+        note("%s", comparison->doubts.sentence);
+    note("  local:   %s", local_text(&comparison->changes.scan.listing));
+    note("  server:  %s", server_text(comparison->head));
+    if (comparison->head) {
+        list_files("changed here alone: ", &joining->here);
+        list_files("changed there alone:", &joining->there);
+        list_files("in question:        ", &joining->contested);
+    }
+    if (will_join && joining->here.count + joining->there.count > 0)
+        note("Local or server is for what is in question. The rest is then joined.");
+    else if (joining->is_possible && joining->here.count > 0 && joining->there.count > 0)
+        note("If these are separate saves, and not parts of one, --merge joins them.");
+
     enum side side = side_given();
     bool at_terminal = tcgetpgrp(STDIN_FILENO) == getpgrp() && isatty(STDERR_FILENO);
     if (!side && at_terminal && !option(OPTION_JSON))
-        side = ask(survey);
+        side = ask(comparison->head);
     if (!side)
         fail(EXIT_CONFLICT, "conflict",
-             "Nothing was changed. Choose with --keep local, --keep server or --keep both.");
+             "%s Nothing was changed. Choose with --keep local, --keep server or --keep both.",
+             comparison->reason);
     return side;
 }

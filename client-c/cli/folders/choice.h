@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_CLI_FOLDERS_CHOICE_H
 #define SAVESLOT_CLI_FOLDERS_CHOICE_H
 
-#include "client-c/cli/folders/survey.h"
+#include "client-c/cli/folders/joining.h"
 
 enum side {
     SIDE_UNDECIDED,
@@ -13,7 +13,11 @@ enum side {
 
 /* From --keep. Fails on a word that names no side. */
 enum side side_given(void);
-/* From --keep or the terminal. With no answer it ends the program, with EXIT_CONFLICT. */
-enum side choose_side(const struct survey *survey);
+/*
+ * From --keep or the terminal. With `will_join`, the answer is only for the contested files. With
+ * no answer it ends the program, with EXIT_CONFLICT.
+ */
+enum side choose_side(const struct comparison *comparison, const struct joining *joining,
+                      bool will_join);
 
 #endif

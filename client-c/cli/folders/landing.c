@@ -1,21 +1,21 @@
 /*
- * Makes a folder hold a version. New files are verified and flushed in a staging folder first. Only
- * then are they moved in, by descriptors opened a folder at a time, so that no link can lead
- * outside the destination.
+ * New files are verified and flushed in a staging folder first, and what would be lost is set
+ * aside. Only then does anything in the destination change.
  */
 #include "client-c/cli/folders/landing.h"
+
 #include "client-c/cli/base/files.h"
+#include "client-c/cli/base/home.h"
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
-#include "client-c/cli/folders/plan.h"
-#include "client-c/cli/folders/scan.h"
+#include "client-c/cli/folders/names.h"
+#include "client-c/cli/folders/steps.h"
 #include "client-c/src/base/paths.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -26,40 +26,35 @@ enum {
 };
 
 struct job {
-    struct session *session;
-    const saveslot_version *version;
-    struct place place;
-    struct tracking tracking;
+    const struct landing *landing;
+    const struct tracking *tracking;
     struct plan plan;
+    const struct step *steps_end;
     const char *staging;
-    bool force;
 };
-
-static const char *disk_path(const struct job *job, const char *path)
-{
-    return textf("%s/%s", job->place.root, path);
-}
 
 static const char *staged_path(const struct job *job, const struct step *step)
 {
     return textf("%s/%td", job->staging, step - job->plan.steps);
 }
 
-static void flush(const char *path, int (*how)(int))
+static void flush_disk_of(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 || how(descriptor) != 0)
+    if (descriptor < 0 || syncfs(descriptor) != 0)
         fail_file("write", path);
     close(descriptor);
 }
 
-/* Whether two names, of files or folders, might be one to a disk that ignores case or accents. */
-static bool names_might_collide(const saveslot_version *version)
+/* Whether a disk might refuse a name, or take two for one by ignoring case or accents. */
+static bool names_need_trying(const struct listing *listing)
 {
     json_t *spellings = keep(json_object());
-    for (size_t i = 0; i < version->file_count; i++) {
-        const char *path = version->files[i].path;
+    for (size_t i = 0; i < listing->count; i++) {
+        const char *path = listing->files[i].name;
         char *folded = textf("%s", path);
+        if (path != listing->files[i].file->path || strpbrk(path, "\"*:<>?|"))
+            return true;
         for (size_t size = 0; size == 0 || path[size - 1]; size++) {
             if (path[size] & 0x80)
                 return true;
@@ -75,23 +70,27 @@ static bool names_might_collide(const saveslot_version *version)
     return false;
 }
 
-/* Only the disk knows which names it takes for one, so they are all tried out on it. */
-static void refuse_collisions(const struct job *job)
+/* Only the disk knows which names it takes, and which for one, so they are all tried out on it. */
+static void try_names(const struct job *job)
 {
-    const saveslot_file *files = job->version->files;
-    if (job->place.name || !names_might_collide(job->version))
+    const struct entry *files = job->plan.wanted.files;
+    if (job->tracking->place->name || !names_need_trying(&job->plan.wanted))
         return;
-    for (size_t i = 0; i < job->version->file_count; i++) {
-        const char *path = files[i].path;
+    const char *trial = textf("%s/names", job->staging);
+    make_folders(trial);
+    for (size_t i = 0; i < job->plan.wanted.count; i++) {
+        const char *path = files[i].name;
         for (size_t size = 1; path[size - 1]; size++) {
-            bool folder = path[size] == '/';
-            if (folder ? i > 0 && strncmp(files[i - 1].path, path, size + 1) == 0 : path[size])
+            if (path[size] == '/' ? i > 0 && strncmp(files[i - 1].name, path, size + 1) == 0
+                                  : path[size])
                 continue;
             /* A folder stands in for a file just as well. */
-            if (mkdir(textf("%s/name-%.*s", job->staging, (int)size, path), 0700) == 0)
+            if (mkdir(textf("%s/%.*s", trial, (int)size, path), 0700) == 0)
                 continue;
             if (errno != EEXIST)
-                fail_file("create", disk_path(job, path));
+                fail(EXIT_FAILED, "file_error",
+                     "This disk cannot hold the name '%s' (%s). Nothing was changed.", path,
+                     strerror(errno));
             fail(EXIT_FAILED, "name_collision",
                  "This disk cannot tell '%.*s' from another name in the save that differs only in "
                  "case or accents. Nothing was changed.",
@@ -102,52 +101,60 @@ static void refuse_collisions(const struct job *job)
 
 static void refuse_unsaved(const struct job *job)
 {
-    const struct step *first = NULL;
-    size_t count = 0;
-    for (size_t i = job->plan.count; i-- > 0;) {
-        first = job->plan.steps[i].unsaved ? &job->plan.steps[i] : first;
-        count += job->plan.steps[i].unsaved;
-    }
-    if (first && !job->force)
-        fail(
-            EXIT_CONFLICT, "local_changes",
-            "'%s'%s may not be on the server, so nothing was changed. Save it with 'saveslot put', "
-            "or add --force to set it aside.",
-            disk_path(job, first->path),
-            count > 1 ? textf(" (and %s)", count_text(count - 1, "other file")) : "");
+    struct names unsaved = names_new(job->plan.count);
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++)
+        if (step->unsaved)
+            unsaved.items[unsaved.count++] = step->name;
+    if (unsaved.count == 0 || job->landing->force)
+        return;
+    /* If a scan had missed this, it was misled by a write that changed no time. */
+    remove_tree(tracking_record(job->tracking, "hashes"));
+    fail(EXIT_CONFLICT, "local_changes",
+         "In '%s', %s may not be on the server, so nothing was changed. %s",
+         job->tracking->place->root, names_text(&unsaved),
+         job->landing->scan ? "Sync again to choose."
+                            : "Save it with 'saveslot put', or add --force to set it aside.");
 }
 
 static void download(const struct job *job)
 {
     saveslot_download *downloads = new_array(job->plan.count, sizeof *downloads);
     size_t count = 0;
-    for (const struct step *step = job->plan.steps; step < job->plan.steps + job->plan.count;
-         step++) {
-        if (!step->file)
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++) {
+        if (!step->wanted)
             continue;
-        saveslot_content there = {.file = disk_path(job, step->path), .sha256 = step->sha256};
+        saveslot_content there = {.file = step->there.disk_path, .sha256 = step->there.sha256};
         downloads[count++] = (saveslot_download){
-            .file = step->file,
+            .file = step->wanted->file,
             .to_file = staged_path(job, step),
             .scratch = true,
             .previous = step->exists && !step->unsaved
                             ? there
-                            : tracking_previous(&job->tracking, step->file->path),
+                            : tracking_previous(job->tracking, step->wanted->file->path),
         };
     }
-    MUST(job->session,
-         saveslot_download_files(job->session->client, job->version, downloads, count));
+    struct session *session = job->landing->session;
+    MUST(session,
+         saveslot_download_files(session->client, job->landing->version, downloads, count));
+
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++) {
+        if (!step->wanted)
+            continue;
+        int file = open(staged_path(job, step), O_RDONLY | O_CLOEXEC);
+        if (file >= 0)
+            give_attributes(file, step);
+        if (file < 0 || (count <= FLUSH_EACH_UP_TO && fsync(file) != 0))
+            fail_file("write", location_path(step->at));
+        close(file);
+    }
     if (count > FLUSH_EACH_UP_TO)
-        flush(job->staging, syncfs);
-    for (size_t i = 0; i < count && count <= FLUSH_EACH_UP_TO; i++)
-        flush(downloads[i].to_file, fsync);
+        flush_disk_of(job->staging);
 }
 
 static void set_unsaved_aside(const struct job *job)
 {
     char *folder = NULL;
-    for (const struct step *step = job->plan.steps; step < job->plan.steps + job->plan.count;
-         step++) {
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++) {
         if (!step->unsaved)
             continue;
         if (!folder) {
@@ -157,13 +164,14 @@ static void set_unsaved_aside(const struct job *job)
             if (!saveslot_make_folders(folder_of(folder)) || !mkdtemp(folder))
                 fail_file("create the folder", folder);
         }
-        const char *copy = textf("%s/%s", folder, step->path);
+        const char *copy = textf("%s/%s", folder, step->name);
         make_folders(folder_of(copy));
-        if (!copy_file(disk_path(job, step->path), copy))
+        if (!copy_file(step->there.disk_path, copy))
             fail_file("write", copy);
+        touch_file(&(struct step){.at = {folder, step->name}, .wanted = &step->there});
     }
     if (folder) {
-        flush(folder, syncfs);
+        flush_disk_of(folder);
         note("The files that gave way are in %s", folder);
     }
 }
@@ -171,90 +179,104 @@ static void set_unsaved_aside(const struct job *job)
 /* The download may have been long, and the game may have saved meanwhile. */
 static void refuse_if_touched(const struct job *job)
 {
-    for (const struct step *step = job->plan.steps; step < job->plan.steps + job->plan.count;
-         step++) {
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++) {
         struct stat now;
-        bool is_file = lstat(disk_path(job, step->path), &now) == 0 && S_ISREG(now.st_mode);
-        if (is_file && !is_untouched(&step->status, &now))
+        const char *path = location_path(step->at);
+        bool is_file = lstat(path, &now) == 0 && S_ISREG(now.st_mode);
+        if (is_file && !stamps_are_equal(step->there.stamp, entry_on_disk("", path, &now).stamp))
             fail(EXIT_TRY_AGAIN, "file_changed",
-                 "'%s' changed during the download, so nothing was replaced.",
-                 disk_path(job, step->path));
+                 "'%s' changed during the download, so nothing was replaced.", path);
     }
 }
 
-/* Opens the folder that holds the step's file, creating it for one that is coming. */
-static int open_parent(const struct job *job, const struct step *step, const char **name)
+static void mention_removals(const struct job *job)
 {
-    int folder = open(job->place.root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    char *part = textf("%s", step->path);
-    for (char *slash; folder >= 0 && (slash = strchr(part, '/')); part = slash + 1) {
-        *slash = '\0';
-        if (step->file && mkdirat(folder, part, 0777) == 0 && job->plan.count <= FLUSH_EACH_UP_TO)
-            fsync(folder);
-        int inner = openat(folder, part, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        close(folder);
-        folder = inner;
-    }
-    if (folder < 0)
-        fail_file("open the folder of", disk_path(job, step->path));
-    *name = part;
-    return folder;
-}
-
-static void take_step(const struct job *job, const struct step *step)
-{
-    const char *name;
-    int folder = open_parent(job, step, &name);
-    if (step->file && step->exists)
-        chmod(staged_path(job, step), step->status.st_mode & 0777);
-    else if (step->file)
-        unlinkat(folder, name, AT_REMOVEDIR);
-    if (step->file ? renameat(AT_FDCWD, staged_path(job, step), folder, name)
-                   : unlinkat(folder, name, 0))
-        fail_file(step->file ? "replace" : "remove", disk_path(job, step->path));
-    if (job->plan.count <= FLUSH_EACH_UP_TO && fsync(folder) != 0)
-        fail_file("write", disk_path(job, step->path));
-    close(folder);
-
-    /* Folders that a removal has emptied go too. */
-    for (const char *path = step->path; !step->file && strchr(path, '/');) {
-        path = folder_of(path);
-        if (rmdir(disk_path(job, path)) != 0)
-            break;
-    }
+    struct names removed = names_new(job->plan.count);
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++)
+        if (!step->wanted && !step->unsaved)
+            removed.items[removed.count++] = step->name;
+    if (removed.count > 0)
+        note("Removed %s, which this version of the save does not have.", names_text(&removed));
 }
 
 static void carry_out(struct job *job)
 {
-    job->staging = disk_path(job, textf(STAGING_PREFIX "%s", name_for(job->tracking.prefix)));
+    const char *root = job->tracking->place->root;
+    make_folders(root);
+    job->staging = textf("%s/" STAGING_PREFIX "%s", root, name_for(job->tracking->prefix));
     remove_tree(job->staging);
     if (mkdir(job->staging, 0700) != 0)
-        fail_file("write in", job->place.root);
+        fail_file("write in", root);
     remove_at_exit(job->staging);
-    refuse_collisions(job);
+    try_names(job);
     refuse_unsaved(job);
     download(job);
     set_unsaved_aside(job);
     refuse_if_touched(job);
 
-    tracking_note_incoming(&job->tracking, job->version);
-    for (size_t i = 0; i < job->plan.count; i++)
-        take_step(job, &job->plan.steps[i]);
-    if (job->plan.count > FLUSH_EACH_UP_TO)
-        flush(job->staging, syncfs);
+    tracking_note_incoming(job->tracking, job->landing->version);
+    bool flush_each = job->plan.count <= FLUSH_EACH_UP_TO;
+    for (const struct step *step = job->plan.steps; step < job->steps_end; step++)
+        take_step(step, staged_path(job, step), flush_each);
+    if (!flush_each)
+        flush_disk_of(job->staging);
+    remove_tree(job->staging);
+    mention_removals(job);
 }
 
-bool get_version(struct session *session, const saveslot_version *version,
-                 const struct tracking *tracking, struct place place, bool force)
+static void arrange_folders(const struct job *job)
 {
-    struct job job = {session, version, place, *tracking, .force = force};
-    job.plan = plan_get(session, tracking, version, place);
+    const struct place *place = job->tracking->place;
+    const struct names *before = &job->tracking->synced.folders,
+                       *wanted = &job->plan.wanted.folders;
+    for (size_t i = 0; i < before->count; i++)
+        if (!names_have(wanted, before->items[i]) && !is_left_alone(job->landing, before->items[i]))
+            remove_empty_folder(locate(place, before->items[i]));
+    for (size_t i = 0; i < wanted->count; i++)
+        make_empty_folder(locate(place, wanted->items[i]));
+    date_folders(place, &job->plan);
+}
+
+/* A file that was left out stands as it did when it was last synced, if it ever was. */
+static struct listing list_landed(const struct job *job)
+{
+    const struct place *place = job->tracking->place;
+    struct listing whole = listing_of(job->landing->version, place);
+    struct listing here = {new_array(whole.count, sizeof *here.files), 0,
+                           names_new(whole.folders.count)};
+    for (struct entry *file = whole.files; file < whole.files + whole.count; file++) {
+        const struct entry *entry = file;
+        const char *path = textf("%s/%s", place->root, file->name);
+        struct stat status;
+        if (listing_find(&job->plan.wanted, file->name) && stat(path, &status) == 0) {
+            file->disk_path = path;
+            file->disk_bits = entry_on_disk(file->name, path, &status).bits;
+        } else if (is_left_alone(job->landing, file->name) &&
+                   !names_have(&job->landing->spared, file->name)) {
+            entry = listing_find(&job->tracking->synced, file->name);
+        }
+        if (entry)
+            here.files[here.count++] = *entry;
+    }
+    for (size_t i = 0; i < whole.folders.count; i++)
+        if (is_folder(textf("%s/%s", place->root, whole.folders.items[i])))
+            here.folders.items[here.folders.count++] = whole.folders.items[i];
+    return here;
+}
+
+bool land_version(const struct landing *landing)
+{
+    struct job job = {landing, landing->tracking, .plan = plan_get(landing)};
+    job.steps_end = job.plan.steps + job.plan.count;
     if (job.plan.count > 0)
         carry_out(&job);
+    for (size_t i = 0; i < job.plan.touch_count; i++)
+        touch_file(&job.plan.touches[i]);
+    arrange_folders(&job);
 
-    const char **sources = new_array(version->file_count, sizeof *sources);
-    for (size_t i = 0; i < version->file_count; i++)
-        sources[i] = disk_path(&job, place_path(place, &version->files[i]));
-    tracking_note_held(tracking, version, option(OPTION_VERSION) ? NULL : sources);
+    struct listing here = list_landed(&job);
+    tracking_note_held(job.tracking, landing->version, &here);
+    if (!option(OPTION_VERSION))
+        tracking_note_latest(job.tracking, landing->version, &here);
     return job.plan.count > 0;
 }

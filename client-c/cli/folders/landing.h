@@ -4,8 +4,7 @@
 
 #include "client-c/cli/folders/plan.h"
 
-/* With `force`, files that may not be on the server are set aside. True if anything changed. */
-bool get_version(struct session *session, const saveslot_version *version,
-                 const struct tracking *tracking, struct place place, bool force);
+/* True if any file was written or removed. */
+bool land_version(const struct landing *landing);
 
 #endif

@@ -1,25 +1,49 @@
 #include "client-c/cli/folders/plan.h"
 
+#include "client-c/cli/base/files.h"
 #include "client-c/cli/base/memory.h"
-#include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
-#include "client-c/cli/folders/scan.h"
 
 #include <errno.h>
-#include <jansson.h>
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct planner {
-    struct session *session;
-    const struct tracking *tracking;
-    struct place place;
+    const struct landing *landing;
+    const struct place *place;
+    struct listing whole, incoming;
     struct plan plan;
     json_t *leaving; /* its keys are the disk path and the identity of each file to remove */
 };
 
-const char *place_path(struct place place, const saveslot_file *file)
+const char *location_path(struct location location)
 {
-    return place.name ? place.name : file->path;
+    return textf("%s/%s", location.root, location.path);
+}
+
+struct location locate(const struct place *place, const char *name)
+{
+    struct location at = {place->root, name};
+    for (const char *end = name; place->follows_links && *end;) {
+        end = strchrnul(end + 1, '/');
+        const char *path = textf("%s/%.*s", place->root, (int)(end - name), name);
+        struct stat status;
+        char *real =
+            lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
+        if (real && *end)
+            at = (struct location){keep(real), end + 1};
+        else if (real)
+            at = (struct location){folder_of(keep(real)), strrchr(real, '/') + 1};
+    }
+    return at;
+}
+
+bool is_left_alone(const struct landing *landing, const char *name)
+{
+    return place_filters(landing->tracking->place, name) || names_have(&landing->spared, name) ||
+           (landing->scan && scan_found_odd(landing->scan, name));
 }
 
 /*
@@ -28,8 +52,7 @@ const char *place_path(struct place place, const saveslot_file *file)
  */
 static const char *identity(const struct step *step)
 {
-    return textf("%s %jd.%ld", step->sha256, (intmax_t)step->status.st_mtim.tv_sec,
-                 step->status.st_mtim.tv_nsec);
+    return textf("%s %" PRId64, step->there.sha256, step->there.stamp.modified_ns);
 }
 
 static bool is_leaving(const struct planner *planner, const char *disk_path_or_identity)
@@ -38,11 +61,10 @@ static bool is_leaving(const struct planner *planner, const char *disk_path_or_i
 }
 
 /* Follows no link. Returns the path of the first thing that is no folder, or the whole; or NULL. */
-static const char *look(const struct planner *planner, const char *path, struct stat *status,
-                        bool *whole)
+static const char *look(struct location at, struct stat *status, bool *whole)
 {
-    char *disk_path = textf("%s/%s", planner->place.root, path);
-    for (char *slash = disk_path + strlen(planner->place.root);; *slash = '/') {
+    char *disk_path = textf("%s/%s", at.root, at.path);
+    for (char *slash = disk_path + strlen(at.root);; *slash = '/') {
         slash = strchr(slash + 1, '/');
         *whole = !slash;
         if (slash)
@@ -57,108 +79,159 @@ static const char *look(const struct planner *planner, const char *path, struct 
     }
 }
 
-static bool had(const struct planner *planner, const saveslot_version *version,
-                const struct step *step)
+static bool had(const struct listing *listing, const struct step *step)
 {
-    const saveslot_file *file = planner->place.name && version && version->file_count == 1
-                                    ? version->files
-                                    : saveslot_version_file(version, step->path);
-    return file && strcmp(file->sha256, step->sha256) == 0;
+    const struct entry *file = listing_find(listing, step->name);
+    return file && strcmp(file->sha256, step->there.sha256) == 0;
 }
 
-static void examine(struct planner *planner, struct step *step, const char *disk_path)
+/* A hash that the scan has is believed only where it shows that there is nothing to replace. */
+static void examine(const struct planner *planner, struct step *step, const char *disk_path,
+                    const struct stat *status)
 {
-    saveslot_content content = {.file = disk_path};
-    saveslot_hash(planner->session->client, &content, step->sha256);
-    session_check(planner->session);
     step->exists = true;
-    step->unsaved = !had(planner, planner->tracking->held, step) &&
-                    !had(planner, planner->tracking->incoming, step);
+    step->mode = status->st_mode;
+    step->there = entry_on_disk(step->name, disk_path, status);
+    const struct scan *scan = planner->landing->scan;
+    const struct entry *scanned = scan ? listing_find(&scan->listing, step->name) : NULL;
+    if (scanned && scanned->sha256 && stamps_are_equal(scanned->stamp, step->there.stamp) &&
+        step->wanted && strcmp(scanned->sha256, step->wanted->sha256) == 0)
+        step->there.sha256 = scanned->sha256;
+    if (!*entry_hash(&step->there))
+        fail_file("read", disk_path);
+    step->unsaved =
+        !had(&planner->landing->tracking->synced, step) && !had(&planner->incoming, step);
 }
 
-static void plan_removals(struct planner *planner, const saveslot_version *old,
-                          const saveslot_version *skip, const saveslot_version *version)
+static void plan_removal(struct planner *planner, const char *name)
 {
-    for (size_t i = 0; old && !planner->place.name && i < old->file_count; i++) {
-        struct step step = {.path = old->files[i].path};
-        bool whole;
-        if (saveslot_version_file(version, step.path) || saveslot_version_file(skip, step.path) ||
-            option_matches(OPTION_EXCLUDE, step.path))
-            continue;
-        const char *disk_path = look(planner, step.path, &step.status, &whole);
-        if (!disk_path || !whole || !S_ISREG(step.status.st_mode))
-            continue;
-        examine(planner, &step, disk_path);
-        if (json_object_set_new_nocheck(planner->leaving, disk_path, json_null()) != 0 ||
-            json_object_set_new(planner->leaving, identity(&step), json_null()) != 0)
-            keep(NULL);
-        planner->plan.steps[planner->plan.count++] = step;
+    struct step step = {.name = name, .at = locate(planner->place, name)};
+    struct stat status;
+    bool whole;
+    const char *disk_path = look(step.at, &status, &whole);
+    if (!disk_path || !whole || !S_ISREG(status.st_mode) || is_leaving(planner, disk_path))
+        return;
+    examine(planner, &step, disk_path, &status);
+    if (json_object_set_new_nocheck(planner->leaving, disk_path, json_null()) != 0 ||
+        json_object_set_new(planner->leaving, identity(&step), json_null()) != 0)
+        keep(NULL);
+    planner->plan.steps[planner->plan.count++] = step;
+}
+
+static void plan_removals(struct planner *planner, const struct listing *old)
+{
+    for (size_t i = 0; i < old->count; i++) {
+        const char *name = old->files[i].name;
+        bool is_ours = !planner->place->name || strcmp(name, planner->place->name) == 0;
+        if (is_ours && !listing_find(&planner->whole, name) &&
+            !is_left_alone(planner->landing, name))
+            plan_removal(planner, name);
     }
+}
+
+/* A file that was never synced may stand where the version has a folder. */
+static void plan_clearing(struct planner *planner, const char *name)
+{
+    struct location at = locate(planner->place, name);
+    struct stat status;
+    bool whole;
+    const char *found = strchr(at.path, '/') ? look(at, &status, &whole) : NULL;
+    if (!found || whole)
+        return;
+    size_t below = strlen(location_path(at)) - strlen(found);
+    const char *blocker = textf("%.*s", (int)(strlen(name) - below), name);
+    if (!is_left_alone(planner->landing, blocker))
+        plan_removal(planner, blocker);
 }
 
 static bool will_be_empty(const struct planner *planner, const char *folder)
 {
-    struct scan scan = scan_tree(folder);
-    for (size_t i = 0; i < scan.count; i++)
-        if (!is_leaving(planner, scan.files[i].disk_path))
+    struct scan scan = scan_place(&(struct place){.root = folder});
+    for (size_t i = 0; i < scan.listing.count; i++)
+        if (!is_leaving(planner, scan.listing.files[i].disk_path))
             return false;
-    return true;
+    return json_object_size(scan.odd) == 0;
 }
 
-static void plan_file(struct planner *planner, const saveslot_file *file)
+static void plan_file(struct planner *planner, const struct entry *file)
 {
-    struct step step = {.path = place_path(planner->place, file), .file = file};
+    struct step step = {
+        .name = file->name, .at = locate(planner->place, file->name), .wanted = file};
+    struct stat status;
     bool whole;
-    const char *found = look(planner, step.path, &step.status, &whole);
-    if (found && option_matches(OPTION_EXCLUDE, step.path))
+    const char *found = look(step.at, &status, &whole);
+    if (found && !planner->place->name && is_litter(file->name))
         return;
     if (found && !is_leaving(planner, found)) {
-        if (whole && S_ISREG(step.status.st_mode))
-            examine(planner, &step, found);
-        else if (!S_ISDIR(step.status.st_mode) || !will_be_empty(planner, found))
+        if (whole && S_ISREG(status.st_mode))
+            examine(planner, &step, found, &status);
+        else if (!S_ISDIR(status.st_mode) || !will_be_empty(planner, found))
             fail(EXIT_FAILED, "in_the_way", "'%s' is a %s in the way of '%s'. Nothing was changed.",
                  found,
-                 S_ISLNK(step.status.st_mode)   ? "link"
-                 : S_ISDIR(step.status.st_mode) ? "folder"
-                                                : "file",
-                 file->path);
+                 S_ISLNK(status.st_mode)   ? "link"
+                 : S_ISDIR(status.st_mode) ? "folder"
+                                           : "file",
+                 file->name);
     }
     bool leaving = step.exists && is_leaving(planner, identity(&step));
-    bool placeholder = planner->place.name && step.status.st_size == 0; /* as mktemp makes */
+    bool placeholder = planner->place->name && step.there.size == 0; /* as mktemp makes */
     step.unsaved &= !leaving && !placeholder;
-    if (leaving || strcmp(step.sha256, file->sha256) != 0)
+    if (!step.exists || leaving || strcmp(step.there.sha256, file->sha256) != 0)
         planner->plan.steps[planner->plan.count++] = step;
+    else if (file->modified_us &&
+             (file->modified_us != step.there.modified_us || file->bits != step.there.bits))
+        planner->plan.touches[planner->plan.touch_count++] = step;
 }
 
 /* A server that was restored from a backup may have lost what this path holds. */
-static bool server_lost_held(struct planner *planner, const saveslot_version *version)
+static bool server_lost_held(const struct landing *landing)
 {
-    const saveslot_version *held = planner->tracking->held;
-    if (!held || strcmp(held->rev, version->rev) == 0 ||
+    const saveslot_version *held = landing->tracking->held, *version = landing->version;
+    if (!held || held->deleted || strcmp(held->rev, version->rev) == 0 ||
         (version->parent && strcmp(held->rev, version->parent) == 0))
         return false;
-    struct session *session = planner->session;
+    struct session *session = landing->session;
     ATTEMPT(session, saveslot_get_version(session->client, version->slot, held->rev, NULL));
     if (saveslot_last_problem(session->client)->status != SAVESLOT_REFUSED)
         session_check(session);
     return session_met(session, "version_not_found");
 }
 
-struct plan plan_get(struct session *session, const struct tracking *tracking,
-                     const saveslot_version *version, struct place place)
+static struct listing wanted_of(const struct landing *landing, const struct listing *whole)
 {
-    struct planner planner = {session, tracking, place, .leaving = keep(json_object())};
-    size_t most = version->file_count + (tracking->held ? tracking->held->file_count : 0) +
-                  (tracking->incoming ? tracking->incoming->file_count : 0);
-    planner.plan.steps = new_array(most, sizeof *planner.plan.steps);
-    plan_removals(&planner, tracking->held, NULL, version);
-    plan_removals(&planner, tracking->incoming, tracking->held, version);
-    for (size_t i = 0; i < version->file_count; i++)
-        plan_file(&planner, &version->files[i]);
+    struct listing wanted = {new_array(whole->count, sizeof *wanted.files), 0,
+                             names_new(whole->folders.count)};
+    for (size_t i = 0; i < whole->count; i++)
+        if (!is_left_alone(landing, whole->files[i].name))
+            wanted.files[wanted.count++] = whole->files[i];
+    for (size_t i = 0; i < whole->folders.count; i++)
+        if (!is_left_alone(landing, whole->folders.items[i]))
+            wanted.folders.items[wanted.folders.count++] = whole->folders.items[i];
+    return wanted;
+}
+
+struct plan plan_get(const struct landing *landing)
+{
+    const struct tracking *tracking = landing->tracking;
+    struct planner planner = {
+        landing, tracking->place, listing_of(landing->version, tracking->place),
+        listing_of(tracking->incoming, tracking->place), .leaving = keep(json_object())};
+    struct plan *plan = &planner.plan;
+    plan->wanted = wanted_of(landing, &planner.whole);
+    plan->steps =
+        new_array(2 * plan->wanted.count + tracking->synced.count + planner.incoming.count,
+                  sizeof *plan->steps);
+    plan->touches = new_array(plan->wanted.count, sizeof *plan->touches);
+    plan_removals(&planner, &tracking->synced);
+    plan_removals(&planner, &planner.incoming);
+    for (size_t i = 0; i < plan->wanted.count; i++)
+        plan_clearing(&planner, plan->wanted.files[i].name);
+    for (size_t i = 0; i < plan->wanted.count; i++)
+        plan_file(&planner, &plan->wanted.files[i]);
 
     /* What a deletion removes, the server will not keep for long either. */
-    if (planner.plan.count > 0 && (version->deleted || server_lost_held(&planner, version)))
-        for (size_t i = 0; i < planner.plan.count; i++)
-            planner.plan.steps[i].unsaved = planner.plan.steps[i].exists;
-    return planner.plan;
+    if (plan->count > 0 && (landing->version->deleted || server_lost_held(landing)))
+        for (size_t i = 0; i < plan->count; i++)
+            plan->steps[i].unsaved = plan->steps[i].exists;
+    return *plan;
 }

@@ -2,30 +2,31 @@
 #ifndef SAVESLOT_CLI_FOLDERS_SCAN_H
 #define SAVESLOT_CLI_FOLDERS_SCAN_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <sys/stat.h>
-
-/* The tool's own temporary files start with this, and are never part of a save. */
-#define STAGING_PREFIX ".saveslot-"
-
-struct scanned_file {
-    const char *disk_path;
-    const char *path; /* below the root; "" for the root itself */
-    struct stat status;
-};
+#include "client-c/cli/folders/listing.h"
 
 struct scan {
-    struct scanned_file *files; /* all but folders, sorted by path; links are not followed */
-    size_t count;
-    int64_t newest_ms; /* the latest change that is not dated in the future, by the wall clock */
+    struct listing listing;
+    json_t *odd; /* what can't be synced, by name: why, or "" if the filters leave it out anyway */
+    int64_t started_ms; /* by the wall clock */
+    int64_t newest_ms;  /* the latest change that is not dated in the future */
+    size_t recalled_hashes;
 };
 
-/* Honours --exclude, and leaves out the tool's own folder. */
-struct scan scan_tree(const char *root);
-bool scans_are_equal(const struct scan *first, const struct scan *second);
-bool is_untouched(const struct stat *before, const struct stat *now);
+/* Leaves out what the place filters, litter, and the tool's own folder. A missing place is empty.
+ */
+struct scan scan_place(const struct place *place);
+/* Whether the scan says nothing of this name: it is filtered, litter, odd, or below what is odd. */
+bool scan_leaves_out(const struct place *place, const struct scan *scan, const char *name);
+bool scan_found_odd(const struct scan *scan, const char *name);
+/* The listing, less what the scan leaves out. */
+struct listing scan_narrow(const struct place *place, const struct scan *scan,
+                           const struct listing *listing);
+/* A sentence for each odd entry, up to a few. */
+struct names scan_odd_sentences(const struct scan *scan);
+void scan_report_odd(const struct scan *scan);
+
+/* The name of a file that was touched between the two scans, or NULL. */
+const char *scans_differ_in(const struct scan *first, const struct scan *second);
 int64_t wall_clock_ms(void);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "client-c/cli/base/files.h"
 #include "client-c/cli/base/memory.h"
-#include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
+#include "client-c/cli/folders/limits.h"
+#include "client-c/cli/folders/names.h"
+#include "client-c/src/base/text.h"
 #include "client-c/src/host/threads.h"
 
 #include <string.h>
@@ -14,20 +16,23 @@ enum {
     PATIENCE_MS = 10000,
 };
 
-static saveslot_write chosen_fields(const saveslot_version *base, saveslot_policy on_conflict)
+static saveslot_write chosen_fields(const struct sending *sending)
 {
+    const saveslot_version *base = sending->base, *continued = sending->continued;
+    const saveslot_version *earlier = base ? base : sending->tracking->base;
     saveslot_write write = {
         .base = option(OPTION_BASE) ? option(OPTION_BASE)
                 : base              ? base->rev
                                     : NULL,
-        .on_conflict = on_conflict,
+        .on_conflict = sending->on_conflict,
+        .playthrough = continued ? continued->playthrough : NULL,
         .label = option(OPTION_LABEL),
         .build = option(OPTION_BUILD),
         .meta = option(OPTION_META),
-        .format = base && !option(OPTION_FORMAT) ? base->format : option_count(OPTION_FORMAT),
+        .format = earlier && !option(OPTION_FORMAT) ? earlier->format : option_count(OPTION_FORMAT),
         .playtime = number_from(option(OPTION_PLAYTIME)),
         .progress = number_from(option(OPTION_PROGRESS)),
-        .permadeath = option(OPTION_PERMADEATH),
+        .permadeath = option(OPTION_PERMADEATH) || (continued && continued->permadeath),
         .allow_downgrade = option(OPTION_ALLOW_DOWNGRADE),
         .idempotency_key = option(OPTION_KEY),
     };
@@ -40,35 +45,115 @@ static saveslot_write chosen_fields(const saveslot_version *base, saveslot_polic
     return write;
 }
 
-/* A shared file that has not been edited here goes on following its template. */
-static bool still_follows(struct session *session, const saveslot_upload *upload,
-                          const saveslot_file *before)
+static bool is_template(const struct sending *sending)
 {
-    char sha256[65];
-    return before && before->shared &&
-           saveslot_hash(session->client, &upload->content, sha256) == SAVESLOT_OK &&
-           strcmp(sha256, before->sha256) == 0;
+    return sending->session->access == ACCESS_TEMPLATES;
 }
 
-static saveslot_upload upload_of(struct session *session, const struct tracking *tracking,
-                                 const struct scanned_file *file)
+static const char *path_of(const struct sending *sending, const struct entry *file)
 {
-    if (!S_ISREG(file->status.st_mode))
-        fail(EXIT_FAILED, "file_error",
-             "'%s' is a link or a special file, which a save cannot hold. Leave it out with "
-             "--exclude.",
-             file->disk_path);
-    const saveslot_version *held = tracking->held;
-    const char *lone_path = held && held->file_count == 1 ? held->files[0].path : "save";
-    saveslot_upload upload = {
-        .path = *file->path ? file->path : lone_path,
-        .content = {.file = file->disk_path, .size = (size_t)file->status.st_size},
-    };
+    const saveslot_version *held = sending->tracking->held;
+    if (!sending->tracking->place->name)
+        return path_for_name(file->name);
+    held = held && !held->deleted ? held : sending->carried;
+    return held && held->file_count == 1 ? held->files[0].path : path_for_name(sending->lone_name);
+}
+
+/* A shared file that has not been edited here goes on following its template. */
+static bool still_follows(const struct tracking *tracking, struct entry *file, const char *path)
+{
+    const saveslot_file *before = saveslot_version_file(tracking->base, path);
+    const struct entry *synced = listing_find(&tracking->synced, file->name);
+    return before && before->shared &&
+           strcmp(entry_hash(file),
+                  synced && synced->file->shared ? synced->sha256 : before->sha256) == 0;
+}
+
+static saveslot_upload upload_of(const struct sending *sending, struct entry *file)
+{
+    const struct tracking *tracking = sending->tracking;
+    saveslot_upload upload = {.path = path_of(sending, file)};
+    if (!tracking->place->name && upload.path != file->name)
+        upload.attributes.name = name_encode(file->name);
+    /* The times and bits of a studio's checkout are not for its players' saves. */
+    if (!is_template(sending)) {
+        upload.attributes.modified_us = file->modified_us;
+        upload.attributes.read_only = file->bits & BIT_READ_ONLY;
+        upload.attributes.executable = file->bits & BIT_EXECUTABLE;
+        upload.shared = still_follows(tracking, file, upload.path);
+    }
+    if (upload.shared)
+        return upload;
+    upload.content = (saveslot_content){.file = file->disk_path, .size = (size_t)file->size};
     upload.previous = tracking_previous(tracking, upload.path);
-    if (session->access != ACCESS_TEMPLATES &&
-        still_follows(session, &upload, saveslot_version_file(tracking->base, upload.path)))
-        upload = (saveslot_upload){.path = upload.path, .shared = true};
+    if (saveslot_same_text(file->sha256, upload.previous.sha256))
+        upload.content.sha256 = file->sha256;
     return upload;
+}
+
+static bool is_below_a_file(const struct listing *listing, const char *name)
+{
+    for (const char *slash = name; (slash = strchr(slash + 1, '/'));)
+        if (listing_find(listing, textf("%.*s", (int)(slash - name), name)))
+            return true;
+    return false;
+}
+
+/* What this folder leaves out, or has not loaded yet, is another device's to keep or remove. */
+static bool is_carried(const struct sending *sending, const char *name, bool was_synced)
+{
+    const struct tracking *tracking = sending->tracking;
+    const struct listing *here = &sending->scan->listing;
+    bool was_skipped = !was_synced && (listing_find(&tracking->whole, name) ||
+                                       names_have(&tracking->whole.folders, name));
+    return (was_skipped || scan_leaves_out(tracking->place, sending->scan, name)) &&
+           !place_drops(tracking->place, name) && !listing_find(here, name) &&
+           !listing_has_below(here, name) && !is_below_a_file(here, name);
+}
+
+static void add_files(const struct sending *sending, const struct listing *other,
+                      saveslot_write *write)
+{
+    const struct listing *here = &sending->scan->listing;
+    saveslot_upload *uploads = new_array(here->count + other->count, sizeof *uploads);
+    for (size_t i = 0; i < here->count; i++)
+        uploads[write->file_count++] = upload_of(sending, &here->files[i]);
+    for (const struct entry *entry = other->files; entry < other->files + other->count; entry++) {
+        const saveslot_file *file = entry->file;
+        const struct listing *synced = &sending->tracking->synced;
+        if (!listing_find(here, entry->name) &&
+            is_carried(sending, entry->name,
+                       listing_find(synced, entry->name) || listing_find(synced, file->path)))
+            uploads[write->file_count++] = (saveslot_upload){
+                .path = file->path,
+                .content = {.sha256 = file->shared ? NULL : file->sha256},
+                .shared = file->shared,
+                .attributes = file->attributes,
+            };
+    }
+    write->files = uploads;
+}
+
+/* An empty folder stays while it is there, though all that it has gained is left out. */
+static void add_folders(const struct sending *sending, const struct listing *other,
+                        saveslot_write *write)
+{
+    const struct listing *here = &sending->scan->listing;
+    const struct tracking *tracking = sending->tracking;
+    struct names folders = names_new(here->folders.count + other->folders.count);
+    for (size_t i = 0; i < here->folders.count; i++)
+        folders.items[folders.count++] = name_encode(here->folders.items[i]);
+    for (size_t i = 0; i < other->folders.count; i++) {
+        const char *name = other->folders.items[i];
+        bool is_there = is_folder(textf("%s/%s", tracking->place->root, name)) &&
+                        !listing_has_below(here, name) && !place_drops(tracking->place, name);
+        if (!names_have(&here->folders, name) &&
+            (is_there || is_carried(sending, name, names_have(&tracking->synced.folders, name))))
+            folders.items[folders.count++] = name_encode(name);
+    }
+    names_sort(&folders);
+    write->empty_folders = sending->tracking->place->root ? folders.items : NULL;
+    write->empty_folder_count = folders.count;
 }
 
 static void keep_sharing(const saveslot_version *head, saveslot_upload *uploads, size_t count)
@@ -104,90 +189,90 @@ static void mark_shared(struct session *session, const char *template_name,
         keep_sharing(fetch_head(session, template_name), uploads, count);
 }
 
-static bool has_settled(void *user)
+const char *find_changing(const struct place *place, const struct scan *scan)
 {
-    const struct source *source = user;
-    if (!source->root)
-        return true;
-    int64_t wait_ms = source->scan.newest_ms + QUIET_MS - wall_clock_ms();
+    if (!place->root)
+        return NULL;
+    int64_t wait_ms = scan->newest_ms + QUIET_MS - wall_clock_ms();
     if (wait_ms > 0)
         saveslot_sleep_ms(wait_ms < QUIET_MS ? wait_ms : QUIET_MS);
-    struct scan now = scan_tree(source->root);
-    return scans_are_equal(&source->scan, &now);
+    struct scan now = scan_place(place);
+    return scans_differ_in(scan, &now);
 }
 
-/* Whether a write failed only because the game was at work on the files. */
-static bool was_changing(const struct session *session, struct source *source)
+void refuse_endless_change(const struct place *place, const char *name)
 {
-    saveslot_status status = saveslot_last_problem(session->client)->status;
-    if (source->scan.count == 0 || status == SAVESLOT_FILE_ERROR)
-        return !has_settled(source);
-    return status == SAVESLOT_CANCELLED;
+    static int64_t deadline_ms;
+    deadline_ms = deadline_ms ? deadline_ms : saveslot_clock_ms() + PATIENCE_MS;
+    if (saveslot_clock_ms() > deadline_ms)
+        fail(EXIT_TRY_AGAIN, "file_changed",
+             "'%s' keeps changing in '%s', so nothing was saved. Try again once the game has "
+             "finished writing, or leave it out with --exclude if it is a log.",
+             name, place->root);
 }
 
-static const saveslot_version *write_settled(struct session *session, const char *slot,
-                                             const struct tracking *tracking, struct source *source,
-                                             saveslot_policy on_conflict)
+static bool has_settled(void *user)
 {
-    saveslot_write write = chosen_fields(tracking->base, on_conflict);
+    struct sending *sending = user;
+    sending->changing = find_changing(sending->tracking->place, sending->scan);
+    return !sending->changing;
+}
+
+/* The reply shows a shared file as the template now has it, which may not be the one here. */
+static void remember(const struct sending *sending, const saveslot_version *version)
+{
+    const struct tracking *tracking = sending->tracking;
+    const struct listing *sent = &sending->scan->listing;
+    struct listing whole = listing_of(version, tracking->place);
+    struct listing here = {new_array(whole.count, sizeof *here.files), 0,
+                           names_new(whole.folders.count)};
+    for (const struct entry *file = whole.files; file < whole.files + whole.count; file++) {
+        struct entry *entry = listing_find(sent, file->name);
+        if (entry && !(file->file->shared && entry->sha256))
+            entry->sha256 = file->sha256;
+        entry = entry ? entry : listing_find(&tracking->synced, file->name);
+        if (entry)
+            here.files[here.count++] = *entry;
+    }
+    for (size_t i = 0; i < whole.folders.count; i++)
+        if (is_folder(textf("%s/%s", tracking->place->root, whole.folders.items[i])))
+            here.folders.items[here.folders.count++] = whole.folders.items[i];
+    tracking_note_held(tracking, version, &here);
+    tracking_note_latest(tracking, version, &here);
+}
+
+static saveslot_number age_of(const struct listing *listing)
+{
+    int64_t newest_us = listing_newest_us(listing);
+    return newest_us ? saveslot_number_from_integer(wall_clock_ms() - newest_us / 1000)
+                     : (saveslot_number){""};
+}
+
+const saveslot_version *send_scan(struct sending *sending)
+{
+    struct session *session = sending->session;
+    const struct place *place = sending->tracking->place;
+    limits_check(session, &sending->scan->listing);
+    struct listing other = listing_of(place->name ? NULL : sending->carried, place);
+    saveslot_write write = chosen_fields(sending);
+    add_files(sending, &other, &write);
+    add_folders(sending, &other, &write);
+    if (is_template(sending))
+        mark_shared(session, sending->slot, (saveslot_upload *)write.files, write.file_count);
+    else
+        write.age_ms = age_of(&sending->scan->listing);
     write.confirm = has_settled;
-    write.user = source;
-    for (int64_t deadline_ms = saveslot_clock_ms() + PATIENCE_MS;;) {
-        if (source->root)
-            source->scan = scan_tree(source->root);
-        saveslot_upload *uploads = new_array(source->scan.count, sizeof *uploads);
-        for (size_t i = 0; i < source->scan.count; i++)
-            uploads[i] = upload_of(session, tracking, &source->scan.files[i]);
-        if (session->access == ACCESS_TEMPLATES && source->scan.count > 0)
-            mark_shared(session, slot, uploads, source->scan.count);
-        write.files = source->uploads = uploads;
-        write.file_count = source->scan.count;
+    write.user = sending;
 
-        saveslot_version *version = NULL;
-        if (write.file_count > 0)
-            ATTEMPT(session, saveslot_write_version(session->client, slot, &write, &version));
-        if (version)
-            return keep(version);
-        meter_check_interrupt();
-        if (!was_changing(session, source))
-            return NULL;
-        if (saveslot_clock_ms() > deadline_ms)
-            fail(EXIT_TRY_AGAIN, "file_changed",
-                 "'%s' keeps changing, so nothing was saved. Try again once the game has finished "
-                 "writing.",
-                 source->root);
+    saveslot_version *version = NULL;
+    sending->changing = NULL;
+    ATTEMPT(session, saveslot_write_version(session->client, sending->slot, &write, &version));
+    if (version) {
+        remember(sending, keep(version));
+        return version;
     }
-}
-
-/* The reply shows a shared file as the template now has it, which may be newer than the one here.
- */
-static void remember(const struct tracking *tracking, const saveslot_version *version,
-                     const struct source *source)
-{
-    const char **sources = new_array(version->file_count, sizeof *sources);
-    json_t *held = NULL;
-    for (size_t i = 0; i < version->file_count && i < source->scan.count; i++) {
-        const saveslot_file *here = saveslot_version_file(tracking->base, version->files[i].path);
-        sources[i] = source->scan.files[i].disk_path;
-        if (source->uploads[i].content.file || !here)
-            continue;
-        if (!held)
-            held = keep(saveslot_json_parse(version->json, strlen(version->json)));
-        json_t *entry = json_array_get(json_object_get(held, "files"), i);
-        if (json_object_set_new(entry, "sha256", json_string(here->sha256)) != 0)
-            keep(NULL);
-    }
-    if (held)
-        version = keep(saveslot_version_parse(keep(saveslot_json_dump(held))));
-    tracking_note_held(tracking, version, sources);
-}
-
-const saveslot_version *send_source(struct session *session, const char *slot,
-                                    const struct tracking *tracking, struct source *source,
-                                    saveslot_policy on_conflict)
-{
-    const saveslot_version *version = write_settled(session, slot, tracking, source, on_conflict);
-    if (version)
-        remember(tracking, version, source);
-    return version;
+    fail_if_interrupted();
+    if (saveslot_last_problem(session->client)->status == SAVESLOT_FILE_ERROR)
+        has_settled(sending);
+    return NULL;
 }

@@ -5,21 +5,29 @@
 #ifndef SAVESLOT_CLI_FOLDERS_SENDING_H
 #define SAVESLOT_CLI_FOLDERS_SENDING_H
 
-#include "client-c/cli/folders/scan.h"
 #include "client-c/cli/folders/tracking.h"
 
-struct source {
-    const char *root; /* NULL for a stream, whose `scan` the caller fills in */
-    struct scan scan;
-    const saveslot_upload *uploads; /* one for each of the scan's files */
+struct sending {
+    struct session *session;
+    const char *slot;
+    const struct tracking *tracking;
+    struct scan *scan; /* gains the hashes of what was sent */
+
+    const saveslot_version *base;      /* NULL if the write names none */
+    const saveslot_version *continued; /* whose playthrough it is; NULL to let the server say */
+    const saveslot_version *carried;   /* the files that the scan leaves out come from this one */
+    saveslot_policy on_conflict;
+    const char *lone_name; /* for a save of one file, if no earlier version has named it */
+
+    const char *changing; /* set to a file that changed, if that is why nothing was sent */
 };
 
-/*
- * Continues tracking->base, and notes what the path then holds. NULL if the write failed, or there
- * are no files.
- */
-const saveslot_version *send_source(struct session *session, const char *slot,
-                                    const struct tracking *tracking, struct source *source,
-                                    saveslot_policy on_conflict);
+/* Notes what the path then holds. NULL if the write failed, or a file was changing. */
+const saveslot_version *send_scan(struct sending *sending);
+
+/* Waits until the save has been still for a moment. Returns a file that was not, or NULL. */
+const char *find_changing(const struct place *place, const struct scan *scan);
+/* Call before each new scan, after a file was changing. Ends the program once that has gone on. */
+void refuse_endless_change(const struct place *place, const char *name);
 
 #endif

@@ -1,261 +1,200 @@
-/* `sync`: acts on a survey, with the same code that `put` and `get` move files with. */
 #include "client-c/cli/folders/sync.h"
 
 #include "client-c/cli/base/files.h"
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/output.h"
-#include "client-c/cli/folders/choice.h"
-#include "client-c/cli/folders/landing.h"
-#include "client-c/cli/folders/sending.h"
+#include "client-c/cli/folders/acting.h"
+#include "client-c/cli/folders/hashes.h"
+#include "client-c/cli/folders/names.h"
+#include "client-c/cli/folders/playing.h"
+#include "client-c/cli/folders/registry.h"
 #include "client-c/cli/remote/describe.h"
-#include "client-c/src/base/json.h"
-#include "client-c/src/base/paths.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
-const char *sync_root(const char *path)
+enum {
+    QUIET_IN_PLAY_MS = 10000 /* a game may pause for a while between the files of one save */
+};
+
+static struct record record;
+
+static void record_failure(const char *code, const char *detail)
 {
-    struct stat status;
-    if (*path && stat(path, &status) != 0)
-        make_folders(path);
-    char *root = realpath(path, NULL);
-    if (!root || stat(keep(root), &status) != 0)
-        fail_file("use", path);
-    if (!S_ISDIR(status.st_mode))
-        fail(EXIT_USAGE, "usage", "'%s' is not a folder. Name the one that the game saves in.",
-             path);
-    return root;
+    record.failed_at = time_now_text();
+    record.failure_code = code;
+    record.failure = detail;
+    record_store(&record);
 }
 
-/* F_OFD_SETLK takes the lock that marks a folder as in play, and F_OFD_GETLK only looks. */
-static bool is_free(const char *root, int command)
+/* NULL for a name such as "saves" or ".dungeon". */
+static const char *extension_of(const char *path)
 {
-    const char *path = textf("%s/playing/%s", home_folder(), name_for(root));
-    int file = saveslot_make_folders(folder_of(path))
-                   ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)
-                   : -1;
-    struct flock lock = {.l_type = F_WRLCK};
-    bool done = file >= 0 && fcntl(file, command, &lock) == 0;
-    if (!done && errno != EAGAIN)
-        fail_file("lock", path);
-    return done && (command == F_OFD_SETLK || lock.l_type == F_UNLCK);
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return *name ? strrchr(name + 1, '.') : NULL;
 }
 
-bool sync_claim(const char *root)
+/* Of a path that is not there. With no save to show it, the game will. */
+static enum path_kind guess_kind(const char *path, const saveslot_version *head)
 {
-    return is_free(root, F_OFD_SETLK);
+    const char *extension = extension_of(path);
+    if (!head)
+        return extension ? KIND_UNKNOWN : KIND_FOLDER;
+    const char *name = name_of_file(head->files), *theirs = extension_of(name);
+    bool is_alike =
+        extension ? strcmp(name, "save") == 0 || (theirs && strcasecmp(theirs, extension) == 0)
+                  : strcmp(name, strrchr(path, '/') + 1) == 0;
+    return head->file_count == 1 && !strchr(name, '/') && is_alike ? KIND_FILE : KIND_FOLDER;
 }
 
-static const char *note_path(const struct survey *survey, const char *name)
+static void open_record(const struct sync_job *job)
 {
-    return textf("%s.%s", survey->tracking.prefix, name);
+    record = record_open(job->slot, absolute_path(job->path));
+    if (!record.kind && job->path[strlen(job->path) - 1] == '/')
+        record_set_kind(&record, KIND_FOLDER);
+    if (record.kind == KIND_FILE && is_stream(record.path))
+        fail(EXIT_USAGE, "usage", "'%s' is not a file or a folder.", job->path);
+    record.server = job->session->server;
+    record.game = job->session->game;
+    record.owner = job->session->owner;
 }
 
-static bool is_noted(const struct survey *survey, const char *name, const char *text)
+const char *sync_identity(const struct sync_job *job)
 {
-    const char *noted = read_text_if_any(note_path(survey, name));
-    return strcmp(noted ? noted : "", text) == 0;
+    open_record(job);
+    return place_identity(&record.place);
 }
 
-static void take_note(const struct survey *survey, const char *name, const char *text)
+void sync_prepare_play(const struct sync_job *job)
 {
-    if (!is_noted(survey, name, text))
-        write_private(note_path(survey, name), text);
+    open_record(job);
+    if (!record.kind)
+        record_set_kind(&record, guess_kind(record.path, NULL));
+    if (record.kind)
+        make_folders(record.place.root);
+    struct tracking tracking = tracking_open(job->session, job->slot, &record.place);
+    if (tracking.incoming)
+        fail(EXIT_FAILED, "unfinished_get",
+             "A download into '%s' was stopped half way, so the game was not started.",
+             record.path);
+    notes_begin_play(&tracking);
+}
+
+static void look_here(struct comparison *comparison)
+{
+    comparison->tracking = tracking_open(comparison->session, comparison->slot, &record.place);
+    comparison->changes = changes_find(&comparison->tracking);
+}
+
+static void look_there(const struct sync_job *job, struct comparison *comparison)
+{
+    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
+    if (report_any_death(job->session, job->slot, &comparison->tracking))
+        look_here(comparison);
+    comparison->row = fetch_row(job->session, job->slot);
+    if (repeat_any_death(comparison))
+        comparison->row = fetch_row(job->session, job->slot);
+    alarm(0);
+}
+
+static bool is_quiet(const struct scan *scan)
+{
+    return scan->newest_ms + QUIET_IN_PLAY_MS <= wall_clock_ms();
 }
 
 /*
- * What a game writes in an emptied or new folder is a blank save, not the next one. That is noted
- * before the server is asked anything, as it may be out of reach until after the game has saved.
+ * A running game would save over what was fetched, and that would pass for the next save. What it
+ * has written may be half of one.
  */
-static bool is_same_folder(const struct sync_job *job, const struct survey *survey)
+static void refuse_if_in_play(const struct comparison *comparison, enum playing playing)
 {
-    const saveslot_version *held = survey->tracking.held;
-    const char *now = folder_identity(job->root);
-    const char *landing = tracking_foreign_landing(&survey->tracking);
-    if (*landing && !is_noted(survey, "landing", landing))
-        take_note(survey, "folder", "used for another slot or account");
-    if (survey->scan.count == 0) {
-        /* A roguelike erases its save at a death; some also do while it is in play, and may crash.
-         */
-        if (job->ended_well && held && held->permadeath && is_noted(survey, "folder", now))
-            take_note(survey, "death", held->rev);
-        take_note(survey, "folder", "emptied");
-    }
-    /* Some games save by swapping in a whole new folder. */
-    if (job->identity_before_play && is_noted(survey, "folder", job->identity_before_play))
-        take_note(survey, "folder", now);
-    return is_noted(survey, "folder", now) || is_noted(survey, "folder", "");
-}
-
-/* A version with no files. The server's own tombstone may have expired. */
-static const saveslot_version *deletion_of(const struct survey *survey)
-{
-    const struct tracking *tracking = &survey->tracking;
-    const saveslot_version *last = tracking->held ? tracking->held : tracking->incoming;
-    json_t *json =
-        keep(json_pack("{ss ss sb}", "slot", survey->slot, "rev", last->rev, "deleted", true));
-    return keep(saveslot_version_parse(keep(saveslot_json_dump(json))));
-}
-
-static void report_any_death(struct session *session, struct survey *survey)
-{
-    const char *rev = read_text_if_any(note_path(survey, "death"));
-    if (!rev)
+    enum verdict verdict = comparison->verdict;
+    if (!playing || verdict == VERDICT_NO_SAVE || verdict == VERDICT_IN_STEP)
         return;
-    ATTEMPT(session, saveslot_delete(session->client, survey->slot,
-                                     &(saveslot_deletion){.base = rev}, NULL));
-    /* The run may have ended on another device first. */
-    if (!session_met(session, "slot_not_found") && !session_met(session, "slot_purged") &&
-        !session_met(session, "stale_base"))
-        session_check(session);
-    if (survey->tracking.held && strcmp(survey->tracking.held->rev, rev) == 0) {
-        survey->tracking.held = survey->tracking.base = deletion_of(survey);
-        tracking_note_held(&survey->tracking, survey->tracking.held, NULL);
-    }
-    remove_tree(note_path(survey, "death"));
-    say("The game erased its save, so the run in '%s' is over.", survey->slot);
-}
-
-static void mention_strays(const struct survey *survey, const saveslot_version *version)
-{
-    const char *first = NULL;
-    size_t count = 0;
-    for (size_t i = survey->scan.count; i-- > 0;) {
-        const struct scanned_file *file = &survey->scan.files[i];
-        if (!saveslot_version_file(version, file->path) && access(file->disk_path, F_OK) == 0) {
-            first = file->path;
-            count++;
-        }
-    }
-    if (first)
-        note("'%s'%s had never been synced and stays. The next sync sends what --exclude does not "
-             "leave out.",
-             first, count > 1 ? textf(" (and %s)", count_text(count - 1, "other file")) : "");
-}
-
-static void fetch(struct session *session, const struct survey *survey, bool force)
-{
-    const saveslot_version *version = survey->head ? survey->head : deletion_of(survey);
-    bool changed = get_version(session, version, &survey->tracking,
-                               (struct place){.root = survey->root}, force || version->deleted);
-    print_json(version->json);
-    if (version->deleted)
-        say("'%s' was deleted on the server, and now here too.", survey->slot);
-    else if (changed)
-        say("Loaded %s of '%s' (%s).", version_text(version), survey->slot, contents_text(version));
-    else
-        say("'%s' is up to date, at %s.", survey->slot, version_text(version));
-    mention_strays(survey, version);
-}
-
-static const saveslot_version *send_files(struct session *session, const struct survey *survey,
-                                          saveslot_policy on_conflict)
-{
-    struct tracking tracking = survey->tracking;
-    tracking.base = survey->base;
-    /* Files that continue nothing still have the slot's format, and may share its content. */
-    saveslot_version unrelated;
-    if (!tracking.base && survey->head) {
-        unrelated = *survey->head;
-        unrelated.rev = NULL;
-        tracking.base = &unrelated;
-    }
-    const saveslot_version *version = send_source(
-        session, survey->slot, &tracking, &(struct source){.root = survey->root}, on_conflict);
-    if (session_met(session, "stale_base") || session_met(session, "slot_exists"))
-        fail(EXIT_CONFLICT, "conflict",
-             "Another device saved to '%s' just now. Nothing was changed; sync again to choose.",
-             survey->slot);
-    if (!version) {
-        session_check(session);
-        fail(EXIT_TRY_AGAIN, "file_changed", "'%s' was emptied meanwhile.", survey->root);
-    }
-    return version;
-}
-
-static void report_sent(const saveslot_version *version)
-{
-    print_json(version->json);
-    say("Saved '%s' as %s (%s).%s", version->slot, version_text(version), contents_text(version),
-        version->conflict ? " It is kept beside the other save until you choose." : "");
-}
-
-/* Settling a conflict makes the server keep the side that lost, whatever is saved afterwards. */
-static const saveslot_version *settle(struct session *session, const struct survey *survey,
-                                      const saveslot_version *winner, const saveslot_version *side)
-{
-    saveslot_write write = {
-        .base = survey->head ? survey->head->rev : NULL,
-        .from_version = winner->rev,
-        .resolves = (const char *[]){side->rev, survey->branch ? survey->branch->rev : side->rev},
-        .resolve_count = 2,
-    };
-    saveslot_version *head;
-    MUST(session, saveslot_write_version(session->client, survey->slot, &write, &head));
-    return keep(head);
-}
-
-static void choose(struct session *session, struct survey *survey)
-{
-    enum side side = choose_side(survey);
-    if (side == SIDE_SERVER) {
-        fetch(session, survey, true);
-        if (survey->branch && survey->head)
-            settle(session, survey, survey->head, survey->branch);
-        return;
-    }
-    const saveslot_version *sent = send_files(session, survey, SAVESLOT_KEEP_BOTH);
-    if (side == SIDE_LOCAL && sent->conflict) {
-        survey->tracking.held = sent;
-        sent = settle(session, survey, sent, sent);
-        tracking_note_held(&survey->tracking, sent, NULL);
-    }
-    report_sent(sent);
-}
-
-void sync_folder(const struct sync_job *job)
-{
-    struct session *session = job->session;
-    struct survey survey = {.slot = job->slot, .root = job->root};
-    survey.tracking = tracking_open(session, job->slot, job->root);
-    survey.scan = scan_tree(job->root);
-    survey.same_folder = is_same_folder(job, &survey);
-    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
-    report_any_death(session, &survey);
-    survey.head = fetch_head(session, job->slot);
-    alarm(0);
-    survey_judge(session, &survey);
-
-    /* A running game would save over what was fetched, and that would pass for the next save. */
-    if ((survey.verdict == VERDICT_FETCH || survey.verdict == VERDICT_CHOOSE) &&
-        job->moment == SYNC_ALONE && !is_free(job->root, F_OFD_GETLK))
+    bool only_sends = verdict == VERDICT_SEND || verdict == VERDICT_PLAY_ON ||
+                      (verdict == VERDICT_CHOOSE && side_given() == SIDE_BOTH && !record.merges &&
+                       !comparison->doubts.sentence);
+    if (!only_sends || playing == PLAYING_COMMAND || !is_quiet(&comparison->changes.scan))
         fail(EXIT_TRY_AGAIN, "in_play",
-             "The server has another save, but a game is running in '%s'. Nothing was changed.",
-             job->root);
+             "%s, but a game is running in '%s'. Nothing was changed; 'run' syncs when it ends.",
+             only_sends ? "The save has changed" : "The server has another save", record.path);
+}
 
-    switch (survey.verdict) {
-    case VERDICT_NO_SAVE:
-        print_json("{}");
+static void report(const struct sync_job *job, const struct outcome *outcome)
+{
+    const saveslot_version *version = outcome->version;
+    const char *json = version ? version->json : "{}";
+    if (version && outcome->conflicts > 0 && !version->deleted)
+        json = textf("{\"conflicts\":%d,%s", outcome->conflicts, json + 1);
+    print_json(json);
+    if (!version)
         say("'%s' has no save yet, here or on the server.", job->slot);
-        break;
-    case VERDICT_IN_STEP:
-        print_json(survey.head->json);
-        say("'%s' is up to date, at %s.", job->slot, version_text(survey.head));
-        break;
-    case VERDICT_SEND:
-        report_sent(send_files(session, &survey, SAVESLOT_REJECT));
-        break;
-    case VERDICT_FETCH:
-        fetch(session, &survey, false);
-        break;
-    case VERDICT_CHOOSE:
-        choose(session, &survey);
-        break;
+    else if (!outcome->has_moved_files && outcome->conflicts == 0)
+        say("'%s' is up to date, at %s.", job->slot, version_text(version));
+    else if (!outcome->has_moved_files)
+        say("'%s' is at %s.", job->slot, version_text(version));
+    if (outcome->conflicts > 0)
+        note("A conflict is open in '%s', so the devices are playing different saves. %s",
+             job->slot,
+             version && version->conflict
+                 ? "Settle it with --keep local or --keep server."
+                 : "'saveslot history' shows them, and 'saveslot resolve' settles it.");
+}
+
+static void record_success(const struct outcome *outcome)
+{
+    record.failed_at = record.failure_code = record.failure = NULL;
+    record.conflicts = outcome->conflicts;
+    if (outcome->has_moved_files)
+        record.synced_at = time_now_text();
+    record_store(&record);
+}
+
+void sync_path(const struct sync_job *job)
+{
+    open_record(job);
+    record_store(&record);
+    on_failure(record_failure);
+    if (!record.kind) {
+        alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
+        record_set_kind(&record, guess_kind(record.path, fetch_head(job->session, job->slot)));
+        alarm(0);
     }
-    take_note(&survey, "landing", tracking_foreign_landing(&survey.tracking));
-    take_note(&survey, "folder", folder_identity(job->root));
+    enum playing playing = playing_at(record.path);
+    if (!playing && job->moment == SYNC_DURING_PLAY)
+        playing = PLAYING_BACKGROUND;
+    if (record.kind && !playing)
+        make_folders(record.place.root);
+
+    struct comparison comparison;
+    struct outcome outcome = {.merges = record.merges};
+    for (bool is_first = true; !outcome.done; is_first = false) {
+        comparison =
+            (struct comparison){job->session, job->slot, .is_confirmed = outcome.has_joined};
+        look_here(&comparison);
+        const struct changes *changes = &comparison.changes;
+        if (job->moment == SYNC_DURING_PLAY &&
+            (changes->files.count == 0 || changes->scan.listing.count == 0 ||
+             !is_quiet(&changes->scan)))
+            return;
+        if (is_first)
+            scan_report_odd(&changes->scan);
+        if (is_first && !playing)
+            notes_take(changes, job->moment == SYNC_AFTER_PLAY ? &job->ended : NULL);
+        comparison.notes = notes_read(&comparison.tracking);
+        comparison.notes.is_same_folder |= outcome.has_joined;
+        look_there(job, &comparison);
+        judge(&comparison);
+        refuse_if_in_play(&comparison, playing);
+        act(&comparison, &outcome);
+    }
+    /* A game that has mapped a file into memory can write it without changing its times. */
+    if (!playing) {
+        notes_clear(&comparison.tracking);
+        hashes_store(tracking_record(&comparison.tracking, "hashes"), &comparison.changes.scan);
+    }
+    record_success(&outcome);
+    report(job, &outcome);
 }

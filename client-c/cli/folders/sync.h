@@ -1,12 +1,13 @@
-/* Keeps a game's folder in step with a slot, for the commands `sync` and `run`. */
+/* Keeps a game's folder, or its one file, in step with a slot, for `sync` and `run`. */
 #ifndef SAVESLOT_CLI_FOLDERS_SYNC_H
 #define SAVESLOT_CLI_FOLDERS_SYNC_H
 
-#include "client-c/cli/remote/session.h"
+#include "client-c/cli/folders/notes.h"
 
 enum sync_moment {
     SYNC_ALONE,
     SYNC_BEFORE_PLAY, /* SIGALRM ends the process if the server is slow to answer at all */
+    SYNC_DURING_PLAY, /* of what the command left running: silent unless there is a save to send */
     SYNC_AFTER_PLAY,
 };
 
@@ -17,19 +18,16 @@ enum {
 struct sync_job {
     struct session *session;
     const char *slot;
-    const char *root; /* from sync_root() */
+    const char *path; /* as it was given */
     enum sync_moment moment;
-
-    /* For SYNC_AFTER_PLAY: */
-    const char *identity_before_play; /* from folder_identity() */
-    bool ended_well;                  /* with exit code 0 */
+    struct ended_play ended; /* for SYNC_AFTER_PLAY */
 };
 
-/* The absolute path of the folder, which is made if need be. */
-const char *sync_root(const char *path);
-/* Marks the folder as in play until the program ends. False if it already is. */
-bool sync_claim(const char *root);
 /* Returns once the two sides are in step, or both are on the server. */
-void sync_folder(const struct sync_job *job);
+void sync_path(const struct sync_job *job);
+/* Notes that the game is starting. Fails if the folder holds half of a download. */
+void sync_prepare_play(const struct sync_job *job);
+/* The place_identity() of the job's path. */
+const char *sync_identity(const struct sync_job *job);
 
 #endif

@@ -1,6 +1,7 @@
 #include "client-c/cli/remote/session.h"
 
 #include "client-c/cli/base/files.h"
+#include "client-c/cli/base/home.h"
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/meter.h"
 #include "client-c/cli/base/options.h"

@@ -1,0 +1,286 @@
+#include "client-c/cli/folders/acting.h"
+
+#include "client-c/cli/base/memory.h"
+#include "client-c/cli/base/output.h"
+#include "client-c/cli/folders/landing.h"
+#include "client-c/cli/folders/sending.h"
+#include "client-c/cli/remote/describe.h"
+#include "client-c/src/rules/decide.h"
+#include "client-c/src/rules/replies.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* Release 0.1 stored no playthrough, but the server still knows it of an open conflict. */
+static const char *playthrough_of(struct session *session, const saveslot_version *version)
+{
+    saveslot_version *now = NULL;
+    if (!version->playthrough)
+        ATTEMPT(session, saveslot_get_version(session->client, version->slot, version->rev, &now));
+    return now ? ((saveslot_version *)keep(now))->playthrough : version->playthrough;
+}
+
+bool report_any_death(struct session *session, const char *slot, const struct tracking *tracking)
+{
+    const char *rev = notes_death(tracking);
+    if (!rev)
+        return false;
+    bool is_held = tracking->held && strcmp(tracking->held->rev, rev) == 0;
+    saveslot_deletion death = {.base = rev,
+                               .ends = is_held ? playthrough_of(session, tracking->held) : NULL};
+    ATTEMPT(session, saveslot_delete(session->client, slot, &death, NULL));
+    /* The run may have ended on another device first. */
+    if (!session_met(session, "slot_not_found") && !session_met(session, "slot_purged") &&
+        !session_met(session, "stale_base"))
+        session_check(session);
+    if (is_held)
+        tracking_note_held(tracking, deletion_of(tracking->held, true), &(struct listing){0});
+    notes_clear_death(tracking);
+    say("The game erased its save, so the run in '%s' is over.", slot);
+    return true;
+}
+
+bool repeat_any_death(const struct comparison *comparison)
+{
+    struct session *session = comparison->session;
+    if (!saveslot_is_death_of(comparison->tracking.held, comparison->row))
+        return false;
+    MUST(session,
+         saveslot_delete(session->client, comparison->slot,
+                         &(saveslot_deletion){.ends = comparison->row->playthrough}, NULL));
+    return true;
+}
+
+static void finish(struct outcome *outcome, const saveslot_version *version)
+{
+    outcome->version = version;
+    outcome->done = true;
+}
+
+static size_t mention_strays(const struct comparison *comparison, const saveslot_version *version)
+{
+    const struct listing *here = &comparison->changes.scan.listing;
+    struct listing whole = listing_of(version, comparison->tracking.place);
+    struct names strays = names_new(here->count);
+    for (const struct entry *file = here->files; file < here->files + here->count; file++)
+        if (!listing_find(&whole, file->name) && access(file->disk_path, F_OK) == 0)
+            strays.items[strays.count++] = file->name;
+    if (strays.count > 0)
+        note("%s had never been synced, and will stay. The next sync sends what --exclude does not "
+             "leave out.",
+             names_text(&strays));
+    return strays.count;
+}
+
+static bool land(const struct comparison *comparison, const saveslot_version *version, bool force,
+                 struct names spared)
+{
+    const struct place *place = comparison->tracking.place;
+    if (place->name && version->file_count > 1)
+        fail(EXIT_FAILED, "in_the_way", "'%s' holds %s, but '%s' is not a folder.", version->slot,
+             count_text(version->file_count, "file"), place_path(place));
+    return land_version(&(struct landing){comparison->session, &comparison->tracking, version,
+                                          force || version->deleted, &comparison->changes.scan,
+                                          spared});
+}
+
+static void fetch(const struct comparison *comparison, struct outcome *outcome, bool force)
+{
+    const struct tracking *tracking = &comparison->tracking;
+    const saveslot_version *version = comparison->head ? comparison->head : comparison->row;
+    if (!version)
+        version = deletion_of(tracking->held ? tracking->held : tracking->incoming, false);
+    bool changed = land(comparison, version, force, (struct names){0});
+    outcome->has_moved_files |= changed || version->deleted;
+    if (version->deleted)
+        say("'%s' was deleted on the server, and now here too.", comparison->slot);
+    else if (changed)
+        say("Loaded %s of '%s' (%s).", version_text(version), comparison->slot,
+            contents_text(version));
+    finish(outcome, version);
+    /* What makes no conflict has waited for this. */
+    bool has_more = comparison->changes.has_new_folders || json_array_size(tracking->place->drops);
+    if (mention_strays(comparison, version) == 0 && has_more && !force && !version->deleted &&
+        comparison->changes.scan.listing.count > 0 && version != tracking->held)
+        outcome->done = false;
+}
+
+static void give_up_run(const struct comparison *comparison, struct outcome *outcome)
+{
+    say("The run in '%s' has ended on another device.", comparison->slot);
+    fetch(comparison, outcome, true);
+}
+
+/* NULL if the folder must be looked at again, or its run turned out to be over. */
+static const saveslot_version *send_files(struct comparison *comparison, struct outcome *outcome,
+                                          saveslot_policy on_conflict)
+{
+    struct session *session = comparison->session;
+    struct tracking *tracking = &comparison->tracking;
+    /* Files that continue nothing still have the slot's format, and may share its content. */
+    tracking->base = comparison->base ? comparison->base : comparison->head;
+    struct sending sending = {
+        session,
+        comparison->slot,
+        tracking,
+        &comparison->changes.scan,
+        .base = comparison->base,
+        .continued =
+            comparison->notes.is_same_folder || comparison->base ? comparison->continued : NULL,
+        .carried = comparison->head ? comparison->head : comparison->side,
+        .on_conflict = on_conflict,
+        .lone_name = tracking->place->name,
+    };
+    const saveslot_version *version = send_scan(&sending);
+    if (sending.changing)
+        refuse_endless_change(tracking->place, sending.changing);
+    if (version || sending.changing)
+        return version;
+    if (session_met(session, "stale_base") || session_met(session, "slot_exists"))
+        fail(EXIT_CONFLICT, "conflict",
+             "Another device saved to '%s' just now. Nothing was sent; sync again to choose.",
+             comparison->slot);
+    if (saveslot_remedy(saveslot_last_problem(session->client)->code,
+                        sending.continued && sending.continued->permadeath) != REMEDY_DROP)
+        session_fail(session);
+    give_up_run(comparison, outcome);
+    return NULL;
+}
+
+static void finish_sent(struct outcome *outcome, const saveslot_version *version)
+{
+    say("Saved '%s' as %s (%s).%s", version->slot, version_text(version), contents_text(version),
+        version->conflict ? " It is kept beside the other save until you choose." : "");
+    outcome->has_moved_files = true;
+    finish(outcome, version);
+}
+
+/* Settling a conflict makes the server keep the side that lost, whatever is saved afterwards. */
+static const saveslot_version *settle(const struct comparison *comparison, struct outcome *outcome,
+                                      const saveslot_version *winner, const char *side)
+{
+    const char *own = comparison->side ? comparison->side->rev : outcome->own_side;
+    saveslot_write write = {
+        .base = comparison->head ? comparison->head->rev : NULL,
+        .from_version = winner->rev,
+        .playthrough = winner->playthrough,
+        .resolves = (const char *[]){side, own ? own : side},
+        .resolve_count = 2,
+    };
+    saveslot_version *head;
+    MUST(comparison->session,
+         saveslot_write_version(comparison->session->client, comparison->slot, &write, &head));
+    outcome->conflicts -= own && outcome->conflicts > 0;
+    return keep(head);
+}
+
+static void keep_local(struct comparison *comparison, struct outcome *outcome)
+{
+    const saveslot_version *sent = send_files(comparison, outcome, SAVESLOT_KEEP_BOTH);
+    if (!sent)
+        return;
+    if (sent->conflict) {
+        sent = settle(comparison, outcome, sent, sent->rev);
+        struct tracking now =
+            tracking_open(comparison->session, comparison->slot, comparison->tracking.place);
+        tracking_note_held(&now, sent, &now.synced);
+    }
+    finish_sent(outcome, sent);
+}
+
+static void keep_both(struct comparison *comparison, struct outcome *outcome)
+{
+    const saveslot_version *sent = send_files(comparison, outcome, SAVESLOT_KEEP_BOTH);
+    if (!sent)
+        return;
+    outcome->conflicts += sent->conflict && !comparison->side;
+    finish_sent(outcome, sent);
+}
+
+static void keep_server(const struct comparison *comparison, struct outcome *outcome)
+{
+    fetch(comparison, outcome, true);
+    if (comparison->side && comparison->head)
+        settle(comparison, outcome, comparison->head, comparison->side->rev);
+}
+
+/* Loads the head around the folder's own changes, which are then plain changes to the head. */
+static void join(const struct comparison *comparison, const struct joining *joining,
+                 struct outcome *outcome)
+{
+    outcome->overrules_head = outcome->answer == SIDE_LOCAL && joining->contested.count > 0;
+    outcome->has_moved_files |=
+        land(comparison, comparison->head, true, joining_spared(joining, outcome->overrules_head));
+    if (joining->there.count > 0)
+        say("Joined the changes to %s from %s.", names_text(&joining->there),
+            version_text(comparison->head));
+    outcome->own_side = comparison->side ? comparison->side->rev : NULL;
+    outcome->has_joined = true;
+}
+
+static void choose(struct comparison *comparison, struct outcome *outcome)
+{
+    /* A file that is being written may look wrecked. */
+    const struct place *place = comparison->tracking.place;
+    const char *changing = find_changing(place, &comparison->changes.scan);
+    if (changing) {
+        refuse_endless_change(place, changing);
+        return;
+    }
+    struct joining joining = joining_find(comparison);
+    bool will_join = outcome->merges && joining.is_possible && !outcome->has_joined;
+    bool is_plain = will_join && joining.contested.count == 0 && !comparison->side;
+    if (!is_plain && (!outcome->answer || outcome->has_joined))
+        outcome->answer = choose_side(comparison, &joining, will_join);
+
+    if (is_plain || (will_join && outcome->answer != SIDE_BOTH))
+        join(comparison, &joining, outcome);
+    else if (outcome->answer == SIDE_SERVER)
+        keep_server(comparison, outcome);
+    else if (outcome->answer == SIDE_LOCAL)
+        keep_local(comparison, outcome);
+    else
+        keep_both(comparison, outcome);
+}
+
+static void send_next(struct comparison *comparison, struct outcome *outcome)
+{
+    if (outcome->overrules_head || outcome->own_side) {
+        comparison->base = NULL;
+        keep_local(comparison, outcome);
+        return;
+    }
+    const saveslot_version *sent = send_files(comparison, outcome, SAVESLOT_REJECT);
+    if (sent)
+        finish_sent(outcome, sent);
+}
+
+void act(struct comparison *comparison, struct outcome *outcome)
+{
+    outcome->conflicts = comparison->row ? (int)comparison->row->conflicts : 0;
+    switch (comparison->verdict) {
+    case VERDICT_NO_SAVE:
+        finish(outcome, NULL);
+        break;
+    case VERDICT_IN_STEP:
+        if (outcome->own_side)
+            settle(comparison, outcome, comparison->head, outcome->own_side);
+        finish(outcome, comparison->head);
+        break;
+    case VERDICT_SEND:
+        send_next(comparison, outcome);
+        break;
+    case VERDICT_FETCH:
+        fetch(comparison, outcome, false);
+        break;
+    case VERDICT_RUN_OVER:
+        give_up_run(comparison, outcome);
+        break;
+    case VERDICT_PLAY_ON:
+        keep_local(comparison, outcome);
+        break;
+    case VERDICT_CHOOSE:
+        choose(comparison, outcome);
+        break;
+    }
+}

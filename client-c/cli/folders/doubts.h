@@ -1,0 +1,16 @@
+/* Finds the changes that may be an accident's doing, and so must not spread without a question. */
+#ifndef SAVESLOT_CLI_FOLDERS_DOUBTS_H
+#define SAVESLOT_CLI_FOLDERS_DOUBTS_H
+
+#include "client-c/cli/folders/notes.h"
+
+struct doubts {
+    struct names files;
+    const char *sentence; /* about the first of them; NULL if there is none */
+};
+
+/* Judges the folder against what it held `before`. */
+struct doubts doubts_find(const struct changes *changes, const struct notes *notes,
+                          const struct listing *before);
+
+#endif

@@ -1,0 +1,97 @@
+#include "client-c/cli/folders/names.h"
+
+#include "client-c/cli/base/files.h"
+#include "client-c/cli/base/memory.h"
+#include "client-c/src/base/text.h"
+#include "common/names.h"
+
+#include <sodium.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    READABLE_BYTES = 100, /* of a stand-in, before its hash */
+    HASH_DIGITS = 16,
+};
+
+static bool has_c1_control(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '\xc2')); at++)
+        if ((unsigned char)at[1] < 0xa0)
+            return true;
+    return false;
+}
+
+const char *name_encode(const char *name)
+{
+    bool is_text = saveslot_is_text(name, strlen(name)) && !has_c1_control(name);
+    char *text = new_array(3 * strlen(name), 1), *out = text;
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (*at < ' ' || *at == '%' || *at == '\\' || *at == 0x7f || (*at > 0x7f && !is_text))
+            out += sprintf(out, "%%%02X", *at);
+        else
+            *out++ = (char)*at;
+    }
+    return text;
+}
+
+const char *name_decode(const char *text)
+{
+    if (!text)
+        return NULL;
+    char *name = new_array(strlen(text), 1);
+    for (char *out = name; *text; out++) {
+        *out = *text++;
+        if (*out != '%')
+            continue;
+        if (strnlen(text, 2) < 2 ||
+            sodium_hex2bin((unsigned char *)out, 1, text, 2, NULL, NULL, NULL) != 0 || !*out)
+            return NULL;
+        text += 2;
+    }
+    return name;
+}
+
+const char *name_decode_inside(const char *text)
+{
+    const char *name = name_decode(text);
+    if (!name)
+        return NULL;
+    const char *parts = textf("/%s/", name);
+    return strstr(parts, "//") || strstr(parts, "/./") || strstr(parts, "/../") ? NULL : name;
+}
+
+/* The start of the name, for people, then '~' and its hash. */
+static const char *stand_in(const char *name)
+{
+    char start[READABLE_BYTES + 1];
+    PUT_TEXT(start, name_encode(name));
+    for (char *slash; (slash = strchr(start, '/'));)
+        *slash = '_';
+    return textf("%s~%.*s", start, HASH_DIGITS, name_for(name));
+}
+
+/* A name that looks like a stand-in gets one too, so it can't be taken for another file's. */
+static bool will_do(const char *path)
+{
+    for (const char *at = path; (at = strchr(at, '~')); at++)
+        if (strspn(at + 1, "0123456789abcdef") == HASH_DIGITS && strchr("/", at[1 + HASH_DIGITS]))
+            return false;
+    return !saveslot_path_fault(path, strlen(path));
+}
+
+const char *path_for_name(const char *name)
+{
+    if (will_do(name))
+        return name;
+    const char *path = "", *separator = "";
+    for (char *rest = textf("%s", name), *part; (part = strsep(&rest, "/")); separator = "/")
+        path = textf("%s%s%s", path, separator, will_do(part) ? part : stand_in(part));
+    return strlen(path) <= SAVESLOT_PATH_MAX_BYTES ? path : stand_in(name);
+}
+
+const char *name_of_file(const saveslot_file *file)
+{
+    const char *name = name_decode_inside(file->attributes.name);
+    return name && strcmp(path_for_name(name), file->path) == 0 ? name : file->path;
+}
