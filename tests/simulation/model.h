@@ -91,8 +91,6 @@ int updates_made(enum update_kind kind);
 /* `before` is what the device showed just before it made the update. */
 void update_add(const struct device *device, enum update_kind kind, int64_t value,
                 const struct progress *before, enum custody custody);
-/* The device has started afresh, as the server no longer knew it. */
-void progress_started_afresh(const struct device *device);
 /* Once all has synced. */
 void check_final_progress(enum person person, const struct progress *found);
 void updates_change_custody(const struct device *device, enum custody custody);

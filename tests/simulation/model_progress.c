@@ -91,11 +91,6 @@ void model_queue_dropped(const struct device *device)
     updates_change_custody(device, IN_DOUBT);
 }
 
-void progress_started_afresh(const struct device *device)
-{
-    (void)device;
-}
-
 static void check_gold(enum person person, int64_t total)
 {
     EACH_UPDATE(update)

@@ -185,6 +185,37 @@ static void simplify(struct shrinking *shrinking)
     }
 }
 
+static const char *plan_text(const struct plan *plan)
+{
+    const char *text = textf("%llu.%u", (unsigned long long)plan->seed, plan->options);
+    for (const struct step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        text = textf("%s/%d.%d.%d.%d.%d.%u", text, step->operation, step->device, step->slot,
+                     step->fault, step->fault_at, step->choices);
+    return text;
+}
+
+static int next_number(char **text)
+{
+    *text += strspn(*text, "./");
+    return (int)strtol(*text, text, 10);
+}
+
+static struct plan parse_plan(char *text)
+{
+    struct plan plan = {.seed = strtoull(text, &text, 10)};
+    plan.options = (uint32_t)next_number(&text);
+    while (*text == '/' && plan.step_count < PLAN_STEPS) {
+        struct step *step = &plan.steps[plan.step_count++];
+        step->operation = next_number(&text);
+        step->device = next_number(&text);
+        step->slot = next_number(&text);
+        step->fault = next_number(&text);
+        step->fault_at = next_number(&text);
+        step->choices = (uint32_t)next_number(&text);
+    }
+    return plan;
+}
+
 static void shrink_and_show(struct shrinking shrinking)
 {
     drop_steps(&shrinking, PLAN_STEPS / 4);
@@ -195,8 +226,9 @@ static void shrink_and_show(struct shrinking shrinking)
     while (drop_steps(&shrinking, 1))
         continue;
     run_plan(shrinking.simulation, shrinking.world, &shrinking.plan);
-    dprintf(STDOUT_FILENO, "Seed %llu, shrunk to %d steps:\n%s",
-            (unsigned long long)shrinking.plan.seed, shrinking.plan.step_count, latest->trace);
+    dprintf(STDOUT_FILENO, "Seed %llu, shrunk to %d steps:\n%s  SIMULATION_PLAN=%s\n",
+            (unsigned long long)shrinking.plan.seed, shrinking.plan.step_count, latest->trace,
+            plan_text(&shrinking.plan));
 }
 
 static struct plan plan_of(const struct simulation *simulation, uint64_t seed)
@@ -244,8 +276,21 @@ static const char *show_tallies(const struct totals *totals, long seeds)
     return starved;
 }
 
+static void show_plan(const struct simulation *simulation, struct plan plan)
+{
+    latest = shared_memory(sizeof *latest);
+    const char *promise = run_plan(simulation, prepared_world(simulation), &plan);
+    dprintf(STDOUT_FILENO, "%s", latest->trace);
+    require(!promise, "the plan breaks \"%s\"", promise);
+}
+
 void search(const struct simulation *simulation, uint64_t default_seeds)
 {
+    char *one_plan = getenv("SIMULATION_PLAN");
+    if (one_plan) {
+        show_plan(simulation, parse_plan(one_plan));
+        return;
+    }
     const time_t start = time(NULL);
     long seeds = (long)setting("SIMULATION_SEEDS", default_seeds);
     size_t job_count = setting("SIMULATION_JOBS", 1);

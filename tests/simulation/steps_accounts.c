@@ -132,7 +132,6 @@ bool step_sign_in_again(struct turn *turn)
         sign_in_as(device, person, SAVESLOT_GUEST_MERGE);
     } else {
         trace("%s starts afresh", device->name);
-        progress_started_afresh(device);
         sign_in(device, (saveslot_credentials){0}, SAVESLOT_GUEST_ASK);
         tally("a lost guest starts afresh");
     }

@@ -124,10 +124,10 @@ bool step_load(struct turn *turn)
           other_sides_text(memory));
 
     int *held = &device->held[turn->slot];
-    if (memory->played != *held && save_must_be_playable(*held))
+    if (memory->current != *held && save_must_be_playable(*held))
         violation("each device plays on with its own", "%s had %s, and nobody gave it up",
                   device->name, text_of(*held));
-    *held = memory->played;
+    *held = memory->current;
     return true;
 }
 
