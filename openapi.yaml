@@ -890,7 +890,7 @@ paths:
         - name: Upload-Metadata
           in: header
           description: >-
-            `sha256` (hex, of the plain bytes) and `encoding` (`identity`, `zstd` or `dcz`), both
+            `sha256` (hex, of the plain bytes) and `encoding` (as for a manifest's entry), both
             optional, with their values in base64. Other keys are only kept. Up to 8 KiB.
           schema: {type: string}
           example: encoding enN0ZA==
@@ -1972,7 +1972,7 @@ components:
     AcceptEncoding:
       name: Accept-Encoding
       in: header
-      description: '`zstd`, and `dcz` with `Available-Dictionary`.'
+      description: '`zstd`; and with `Available-Dictionary`, `dcz` and, for a file over 16 MiB, `save-patch`.'
       schema: {type: string}
       example: dcz, zstd
     AvailableDictionary:
@@ -2029,7 +2029,7 @@ components:
     AcceptRanges:
       schema: {type: string, const: bytes}
     ContentEncoding:
-      schema: {type: string, enum: [zstd, dcz]}
+      schema: {type: string, enum: [zstd, dcz, save-patch]}
     ContentRange:
       required: true
       schema: {type: string, pattern: '^bytes (\d+-\d+|\*)/\d+$'}
@@ -2607,10 +2607,14 @@ components:
     AllowDowngrade: {type: boolean, description: Lets `format` go down.}
     Encoding:
       type: string
-      enum: [identity, zstd, dcz]
+      enum: [identity, zstd, dcz, save-patch]
       description: >-
         `dcz` is RFC 9842's framing of a zstd delta against content that the player holds. It applies
-        to files of up to 16 MiB.
+        to files of up to 16 MiB. `save-patch` is a delta of up to 16 MiB between files of any size:
+        the bytes `5f 2a 4d 18 20 00 00 00`, the base's SHA-256, and one zstd frame, with a window of
+        up to 2 MiB, of steps. A step is three big-endian numbers (how many new bytes, in 4 bytes; how
+        many to copy from the base after them, in 4; from what offset, in 8) and then the new bytes.
+        Past the first 16, steps must average 32 bytes of result.
     Manifest:
       type: object
       description: >-

@@ -26,8 +26,7 @@ static bool on_database(const struct config *config, enum cluster_use use,
 
 static bool maintain(const struct config *config, const char *url)
 {
-    (void)config;
-    return jobs_run_now(url);
+    return prepare_spool(config) && jobs_run_now(url);
 }
 
 bool command_maintain(struct config *config)

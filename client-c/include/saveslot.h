@@ -460,6 +460,15 @@ SAVESLOT_API saveslot_status saveslot_list_templates(saveslot_client *client,
                                                      saveslot_versions **templates);
 SAVESLOT_API saveslot_status saveslot_get_version(saveslot_client *client, const char *slot,
                                                   const char *version, saveslot_version **result);
+/*
+ * The same, with the same result. Of a long file list, only what differs from `known` is fetched.
+ * That may be NULL, or an earlier result for this slot, of which `slot`, `rev` and `files` are
+ * read.
+ */
+SAVESLOT_API saveslot_status saveslot_get_version_since(saveslot_client *client, const char *slot,
+                                                        const char *version,
+                                                        const saveslot_version *known,
+                                                        saveslot_version **result);
 
 /* ---- Slots: writing ---- */
 
@@ -505,6 +514,12 @@ typedef struct saveslot_write {
     size_t file_count;
     const char *from_version, *from_slot; /* from_slot defaults to the slot being written */
     const char *template_name;
+
+    /*
+     * Optional, as for saveslot_get_version_since(): of `files`, only what differs from it is sent.
+     * Give the same when repeating a write.
+     */
+    const saveslot_version *known;
 
     const char *base;            /* the rev that this save continues; NULL for a new slot */
     saveslot_policy on_conflict; /* if the slot has moved on from `base` */

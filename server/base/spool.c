@@ -151,6 +151,17 @@ struct span spool_span(struct spool *spool)
     return (struct span){spool, 0, spool->size};
 }
 
+bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size)
+{
+    if (spool->error || size == 0)
+        return !spool->error;
+    if (!spool->on_disk)
+        memcpy(bytes, spool->memory.bytes + offset, size);
+    else if (pread(spool->file, bytes, size, (off_t)offset) != (ssize_t)size)
+        spool->error = EIO;
+    return !spool->error;
+}
+
 const char *span_view(struct span span, uint64_t offset, size_t max_size, struct buffer *scratch,
                       size_t *size)
 {
@@ -166,9 +177,7 @@ const char *span_view(struct span span, uint64_t offset, size_t max_size, struct
     char *bytes = buffer_reserve(scratch, *size);
     if (!bytes)
         spool->error = ENOMEM;
-    else if (pread(spool->file, bytes, *size, (off_t)(span.offset + offset)) != (ssize_t)*size)
-        spool->error = EIO;
-    return spool->error ? NULL : bytes;
+    return spool_read(spool, span.offset + offset, bytes, *size) ? bytes : NULL;
 }
 
 void span_copy(struct span span, struct spool *destination)

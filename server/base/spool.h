@@ -35,6 +35,8 @@ void spool_limit_memory(uint64_t bytes);
 /* Says how much is coming, which spares regrowing. */
 void spool_expect(struct spool *spool, uint64_t size);
 void spool_append(struct spool *spool, const void *bytes, size_t size);
+/* Copies out bytes that it has. False means failure, which its error names. */
+bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size);
 void spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size);
 void spool_free(struct spool *spool);
 

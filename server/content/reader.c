@@ -1,7 +1,7 @@
 #include "server/content/reader.h"
 
-#include "common/delta.h"
 #include "server/base/log.h"
+#include "server/content/patches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +10,9 @@ struct reader {
     struct codec *codec;
     struct reading reading;
     struct buffer *loaded; /* a third place for the bytes */
-    struct buffer base;
-    uint64_t position; /* in the content, of the next piece */
+    struct spool base;
+    struct buffer piece; /* what a patch has rebuilt of the next piece */
+    uint64_t position;   /* in the content, of the next piece */
     bool has_rows;
     enum read_status status;
 };
@@ -52,8 +53,8 @@ static enum read_status take_base(struct reader *reader, const void *frame, size
     const char *piece = codec_unpack(reader->codec, frame, frame_size, &size);
     if (!piece)
         return READ_DAMAGED;
-    buffer_append(&reader->base, piece, size);
-    return reader->base.failed ? READ_FAILED : READ_OK;
+    spool_append(&reader->base, piece, size);
+    return reader->base.error ? READ_FAILED : READ_OK;
 }
 
 static enum read_status repack(struct reader *reader, const char *plain, size_t size)
@@ -71,18 +72,58 @@ static enum read_status repack(struct reader *reader, const char *plain, size_t 
     return READ_OK;
 }
 
+static enum read_status take_rebuilt(struct reader *reader, const char *plain, size_t size)
+{
+    deliver(reader, plain, size);
+    return reader->reading.frames ? repack(reader, plain, size) : READ_OK;
+}
+
+static enum read_status status_of_delta(enum saveslot_delta_status status)
+{
+    return status == SAVESLOT_DELTA_OK          ? READ_OK
+           : status == SAVESLOT_DELTA_NO_MEMORY ? READ_FAILED
+                                                : READ_DAMAGED;
+}
+
+static bool gather_piece(void *context, const void *bytes, size_t size)
+{
+    struct reader *reader = context;
+    struct buffer *piece = &reader->piece;
+    buffer_append(piece, bytes, size);
+    if (piece->failed)
+        return false;
+    if (piece->size < PIECE_BYTES && reader->position + piece->size < reader->reading.content.size)
+        return true;
+    enum read_status status = take_rebuilt(reader, piece->bytes, piece->size);
+    piece->size = 0;
+    return status == READ_OK;
+}
+
+static enum read_status take_patch(struct reader *reader, const void *patch, size_t patch_size)
+{
+    enum saveslot_delta_status status = saveslot_patch_decode(
+        spool_as_source(&reader->base), patch, patch_size, reader->reading.content.size,
+        (struct saveslot_output){gather_piece, reader});
+    buffer_free(&reader->piece);
+    return status_of_delta(status);
+}
+
 static enum read_status take_delta(struct reader *reader, const void *frame, size_t frame_size)
 {
-    void *plain;
-    size_t size;
-    enum saveslot_delta_status applied =
-        saveslot_delta_apply(reader->base.bytes, reader->base.size, frame, frame_size,
-                             (size_t)reader->reading.content.size, &plain, &size);
-    if (applied != SAVESLOT_DELTA_OK)
-        return applied == SAVESLOT_DELTA_NO_MEMORY ? READ_FAILED : READ_DAMAGED;
     reader->position = 0;
-    deliver(reader, plain, size);
-    enum read_status status = reader->reading.frames ? repack(reader, plain, size) : READ_OK;
+    if (saveslot_patch_base(frame, frame_size))
+        return take_patch(reader, frame, frame_size);
+    struct buffer scratch = {0};
+    size_t base_size, size;
+    const char *base = span_view(spool_span(&reader->base), 0, SIZE_MAX, &scratch, &base_size);
+    void *plain = NULL;
+    enum read_status status = base ? status_of_delta(saveslot_delta_apply(
+                                         base, base_size, frame, frame_size,
+                                         (size_t)reader->reading.content.size, &plain, &size))
+                                   : READ_FAILED;
+    buffer_free(&scratch);
+    if (status == READ_OK)
+        status = take_rebuilt(reader, plain, size);
     free(plain);
     return status;
 }
@@ -122,7 +163,7 @@ static enum read_status read_rows(struct db *db, struct reader reader)
     enum db_status called = db_each(
         db, "content_frames", DB_ROW(owner, hash, db_int4((int32_t)first), db_int4((int32_t)last)),
         take_row, &reader);
-    buffer_free(&reader.base);
+    spool_free(&reader.base);
     if (called != DB_OK && called != DB_DAMAGED)
         return READ_FAILED;
     enum read_status status = reader.has_rows ? conclude(&reader) : READ_GONE;
@@ -156,8 +197,18 @@ enum read_status content_read(struct db *db, struct codec *codec, struct reading
 bool content_read_frame(struct codec *codec, struct reading reading, const void *frame,
                         size_t frame_size)
 {
-    struct reader reader = {.codec = codec, .reading = reading};
-    reader.status = take_piece(&reader, frame, frame_size);
+    return content_read_stored(codec, reading, frame, 0, frame_size, NULL);
+}
+
+bool content_read_stored(struct codec *codec, struct reading reading, const char *frames,
+                         size_t base_size, size_t frame_size, struct buffer *loaded)
+{
+    struct reader reader = {.codec = codec, .reading = reading, .loaded = loaded};
+    reader.status =
+        base_size ? take_base(&reader, frames, base_size) : take_piece(&reader, frames, frame_size);
+    if (base_size && reader.status == READ_OK)
+        reader.status = take_delta(&reader, frames + base_size, frame_size);
+    spool_free(&reader.base);
     return conclude(&reader) == READ_OK;
 }
 

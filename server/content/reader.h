@@ -41,6 +41,9 @@ enum read_status content_read(struct db *db, struct codec *codec, struct reading
 /* For content of one piece whose frame is at hand. If it fails, content_read() will say why. */
 bool content_read_frame(struct codec *codec, struct reading reading, const void *frame,
                         size_t frame_size);
+/* The same if it may be a delta, which then follows its base's frame. `loaded` may be NULL. */
+bool content_read_stored(struct codec *codec, struct reading reading, const char *frames,
+                         size_t base_size, size_t frame_size, struct buffer *loaded);
 /* The same for the column inline_frame of the database's current row. False if that is null. */
 bool content_read_inline(const struct db *db, struct codec *codec, struct reading reading);
 /* Appends all of some content to a buffer; for content that is small enough for a delta. */

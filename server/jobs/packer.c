@@ -1,7 +1,7 @@
 #include "server/jobs/packer.h"
 
-#include "common/delta.h"
 #include "common/names.h"
+#include "server/content/patches.h"
 #include "server/content/reader.h"
 
 #include <stdio.h>
@@ -68,6 +68,16 @@ static bool rebuilds(const struct buffer *base, const void *delta, size_t delta_
     return sha256_equal(&hash, &content->hash);
 }
 
+/* With no frame, it records that a delta doesn't pay. */
+static bool store(struct packer *packer, const struct step *step, const char *frame, size_t size)
+{
+    return db_call(
+               packer->db, "pack_store",
+               DB_ROW(db_uuid(packer->owner), db_bytes(&step->content.hash, sizeof(struct sha256)),
+                      db_bytes(&step->base.hash, sizeof(struct sha256)), db_bytes(frame, size))) ==
+           DB_OK;
+}
+
 static bool store_delta(struct packer *packer, const struct step *step, const struct buffer *plain)
 {
     void *delta;
@@ -81,17 +91,59 @@ static bool store_delta(struct packer *packer, const struct step *step, const st
     bool pays =
         frame_size < step->worth_bytes && rebuilds(&packer->base, delta, size, &step->content);
     const char *frame = pays ? (const char *)delta + SAVESLOT_DELTA_HEADER_BYTES : NULL;
-    enum db_status status = db_call(
-        packer->db, "pack_store",
-        DB_ROW(db_uuid(packer->owner), db_bytes(&step->content.hash, sizeof(struct sha256)),
-               db_bytes(&step->base.hash, sizeof(struct sha256)), db_bytes(frame, frame_size)));
+    bool succeeded = store(packer, step, frame, frame_size);
     free(delta);
-    return status == DB_OK;
+    return succeeded;
+}
+
+/* Frees `plain`, whose room on the disk the check then takes. */
+static bool store_patch(struct packer *packer, const struct step *step, struct spool *base,
+                        struct spool *plain)
+{
+    struct spool patch = {0};
+    enum saveslot_delta_status status =
+        saveslot_patch_encode(spool_as_source(base), step->base.hash.bytes, spool_as_source(plain),
+                              spool_as_output(&patch));
+    spool_free(plain);
+    struct spool rebuilt = {0};
+    if (status == SAVESLOT_DELTA_OK)
+        status = patch.size < step->worth_bytes
+                     ? patch_apply(base, spool_span(&patch), step->content.size, &rebuilt)
+                     : SAVESLOT_DELTA_TOO_LARGE;
+    struct sha256 hash;
+    bool pays = status == SAVESLOT_DELTA_OK && sha256_of_span(spool_span(&rebuilt), &hash) &&
+                sha256_equal(&hash, &step->content.hash);
+    spool_free(&rebuilt);
+
+    struct buffer scratch = {0};
+    size_t size = 0;
+    const char *bytes = pays ? span_view(spool_span(&patch), 0, SIZE_MAX, &scratch, &size) : NULL;
+    bool succeeded = status != SAVESLOT_DELTA_NO_MEMORY && store(packer, step, bytes, size);
+    buffer_free(&scratch);
+    spool_free(&patch);
+    return succeeded;
+}
+
+static bool pack_large(struct packer *packer, const struct step *step)
+{
+    struct spool base = {0};
+    struct spool plain = {0};
+    enum read_status status =
+        content_read(packer->db, packer->codec, reading_of(step->base, &base, NULL));
+    if (status == READ_OK)
+        status = content_read(packer->db, packer->codec, reading_of(step->content, &plain, NULL));
+    bool succeeded =
+        status == READ_OK ? store_patch(packer, step, &base, &plain) : status != READ_FAILED;
+    spool_free(&plain);
+    spool_free(&base);
+    return succeeded;
 }
 
 /* Content that has gone since the plan, or is damaged, is left as it is. */
 static bool pack_step(struct packer *packer, const struct step *step)
 {
+    if (step->content.size > SAVESLOT_DELTA_MAX_FILE_BYTES)
+        return pack_large(packer, step);
     struct buffer plain = {0};
     enum read_status status = load_base(packer, &step->base);
     if (status == READ_OK)

@@ -65,10 +65,14 @@ saveslot_version *device_save(const struct device *device, const saveslot_versio
     for (size_t i = 0; i < save->count; i++) {
         uploads[i].path = save->files[i].path;
         uploads[i].content = content_of(&save->files[i]);
-        uploads[i].previous = content_of(corpus_find_file(previous, save->files[i].path));
+        bool is_in_step = previous && i < previous->count &&
+                          strcmp(previous->files[i].path, save->files[i].path) == 0;
+        uploads[i].previous = content_of(
+            is_in_step ? &previous->files[i] : corpus_find_file(previous, save->files[i].path));
     }
     saveslot_write write = {.files = uploads, .file_count = save->count};
     write.base = base ? base->rev : NULL;
+    write.known = base;
     saveslot_version *version;
     check(device->client, saveslot_write_version(device->client, SLOT, &write, &version));
     free(uploads);

@@ -15,6 +15,7 @@ struct player {
     char base[48];     /* The server's name for the last save */
     struct body saved; /* And its bytes */
     size_t saves;
+    size_t new_slots;
     size_t kills;
     size_t calls_owed; /* In a run with no time limit */
 };

@@ -9,8 +9,11 @@ enum operation_id {
     SIGN_IN,     /* With the player's device key; keeps the token */
     SIGN_IN_NEW, /* With a key never seen before; leaves the player as it was */
     SAVE,
-    SAVE_KEYED,    /* With an idempotency key of its own */
-    SAVE_STREAMED, /* With the next key of the player's stream */
+    SAVE_KEYED,     /* With an idempotency key of its own */
+    SAVE_STREAMED,  /* With the next key of the player's stream */
+    SAVE_AS_CLIENT, /* As the syncing client does: a manifest, a stream key, and `keep` */
+    SAVE_OVERWRITE, /* With no base */
+    SAVE_FIRST,     /* To a new slot; leaves the player's last save as it was */
     LOAD,
     LIST_SLOTS,
     /* On the stat and the leaderboard of kills_define(). */

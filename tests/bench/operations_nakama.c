@@ -53,15 +53,36 @@ static bool accept_sign_in_new(struct call *call)
     return reply_count(&call->reply, "\"token\"") == 1;
 }
 
+static void ask_write(struct call *call, const char *key, size_t number, const char *version)
+{
+    call_start(call, "PUT /v2/storage");
+    request_text(&call->request,
+                 "{\"objects\":[{\"collection\":\"saves\",\"key\":\"%s%zu\",\"version\":\"%s\","
+                 "\"value\":\"{\\\"data\\\":\\\"",
+                 key, number, version);
+    request_finish(&call->request, &call->view, "\\\"}\"}]}");
+}
+
 static void ask_save(struct call *call)
 {
     bool exists = call->player->saves >= call->population->slots;
-    call_start(call, "PUT /v2/storage");
-    request_text(&call->request,
-                 "{\"objects\":[{\"collection\":\"saves\",\"key\":\"slot%zu\",\"version\":\"%s\","
-                 "\"value\":\"{\\\"data\\\":\\\"",
-                 call_next_save(call, BODY_BASE64), exists ? call->player->base : "*");
-    request_finish(&call->request, &call->view, "\\\"}\"}]}");
+    ask_write(call, "slot", call_next_save(call, BODY_BASE64), exists ? call->player->base : "*");
+}
+
+static void ask_save_overwrite(struct call *call)
+{
+    ask_write(call, "slot", call_next_save(call, BODY_BASE64), "");
+}
+
+static void ask_save_first(struct call *call)
+{
+    call_next_save(call, BODY_BASE64);
+    ask_write(call, "new", call->player->new_slots++, "*");
+}
+
+static bool accept_save_first(struct call *call)
+{
+    return reply_count(&call->reply, "\"version\"") == 1;
 }
 
 static bool accept_save(struct call *call)
@@ -135,6 +156,9 @@ const struct operation nakama_operations[OPERATION_COUNT] = {
     [SAVE] = {ask_save, accept_save, .needs_body = true},
     [SAVE_KEYED] = {ask_save, accept_save, .needs_body = true},
     [SAVE_STREAMED] = {ask_save, accept_save, .needs_body = true},
+    [SAVE_AS_CLIENT] = {ask_save, accept_save, .needs_body = true},
+    [SAVE_OVERWRITE] = {ask_save_overwrite, accept_save, .needs_body = true},
+    [SAVE_FIRST] = {ask_save_first, accept_save_first, .needs_body = true},
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
     [ADD_STAT] = {ask_add, accept_add, .needs_body = false},

@@ -66,6 +66,55 @@ static void ask_save_streamed(struct call *call)
     request_finish(&call->request, &call->view, "");
 }
 
+static void ask_save_as_client(struct call *call)
+{
+#define PART "--0123456789abcdef01234567\r\nContent-Disposition: form-data; name="
+    struct request *request = &call->request;
+    call_next_save(call, BODY_PLAIN);
+    crypto_hash_sha256_state state;
+    unsigned char hash[crypto_hash_sha256_BYTES];
+    char hex[2 * sizeof hash + 1];
+    crypto_hash_sha256_init(&state);
+    for (size_t i = 0; i < BODY_PARTS; i++)
+        crypto_hash_sha256_update(&state, call->view.parts[i].iov_base,
+                                  call->view.parts[i].iov_len);
+    crypto_hash_sha256_final(&state, hash);
+
+    call_start(call, "POST /v1/slots/slot0/versions");
+    request_header(request, "Idempotency-Key: device/%zu", call->player->saves);
+    request_header(request, "Save-Age-Ms: 20");
+    request_header(request, "Content-Type: multipart/form-data; boundary=0123456789abcdef01234567");
+    request_text(request,
+                 PART "\"manifest\"\r\n\r\n{\"base\":\"%s\",\"on_conflict\":\"keep\","
+                      "\"playthrough\":\"%.32s\",\"files\":[{\"path\":\"save\",\"sha256\":\"%s\","
+                      "\"part\":\"0\",\"encoding\":\"identity\"}]}\r\n" PART "\"0\"\r\n\r\n",
+                 call->player->base, call->player->device_key,
+                 sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
+    request_finish(request, &call->view, "\r\n--0123456789abcdef01234567--\r\n");
+#undef PART
+}
+
+static void ask_save_overwrite(struct call *call)
+{
+    call_next_save(call, BODY_PLAIN);
+    call_start(call, "PUT /v1/slots/slot0?on_conflict=overwrite");
+    request_finish(&call->request, &call->view, "");
+}
+
+static void ask_save_first(struct call *call)
+{
+    char line[48];
+    call_next_save(call, BODY_PLAIN);
+    snprintf(line, sizeof line, "PUT /v1/slots/new%zu", call->player->new_slots++);
+    call_start(call, line);
+    request_finish(&call->request, &call->view, "");
+}
+
+static bool accept_save_first(struct call *call)
+{
+    return call->reply.status == 201;
+}
+
 static bool accept_save(struct call *call)
 {
     call_saved(call);
@@ -166,6 +215,9 @@ const struct operation saveslot_operations[OPERATION_COUNT] = {
     [SAVE] = {ask_save, accept_save, .needs_body = false},
     [SAVE_KEYED] = {ask_save_keyed, accept_save, .needs_body = false},
     [SAVE_STREAMED] = {ask_save_streamed, accept_save, .needs_body = false},
+    [SAVE_AS_CLIENT] = {ask_save_as_client, accept_save, .needs_body = false},
+    [SAVE_OVERWRITE] = {ask_save_overwrite, accept_save, .needs_body = false},
+    [SAVE_FIRST] = {ask_save_first, accept_save_first, .needs_body = false},
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
     [ADD_STAT] = {ask_add, accept_add, .needs_body = false},

@@ -12,6 +12,7 @@ struct suite {
     bool (*run)(const struct options *options, const struct corpus *corpus);
 };
 
+extern const struct suite changes_suite;
 extern const struct suite progress_suite;
 extern const struct suite sequences_suite;
 extern const struct suite throughput_suite;

@@ -1,7 +1,9 @@
 /* Only what changed crosses the network, and a wrong guess about that costs only bytes. */
 #include "tests/client/steps.h"
 
-static const size_t sizes[] = {8 * KIB, 600 * KIB, 5 * MIB};
+#include <stdlib.h>
+
+static const size_t sizes[] = {8 * KIB, 600 * KIB, 5 * MIB, 17 * MIB};
 
 TEST_EACH(a_small_change_costs_few_bytes_both_ways, sizes)
 {
@@ -90,6 +92,80 @@ static saveslot_upload *small_files(size_t count, size_t size)
         files[i] = (saveslot_upload){.path = textf("region %zu/#%zu", i / 100, i),
                                      .content = content_of(random_bytes(i + 1, size))};
     return files;
+}
+
+TEST(with_a_known_version_only_the_changes_to_a_long_list_travel)
+{
+    saveslot_client *client = guest_client();
+    saveslot_upload *files = small_files(300, 200);
+    const saveslot_version *first = write_slot(client, "a", .files = files, .file_count = 300);
+    files[7].content = content_of(bytes_of("changed"));
+    files[8].path = "added";
+    files[9].attributes.executable = true;
+    traffic_since(client);
+    const saveslot_version *second = write_slot(client, "a", .files = files, .file_count = 299,
+                                                .base = first->rev, .known = first);
+    saveslot_version *fetched, *whole;
+    expect_ok(client, saveslot_get_version_since(client, "a", NULL, first, &fetched));
+    saveslot_traffic traffic = traffic_since(client);
+    ck_assert_uint_lt(traffic.sent_bytes + traffic.received_bytes, 4000);
+
+    expect_ok(client, saveslot_get_version(client, "a", NULL, &whole));
+    ck_assert_uint_eq(whole->file_count, 299);
+    ck_assert_str_eq(second->json, whole->json);
+    ck_assert_str_eq(fetched->json, whole->json);
+    saveslot_free(fetched);
+    saveslot_free(whole);
+}
+
+TEST(a_known_version_that_the_server_lacks_costs_only_bytes)
+{
+    saveslot_upload *files = small_files(100, 200);
+    const saveslot_version *elsewhere =
+        write_slot(guest_client(), "a", .files = files, .file_count = 100);
+    saveslot_client *client = guest_client();
+    download_all(client,
+                 write_slot(client, "a", .files = files, .file_count = 100, .known = elsewhere),
+                 NULL);
+}
+
+TEST(many_small_deltas_travel_both_ways_also_once_their_bases_are_packed)
+{
+    use_own_database();
+    saveslot_client *client = guest_client();
+    saveslot_upload *files = small_files(20, 4 * KIB);
+    saveslot_content old[20];
+    const saveslot_version *first = write_slot(client, "a", .files = files, .file_count = 20);
+    for (size_t i = 0; i < COUNT(old); i++) {
+        old[i] = files[i].previous = files[i].content;
+        files[i].content = content_of(random_edit(i, random_bytes(i + 1, 4 * KIB), 2));
+    }
+    traffic_since(client);
+    const saveslot_version *second =
+        write_slot(client, "a", .files = files, .file_count = 20, .base = first->rev);
+    ck_assert_uint_lt(traffic_since(client).sent_bytes, 8 * KIB);
+    server_maintain(shared_server());
+    saveslot_content sorted[COUNT(old)];
+    for (size_t i = 0; i < COUNT(old); i++)
+        sorted[i] = old[strtoul(strchr(second->files[i].path, '#') + 1, NULL, 10)];
+    download_all(client, second, sorted);
+    ck_assert_uint_lt(traffic_since(client).received_bytes, 4 * KIB);
+    download_all(client, first, NULL);
+}
+
+TEST(a_large_file_is_kept_as_a_patch_and_an_unrelated_one_goes_whole)
+{
+    use_own_database();
+    saveslot_client *client = guest_client();
+    struct bytes old = random_bytes(1, 17 * MIB);
+    saveslot_upload file = {.content = content_of(bytes_join(bytes_of("shifted"), old)),
+                            .previous = content_of(random_bytes(2, MIB))};
+    const saveslot_version *first = save(client, "a", NULL, old);
+    write_slot(client, "a", .files = &file, .file_count = 1, .base = first->rev);
+    server_maintain(shared_server());
+    ck_assert_int_lt(sql_number(shared_server(), "SELECT sum(length(frame)) FROM contents"), 1000);
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 18);
+    download_all(client, first, NULL);
 }
 
 TEST(ten_thousand_files_take_a_few_requests_even_behind_nginx)

@@ -6,6 +6,7 @@
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/delivery.h"
 #include "server/api/transfer/manifest.h"
+#include "server/api/transfer/prefetch.h"
 
 #include <endian.h>
 #include <string.h>
@@ -72,12 +73,26 @@ static void append_file(struct request *request, struct worker *worker, const st
                     delivery_as_delta(request, worker, &file->content, &file->dictionary);
     if (!is_delta && file->frame.size > 0)
         span_copy(file->frame, body);
-    else if (!is_delta && request_ok(request))
+    else if (!is_delta && request_ok(request) &&
+             !prefetch_frames(worker, &file->content.hash, body))
         delivery_check(
             request, worker,
             content_read(worker->db, worker->codec, reading_of(file->content, NULL, body)));
     length = htobe64(body->size - start - sizeof length);
     spool_overwrite(body, start, &length, sizeof length);
+}
+
+static void prefetch_wanted(struct request *request, struct worker *worker,
+                            const struct wanted *files, size_t count)
+{
+    struct buffer hashes = {0};
+    for (size_t i = 0; i < count && request_ok(request); i++) {
+        if (files[i].has_dictionary)
+            buffer_append(&hashes, &files[i].dictionary, sizeof(struct sha256));
+        if (files[i].has_dictionary || files[i].frame.size == 0)
+            buffer_append(&hashes, &files[i].content.hash, sizeof(struct sha256));
+    }
+    prefetch_begin(request, worker, &hashes);
 }
 
 void files_download(struct request *request, struct worker *worker)
@@ -100,8 +115,10 @@ void files_download(struct request *request, struct worker *worker)
     if (bundle.total_bytes > QUICK_BODY_BYTES)
         request_in_lane(request, LANE_BULK);
 
+    prefetch_wanted(request, worker, bundle.files, count);
     for (size_t i = 0; i < count && request_ok(request); i++)
         append_file(request, worker, &bundle.files[i]);
+    prefetch_end(worker);
     spool_free(&bundle.frames);
     if (request->reply.body.error)
         request_fail_system(request, request->reply.body.error);

@@ -44,11 +44,11 @@ static void describe(struct request *request, const struct download *download, c
         reply_header(request, "Content-Type", "application/octet-stream");
 }
 
-static bool offered_dictionary(struct request *request, struct sha256 *hash)
+static bool offered_dictionary(struct request *request, const char *coding, struct sha256 *hash)
 {
     const char *value = request_header(request, "Available-Dictionary");
     size_t size;
-    return value && header_accepts(request_header(request, "Accept-Encoding"), "dcz") &&
+    return value && header_accepts(request_header(request, "Accept-Encoding"), coding) &&
            sodium_base642bin(hash->bytes, sizeof hash->bytes, value, strlen(value), ":", &size,
                              NULL, sodium_base64_VARIANT_ORIGINAL) == 0 &&
            size == sizeof hash->bytes;
@@ -65,9 +65,12 @@ static const char *send_whole(struct request *request, struct worker *worker,
 {
     struct spool *body = &request->reply.body;
     struct sha256 dictionary;
-    if (offered_dictionary(request, &dictionary) &&
+    if (offered_dictionary(request, "dcz", &dictionary) &&
         delivery_as_delta(request, worker, &content, &dictionary))
         return "dcz";
+    if (offered_dictionary(request, SAVESLOT_PATCH_CODING, &dictionary) &&
+        delivery_as_patch(request, worker, &content, &dictionary))
+        return SAVESLOT_PATCH_CODING;
     if (!request_ok(request))
         return NULL;
     /* Long content is stored as several frames, and some decoders stop after one, with no error. */

@@ -2,6 +2,7 @@
 #ifndef SERVER_API_TRANSFER_BODIES_H
 #define SERVER_API_TRANSFER_BODIES_H
 
+#include "common/patch.h"
 #include "server/api/input/fields.h"
 #include "server/api/worker/worker.h"
 #include "server/content/reader.h"
@@ -10,7 +11,7 @@ enum {
     MAX_JSON_BYTES = 16 << 20
 };
 
-#define ENCODINGS "identity zstd dcz"
+#define ENCODINGS "identity zstd dcz " SAVESLOT_PATCH_CODING
 
 /* What a caller whose token is good may send. */
 struct allowance {
@@ -40,5 +41,8 @@ struct fields fields_of_body(struct request *request, struct worker *worker, con
  */
 bool dictionary_load(struct request *request, struct worker *worker, const struct sha256 *hash,
                      bool is_required, struct buffer *bytes);
+/* The same into a spool, for the base of a patch, which may be of any size. */
+bool dictionary_spool(struct request *request, struct worker *worker, const struct sha256 *hash,
+                      bool is_required, struct spool *bytes);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "common/delta.h"
 #include "server/api/input/inputs.h"
+#include "server/api/transfer/prefetch.h"
+#include "server/content/patches.h"
 
 #include <errno.h>
 #include <string.h>
@@ -97,7 +99,8 @@ bool delivery_as_delta(struct request *request, struct worker *worker,
     void *delta = NULL;
     size_t size = 0;
     if (content->size <= SAVESLOT_DELTA_MAX_FILE_BYTES &&
-        dictionary_load(request, worker, dictionary, false, &base))
+        dictionary_load(request, worker, dictionary, false, &base) &&
+        !prefetch_load(worker, &content->hash, &plain))
         delivery_check(request, worker, content_load(worker->db, worker->codec, *content, &plain));
     bool pays =
         plain.bytes && request_ok(request) &&
@@ -109,5 +112,29 @@ bool delivery_as_delta(struct request *request, struct worker *worker,
     free(delta);
     buffer_free(&plain);
     buffer_free(&base);
+    return pays;
+}
+
+bool delivery_as_patch(struct request *request, struct worker *worker,
+                       const struct content *content, const struct sha256 *dictionary)
+{
+    struct spool base = {0};
+    struct spool plain = {0};
+    struct spool patch = {0};
+    bool has_base = content->size > SAVESLOT_DELTA_MAX_FILE_BYTES &&
+                    dictionary_spool(request, worker, dictionary, false, &base);
+    if (has_base)
+        delivery_check(request, worker,
+                       content_read(worker->db, worker->codec, reading_of(*content, &plain, NULL)));
+    bool pays =
+        has_base && request_ok(request) &&
+        saveslot_patch_encode(spool_as_source(&base), dictionary->bytes, spool_as_source(&plain),
+                              spool_as_output(&patch)) == SAVESLOT_DELTA_OK &&
+        patch.size < content->frames_size / 8 * 7;
+    if (pays)
+        span_copy(spool_span(&patch), &request->reply.body);
+    spool_free(&patch);
+    spool_free(&plain);
+    spool_free(&base);
     return pays;
 }

@@ -19,5 +19,8 @@ void delivery_as_one_frame(struct request *request, struct worker *worker,
  */
 bool delivery_as_delta(struct request *request, struct worker *worker,
                        const struct content *content, const struct sha256 *dictionary);
+/* The same with a patch, for content that is too large for a delta. */
+bool delivery_as_patch(struct request *request, struct worker *worker,
+                       const struct content *content, const struct sha256 *dictionary);
 
 #endif

@@ -1,5 +1,8 @@
 #include "server/api/transfer/intake.h"
 
+#include "common/delta.h"
+#include "server/api/transfer/prefetch.h"
+
 #include <errno.h>
 #include <sodium.h>
 #include <string.h>
@@ -170,12 +173,31 @@ static void share_frames(struct intake *intake)
     }
 }
 
+static void prefetch_bases(struct intake *intake)
+{
+    struct buffer hashes = {0};
+    struct buffer scratch = {0};
+    for (const struct file *file = intake->files; file < intake->files + intake->count; file++) {
+        if (!file->sent.spool || !file->encoding || strcasecmp(file->encoding, "dcz") != 0)
+            continue;
+        size_t size;
+        const char *header = span_view(file->sent, 0, SAVESLOT_DELTA_HEADER_BYTES, &scratch, &size);
+        const unsigned char *base = header ? saveslot_delta_base(header, size) : NULL;
+        if (base)
+            buffer_append(&hashes, base, sizeof(struct sha256));
+    }
+    buffer_free(&scratch);
+    prefetch_begin(intake->request, intake->worker, &hashes);
+}
+
 void intake_files(struct intake *intake, struct file *files, size_t count, bool stages_all)
 {
     intake->files = files;
     intake->count = count;
     if (count > MAX_QUICK_FILES)
         request_in_lane(intake->request, LANE_BULK);
+    if (count > 1 && request_ok(intake->request))
+        prefetch_bases(intake);
 
     size_t first_carried = 0;
     size_t carried_bytes = 0;
@@ -189,6 +211,7 @@ void intake_files(struct intake *intake, struct file *files, size_t count, bool 
             carried_bytes = 0;
         }
     }
+    prefetch_end(intake->worker);
     if (count > 1 && request_ok(intake->request))
         share_frames(intake);
 }

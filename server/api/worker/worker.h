@@ -17,7 +17,8 @@ struct worker {
     struct credential credential;
     /* The current request's credential, as the first argument of an SQL function. */
     struct db_value caller;
-    const void *memo; /* what its handler leaves for the step after call_last() */
+    const void *memo;          /* what its handler leaves for the step after call_last() */
+    struct prefetch *prefetch; /* see transfer/prefetch.h */
     bool was_refused_in_sql;
     bool is_repeat; /* the write is known to have been applied, so its content is not stored */
 

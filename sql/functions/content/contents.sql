@@ -71,6 +71,7 @@ CREATE FUNCTION content_mark_damaged(p_owner uuid, p_sha256 bytea) RETURNS void
 LANGUAGE sql AS $$
     SELECT lock_vault(p_owner);
     UPDATE contents SET damaged = true WHERE owner_id = p_owner AND sha256 = p_sha256;
+    UPDATE vaults SET had_damage = true WHERE id = p_owner;
 $$;
 
 -- Adds one ref for each time that a hash is in p_named, and stores the content that came with the
@@ -237,6 +238,32 @@ LANGUAGE sql STABLE AS $$
         WHERE owner_id = p_owners[number] AND sha256 = p_hashes[number] AND base IS NULL
           AND frame IS NOT NULL OFFSET 0) content
 $$;
+
+-- Those of the caller's contents that take one frame, or two for a delta, in the order of their
+-- hashes, until they come to 64 MiB.
+CREATE FUNCTION content_prefetch(p_credential credential, p_hashes bytea[])
+RETURNS TABLE (problem text, sha256 bytea, size bigint, frame bytea, base_frame bytea)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_owner uuid;
+    v_bytes bigint := 0;
+BEGIN
+    v_owner := (authenticate(p_credential)).owner_id;
+    FOR sha256, size, frame, base_frame IN
+        SELECT c.sha256, c.size, c.frame, c.base_frame
+        FROM (SELECT DISTINCT unnest(p_hashes) ORDER BY 1) wanted (hash), LATERAL (
+            SELECT c.*, (SELECT b.frame FROM contents b WHERE b.owner_id = v_owner AND b.sha256 = c.base) AS base_frame
+            FROM contents c WHERE c.owner_id = v_owner AND c.sha256 = hash OFFSET 0) c
+        WHERE c.frame IS NOT NULL AND c.size <= piece_bytes() AND (c.base IS NULL OR c.base_frame IS NOT NULL)
+    LOOP
+        RETURN NEXT;
+        v_bytes := v_bytes + length(frame) + coalesce(length(base_frame), 0);
+        EXIT WHEN v_bytes > 64 * piece_bytes();
+    END LOOP;
+EXCEPTION WHEN SQLSTATE 'SS000' THEN
+    problem := SQLERRM;
+    RETURN NEXT;
+END $$;
 
 -- Content that the caller may build on: their own, or a template's. Null if neither.
 CREATE FUNCTION content_find(p_credential credential, p_sha256 bytea, OUT problem text,

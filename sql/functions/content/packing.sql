@@ -28,7 +28,7 @@ $$;
 -- Each older content of the slot, with the base to try: the newest content at its path. Existing
 -- deltas come first, so that their former base is free to become a delta itself. A delta must be
 -- under `worth_bytes` to be kept. Heads stay whole, and so do templates, which are copied from.
-CREATE FUNCTION pack_plan(p_owner uuid, p_name text, p_max_bytes integer)
+CREATE FUNCTION pack_plan(p_owner uuid, p_name text, p_max_delta_bytes integer)
 RETURNS TABLE (sha256 bytea, size bigint, base bytea, base_size bigint, worth_bytes bigint)
 LANGUAGE sql STABLE AS $$
     WITH kept AS (
@@ -67,7 +67,7 @@ LANGUAGE sql STABLE AS $$
                                    WHERE b.owner_id = p_owner AND b.sha256 = n.base), size) AS size
                   FROM contents n WHERE owner_id = p_owner AND sha256 = newest OFFSET 0) target
     WHERE c.packable AND target.sha256 NOT IN (c.sha256, coalesce(c.base, ''))
-      AND greatest(c.size, target.size) <= p_max_bytes
+      AND (c.size > p_max_delta_bytes OR target.size <= p_max_delta_bytes) -- larger content takes a patch
       -- The other heads are read only if some content may be in another slot too, as a page may.
       AND CASE WHEN c.refs = uses AND NOT EXISTS (SELECT FROM kept WHERE pages IS NOT NULL) THEN true
                ELSE hash NOT IN (SELECT DISTINCT hash FROM in_heads) END

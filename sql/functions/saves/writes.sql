@@ -196,7 +196,7 @@ BEGIN
                               OR p_draft.on_conflict IN ('playtime', 'progress') AND NOT v_is_current);
 END $$;
 
--- Everything but the plain next save: new slots, restores, links, stale bases and conflicts.
+-- Everything but a slot's first save and its plain next one: restores, links, stale bases and conflicts.
 CREATE FUNCTION write_general(p_me caller, p_draft draft, p_expected precondition, p_head versions,
                               p_next versions, p_sizes bigint[], p_frames bytea[]) RETURNS reply
 LANGUAGE plpgsql AS $$
@@ -222,6 +222,9 @@ BEGIN
     END IF;
     IF p_draft.since IS NOT NULL THEN
         p_next := files_changed(p_next, version_find(p_me, p_next.slot, p_draft.since), p_draft.removed);
+        -- The files that it doesn't name must be sound too.
+        PERFORM content_sizes(id, ARRAY(SELECT unnest(p_next.hashes) EXCEPT SELECT unnest(p_draft.hashes)), NULL)
+        FROM vaults WHERE id = p_next.owner_id AND had_damage;
     END IF;
     IF brings_files(p_draft) AND p_draft.empty_folders IS NULL
        AND (coalesce(v_base, p_head)).empty_folders IS NOT NULL THEN
@@ -291,21 +294,34 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_head versions := version_lookup(p_me.owner_id, p_draft.slot, NULL);
     v_next versions := version_draft(p_me, p_draft, v_head, p_sizes);
+    v_status integer;
 BEGIN
-    -- Nearly every write is new content on top of the head, which no other rule touches.
-    IF v_head.rev = ANY (p_expected.bases) AND NOT v_head.deleted AND v_head.hashes <> p_draft.hashes
-       AND v_head.format = v_next.format AND v_head.build IS NOT DISTINCT FROM v_next.build
-       AND coalesce(p_draft.permadeath = v_head.permadeath, true)
-       AND coalesce(p_draft.playthrough = playthrough_of(v_head), true)
-       AND (v_head.empty_folders IS NULL OR p_draft.empty_folders IS NOT NULL)
-       AND num_nonnulls(v_head.shared, v_head.pages, p_draft.shared, p_draft.since, p_expected.resolves) = 0 THEN
+    -- Nearly every write is a slot's first, or new content on top of the head, which no other rule touches.
+    IF p_draft.hashes IS NULL
+       OR num_nonnulls(v_head.shared, v_head.pages, p_draft.shared, p_draft.since, p_expected.resolves) > 0 THEN
+        NULL;
+    ELSIF (v_head.rev = ANY (p_expected.bases)
+           OR p_draft.on_conflict = 'overwrite' AND p_expected.bases IS NULL AND NOT p_expected.is_strict
+              AND v_head.session_id = p_me.session_id)
+          AND NOT v_head.deleted AND v_head.hashes <> p_draft.hashes
+          AND v_head.format = v_next.format AND v_head.build IS NOT DISTINCT FROM v_next.build
+          AND coalesce(p_draft.permadeath = v_head.permadeath, true)
+          AND coalesce(p_draft.playthrough = playthrough_of(v_head), true)
+          AND (v_head.empty_folders IS NULL OR p_draft.empty_folders IS NOT NULL) THEN
         v_next.playthrough := playthrough_of(v_head);
         v_next.permadeath := v_head.permadeath;
-        v_next := version_store(v_next, p_draft.hashes, p_sizes, p_frames, false);
-        RETURN answer(CASE WHEN p_draft.is_put THEN 200 ELSE 201 END, written_json(v_next),
-                      v_next.rev);
+        v_status := CASE WHEN p_draft.is_put THEN 200 ELSE 201 END;
+    ELSIF v_head.rev IS NULL AND p_expected.bases IS NULL
+          AND has_ended(p_me.owner_id, p_draft.slot, p_draft.playthrough) IS NOT TRUE THEN
+        PERFORM slot_open(p_me.owner_id, p_draft.slot);
+        v_next.playthrough := coalesce(p_draft.playthrough, new_playthrough());
+        v_status := 201;
     END IF;
-    RETURN write_general(p_me, p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
+    IF v_status IS NULL THEN
+        RETURN write_general(p_me, p_draft, p_expected, v_head, v_next, p_sizes, p_frames);
+    END IF;
+    v_next := version_store(v_next, p_draft.hashes, p_sizes, p_frames, false);
+    RETURN answer(v_status, written_json(v_next), v_next.rev);
 END $$;
 
 -- Spelling, spacing and key order in `meta` don't make it another request, nor do its age and

@@ -27,6 +27,8 @@ CREATE TABLE file_pages (
 ) WITH (fillfactor = 50, toast_tuple_target = 128); -- each write changes the refs of many pages
 ALTER TABLE file_pages ALTER hashes SET STORAGE EXTERNAL;
 
+ALTER TABLE vaults ADD had_damage boolean NOT NULL DEFAULT false; -- some content was once found damaged
+
 -- Removed versions whose content is still to be released. They wait in `versions` under this
 -- `slot`, which is no legal name.
 CREATE TABLE discards (

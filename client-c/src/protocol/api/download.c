@@ -109,13 +109,16 @@ static void finish_file(struct job *job)
 static bool dictionary_of(const struct job *job, size_t index, char sha256[SAVESLOT_HASH_BYTES])
 {
     const saveslot_content *previous = &job->downloads[index].previous;
-    struct saveslot_base base = {0};
-    bool usable = !job->no_deltas && saveslot_has_bytes(previous) &&
-                  (saveslot_is_hash(previous->sha256) || saveslot_base_load(previous, &base));
-    if (usable)
-        saveslot_base_hash(previous, &base, sha256);
-    free(base.owned);
-    return usable;
+    return !job->no_deltas && saveslot_has_bytes(previous) &&
+           saveslot_content_hash(job->client, previous, sha256);
+}
+
+/* Only a file that comes alone can come as a patch. */
+static bool may_be_patched(const struct job *job, size_t index)
+{
+    const saveslot_download *download = &job->downloads[index];
+    return !job->no_deltas && download->file->size > SAVESLOT_DELTA_MAX_FILE_BYTES &&
+           saveslot_has_bytes(&download->previous);
 }
 
 /* A page that is not the server's has none of its headers. */
@@ -170,7 +173,7 @@ static void fetch_one(struct job *job, struct saveslot_request *request)
                  sodium_bin2base64(base64, sizeof base64, binary, sizeof binary,
                                    sodium_base64_VARIANT_ORIGINAL));
         saveslot_add_header(request, "Available-Dictionary", value);
-        saveslot_add_header(request, "Accept-Encoding", "dcz, zstd");
+        saveslot_add_header(request, "Accept-Encoding", "dcz, " SAVESLOT_PATCH_CODING ", zstd");
     } else {
         saveslot_add_header(request, "Accept-Encoding", "zstd");
     }
@@ -216,7 +219,9 @@ static char *describe_batch(struct job *job)
     json_t *files = saveslot_put(client, body, "files", json_array());
     uint64_t room = client->body_limit_bytes < BATCH_BYTES ? client->body_limit_bytes : BATCH_BYTES;
     job->batch_end = job->next;
-    for (uint64_t size = 0; job->batch_end < job->count && size < room; job->batch_end++) {
+    for (uint64_t size = 0;
+         job->batch_end < job->count && size < room && !may_be_patched(job, job->batch_end);
+         job->batch_end++) {
         const char *path = job->downloads[job->batch_end].file->path;
         char sha256[SAVESLOT_HASH_BYTES];
         bool delta = dictionary_of(job, job->batch_end, sha256);
@@ -260,7 +265,7 @@ static void fetch(struct job *job)
         job->request = &request;
         job->begun = false;
         saveslot_add_version(&request, job->version->slot, job->version->rev);
-        bool alone = job->open || job->next + 1 == job->count;
+        bool alone = job->open || job->next + 1 == job->count || may_be_patched(job, job->next);
         (alone ? fetch_one : fetch_batch)(job, &request);
         job->request = NULL;
         saveslot_request_free(&request);

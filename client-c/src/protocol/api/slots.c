@@ -1,5 +1,6 @@
 /* The slot calls that move no content. */
 #include "client-c/src/core/result.h"
+#include "client-c/src/protocol/content/changes.h"
 #include "client-c/src/protocol/http/request.h"
 #include "client-c/src/protocol/model/version.h"
 
@@ -70,10 +71,20 @@ saveslot_status saveslot_list_templates(saveslot_client *client, saveslot_versio
 saveslot_status saveslot_get_version(saveslot_client *client, const char *slot, const char *version,
                                      saveslot_version **result)
 {
+    return saveslot_get_version_since(client, slot, version, NULL, result);
+}
+
+saveslot_status saveslot_get_version_since(saveslot_client *client, const char *slot,
+                                           const char *version, const saveslot_version *known,
+                                           saveslot_version **result)
+{
     saveslot_begin(client, result);
+    known = saveslot_changes_base(known, slot);
     struct saveslot_request request = {.client = client, .method = "GET"};
     saveslot_add_version(&request, slot, version);
-    return saveslot_version_deliver(client, saveslot_exchange(&request, NULL), result);
+    saveslot_add_query(&request, "since", known ? known->rev : NULL);
+    json_t *reply = saveslot_changes_apply(client, saveslot_exchange(&request, NULL), known);
+    return saveslot_version_deliver(client, reply, result);
 }
 
 saveslot_status saveslot_pin(saveslot_client *client, const char *slot, const char *version,

@@ -4,6 +4,7 @@
  * of the body as one more. Every attempt has the same idempotency key, which the server judges on
  * the hashes and not on how the bytes travelled.
  */
+#include "client-c/src/protocol/content/changes.h"
 #include "client-c/src/protocol/content/manifest.h"
 #include "client-c/src/protocol/content/tus.h"
 #include "client-c/src/protocol/http/request.h"
@@ -176,6 +177,17 @@ static bool supply_missing(struct attempt *attempt)
     return helped && saveslot_ok(client);
 }
 
+/* Whether the server can't use the known version, or first had this write as a whole list. */
+static bool needs_whole_list(const saveslot_client *client)
+{
+    static const char *const codes[] = {"version_gone", "version_not_found", "slot_not_found",
+                                        "permadeath", "key_reused"};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++)
+        if (saveslot_problem_is(client, codes[i]))
+            return true;
+    return false;
+}
+
 /* Clears the problem and returns true if another attempt may do better. */
 static bool recover(struct attempt *attempt)
 {
@@ -185,6 +197,11 @@ static bool recover(struct attempt *attempt)
         saveslot_problem_is(client, "invalid_encoding")) {
         attempt->asked |= attempt->asking;
         return attempt->repacks++ < MAX_REPACKS && supply_missing(attempt);
+    }
+    if (attempt->parcels.since && needs_whole_list(client)) {
+        attempt->parcels.since = NULL;
+        saveslot_clear_problem(client);
+        return true;
     }
     if (saveslot_lower_body_limit(client, attempt->direct_bytes))
         return true;
@@ -217,7 +234,7 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
         .manifest = saveslot_manifest_new(client, write),
         .has_age = write->age_ms.text[0] != '\0',
         .played_ms = saveslot_host_monotonic_ms(&client->host) - age_ms,
-        .parcels = {.client = client},
+        .parcels = {.client = client, .since = saveslot_changes_base(write->known, slot)},
     };
     if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&
         write->confirm && !write->confirm(write->user))
@@ -231,6 +248,7 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
         saveslot_tus_abandon(client);
     json_decref(attempt.manifest);
     saveslot_parcels_free(&attempt.parcels);
+    saveslot_changes_apply(client, attempt.reply, attempt.parcels.since);
     return saveslot_version_deliver(client, attempt.reply, result);
 }
 

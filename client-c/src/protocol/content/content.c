@@ -117,3 +117,56 @@ void saveslot_base_hash(const saveslot_content *content, const struct saveslot_b
     else
         saveslot_hash_bytes(base->bytes, base->size, sha256);
 }
+
+static bool read_seekable(void *context, uint64_t offset, void *bytes, size_t size)
+{
+    struct saveslot_seekable *seekable = context;
+    if (!saveslot_tick(seekable->client))
+        return false;
+    if (seekable->file)
+        return saveslot_file_seek(seekable->file, offset) &&
+               fread(bytes, 1, size, seekable->file) == size;
+    memcpy(bytes, seekable->data + offset, size);
+    return true;
+}
+
+bool saveslot_seekable_open(struct saveslot_seekable *seekable, saveslot_client *client,
+                            const saveslot_content *content)
+{
+    *seekable = (struct saveslot_seekable){.source = {read_seekable, seekable, content->size},
+                                           .client = client,
+                                           .data = content->data};
+    if (!content->file)
+        return content->data != NULL;
+    seekable->file = saveslot_file_open(content->file, "rb");
+    return seekable->file && saveslot_file_size(seekable->file, &seekable->source.size);
+}
+
+void saveslot_seekable_close(struct saveslot_seekable *seekable)
+{
+    if (seekable->file)
+        fclose(seekable->file);
+}
+
+bool saveslot_content_hash(saveslot_client *client, const saveslot_content *content,
+                           char sha256[SAVESLOT_HASH_BYTES])
+{
+    if (saveslot_is_hash(content->sha256)) {
+        memcpy(sha256, content->sha256, SAVESLOT_HASH_BYTES);
+        return true;
+    }
+    struct saveslot_seekable seekable;
+    struct saveslot_hasher hasher;
+    char chunk[16 << 10];
+    bool is_read = saveslot_seekable_open(&seekable, client, content);
+    saveslot_hash_start(&hasher);
+    for (uint64_t offset = 0; is_read && offset < seekable.source.size; offset += sizeof chunk) {
+        uint64_t left = seekable.source.size - offset;
+        size_t size = left < sizeof chunk ? (size_t)left : sizeof chunk;
+        is_read = read_seekable(&seekable, offset, chunk, size);
+        saveslot_hash_add(&hasher, chunk, is_read ? size : 0);
+    }
+    saveslot_hash_finish(&hasher, sha256);
+    saveslot_seekable_close(&seekable);
+    return is_read;
+}

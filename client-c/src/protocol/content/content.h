@@ -4,6 +4,7 @@
 
 #include "client-c/src/base/hash.h"
 #include "client-c/src/core/client.h"
+#include "common/patch.h"
 
 #include <stdio.h>
 
@@ -44,5 +45,22 @@ bool saveslot_base_load(const saveslot_content *content, struct saveslot_base *b
 /* The content's stated hash, or else that of the loaded bytes. */
 void saveslot_base_hash(const saveslot_content *content, const struct saveslot_base *base,
                         char sha256[SAVESLOT_HASH_BYTES]);
+
+/* Content of any size, to make or apply a patch with. Reading it ticks the client's meter. */
+struct saveslot_seekable {
+    struct saveslot_source source;
+    saveslot_client *client;
+    const char *data;
+    FILE *file;
+};
+
+/* False, and no problem, if it is absent or unreadable. Close it either way. */
+bool saveslot_seekable_open(struct saveslot_seekable *seekable, saveslot_client *client,
+                            const saveslot_content *content);
+void saveslot_seekable_close(struct saveslot_seekable *seekable);
+/* The content's stated hash, or else that of its bytes. False, and no problem, if it has neither.
+ */
+bool saveslot_content_hash(saveslot_client *client, const saveslot_content *content,
+                           char sha256[SAVESLOT_HASH_BYTES]);
 
 #endif

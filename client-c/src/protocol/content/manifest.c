@@ -1,6 +1,7 @@
 #include "client-c/src/protocol/content/manifest.h"
 
 #include "client-c/src/core/arguments.h"
+#include "client-c/src/protocol/content/changes.h"
 #include "client-c/src/protocol/model/updates.h"
 #include "client-c/src/protocol/model/version.h"
 
@@ -67,15 +68,59 @@ static saveslot_number part_name(const struct saveslot_parcels *parcels,
     return saveslot_number_from_integer(parcel - parcels->items);
 }
 
-static void put_attributes(saveslot_client *client, json_t *entry,
-                           const saveslot_attributes *attributes)
+static bool states_attributes(const json_t *manifest, const struct saveslot_parcels *parcels)
 {
-    saveslot_put_text(client, entry, "name", attributes->name);
-    if (attributes->modified_us != 0)
-        saveslot_put_number(client, entry, "modified_us",
-                            saveslot_number_from_integer(attributes->modified_us));
-    saveslot_put_flag(client, entry, "read_only", attributes->read_only);
-    saveslot_put_flag(client, entry, "executable", attributes->executable);
+    static const saveslot_attributes none;
+    bool states = json_object_get(manifest, "empty_folders") != NULL;
+    for (size_t i = 0; i < parcels->count && !states; i++)
+        states = !saveslot_attributes_equal(&parcels->items[i].upload->attributes, &none);
+    return states;
+}
+
+/*
+ * Marks the parcels that a list of changes leaves out, and the known files that stay. False if the
+ * whole list must go: to bring what the server lacks, to keep links, or to have a fault named.
+ */
+static bool mark_unchanged(const struct saveslot_parcels *parcels, bool with_attributes,
+                           bool *is_unchanged, bool *stays)
+{
+    for (size_t i = 0; i < parcels->count; i++) {
+        const struct saveslot_parcel *parcel = &parcels->items[i];
+        const saveslot_file *old =
+            saveslot_version_file(parcels->since, saveslot_parcel_path(parcel));
+        is_unchanged[i] = old && strcmp(old->sha256, parcel->sha256) == 0 &&
+                          (!with_attributes || saveslot_attributes_equal(
+                                                   &old->attributes, &parcel->upload->attributes));
+        if (parcel->upload->shared || (is_unchanged[i] && parcel->carrier->unsent) ||
+            (old && stays[old - parcels->since->files]))
+            return false;
+        if (old)
+            stays[old - parcels->since->files] = true;
+    }
+    return true;
+}
+
+/* Returns which parcels to leave out, for free(); or NULL to list them all. */
+static bool *put_changes(json_t *manifest, const struct saveslot_parcels *parcels)
+{
+    saveslot_client *client = parcels->client;
+    const saveslot_version *since = parcels->count ? parcels->since : NULL;
+    json_object_del(manifest, "since");
+    json_object_del(manifest, "removed");
+    bool *marks = since ? calloc(parcels->count + since->file_count, sizeof *marks) : NULL;
+    bool with_attributes = marks && states_attributes(manifest, parcels);
+    if (!marks || !mark_unchanged(parcels, with_attributes, marks, marks + parcels->count)) {
+        free(marks);
+        return NULL;
+    }
+    saveslot_put_text(client, manifest, "since", since->rev);
+    json_t *removed = saveslot_put(client, manifest, "removed", json_array());
+    for (size_t i = 0; i < since->file_count; i++)
+        if (!marks[parcels->count + i])
+            saveslot_append(client, removed, json_string(since->files[i].path));
+    if (with_attributes && !json_object_get(manifest, "empty_folders"))
+        saveslot_put(client, manifest, "empty_folders", json_array());
+    return marks;
 }
 
 /* Returns whether any entry names a part. */
@@ -83,20 +128,24 @@ static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, 
 {
     saveslot_client *client = parcels->client;
     json_t *files = parcels->count ? saveslot_put(client, manifest, "files", json_array()) : NULL;
+    bool *is_unchanged = put_changes(manifest, parcels);
     bool named = false;
     for (size_t i = 0; i < parcels->count; i++) {
+        if (is_unchanged && is_unchanged[i])
+            continue;
         const struct saveslot_parcel *parcel = &parcels->items[i];
         json_t *entry = saveslot_append(client, files, json_object());
         saveslot_put_text(client, entry, "path", saveslot_parcel_path(parcel));
         saveslot_put_text(client, entry, "sha256", parcel->sha256[0] ? parcel->sha256 : NULL);
         saveslot_put_flag(client, entry, "shared", parcel->upload->shared);
-        put_attributes(client, entry, &parcel->upload->attributes);
+        saveslot_attributes_put(client, entry, &parcel->upload->attributes);
         if (with_parts && parcel->carrier->unsent) {
             saveslot_put_text(client, entry, "part", part_name(parcels, parcel->carrier).text);
             saveslot_put_text(client, entry, "encoding", parcel->carrier->encoding);
             named = true;
         }
     }
+    free(is_unchanged);
     return named;
 }
 

@@ -93,6 +93,41 @@ static bool pack_delta(struct saveslot_parcels *parcels, struct saveslot_parcel 
     return packed;
 }
 
+static bool add_to_spool(void *context, const void *bytes, size_t size)
+{
+    struct saveslot_parcels *parcels = context;
+    return saveslot_spool_add(parcels->client, &parcels->spool, bytes, size);
+}
+
+/*
+ * The same for a file that is too large for memory. It is read again, so it may have changed since
+ * it was hashed: the server then says so, and the whole file is packed.
+ */
+static bool pack_patch(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel)
+{
+    const saveslot_upload *upload = parcel->upload;
+    struct saveslot_seekable base = {0}, plain = {0};
+    char base_sha256[SAVESLOT_HASH_BYTES];
+    unsigned char binary[SAVESLOT_BINARY_HASH_BYTES];
+    bool packed = saveslot_content_hash(parcels->client, &upload->previous, base_sha256) &&
+                  saveslot_seekable_open(&base, parcels->client, &upload->previous) &&
+                  saveslot_seekable_open(&plain, parcels->client, &upload->content);
+    parcel->unsent = !packed || strcmp(base_sha256, parcel->sha256) != 0;
+    if (packed && parcel->unsent) {
+        saveslot_hash_to_binary(base_sha256, binary);
+        packed = saveslot_patch_encode(base.source, binary, plain.source,
+                                       (struct saveslot_output){add_to_spool, parcels}) ==
+                 SAVESLOT_DELTA_OK;
+    }
+    if (packed && parcel->unsent) {
+        parcel->encoding = SAVESLOT_PATCH_CODING;
+        memcpy(parcel->base_sha256, base_sha256, sizeof base_sha256);
+    }
+    saveslot_seekable_close(&plain);
+    saveslot_seekable_close(&base);
+    return packed;
+}
+
 static void pack_plain(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
                        const char *plain, size_t size)
 {
@@ -138,8 +173,11 @@ static bool is_known(struct saveslot_parcels *parcels, struct saveslot_parcel *p
     return holder != NULL;
 }
 
-/* With no `known`, packs the whole file whatever the server is thought to have. */
-static void pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
+/*
+ * With no `known`, packs the whole file whatever the server is thought to have. False if a patch
+ * was tried and didn't pay, which leaves the file hashed but not packed.
+ */
+static bool pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
                  const json_t *known)
 {
     saveslot_client *client = parcels->client;
@@ -151,7 +189,11 @@ static void pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parce
     size_t size = 0;
     const char *plain = NULL;
     bool large = reader.size > SAVESLOT_DELTA_MAX_FILE_BYTES;
-    if (large) {
+    bool tries_patch = large && known && saveslot_has_bytes(&parcel->upload->previous);
+    if (tries_patch) {
+        while (saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size))
+            continue;
+    } else if (large) {
         parcel->encoding = "zstd";
         ZSTD_CCtx_setPledgedSrcSize(parcels->compressor, reader.size);
         while ((plain = saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size)))
@@ -165,11 +207,15 @@ static void pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parce
     if (parcel->sha256[0] && strcmp(parcel->sha256, sha256) != 0)
         saveslot_content_changed(client, saveslot_parcel_path(parcel));
     memcpy(parcel->sha256, sha256, sizeof sha256);
-    if (saveslot_ok(client) && !is_known(parcels, parcel, known) && !large &&
-        !(known && plain && pack_delta(parcels, parcel, plain, size)))
+    bool is_needed = saveslot_ok(client) && !is_known(parcels, parcel, known);
+    if (is_needed && !large && !(known && plain && pack_delta(parcels, parcel, plain, size)))
         pack_plain(parcels, parcel, plain, size);
+    bool is_packed = !is_needed || !tries_patch || pack_patch(parcels, parcel);
     parcel->span.size = parcels->spool.size - parcel->span.offset;
+    if (!is_packed)
+        client->meter.done -= reader.offset;
     saveslot_reader_close(&reader);
+    return is_packed;
 }
 
 bool saveslot_parcel_pack_whole(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel)
@@ -229,6 +275,8 @@ bool saveslot_parcels_pack(struct saveslot_parcels *parcels, const saveslot_uplo
         if (saveslot_is_hash(uploads[i].previous.sha256))
             saveslot_put(client, known, uploads[i].previous.sha256, json_null());
     }
+    for (size_t i = 0; parcels->since && i < parcels->since->file_count; i++)
+        saveslot_put(client, known, parcels->since->files[i].sha256, json_null());
     for (size_t i = 0; i < count && saveslot_ok(client); i++) {
         struct saveslot_parcel *parcel = &parcels->items[i];
         const saveslot_content *content = &uploads[i].content;
@@ -236,8 +284,8 @@ bool saveslot_parcels_pack(struct saveslot_parcels *parcels, const saveslot_uplo
             memcpy(parcel->sha256, content->sha256, sizeof parcel->sha256);
         if (!saveslot_has_bytes(content))
             continue;
-        if (!is_known(parcels, parcel, known))
-            pack(parcels, parcel, known);
+        if (!is_known(parcels, parcel, known) && !pack(parcels, parcel, known))
+            pack(parcels, parcel, NULL);
         if (parcel->carrier == parcel)
             saveslot_put(client, known, parcel->sha256, json_integer((json_int_t)i));
     }

@@ -16,12 +16,13 @@ struct saveslot_parcel {
     char base_sha256[SAVESLOT_HASH_BYTES]; /* "" unless it is a delta */
     struct saveslot_parcel *carrier;       /* itself, or an earlier one with the same content */
     bool unsent;                           /* it is in `span`, and the server may lack it */
-    const char *encoding;                  /* "identity", "zstd" or "dcz" */
+    const char *encoding;                  /* "identity", "zstd", "dcz" or "save-patch" */
     struct saveslot_span span;
 };
 
 struct saveslot_parcels {
     saveslot_client *client;
+    const saveslot_version *since; /* a version that the server is thought to have, or NULL */
     struct saveslot_parcel *items;
     size_t count;
     struct saveslot_spool spool;

@@ -82,7 +82,8 @@ static void start_frames(struct saveslot_sink *sink)
 
 static bool holds_delta(const struct saveslot_sink *sink)
 {
-    return saveslot_delta_base(sink->held.bytes, sink->held.size) != NULL;
+    return saveslot_delta_base(sink->held.bytes, sink->held.size) ||
+           saveslot_patch_base(sink->held.bytes, sink->held.size);
 }
 
 void saveslot_sink_add(struct saveslot_sink *sink, const char *bytes, size_t size)
@@ -119,9 +120,30 @@ static void apply_delta(struct saveslot_sink *sink)
     free(base.owned);
 }
 
+static bool add_rebuilt(void *context, const void *bytes, size_t size)
+{
+    struct saveslot_sink *sink = context;
+    add_plain(sink, bytes, size);
+    return saveslot_ok(sink->client);
+}
+
+/* Whatever went wrong, a second try with no patch may do better. */
+static void apply_patch(struct saveslot_sink *sink)
+{
+    struct saveslot_seekable base = {0};
+    sink->used_delta = true;
+    if (!sink->previous || !saveslot_seekable_open(&base, sink->client, sink->previous) ||
+        saveslot_patch_decode(base.source, sink->held.bytes, sink->held.size, sink->max_size,
+                              (struct saveslot_output){add_rebuilt, sink}) != SAVESLOT_DELTA_OK)
+        damaged(sink);
+    saveslot_seekable_close(&base);
+}
+
 bool saveslot_sink_verify(struct saveslot_sink *sink, const char *sha256)
 {
-    if (holds_delta(sink))
+    if (saveslot_patch_base(sink->held.bytes, sink->held.size))
+        apply_patch(sink);
+    else if (holds_delta(sink))
         apply_delta(sink);
     else if (sink->held.size > 0)
         start_frames(sink);

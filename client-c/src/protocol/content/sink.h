@@ -9,7 +9,7 @@
 
 enum saveslot_coding {
     SAVESLOT_CODING_PLAIN,
-    SAVESLOT_CODING_PACKED, /* zstd frames or a dcz delta: the first bytes tell which */
+    SAVESLOT_CODING_PACKED, /* zstd frames, a delta or a patch: the first bytes tell which */
 };
 
 struct saveslot_sink {

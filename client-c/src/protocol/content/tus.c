@@ -66,7 +66,7 @@ static void add_metadata(struct saveslot_request *request, const struct saveslot
     enum {
         BASE64 = sodium_base64_VARIANT_ORIGINAL
     };
-    char sha256[96], encoding[16], metadata[160];
+    char sha256[96], encoding[24], metadata[160];
     sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)cargo->name,
                       strlen(cargo->name), BASE64);
     sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)cargo->encoding,
