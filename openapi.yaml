@@ -334,6 +334,12 @@ paths:
             example: {display_name: Wizard of the North}
       responses:
         '200': {$ref: '#/components/responses/Profile'}
+        '403':
+          $ref: '#/components/responses/Problem'
+          description: '`name_locked`, `banned` or `forbidden`.'
+        '422':
+          $ref: '#/components/responses/Problem'
+          description: '`name_refused`'
         default: {$ref: '#/components/responses/CommonProblem'}
     delete:
       tags: [Players]
@@ -860,6 +866,35 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`leaderboard_not_found`'
         default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/leaderboards/{id}/friends:
+    parameters:
+      - $ref: '#/components/parameters/BoardId'
+      - $ref: '#/components/parameters/SavePlayer'
+    post:
+      tags: [Progress]
+      operationId: getFriendsLeaderboard
+      summary: Get a leaderboard among some players
+      description: The caller is always included, and ranks count only these players.
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Period'
+        - $ref: '#/components/parameters/Around'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Friends'}
+      responses:
+        '200':
+          description: A page of the board.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Leaderboard'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`leaderboard_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
 
   /v1/uploads:
     options:
@@ -1092,6 +1127,9 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Game'}
         '201': {$ref: '#/components/responses/Game'}
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`game_deleting`'
         '422':
           $ref: '#/components/responses/Problem'
           description: '`invalid_game`, with `pointer` at the fault. The old document stays.'
@@ -1103,6 +1141,31 @@ paths:
       security: [{adminToken: []}]
       responses:
         '200': {$ref: '#/components/responses/Game'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Games]
+      operationId: deleteGame
+      summary: Delete a game with all of its players and saves, for good
+      description: >-
+        Only an admin token may. The game closes at once, and its players are then erased in the
+        background. Until that ends, the list of games shows it as `deleting`.
+      security: [{adminToken: []}]
+      parameters:
+        - {name: confirm, in: query, required: true, description: The game's id again., schema: {type: string}}
+      responses:
+        '202':
+          description: It is being deleted.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [id, players]
+                properties:
+                  id: {$ref: '#/components/schemas/GameId'}
+                  players: {type: integer, format: int64}
         '404':
           $ref: '#/components/responses/Problem'
           description: '`game_not_found`'
@@ -2368,6 +2431,9 @@ components:
     Device:
       type: object
       properties:
+        while_banned:
+          type: boolean
+          description: Signs a banned player in too. Their token can only see, export and erase the account.
         game: {$ref: '#/components/schemas/GameId', description: 'By default, `default`.'}
         device_key: {$ref: '#/components/schemas/DeviceKey'}
         device: {type: string, description: 'A name to show, of up to 128 bytes.'}
@@ -2455,6 +2521,7 @@ components:
         - type: object
           required: [usage, limits]
           properties:
+            name_locked: {type: boolean, description: Only an operator may change the display name.}
             usage:
               type: object
               required: [stored_bytes, upload_bytes, slots]
@@ -2508,6 +2575,12 @@ components:
         stats: {type: object, additionalProperties: {$ref: '#/components/schemas/StatRules'}}
         achievements: {type: object, additionalProperties: {$ref: '#/components/schemas/AchievementRules'}}
         leaderboards: {type: object, additionalProperties: {$ref: '#/components/schemas/LeaderboardRules'}}
+        display_names:
+          type: object
+          additionalProperties: false
+          properties:
+            refuse: {type: array, items: {type: string}, description: 'Words that no display name may hold, in any letter case or width.'}
+            allow: {type: array, items: {type: string}, description: Longer words inside which those don't count.}
         limits: {$ref: '#/components/schemas/Limits'}
         history:
           type: object
@@ -2887,6 +2960,7 @@ components:
             not_before_ms: {$ref: '#/components/schemas/Milliseconds', description: No update was made before this time.}
             as_of_ms: {$ref: '#/components/schemas/Milliseconds', description: 'The time that ages count back from, if not now.'}
             settings_age_ms: {$ref: '#/components/schemas/Milliseconds'}
+            offer_of: {type: string, maxLength: 64, description: Names the lost player whose values are offered.}
             unless_key: {type: string, description: 'If this Idempotency-Key was used, only move the mark.'}
         stats: {type: array, items: {$ref: '#/components/schemas/SeriesStatUpdate'}}
         unlock: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
@@ -3073,8 +3147,27 @@ components:
           required: [id, display_name]
           properties:
             id: {type: string, format: uuid}
-            display_name: {type: [string, 'null']}
+            display_name: {type: string, description: 'For a player with none, a stand-in such as "Player 3adfed1a".'}
         value: {$ref: '#/components/schemas/Value'}
+        identity: {$ref: '#/components/schemas/FriendIdentity', description: 'Among friends, the one that was asked for.'}
+        external_id: {type: string, description: Likewise.}
+    Friends:
+      type: object
+      description: Those who aren't players of the game, or aren't on the board, are left out.
+      additionalProperties: false
+      properties:
+        players: {type: array, maxItems: 2000, items: {type: string, format: uuid}}
+        identities: {type: array, maxItems: 2000, items: {$ref: '#/components/schemas/FriendIdentity'}}
+        external_ids: {type: array, maxItems: 2000, items: {type: string}}
+      examples:
+        - identities: [{provider: steam, subject: '76561197960287930'}]
+    FriendIdentity:
+      type: object
+      additionalProperties: false
+      required: [provider, subject]
+      properties:
+        provider: {type: string}
+        subject: {type: string}
     StatRules:
       type: object
       additionalProperties: false
@@ -3131,6 +3224,7 @@ components:
         id: {$ref: '#/components/schemas/GameId'}
         name: {type: [string, 'null']}
         players: {type: integer, format: int64}
+        deleting: {type: boolean}
     Totals:
       type: object
       required: [players, slots, saves, stored_bytes, conflicts]
@@ -3245,6 +3339,8 @@ components:
           required: [banned, external_id, last_seen, stored_bytes, slots, conflicts]
           properties:
             banned: {type: boolean}
+            hidden: {type: boolean, description: From leaderboards.}
+            name_locked: {type: boolean}
             external_id: {type: [string, 'null']}
             last_seen: {type: [string, 'null'], format: date-time}
             stored_bytes: {type: integer, format: int64}
@@ -3261,6 +3357,9 @@ components:
       additionalProperties: false
       properties:
         banned: {type: boolean}
+        hidden: {type: boolean, description: From leaderboards. Nothing else changes for the player.}
+        display_name: {type: [string, 'null']}
+        name_locked: {type: boolean, description: Only an operator may then change the display name.}
         external_id: {type: [string, 'null']}
       examples:
         - {banned: true}

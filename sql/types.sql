@@ -22,7 +22,7 @@ CREATE TYPE caller AS (owner_id uuid, game text, session_id uuid, device text, i
 CREATE TYPE reply AS (problem text, status integer, body text, tag text);
 
 -- The device that is signing in.
-CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean);
+CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean, while_banned boolean);
 
 -- What a write says about the version that it replaces.
 CREATE TYPE precondition AS (
@@ -90,6 +90,7 @@ CREATE TYPE series_request AS (
     not_before_ms bigint,
     as_of_ms bigint,
     unless_key text,
+    offer_of text,
     stat_times integer[],
     stat_ages_ms bigint[],
     settings text,
@@ -103,7 +104,8 @@ CREATE TYPE stat_item AS (
     operation text,
     operand numeric,
     times integer,
-    made_ms bigint
+    made_ms bigint,
+    offer_of text -- for an offer, names the lost player
 );
 
 -- What updating stats came to.
@@ -127,6 +129,9 @@ CREATE TYPE upload_state AS (
     expires text, -- as an HTTP date
     metadata bytea
 );
+
+-- The players whom a leaderboard is limited to. `providers` and `subjects` pair up.
+CREATE TYPE friends AS (players uuid[], providers text[], subjects text[], external_ids text[]);
 
 -- The place just before a leaderboard's page: how many rows precede it, and the last of them.
 CREATE TYPE board_place AS (

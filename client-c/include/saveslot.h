@@ -192,6 +192,7 @@ typedef struct saveslot_credentials {
     const char *recovery_code; /* for saveslot_reset_password() */
     bool must_exist;           /* refuse an unknown device key rather than make a new guest */
     bool merge;                /* move the data of this key's guest into the account */
+    bool while_banned;         /* admit a banned player too, who can then only export and erase */
 } saveslot_credentials;
 
 typedef struct saveslot_player {
@@ -379,6 +380,7 @@ typedef struct saveslot_ranking {
     bool estimated;
     const char *player_id, *display_name;
     saveslot_number value;
+    const char *subject, *external_id; /* among friends, the one that was asked for; else NULL */
 } saveslot_ranking;
 
 typedef struct saveslot_leaderboard {
@@ -392,6 +394,22 @@ typedef struct saveslot_leaderboard {
 SAVESLOT_API saveslot_status saveslot_get_leaderboard(saveslot_client *client, const char *id,
                                                       const saveslot_leaderboard_query *query,
                                                       saveslot_leaderboard **leaderboard);
+
+/* Up to 2,000 of each. Those who don't play the game are left out. */
+typedef struct saveslot_friends {
+    const char *const *player_ids;
+    size_t player_count;
+    const char *provider;        /* such as "steam" */
+    const char *const *subjects; /* that provider's ids for them */
+    size_t subject_count;
+    const char *const *external_ids;
+    size_t external_id_count;
+} saveslot_friends;
+
+/* The board among these players and the caller, whom its ranks alone count. */
+SAVESLOT_API saveslot_status saveslot_get_friends_leaderboard(
+    saveslot_client *client, const char *id, const saveslot_friends *friends,
+    const saveslot_leaderboard_query *query, saveslot_leaderboard **leaderboard);
 
 /* ---- Slots: looking ---- */
 

@@ -79,6 +79,8 @@ const struct route api_routes[] = {
      .audit = "Changed settings"},
     {"GET", "/v1/leaderboards/{id}", ACCESS_PLAYER, leaderboard_get, .query = PAGE " around period",
      .traits = MAY_GROUP},
+    {"POST", "/v1/leaderboards/{id}/friends", ACCESS_PLAYER, friends_board_get,
+     .query = PAGE " around period", .traits = ONLY_READS},
 
     {"GET", "/v1/admin/keys", ACCESS_ADMIN, keys_list, .query = PAGE},
     {"POST", "/v1/admin/keys", ACCESS_ADMIN, key_create, .audit = "Created a key"},
@@ -87,6 +89,8 @@ const struct route api_routes[] = {
     {"GET", "/v1/admin/games", ACCESS_ADMIN, games_list, .query = PAGE},
     {"GET", GAME, ACCESS_ADMIN, game_get},
     {"PUT", GAME, ACCESS_ADMIN, game_put, .lane = LANE_BULK, .audit = "Saved the game document"},
+    {"DELETE", GAME, ACCESS_ADMIN, game_delete, .query = "confirm", .lane = LANE_BULK,
+     .audit = "Deleted the game"},
     {"GET", GAME "/overview", ACCESS_ADMIN, game_overview},
     {"GET", GAME "/stats", ACCESS_ADMIN, game_stats},
     {"GET", GAME "/leaderboards/{id}", ACCESS_ADMIN, leaderboard_get, .query = PAGE " period"},

@@ -42,6 +42,7 @@ static bool run_requested(struct runner *runner)
     struct db_value any_game = DB_ROW(db_text(NULL));
     bool succeeded = run_steps(runner, "rollback_step", any_game);
     succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0));
+    succeeded &= run_steps(runner, "deletion_step", any_game);
     return run_steps(runner, "catch_up_step", any_game) && succeeded;
 }
 

@@ -86,7 +86,7 @@ TEST(a_board_shows_no_username_and_no_banned_or_erased_player)
     expect(call(leaver, "DELETE /v1/me"), 204);
     expect_json(board(player, "weekly"), 200, "{'entries': [{'value': 1}], 'me': {'rank': 1}}");
     expect(manage(game, "PATCH", record, "{'banned': false}"), 200);
-    ck_assert_str_eq(names_on(player, "slayers"), "Cheat,null");
+    ck_assert_str_eq(names_on(player, "slayers"), textf("Cheat,Player %.8s", player.id));
 }
 
 static const struct {

@@ -133,6 +133,22 @@ TEST(of_several_devices_offers_the_largest_counts_once)
                 200, "{'stats': [{'value': 615}], 'refused': [{'pointer': '/stats/1'}]}");
 }
 
+TEST(offers_of_different_lost_players_add_up_in_a_merge_and_of_one_count_once)
+{
+    struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
+    const char *offer = "'stats': [{'name': 'potions', 'offer': N}]";
+    send_alone(account, ", 'offer_of': 'b'", text_replace(offer, "N", "7"));
+    send_alone(guest, ", 'offer_of': 'b'", text_replace(offer, "N", "8"));
+    send_alone(guest, ", 'offer_of': 'c'", text_replace(offer, "N", "13"));
+    expect(sign_in(shared_server(),
+                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
+                         account.game, guest.device_key,
+                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
+           201);
+    send_alone(account, ", 'offer_of': 'c'", text_replace(offer, "N", "13"));
+    expect_stats(account, "'potions': {'': 18}"); /* the default of 3, and gains of 5 and 10 */
+}
+
 TEST(what_is_not_defined_waits_until_it_is)
 {
     struct caller player = guest_under("{'strict': true}");

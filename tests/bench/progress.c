@@ -1,11 +1,12 @@
 /* How progress scales: with the achievements that a game defines, and the players on a board. */
+#include "tests/bench/device.h"
 #include "tests/bench/suites.h"
 #include "tests/bench/trial.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const row_ids[] = {"scale-achievements", "scale-board"};
+static const char *const row_ids[] = {"scale-achievements", "scale-board", "friends-board"};
 
 /* Fills the board up to a number of players, with scores spread as SET_STAT spreads them. */
 static void fill_board(struct trial *trial, size_t players)
@@ -49,6 +50,53 @@ static void scale_board(struct trial *trial)
     print_slowdown("around me: the same", around, trial_rate(trial, BOARD_AROUND), 2);
 }
 
+enum {
+    FRIENDS = 500,
+    FRIEND_ROUNDS = 101
+};
+
+/* Each round asks about other players, so that none of their rows is warm from the last. */
+static double friends_ms(const struct device *device, const PGresult *players, bool by_identity)
+{
+    double times_ms[FRIEND_ROUNDS];
+    for (int round = 0; round < FRIEND_ROUNDS; round++) {
+        const char *ids[FRIENDS];
+        for (int i = 0; i < FRIENDS; i++)
+            ids[i] = PQgetvalue(players, (2 * round + by_identity) * FRIENDS + i, 0);
+        saveslot_friends friends = {
+            ids, by_identity ? 0 : FRIENDS, "steam", ids, by_identity ? FRIENDS : 0, NULL, 0};
+        saveslot_leaderboard *board;
+        double start = now_seconds();
+        if (saveslot_get_friends_leaderboard(device->client, "kills", &friends,
+                                             &(saveslot_leaderboard_query){.limit = FRIENDS},
+                                             &board) != SAVESLOT_OK ||
+            board->count != FRIENDS)
+            die("a friends board is wrong: %s", saveslot_last_problem(device->client)->detail);
+        times_ms[round] = (now_seconds() - start) * 1000;
+        saveslot_free(board);
+    }
+    return percentile(times_ms, FRIEND_ROUNDS, 0.5);
+}
+
+static void time_friends(struct trial *trial)
+{
+    kills_define(&trial->server, 0);
+    fill_board(trial, 1000000);
+    PQclear(PQexec(
+        trial->server.database,
+        "INSERT INTO saveslot.identities SELECT game, 'steam', id, id FROM saveslot.players"));
+    PQclear(PQexec(trial->server.database, "VACUUM ANALYZE saveslot.identities"));
+    PGresult *players =
+        PQexec(trial->server.database,
+               "SELECT player_id FROM saveslot.scores ORDER BY random() LIMIT 101000");
+    struct device device = device_open(&trial->server, "default");
+    printf("\n| 500 friends on a board of 1,000,000 | Median, ms | Goal |\n|---|--:|---|\n");
+    printf("| by players' ids | %.1f | 20 |\n", friends_ms(&device, players, false));
+    printf("| by identities | %.1f | 20 |\n", friends_ms(&device, players, true));
+    device_close(&device);
+    PQclear(players);
+}
+
 static bool run_suite(const struct options *options, const struct corpus *corpus)
 {
     (void)corpus;
@@ -59,6 +107,8 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
         scale_achievements(&trial);
     if (row_wanted(options, row_ids[1]))
         scale_board(&trial);
+    if (row_wanted(options, row_ids[2]))
+        time_friends(&trial);
     puts("");
     return trial_end(&trial);
 }

@@ -47,6 +47,48 @@ TEST(an_operator_finds_a_player_and_brings_a_save_back)
     ck_assert_str_eq(id_at(desk), id_at(ann));
 }
 
+TEST(an_operator_renames_and_hides_a_player_and_friends_rank_alone)
+{
+    struct device ann = device_of_ann();
+    struct device bob = guest_device(NULL, json_text(cli(ann, 0, "whoami", "--json"), "game"));
+    cli(ann, 0, "progress", "--add", "kills=5");
+    cli(ann, 0, "admin", "player", "rename", "ann", "Player One", "--lock");
+    assert_has(cli(ann, 1, "name", "Rude"), "locked");
+    assert_has(cli(bob, 0, "leaderboard", "slayers", "--friend", "steam:1"), "Nobody");
+    assert_has(cli(bob, 0, "leaderboard", "slayers", "--friend", id_at(ann)), "Player One");
+    cli(ann, 0, "admin", "player", "hide", "ann");
+    assert_has(cli(bob, 0, "leaderboard", "slayers"), "Nobody");
+    cli(ann, 0, "admin", "player", "unhide", "ann");
+    cli(ann, 0, "admin", "player", "unlock-name", "ann");
+    cli(ann, 0, "name", "Polite");
+    assert_has(cli(bob, 0, "leaderboard", "slayers"), "Polite");
+}
+
+TEST(a_banned_player_exports_and_erases_from_a_new_device)
+{
+    struct device ann = device_of_ann(), desk = new_device();
+    setenv("SAVESLOT_GAME", json_text(cli(ann, 0, "whoami", "--json"), "game"), 1);
+    setenv("SAVESLOT_SERVER", shared_server()->url, 1);
+    cli(ann, 0, "admin", "player", "ban", "ann");
+    cli_with_input(desk, "open sesame", 0, "login", "ann");
+    assert_has(cli(desk, 1, "stats"), "banned");
+    cli(desk, 0, "export", "all.zip");
+    cli(desk, 0, "erase", "--yes");
+    assert_has(cli(ann, 1, "admin", "player", "show", "ann"), "no player");
+}
+
+TEST(a_game_is_deleted_only_once_its_id_is_given_again)
+{
+    struct device ann = device_of_ann();
+    const char *game = json_text(cli(ann, 0, "whoami", "--json"), "game");
+    assert_has(cli(ann, 2, "admin", "game", "delete"), "--confirm");
+    assert_has(cli(ann, 1, "admin", "game", "delete", "--confirm", "default"),
+               "Nothing was changed");
+    cli(ann, 0, "admin", "game", "get");
+    cli(ann, 0, "admin", "game", "delete", "--confirm", game);
+    assert_has(cli(ann, 1, "admin", "game", "get"), "no game");
+}
+
 TEST(an_operator_brings_a_dead_run_back)
 {
     struct device device = device_of_ann();

@@ -109,6 +109,14 @@ TEST(a_leaderboard_shows_the_top_and_me)
     ck_assert(board->count == 1 && board->items[0].rank == 1 && board->me->rank == 2);
     ck_assert_str_eq(board->items[0].display_name, "勇者");
     ck_assert_str_eq(board->me->value.text, "4");
+    saveslot_friends friends = {.player_ids = &board->items[0].player_id, .player_count = 1};
+    saveslot_leaderboard *among;
+    expect_ok(client, saveslot_get_friends_leaderboard(client, "slayers", &friends, NULL, &among));
+    ck_assert(among->count == 2 && among->me->rank == 2);
+    saveslot_free(among);
+    expect_ok(client, saveslot_get_friends_leaderboard(client, "slayers", NULL, NULL, &among));
+    ck_assert(among->count == 1 && among->me->rank == 1);
+    saveslot_free(among);
     saveslot_free(board);
 }
 

@@ -40,6 +40,8 @@ const struct trial trials[] = {
     {"GET /v1/settings", .reach = CALLERS},
     {"GET /v1/templates", .reach = GAMES},
     {"GET /v1/leaderboards/{id}", GAMES, .id = "best"},
+    {"POST /v1/leaderboards/{id}/friends", GAMES, .id = "best",
+     .body = "{'players': ['{player}']}"},
     {"GET" SLOT, .reach = VICTIMS},
     {"HEAD" SLOT, .reach = VICTIMS},
     {"GET" SLOT "/versions", .reach = VICTIMS},
@@ -84,7 +86,7 @@ const struct trial trials[] = {
     {"GET" PLAYER, .reach = OPERATORS},
     {"PATCH" PLAYER, OPERATORS, .body = "{'external_id': 'steam:2'}"},
     {"POST" PLAYER "/pairing-codes", .reach = OPERATORS},
-    {"PUT" PLAYER "/stats/{name}", OPERATORS, "kills", .body = "{'value': 0}"},
+    {"PUT" PLAYER "/stats/{name}", OPERATORS, "kills", "?scope=elf", .body = "{'value': 0}"},
     {"DELETE" PLAYER "/stats/{name}", OPERATORS, .id = "kills"},
     {"PUT" PLAYER "/achievements/{name}", OPERATORS, .id = "gift"},
     {"DELETE" PLAYER "/achievements/{name}", OPERATORS, .id = "found"},
@@ -107,6 +109,7 @@ const struct trial trials[] = {
     {"PUT" GAME, OPERATORS, .body = "{'name': 'Defaced'}"},
 
     {"DELETE /v1/me", .reach = CALLERS},
+    {"DELETE" GAME, ADMINS, .query = "?confirm={game}"},
     {0},
 };
 

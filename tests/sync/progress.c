@@ -510,6 +510,21 @@ TEST(a_total_and_a_default_follow_the_games_rules_offline)
     ck_assert(saveslot_sync_stat(a->sync, "potions", "elf") == 2);
 }
 
+TEST(a_banned_player_still_gets_a_client_to_erase_their_data)
+{
+    struct device *a = dungeon();
+    sync_ok(a);
+    const char *player =
+        textf("/v1/admin/games/%s/players/%s", a->options.game, state_of(a->sync).player_id);
+    expect(call(admin(a->server), textf("PATCH %s", player), .json = "{'banned': true}"), 200);
+    sql(a->server, textf("DELETE FROM tokens WHERE player_id = '%s'", state_of(a->sync).player_id));
+    saveslot_client *client;
+    ok(a->sync, saveslot_sync_client(a->sync, &client));
+    ck_assert_int_eq(saveslot_erase_player(client), SAVESLOT_OK);
+    saveslot_close(client);
+    expect(call(admin(a->server), textf("GET %s", player)), 404);
+}
+
 TEST(a_decimal_comma_changes_no_number)
 {
     const char *locales = temp_folder();

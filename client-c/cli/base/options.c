@@ -70,6 +70,10 @@ static const struct {
     [OPTION_JOURNAL] = {"journal", "NAME:ENTRY[=seen]", "Add a journal entry, or mark it seen",
                         NULL},
     [OPTION_AROUND_ME] = {"around-me", NULL, "Show the ranks near this player's", NULL},
+    [OPTION_FRIEND] = {"friend", "WHO",
+                       "Rank only these: a player's id, or PROVIDER:ID. Repeatable", NULL},
+    [OPTION_LOCK] = {"lock", NULL, "Stop the player from changing the name", NULL},
+    [OPTION_CONFIRM] = {"confirm", "GAME", "The game's id again, in place of typing it", NULL},
     [OPTION_PERIOD] = {"period", "PERIOD", "Of a board that resets; by default the current", NULL},
     [OPTION_LIMIT] = {"limit", "N", "How many rows", NULL},
 

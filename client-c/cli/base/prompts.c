@@ -34,6 +34,17 @@ const char *ask_secret(const char *prompt)
     return textf("%s", line);
 }
 
+const char *ask_to_type(const char *warning, const char *what)
+{
+    if (option(OPTION_CONFIRM))
+        return trimmed(option(OPTION_CONFIRM));
+    if (!isatty(STDIN_FILENO))
+        fail(EXIT_USAGE, "usage", "%s To go ahead, add --confirm with %s.", warning, what);
+    note("%s Type %s to go ahead.", warning, what);
+    const char *answer = read_line();
+    return trimmed(answer ? answer : "");
+}
+
 void ask_to_confirm(const char *what)
 {
     if (option(OPTION_YES))

@@ -6,5 +6,7 @@
 const char *ask_secret(const char *prompt);
 /* Ends the program unless the user agrees, or has with --yes. */
 void ask_to_confirm(const char *what);
+/* For what --yes is too little for: the line that the user types, or the value of --confirm. */
+const char *ask_to_type(const char *warning, const char *what);
 
 #endif

@@ -3,6 +3,7 @@
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
+#include "client-c/cli/base/prompts.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/remote/routes.h"
 
@@ -42,7 +43,22 @@ void run_game_get(struct session *session, char **words)
 void run_game_ls(struct session *session, char **words)
 {
     (void)words;
-    print_list(session, "/v1/admin/games", "games", "id name players");
+    print_list(session, "/v1/admin/games", "games", "id name players deleting");
+}
+
+void run_game_delete(struct session *session, char **words)
+{
+    (void)words;
+    const char *typed = ask_to_type(
+        textf("This erases the game '%s' at %s, with all its players and saves, for good.",
+              session->game, session->server),
+        "the game's id");
+    if (strcasecmp(typed, session->game) != 0)
+        fail(EXIT_FAILED, "cancelled", "'%s' is not '%s'. Nothing was changed.", typed,
+             session->game);
+    print_reply(
+        ask(session, "DELETE", with_query(game_route(session, ""), "confirm", typed), NULL));
+    say("The game is closed. 'saveslot admin game ls' shows it until its players are erased.");
 }
 
 void run_overview(struct session *session, char **words)

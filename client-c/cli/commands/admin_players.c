@@ -24,8 +24,10 @@ static void exchange_player(struct session *session, const char *player, const j
     const json_t *reply =
         ask(session, change ? "PATCH" : "GET", player_route(session, player, ""), change);
     print_reply(reply);
-    print_members(reply, "id username guest display_name external_id banned created_at last_seen "
-                         "slots conflicts stored_bytes");
+    print_members(
+        reply,
+        "id username guest display_name external_id banned hidden name_locked created_at last_seen "
+        "slots conflicts stored_bytes");
 }
 
 void run_player_show(struct session *session, char **words)
@@ -41,6 +43,29 @@ void run_player_ban(struct session *session, char **words)
 void run_player_unban(struct session *session, char **words)
 {
     exchange_player(session, words[0], keep(json_pack("{sb}", "banned", false)));
+}
+
+void run_player_rename(struct session *session, char **words)
+{
+    json_t *change = BODY("display_name", words[1]);
+    if (option(OPTION_LOCK))
+        json_object_set_new(change, "name_locked", json_true());
+    exchange_player(session, words[0], change);
+}
+
+void run_player_unlock_name(struct session *session, char **words)
+{
+    exchange_player(session, words[0], keep(json_pack("{sb}", "name_locked", false)));
+}
+
+void run_player_hide(struct session *session, char **words)
+{
+    exchange_player(session, words[0], keep(json_pack("{sb}", "hidden", true)));
+}
+
+void run_player_unhide(struct session *session, char **words)
+{
+    exchange_player(session, words[0], keep(json_pack("{sb}", "hidden", false)));
 }
 
 void run_player_link(struct session *session, char **words)

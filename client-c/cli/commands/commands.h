@@ -22,12 +22,13 @@ command_function run_progress, run_stats, run_achievements, run_journals, run_se
     run_leaderboard;
 
 /* admin.c */
-command_function run_game_apply, run_game_get, run_game_ls, run_overview, run_totals, run_board,
-    run_audit, run_token_ls, run_token_add, run_token_rm, run_key_ls, run_key_add, run_key_rm,
-    run_call;
+command_function run_game_apply, run_game_get, run_game_ls, run_game_delete, run_overview,
+    run_totals, run_board, run_audit, run_token_ls, run_token_add, run_token_rm, run_key_ls,
+    run_key_add, run_key_rm, run_call;
 
 /* admin_players.c */
-command_function run_player_ls, run_player_show, run_player_ban, run_player_unban, run_player_link,
+command_function run_player_ls, run_player_show, run_player_ban, run_player_unban,
+    run_player_rename, run_player_unlock_name, run_player_hide, run_player_unhide, run_player_link,
     run_player_unlink, run_player_pair, run_player_session, run_player_erase, run_stat_set,
     run_stat_reset, run_player_revive, run_achievement_unlock, run_achievement_reset,
     run_journal_reset;

@@ -70,6 +70,7 @@ static void enter(struct session *session, sign_in_function *sign_in,
     credentials.device_key = session->device_key;
     credentials.device = device_name();
     credentials.merge = option(OPTION_MERGE);
+    credentials.while_banned = true;
     saveslot_account *account;
     sign_in(session->client, &credentials, &account);
     session_check(session);

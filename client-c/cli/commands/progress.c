@@ -137,9 +137,31 @@ void run_settings(struct session *session, char **words)
 
 static void add_ranking(const saveslot_ranking *row, bool mine)
 {
-    table_row(textf("%s%" PRId64, row->estimated ? "~" : "", row->rank),
-              row->display_name ? row->display_name : "(no name)", row->value.text,
-              mine ? "you" : NULL);
+    table_row(textf("%s%" PRId64, row->estimated ? "~" : "", row->rank), row->display_name,
+              row->value.text, mine ? "you" : NULL);
+}
+
+static saveslot_friends chosen_friends(void)
+{
+    size_t count;
+    const char *const *given = option_values(OPTION_FRIEND, &count);
+    const char **ids = new_array(count, sizeof *ids),
+               **subjects = new_array(count, sizeof *subjects);
+    saveslot_friends friends = {.player_ids = ids, .subjects = subjects};
+    for (size_t i = 0; i < count; i++) {
+        char *provider = textf("%s", given[i]);
+        const char *subject = cut(strchr(provider, ':'));
+        if (!subject) {
+            ids[friends.player_count++] = given[i];
+            continue;
+        }
+        if (friends.provider && strcasecmp(friends.provider, provider) != 0)
+            fail(EXIT_USAGE, "usage", "Name friends at one provider, not both '%s' and '%s'.",
+                 friends.provider, provider);
+        friends.provider = provider;
+        subjects[friends.subject_count++] = subject;
+    }
+    return friends;
 }
 
 void run_leaderboard(struct session *session, char **words)
@@ -148,7 +170,12 @@ void run_leaderboard(struct session *session, char **words)
                                         .period = option(OPTION_PERIOD),
                                         .limit = option_count(OPTION_LIMIT)};
     saveslot_leaderboard *board;
-    MUST(session, saveslot_get_leaderboard(session->client, words[0], &query, &board));
+    saveslot_friends friends = chosen_friends();
+    if (option(OPTION_FRIEND))
+        MUST(session,
+             saveslot_get_friends_leaderboard(session->client, words[0], &friends, &query, &board));
+    else
+        MUST(session, saveslot_get_leaderboard(session->client, words[0], &query, &board));
     keep(board);
     print_json(board->json);
     table_row("RANK", "PLAYER", "VALUE", "");

@@ -215,7 +215,8 @@ bool session_renewed(struct session *session, saveslot_status status)
         return false;
     own.renewed = true;
     saveslot_account *account;
-    saveslot_credentials credentials = {.device_key = session->device_key, .must_exist = true};
+    saveslot_credentials credentials = {
+        .device_key = session->device_key, .must_exist = true, .while_banned = true};
     if (saveslot_sign_in(session->client, &credentials, &account) != SAVESLOT_OK)
         return false;
     session_adopt(session, keep(account));

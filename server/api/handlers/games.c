@@ -23,6 +23,14 @@ void game_put(struct request *request, struct worker *worker)
         hurry(request, worker, "catch_up_step");
 }
 
+void game_delete(struct request *request, struct worker *worker)
+{
+    struct fields query = fields_of_query(request);
+    if (answer(request, worker, "game_delete",
+               DB_ROW(worker->caller, db_text(field_trimmed(&query, "confirm", 256)))))
+        hurry(request, worker, "deletion_step");
+}
+
 void game_overview(struct request *request, struct worker *worker)
 {
     answer(request, worker, "game_overview", DB_ROW(worker->caller));

@@ -13,8 +13,9 @@ handler slots_list, slot_delete, run_revive, versions_list, version_get, version
 handler slot_put, version_post;
 handler file_get, files_download;
 handler uploads_describe, upload_create, upload_head, upload_patch, upload_delete;
-handler progress_post, progress_snapshot, progress_get, settings_patch, leaderboard_get;
-handler games_list, game_get, game_put, game_overview, game_stats;
+handler progress_post, progress_snapshot, progress_get, settings_patch, leaderboard_get,
+    friends_board_get;
+handler games_list, game_get, game_put, game_delete, game_overview, game_stats;
 handler keys_list, key_create, key_delete, audit_list;
 handler players_search, player_get, player_update, stat_correct, achievement_correct, journal_reset;
 handler rollbacks_list, rollback_create, rollback_get, rollback_apply, rollback_cancel,

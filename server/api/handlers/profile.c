@@ -1,13 +1,9 @@
 /* A player's own account. */
 #include "server/api/handlers/handlers.h"
 #include "server/api/input/accounts.h"
-#include "server/api/input/lines.h"
+#include "server/api/input/display_name.h"
 #include "server/api/input/secrets.h"
 #include "server/api/transfer/bodies.h"
-
-enum {
-    MAX_DISPLAY_NAME_BYTES = 128
-};
 
 void profile_get(struct request *request, struct worker *worker)
 {
@@ -17,11 +13,9 @@ void profile_get(struct request *request, struct worker *worker)
 void profile_update(struct request *request, struct worker *worker)
 {
     struct fields body = fields_of_body(request, worker, "display_name");
-    bool renames = json_object_get(body.object, "display_name") != NULL;
-    const char *name = field_line(&body, "display_name", MAX_DISPLAY_NAME_BYTES);
-    answer(
-        request, worker, "profile_update",
-        DB_ROW(worker->caller, db_bool(renames), db_text(name), db_text(name_key(request, name))));
+    struct display_name name = field_display_name(&body);
+    answer(request, worker, "profile_update",
+           DB_ROW(worker->caller, db_bool(name.is_given), db_text(name.shown), db_text(name.key)));
 }
 
 void profile_delete(struct request *request, struct worker *worker)

@@ -1,5 +1,6 @@
 /* Stats, achievements, journals, settings and leaderboards. */
 #include "server/api/handlers/handlers.h"
+#include "server/api/input/friends.h"
 #include "server/api/input/inputs.h"
 #include "server/api/input/lines.h"
 #include "server/api/input/updates.h"
@@ -43,7 +44,12 @@ void settings_patch(struct request *request, struct worker *worker)
            DB_ROW(worker->caller, idempotency_key(request), db_text(body.text)));
 }
 
-void leaderboard_get(struct request *request, struct worker *worker)
+struct board_query {
+    struct db_value id, period, is_around;
+    struct page page;
+};
+
+static struct board_query read_board_query(struct request *request)
 {
     struct fields query = fields_of_query(request);
     bool is_around = field_choice(&query, "around", "me") != NULL;
@@ -51,8 +57,24 @@ void leaderboard_get(struct request *request, struct worker *worker)
     char *period = field_trimmed(&query, "period", 32);
     for (char *c = period; c && *c; c++)
         *c = (char)tolower((unsigned char)*c);
+    return (struct board_query){db_text(progress_name_parameter(request, "id")), db_text(period),
+                                db_bool(is_around), page};
+}
+
+void leaderboard_get(struct request *request, struct worker *worker)
+{
+    struct board_query query = read_board_query(request);
     call_last(request, worker, "leaderboard_get",
-              DB_ROW(worker->caller, db_text(progress_name_parameter(request, "id")),
-                     db_text(period), db_bool(is_around), page.limit, page.after),
+              DB_ROW(worker->caller, query.id, query.period, query.is_around, query.page.limit,
+                     query.page.after),
               answer_with_row);
+}
+
+void friends_board_get(struct request *request, struct worker *worker)
+{
+    struct board_query query = read_board_query(request);
+    struct fields body = fields_of_body(request, worker, FRIENDS_FIELDS);
+    answer(request, worker, "friends_board_get",
+           DB_ROW(worker->caller, query.id, query.period, query.is_around, query.page.limit,
+                  query.page.after, friends_of_body(&body)));
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define DEVICE_FIELDS "device device_key merge"
+#define DEVICE_FIELDS "device device_key merge while_banned"
 #define COMMON_FIELDS "game " DEVICE_FIELDS
 
 enum {
@@ -26,7 +26,7 @@ struct arrival {
     struct db_value game;
     struct db_value address;
     struct db_value device;
-    struct db_value device_fields[4];
+    struct db_value device_fields[5];
     struct sha256 key_hash;
     struct sha256 token_hash;
 };
@@ -52,7 +52,8 @@ static void read_arrival(struct arrival *arrival, struct request *request, struc
     arrival->device_fields[1] = db_text(field_line(body, "device", SAVESLOT_DEVICE_MAX_BYTES));
     arrival->device_fields[2] = db_bytes(&arrival->token_hash, sizeof(struct sha256));
     arrival->device_fields[3] = db_bool(field_flag(body, "merge", false));
-    arrival->device = db_record(arrival->device_fields, 4);
+    arrival->device_fields[4] = db_bool(field_flag(body, "while_banned", false));
+    arrival->device = db_record(arrival->device_fields, 5);
 }
 
 /* The token comes first. Its secret is the worker's memo, since SQL has only the hash. */

@@ -1,5 +1,6 @@
 /* What an operator does for one player. The route's {player} is part of the credential. */
 #include "server/api/handlers/handlers.h"
+#include "server/api/input/display_name.h"
 #include "server/api/input/inputs.h"
 #include "server/api/input/lines.h"
 #include "server/api/transfer/bodies.h"
@@ -27,11 +28,15 @@ void player_get(struct request *request, struct worker *worker)
 
 void player_update(struct request *request, struct worker *worker)
 {
-    struct fields body = fields_of_body(request, worker, "banned external_id");
+    struct fields body =
+        fields_of_body(request, worker, "banned hidden name_locked external_id display_name");
+    struct display_name name = field_display_name(&body);
     bool relinks = json_object_get(body.object, "external_id") != NULL;
     answer(request, worker, "player_update",
-           DB_ROW(worker->caller, field_bool(&body, "banned"), db_bool(relinks),
-                  db_text(field_line(&body, "external_id", MAX_EXTERNAL_ID_BYTES))));
+           DB_ROW(worker->caller, field_bool(&body, "banned"), field_bool(&body, "hidden"),
+                  field_bool(&body, "name_locked"), db_bool(relinks),
+                  db_text(field_line(&body, "external_id", MAX_EXTERNAL_ID_BYTES)),
+                  db_bool(name.is_given), db_text(name.shown), db_text(name.key)));
 }
 
 static bool is_reset(const struct request *request)

@@ -2,6 +2,7 @@
 
 #include "common/json.h"
 #include "common/names.h"
+#include "server/api/input/lines.h"
 #include "server/base/text.h"
 
 #include <string.h>
@@ -12,9 +13,12 @@ enum role {
     ROLE_SECTION, /* definitions by name */
     ROLE_DEFINITION,
     ROLE_CONDITION,
+    ROLE_WORD_LISTS,
     /* Those above are objects. */
     ROLE_CONDITIONS,
+    ROLE_WORDS,
     ROLE_NAME,
+    ROLE_WORD,
     ROLE_OTHER
 };
 
@@ -75,8 +79,19 @@ static void write_name(struct writer *writer, const char *name, const struct pla
     write_json(writer, json_stringn(name, size));
 }
 
+/* As it would stand in the key of a display name. */
+static void write_word(struct writer *writer, const char *word, const struct place *place)
+{
+    const char *key = name_key(writer->request, word);
+    write_name(writer, key ? key : word, place, NULL);
+}
+
 static enum role role_of_member(enum role role, const char *key)
 {
+    if (role == ROLE_DOCUMENT && strcmp(key, "display_names") == 0)
+        return ROLE_WORD_LISTS;
+    if (role == ROLE_WORD_LISTS)
+        return ROLE_WORDS;
     if (role == ROLE_DOCUMENT)
         return text_lists("stats achievements leaderboards", key) ? ROLE_SECTION : ROLE_OTHER;
     if (role == ROLE_SECTION)
@@ -131,10 +146,14 @@ static void write_value(struct writer *writer, json_t *value, enum role role,
 {
     size_t size;
     const char *source = saveslot_json_source(writer->request->body_reading, value, &size);
-    if (json_is_object(value) && role <= ROLE_CONDITION)
+    if (json_is_object(value) && role <= ROLE_WORD_LISTS)
         write_object(writer, value, role, place);
     else if (json_is_array(value) && role == ROLE_CONDITIONS)
         write_list(writer, value, ROLE_CONDITION, place);
+    else if (json_is_array(value) && role == ROLE_WORDS)
+        write_list(writer, value, ROLE_WORD, place);
+    else if (json_is_string(value) && role == ROLE_WORD)
+        write_word(writer, json_string_value(value), place);
     else if (json_is_string(value) && role == ROLE_NAME)
         write_name(writer, json_string_value(value), place, NULL);
     else if (source)

@@ -4,7 +4,8 @@
 
 #include "server/api/input/fields.h"
 
-/* A body's text with each name checked and trimmed, and all else as it was written. */
+/* A body's text with each name checked and trimmed, each word about display names as a name_key(),
+ * and all else as it was written. */
 const char *document_cleaned(const struct fields *body);
 
 #endif

@@ -11,6 +11,7 @@ enum {
     MAX_ITEMS = 1000,
     MAX_TIMES = 10000,
     MAX_SERIES_IDS = 10000,
+    MAX_OFFER_NAME_BYTES = 64,
     MAX_KEY_BYTES = 255
 };
 /* Of an update's number, an age or a time. */
@@ -171,23 +172,25 @@ struct series_request updates_of_series(const struct fields *body)
                             .times = request_allocate(request, count, sizeof *reader.times),
                             .ages_ms = request_allocate(request, count, sizeof *reader.ages_ms)};
     struct db_value updates = read_updates(body, reader);
-    struct fields series =
-        fields_within(request, field_value(body, "series"), "series.",
-                      "id first last may_skip not_before_ms as_of_ms unless_key settings_age_ms");
+    struct fields series = fields_within(
+        request, field_value(body, "series"), "series.",
+        "id first last may_skip not_before_ms as_of_ms unless_key offer_of settings_age_ms");
     field_require(&series, "first");
     field_require(&series, "last");
     struct db_value first = field_int8(&series, "first", 1, max_whole);
-    const struct db_value fields[] = {series_id(&series, "id", field_trimmed(&series, "id", 64)),
-                                      first,
-                                      field_int8(&series, "last", first.number, max_whole),
-                                      db_bool(field_flag(&series, "may_skip", false)),
-                                      read_whole(&series, "not_before_ms"),
-                                      read_whole(&series, "as_of_ms"),
-                                      db_text(field_text(&series, "unless_key", MAX_KEY_BYTES)),
-                                      db_array(DB_INT4, count ? reader.times : NULL, count),
-                                      db_array(DB_INT8, count ? reader.ages_ms : NULL, count),
-                                      db_text(field_json(body, "settings", SMALL_BODY_BYTES)),
-                                      read_whole(&series, "settings_age_ms")};
+    const struct db_value fields[] = {
+        series_id(&series, "id", field_trimmed(&series, "id", 64)),
+        first,
+        field_int8(&series, "last", first.number, max_whole),
+        db_bool(field_flag(&series, "may_skip", false)),
+        read_whole(&series, "not_before_ms"),
+        read_whole(&series, "as_of_ms"),
+        db_text(field_text(&series, "unless_key", MAX_KEY_BYTES)),
+        db_text(field_text(&series, "offer_of", MAX_OFFER_NAME_BYTES)),
+        db_array(DB_INT4, count ? reader.times : NULL, count),
+        db_array(DB_INT8, count ? reader.ages_ms : NULL, count),
+        db_text(field_json(body, "settings", SMALL_BODY_BYTES)),
+        read_whole(&series, "settings_age_ms")};
     const void *kept = request_copy(request, (const char *)fields, sizeof fields);
     return (struct series_request){updates, db_record(kept, sizeof fields / sizeof *fields)};
 }

@@ -35,7 +35,8 @@ $$;
 
 CREATE FUNCTION refuse_banned() RETURNS void
 LANGUAGE sql AS $$
-    SELECT refuse('banned', 'This player is banned. Only the game''s operator can lift that.')
+    SELECT refuse('banned', 'This player is banned. Only the game''s operator can lift that. '
+                            'They can still export and erase their data.')
 $$;
 
 -- When a token that is used now must be renewed, and when it expires. Renewing only now and then
@@ -77,7 +78,7 @@ BEGIN
     UPDATE tokens SET last_seen = now(), (renew_at, expires_at) = (SELECT * FROM token_term(v_game))
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash
       AND expires_at > now() - p_credential.age_ms * interval '1 millisecond';
-    IF NOT FOUND THEN
+    IF NOT FOUND OR v_game.deleting_since IS NOT NULL THEN
         PERFORM refuse_token();
     END IF;
     PERFORM refuse_banned() FROM players WHERE id = p_me.owner_id AND banned;
@@ -101,6 +102,23 @@ END $$;
 
 CREATE FUNCTION authenticate_writer(p_credential credential) RETURNS caller
 LANGUAGE sql AS $$ SELECT authenticate(p_credential, true) $$;
+
+-- For the calls that a banned player may still make: to see, export and erase their account.
+CREATE FUNCTION authenticate_despite_ban(p_credential credential, p_writes boolean) RETURNS caller
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_token tokens;
+BEGIN
+    IF NOT p_credential.is_key AND (SELECT banned FROM players WHERE id = p_credential.player_id) THEN
+        PERFORM lock_vault(p_credential.player_id) WHERE p_writes;
+        SELECT * INTO v_token FROM tokens
+        WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash AND expires_at > now();
+        IF FOUND THEN
+            RETURN caller_of(v_token);
+        END IF;
+    END IF;
+    RETURN authenticate(p_credential, p_writes);
+END $$;
 
 CREATE FUNCTION caller_of(p_token tokens) RETURNS caller
 LANGUAGE sql IMMUTABLE AS $$

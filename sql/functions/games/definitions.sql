@@ -74,6 +74,10 @@ BEGIN
             coalesce(v_new -> 'settings', '{}'))
     ON CONFLICT (game) DO UPDATE
     SET document = excluded.document, is_strict = excluded.is_strict, settings = excluded.settings;
+    UPDATE game_documents
+    SET refused_words = ARRAY(SELECT jsonb_array_elements_text(v_new -> 'display_names' -> 'refuse')),
+        allowed_words = ARRAY(SELECT jsonb_array_elements_text(v_new -> 'display_names' -> 'allow'))
+    WHERE game = p_game;
     UPDATE game_documents SET catch_up_at = '-infinity', catch_up_id = NULL
     WHERE game = p_game AND (v_old -> 'stats', v_old -> 'achievements', v_old -> 'leaderboards', v_old -> 'strict')
           IS DISTINCT FROM (v_new -> 'stats', v_new -> 'achievements', v_new -> 'leaderboards', v_new -> 'strict');

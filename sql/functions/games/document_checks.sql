@@ -233,7 +233,11 @@ $$;
 CREATE FUNCTION document_check(p_document jsonb) RETURNS void
 LANGUAGE sql AS $$
     SELECT expect_keys(p_document, '',
-                       '{name,limits,history,settings,strict,stats,achievements,leaderboards}');
+                       '{name,limits,history,settings,strict,stats,achievements,leaderboards,display_names}');
+    SELECT expect_keys(p_document -> 'display_names', '/display_names', '{refuse,allow}');
+    SELECT expect_type(value, '/display_names/' || key, 'array') FROM jsonb_each(p_document -> 'display_names');
+    SELECT expect_type(word, '/display_names/' || key || '/' || n - 1, 'string')
+    FROM jsonb_each(p_document -> 'display_names'), jsonb_array_elements(value) WITH ORDINALITY words (word, n);
     SELECT expect_type(p_document -> key, '/' || key, type)
     FROM (VALUES ('name', 'string'), ('settings', 'object'), ('strict', 'boolean')) expected (key, type);
     SELECT refuse_document('/settings', settings_fault(p_document -> 'settings'))

@@ -6,7 +6,7 @@ DECLARE
     v_game games;
 BEGIN
     SELECT * INTO v_game FROM games WHERE id = p_game;
-    IF NOT FOUND THEN
+    IF NOT FOUND OR v_game.deleting_since IS NOT NULL THEN
         PERFORM refuse('game_not_found', format(
             'There is no game "%s". An operator adds one with PUT /v1/admin/games/{game}.', p_game));
     END IF;
@@ -48,6 +48,10 @@ LANGUAGE sql STABLE AS $$
     FROM game_numbers() WHERE section = 'limits'
 $$;
 
+-- Orders the calls that create, change or delete a game.
+CREATE FUNCTION lock_game(p_game text) RETURNS void
+LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(hashtextextended('game ' || p_game, 0)) $$;
+
 -- Checks a document and stores it. p_cleaned is the same with its names trimmed. Returns whether the
 -- game is new.
 CREATE FUNCTION game_apply(p_game text, p_document json, p_cleaned json) RETURNS boolean
@@ -64,10 +68,12 @@ BEGIN
         FROM game_numbers()));
     v_row.id := p_game;
 
-    PERFORM pg_advisory_xact_lock(hashtextextended('game ' || p_game, 0));
-    SELECT vault_id INTO v_row.vault_id FROM games WHERE id = p_game;
+    PERFORM lock_game(p_game);
+    SELECT vault_id, deleting_since INTO v_row.vault_id, v_row.deleting_since FROM games WHERE id = p_game;
     v_new := NOT FOUND;
-    IF v_new THEN
+    IF v_row.deleting_since IS NOT NULL THEN
+        PERFORM refuse('game_deleting', 'A game with this id is being deleted. Try again once it has gone.');
+    ELSIF v_new THEN
         INSERT INTO vaults (id, game) VALUES (gen_random_uuid(), p_game)
         RETURNING id INTO v_row.vault_id;
         INSERT INTO games VALUES (v_row.*);
@@ -111,7 +117,8 @@ BEGIN
     PERFORM authenticate_operator(p_credential, v_key.game);
     RETURN answer(200, (
         SELECT page_of('games', array_agg(to_json(shown)::text), array_agg(id), p_limit)
-        FROM (SELECT game AS id, document ->> 'name' AS name, tally(game, '') AS players
+        FROM (SELECT game AS id, document ->> 'name' AS name, tally(game, '') AS players,
+                     (SELECT deleting_since IS NOT NULL FROM games WHERE id = game) AS deleting
               FROM game_documents
               WHERE game > coalesce(p_after, '') AND game = coalesce(v_key.game, game)
               ORDER BY game LIMIT p_limit + 1) shown));

@@ -50,7 +50,8 @@ DECLARE
     v_survey surveys;
 BEGIN
     SELECT id INTO v_game FROM games g
-    WHERE NOT EXISTS (SELECT FROM surveys WHERE game = g.id AND day = current_date
+    WHERE deleting_since IS NULL
+      AND NOT EXISTS (SELECT FROM surveys WHERE game = g.id AND day = current_date
                       AND as_of > now() - interval '1 hour') LIMIT 1;
     IF NOT FOUND OR NOT pg_try_advisory_xact_lock(hashtextextended('survey ' || v_game, 0)) THEN
         RETURN false;

@@ -4,7 +4,7 @@
 CREATE FUNCTION export_admit(p_credential credential, OUT problem text, OUT owner_id uuid)
 LANGUAGE plpgsql AS $$
 BEGIN
-    owner_id := (authenticate_writer(p_credential)).owner_id;
+    owner_id := (authenticate_despite_ban(p_credential, true)).owner_id;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
@@ -37,7 +37,7 @@ DECLARE
     v_version versions;
     v_template_owner uuid;
 BEGIN
-    v_me := authenticate(p_credential);
+    v_me := authenticate_despite_ban(p_credential, false);
     LOOP
         SELECT v AS kept, s.head INTO v_found
         FROM slots s, LATERAL (

@@ -32,9 +32,7 @@ BEGIN
                    + (SELECT coalesce(sum(charge), 0) FROM contents
                       WHERE owner_id = p_account AND refs > 0)
     WHERE id = p_account;
-    UPDATE players SET (display_name, display_key)
-                       = (SELECT display_name, display_key FROM players WHERE id = p_guest)
-    WHERE id = p_account AND display_name IS NULL;
+    PERFORM board_standing_merge(p_guest, p_account);
 
     -- A write whose reply was lost must still count once when the device repeats it.
     INSERT INTO idempotency_keys AS k

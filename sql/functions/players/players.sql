@@ -32,7 +32,7 @@ CREATE FUNCTION profile_json(p_player uuid) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT json_join(player_json(p), to_json(more)::text)
     FROM players p, LATERAL (
-        SELECT to_json(used) AS usage, game_limits_json(game_of(p_player)) AS limits
+        SELECT to_json(used) AS usage, game_limits_json(game_of(p_player)) AS limits, p.name_locked
         FROM (SELECT used_bytes + uploaded_bytes AS stored_bytes,
                      unfinished_upload_bytes(p_player) AS upload_bytes,
                      live_slot_count(p_player) AS slots
@@ -43,7 +43,7 @@ $$;
 CREATE FUNCTION profile_get(p_credential credential) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN answer(200, profile_json((authenticate(p_credential)).owner_id));
+    RETURN answer(200, profile_json((authenticate_despite_ban(p_credential, false)).owner_id));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
@@ -55,8 +55,7 @@ DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    UPDATE players SET display_name = p_display_name, display_key = p_display_key
-    WHERE id = v_me.owner_id AND p_renames;
+    PERFORM display_name_set(v_me, p_display_name, p_display_key) WHERE p_renames;
     RETURN answer(200, profile_json(v_me.owner_id));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
@@ -139,7 +138,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
 BEGIN
-    v_me := authenticate_writer(p_credential);
+    v_me := authenticate_despite_ban(p_credential, true);
     PERFORM player_erase(v_me.owner_id);
     RETURN answer(204);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

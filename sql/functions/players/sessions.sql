@@ -14,7 +14,7 @@ DECLARE
     v_name text := coalesce(p_device.name, p_session.device);
 BEGIN
     SELECT * INTO v_player FROM players WHERE id = p_session.player_id;
-    IF v_player.banned THEN
+    IF v_player.banned AND (p_device.merge OR NOT p_device.while_banned) THEN
         PERFORM refuse_banned();
     END IF;
     IF p_session.revoked OR v_name IS DISTINCT FROM p_session.device THEN
@@ -22,8 +22,8 @@ BEGIN
         WHERE player_id = v_player.id AND id = p_session.id;
     END IF;
     INSERT INTO tokens
-    SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(), renew_at,
-           expires_at
+    SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(),
+           CASE WHEN v_player.banned THEN '-infinity' ELSE renew_at END, expires_at
     FROM token_term(p_game);
 
     -- A device keeps its 64 most recently used tokens. The rest go at one sign-in in 32, at random.

@@ -131,7 +131,7 @@ BEGIN
     SELECT array_agg(claimed) FILTER (WHERE NOT is_automatic), array_agg(CASE
                WHEN is_automatic THEN item_refuse(p_place, '/unlock/' || n - 1, format(
                    'the achievement "%s" has conditions, so only the server unlocks it', claimed))
-               ELSE update_defer(p_me, claimed, ROW(n, '', 'unlock', 0, 1, now_ms())::stat_item, p_place) END)
+               ELSE update_defer(p_me, claimed, ROW(n, '', 'unlock', 0, 1, now_ms(), NULL)::stat_item, p_place) END)
            FILTER (WHERE is_automatic IS NOT FALSE)
     INTO unlocked, refusals
     FROM (SELECT claimed, n, (SELECT is_automatic FROM achievements WHERE game = p_me.game AND id = claimed)

@@ -30,7 +30,7 @@ CREATE FUNCTION entry_json(p_rank bigint, p_is_estimated boolean, p_player uuid,
                            p_value numeric) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT '{"rank":' || p_rank::text || ',"estimated":' || p_is_estimated::text || ',"player":{"id":"'
-        || p_player::text || '","display_name":' || json_text(p_name)
+        || p_player::text || '","display_name":' || to_json(shown_name(p_player, p_name))::text
         || '},"value":' || p_value::text || '}'
 $$;
 
@@ -112,6 +112,27 @@ BEGIN
     RETURN substr(v_kept, length(v_key) + 1);
 END $$;
 
+-- All of a reply but its page. p_me is the caller's entry, or null.
+CREATE FUNCTION board_json(p_board leaderboards, p_period date, p_me text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"id":' || to_json(p_board.id)::text || ',"period":' || CASE p_board.period_unit WHEN '' THEN 'null'
+            ELSE '{"start":"' || rfc3339(p_period) || '","end":"'
+                 || rfc3339(p_period + ('1 ' || p_board.period_unit)::interval) || '"}' END
+        || ',"complete":' || p_board.is_complete::text || ',"me":' || coalesce(p_me, 'null') || '}'
+$$;
+
+CREATE FUNCTION board_find(p_game text, p_id text) RETURNS leaderboards
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_board leaderboards;
+BEGIN
+    SELECT * INTO v_board FROM leaderboards WHERE game = p_game AND id = p_id AND is_active;
+    IF NOT FOUND THEN
+        PERFORM refuse('leaderboard_not_found', format('The game document has no leaderboard "%s".', p_id));
+    END IF;
+    RETURN v_board;
+END $$;
+
 CREATE FUNCTION leaderboard_json(p_player uuid, p_board leaderboards, p_period date, p_around boolean,
                                  p_limit integer, p_after board_place) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
@@ -133,10 +154,7 @@ BEGIN
     END IF;
 
     RETURN json_join(
-        '{"id":' || to_json(p_board.id) || ',"period":' || CASE p_board.period_unit WHEN '' THEN 'null'
-            ELSE '{"start":"' || rfc3339(p_period) || '","end":"'
-                 || rfc3339(p_period + ('1 ' || p_board.period_unit)::interval) || '"}' END
-        || ',"complete":' || p_board.is_complete || ',"me":' || coalesce(v_me, 'null') || '}',
+        board_json(p_board, p_period, v_me),
         CASE WHEN num_nulls(p_after) = 0 THEN board_page(p_board, p_period, p_limit, p_after)
              ELSE board_top(p_board, p_period, p_limit, p_player, CASE WHEN v_rank <= p_limit THEN v_me END) END);
 END $$;
@@ -149,10 +167,7 @@ DECLARE
     v_board leaderboards;
 BEGIN
     v_me := authenticate(p_credential);
-    SELECT * INTO v_board FROM leaderboards WHERE game = v_me.game AND id = p_id AND is_active;
-    IF NOT FOUND THEN
-        PERFORM refuse('leaderboard_not_found', format('The game document has no leaderboard "%s".', p_id));
-    END IF;
+    v_board := board_find(v_me.game, p_id);
     RETURN answer(200, leaderboard_json(v_me.owner_id, v_board, period_find(v_board, p_period),
                                         p_around AND p_after IS NULL, p_limit, p_after::board_place));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN

@@ -25,12 +25,19 @@ BEGIN
                       reached_at = CASE WHEN sort_key = p_sort_key THEN reached_at ELSE p_at END
     WHERE player_id = p_player AND board = p_board AND period = p_period;
     IF NOT FOUND THEN
-        INSERT INTO scores SELECT id, p_board, p_period, p_sort_key, p_at, banned, p_parts
+        INSERT INTO scores SELECT id, p_board, p_period, p_sort_key, p_at, banned OR hidden, p_parts
         FROM players WHERE id = p_player;
         DELETE FROM scores WHERE player_id = p_player AND board = p_board AND period < (
             SELECT oldest_period(nullif(period_unit, '')) FROM leaderboards WHERE number = p_board);
     END IF;
 END $$;
+
+-- After a player was banned or hidden, or that was undone.
+CREATE FUNCTION scores_hide(p_player uuid) RETURNS void
+LANGUAGE sql AS $$
+    UPDATE scores s SET hidden = NOT s.hidden
+    WHERE player_id = p_player AND s.hidden <> (SELECT banned OR p.hidden FROM players p WHERE id = p_player)
+$$;
 
 CREATE FUNCTION score_set_parts(p_player uuid, p_board leaderboards, p_period date, p_parts jsonb,
                                 p_at timestamptz) RETURNS void

@@ -32,6 +32,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_times integer[] := p_request.stat_times;
     v_made_ms bigint[];
+    v_offers_of text[];
     v_fault text;
 BEGIN
     IF p_series.mark >= p_request.first THEN
@@ -43,9 +44,10 @@ BEGIN
         -- An offer was earned in no period that is still open.
         v_made_ms[i] := CASE WHEN p_updates.stat_operations[i] = 'offer' THEN 0
                              ELSE made_ms(p_request, p_request.stat_ages_ms[i]) END;
+        v_offers_of[i] := CASE WHEN p_updates.stat_operations[i] = 'offer' THEN coalesce(p_request.offer_of, '') END;
         latest_ms := greatest(latest_ms, v_made_ms[i]);
     END LOOP;
-    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms), -1);
+    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers_of), -1);
 
     IF p_request.settings IS NOT NULL THEN
         latest_ms := greatest(latest_ms, made_ms(p_request, p_request.settings_age_ms));

@@ -89,13 +89,27 @@ CREATE FUNCTION operations_join(p_one text, p_other text) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN p_one <> p_other THEN 'add' ELSE coalesce(p_one, p_other) END $$;
 
 -- A lost player's value joins the stat as in a merge. If several devices offer it, the largest counts.
-CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer numeric) RETURNS numeric
+CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer stat_item) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_stat.value IS NULL THEN p_offer
-                WHEN merge_rule(p_rule, p_stat.operation) = 'sum' THEN p_stat.value
-                    + greatest(p_offer, p_stat.offered) - coalesce(p_stat.offered, p_rule.standard, 0)
-                ELSE combine(merge_rule(p_rule, p_stat.operation), p_stat.value, p_offer) END
+    SELECT CASE WHEN p_stat.value IS NULL THEN p_offer.operand
+                WHEN merge_rule(p_rule, p_stat.operation) = 'sum'
+                THEN p_stat.value + greatest(p_offer.operand, taken) - coalesce(taken, p_rule.standard, 0)
+                ELSE combine(merge_rule(p_rule, p_stat.operation), p_stat.value, p_offer.operand) END
+    FROM (SELECT (p_stat.offered -> p_offer.offer_of)::numeric AS taken) earlier
 $$;
+
+-- The larger offer of each lost player. A stat remembers 16 of them.
+CREATE FUNCTION offers_join(p_one jsonb, p_other jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF p_one IS NULL OR p_other IS NULL THEN
+        RETURN coalesce(p_one, p_other);
+    END IF;
+    RETURN (SELECT jsonb_object_agg(key, largest) FROM (
+                SELECT key, max(value::numeric) AS largest
+                FROM (SELECT * FROM jsonb_each(p_one) UNION ALL SELECT * FROM jsonb_each(p_other)) offers
+                GROUP BY key ORDER BY largest DESC LIMIT 16) kept);
+END $$;
 
 CREATE FUNCTION is_strict(p_game text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
@@ -112,8 +126,10 @@ $$;
 CREATE FUNCTION item_set_ms(p_item stat_item) RETURNS bigint
 LANGUAGE sql AS $$ SELECT CASE p_item.operation WHEN 'set' THEN coalesce(p_item.made_ms, now_ms()) END $$;
 
-CREATE FUNCTION item_offered(p_item stat_item) RETURNS numeric
-LANGUAGE sql IMMUTABLE AS $$ SELECT CASE p_item.operation WHEN 'offer' THEN p_item.operand END $$;
+CREATE FUNCTION item_offered(p_item stat_item) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+    SELECT CASE p_item.operation WHEN 'offer' THEN jsonb_build_object(p_item.offer_of, p_item.operand) END
+$$;
 
 -- Applies all of a call's items for one stat, so that its scopes are read, and its total and boards
 -- are worked out, only once. For p_place see item_refuse().
@@ -171,7 +187,7 @@ BEGIN
         v_after := trim_scale(operate(v_item.operation, v_before, v_item.operand));
         v_is_dated := v_item.operation IN ('set', 'offer');
         IF v_item.operation = 'offer' THEN
-            v_after := trim_scale(offer_result((SELECT s FROM stats s WHERE ctid = v_row), v_rule, v_item.operand));
+            v_after := trim_scale(offer_result((SELECT s FROM stats s WHERE ctid = v_row), v_rule, v_item));
         ELSIF v_is_dated AND v_item.made_ms IS NOT NULL THEN
             IF (SELECT set_ms FROM stats WHERE ctid = v_row) > v_item.made_ms THEN
                 v_shown := array_append(v_shown, stat_json(p_name, v_item.scope, v_before));
@@ -227,7 +243,7 @@ BEGIN
             UPDATE stats
             SET value = v_after, changed_at = CASE WHEN value = v_after THEN changed_at ELSE clock_timestamp() END,
                 operation = operations_join(operation, nullif(v_item.operation, 'offer')),
-                set_ms = greatest(set_ms, item_set_ms(v_item)), offered = greatest(offered, item_offered(v_item))
+                set_ms = greatest(set_ms, item_set_ms(v_item)), offered = offers_join(offered, item_offered(v_item))
             WHERE ctid = v_row RETURNING ctid INTO STRICT v_row;
         END IF;
         v_rows[v_at] := v_row;
@@ -287,7 +303,7 @@ LANGUAGE sql STABLE AS $$
             AND (SELECT true FROM stats WHERE player_id = p_player AND name = r.name LIMIT 1) IS NULL) shown
 $$;
 
--- Both sides of a sum began at the default, or with one lost player's value, which must count once.
+-- Both sides of a sum began at the default, and may have one lost player's offer: each counts once.
 -- A merge can't be refused, so a result stops at the stat's bounds.
 CREATE FUNCTION stats_merge(p_guest uuid, p_account uuid, p_game text) RETURNS void
 LANGUAGE sql AS $$
@@ -297,15 +313,16 @@ LANGUAGE sql AS $$
     ON CONFLICT (player_id, name, scope) DO UPDATE
     SET created_at = least(s.created_at, excluded.created_at),
         operation = operations_join(s.operation, excluded.operation),
-        set_ms = greatest(s.set_ms, excluded.set_ms), offered = greatest(s.offered, excluded.offered),
+        set_ms = greatest(s.set_ms, excluded.set_ms), offered = offers_join(s.offered, excluded.offered),
         (value, changed_at) = (
             SELECT greatest(least(merged, r.highest, 9223372036854775807), r.lowest, -9223372036854775808),
                    CASE merged WHEN s.value THEN s.changed_at WHEN excluded.value THEN excluded.changed_at
                                ELSE clock_timestamp() END
             FROM (SELECT) one LEFT JOIN stat_rules r ON r.game = p_game AND r.name = s.name,
                  merge_rule(r, operations_join(s.operation, excluded.operation)) rule,
-                 stat_number(combine(rule, s.value, excluded.value) - CASE
-                     WHEN rule <> 'sum' THEN 0
-                     WHEN num_nulls(s.offered, excluded.offered) = 0 THEN least(s.offered, excluded.offered)
-                     ELSE coalesce(r.standard, 0) END) merged)
+                 coalesce(r.standard, 0) start,
+                 LATERAL (SELECT coalesce(sum(least(value::numeric, (excluded.offered -> key)::numeric) - start), 0) AS shared
+                          FROM jsonb_each(s.offered) WHERE excluded.offered ? key) offers,
+                 stat_number(combine(rule, s.value, excluded.value)
+                             - CASE rule WHEN 'sum' THEN start + shared ELSE 0 END) merged)
 $$;

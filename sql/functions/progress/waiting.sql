@@ -7,9 +7,11 @@ LANGUAGE sql AS $$
     DELETE FROM waiting_updates WHERE p_item.operation = 'set' AND player_id = p_player AND name = p_name
         AND scope = p_item.scope AND operation <> 'unlock' AND made_ms <= p_item.made_ms;
     INSERT INTO waiting_updates AS w
-    VALUES (p_player, p_name, p_item.scope, p_item.operation, p_item.operand, p_item.times, p_item.made_ms)
-    ON CONFLICT (player_id, name, scope, operation) DO UPDATE
-    SET operand = CASE w.operation WHEN 'set' THEN w.operand ELSE operate(w.operation, w.operand, p_item.operand) END,
+    VALUES (p_player, p_name, p_item.scope, p_item.operation, p_item.operand, p_item.times, p_item.made_ms,
+            coalesce(p_item.offer_of, ''))
+    ON CONFLICT (player_id, name, scope, operation, offer_of) DO UPDATE
+    SET operand = CASE w.operation WHEN 'set' THEN w.operand WHEN 'offer' THEN greatest(w.operand, p_item.operand)
+                                   ELSE operate(w.operation, w.operand, p_item.operand) END,
         times = least(w.times + p_item.times, 10000), made_ms = greatest(w.made_ms, p_item.made_ms);
 $$;
 
@@ -21,7 +23,8 @@ DECLARE
     v_fault text := format(CASE p_item.operation WHEN 'unlock' THEN 'the game document has no achievement "%s"'
                            ELSE 'the stat "%s" is not defined, and the game is strict' END, p_name);
 BEGIN
-    IF p_place IS NOT NULL OR (SELECT count(*) >= 200 AND bool_and((name, scope) <> (p_name, p_item.scope))
+    IF p_place IS NOT NULL OR (SELECT count(*) >= 200 AND bool_and((name, scope, offer_of)
+                                   <> (p_name, p_item.scope, coalesce(p_item.offer_of, '')))
                                FROM waiting_updates WHERE player_id = p_me.owner_id) THEN
         RETURN item_refuse(p_place, v_pointer, v_fault);
     END IF;
@@ -37,6 +40,7 @@ DECLARE
     v_updates updates;
     v_times integer[];
     v_made_ms bigint[];
+    v_offers_of text[];
 BEGIN
     IF NOT EXISTS (SELECT FROM waiting_updates WHERE player_id = p_player) THEN
         RETURN;
@@ -47,9 +51,10 @@ BEGIN
             ELSE NOT is_strict(p_game) OR (SELECT true FROM stat_rules WHERE game = p_game AND name = w.name) END
         RETURNING *)
     SELECT array_agg(name), array_agg(scope), array_agg(operation), array_agg(operand::text), array_agg(times),
-           array_agg(made_ms), (SELECT array_agg(name) FROM taken WHERE operation = 'unlock')
+           array_agg(made_ms), array_agg(offer_of), (SELECT array_agg(name) FROM taken WHERE operation = 'unlock')
     INTO v_updates.stat_names, v_updates.stat_scopes, v_updates.stat_operations, v_updates.stat_operands, v_times,
-         v_made_ms, v_updates.unlocks
+         v_made_ms, v_offers_of, v_updates.unlocks
     FROM (SELECT * FROM taken WHERE operation <> 'unlock' ORDER BY made_ms, operation DESC) stats;
-    PERFORM progress_apply(ROW(p_player, p_game, NULL, NULL, false)::caller, v_updates, NULL, v_times, v_made_ms);
+    PERFORM progress_apply(ROW(p_player, p_game, NULL, NULL, false)::caller, v_updates, NULL, v_times, v_made_ms,
+                           v_offers_of);
 END $$;

@@ -25,13 +25,14 @@ CREATE TABLE waiting_updates (
     operand numeric NOT NULL,
     times integer NOT NULL,
     made_ms bigint NOT NULL,
-    PRIMARY KEY (player_id, name, scope, operation)
+    offer_of text COLLATE "C" NOT NULL, -- empty but for an offer
+    PRIMARY KEY (player_id, name, scope, operation, offer_of)
 );
 
 ALTER TABLE stats
     ADD operation text, -- the only one that has changed it, or add after several; null if unknown
     ADD set_ms bigint, -- when its latest `set` was made
-    ADD offered numeric; -- the part that came from a player whom the server lost
+    ADD offered jsonb; -- what it took from each player whom the server lost
 
 -- When each top-level setting was chosen, in ms.
 ALTER TABLE settings ADD set_ms jsonb NOT NULL DEFAULT '{}';

@@ -132,6 +132,7 @@ static void time_progress(const struct world *world)
     timed("1,000 stats and unlocks", world->player, "POST /v1/progress",
           .text = stat_updates(world));
     timed("", world->player, "POST /v1/progress/snapshot", .json = "{}");
+    timed("", world->player, "POST /v1/leaderboards/board/friends", .json = "{}");
     timed("", world->player, "PATCH /v1/settings", .json = "{'music': false}");
     time_reads(
         world->player, "/v1/",
@@ -190,6 +191,8 @@ static void time_operators(const struct world *world)
         admin, "/",
         " healthz readyz openapi.yaml metrics console console/ console/main.js v1/admin/games");
     time_support(world, game);
+    const char *spare = new_game("{}");
+    timed("an empty one", admin, textf("DELETE /v1/admin/games/%s?confirm=%s", spare, spare));
 }
 
 static void time_accounts(const struct world *world)

@@ -74,10 +74,10 @@ export default function () {
     await button("Ban").click();
     await page.keyboard.press("Enter");
     await page.locator("dialog").waitFor({ state: "detached" });
-    await player.call("GET /v1/me");
+    await player.call("GET /v1/slots");
     await button("Ban").click();
     await confirm("Ban");
-    await assert.rejects(player.call("GET /v1/me"), { code: "banned" });
+    await assert.rejects(player.call("GET /v1/slots"), { code: "banned" });
     await button("Lift the ban").click();
     await confirm("Lift the ban");
 

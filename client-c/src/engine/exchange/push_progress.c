@@ -81,6 +81,7 @@ static struct sending *next_sending(struct task *task)
         task,
         "SELECT id, state, last, wall_ms, monotonic_ms, opening, first, json_object('series',"
         "  json_object('id', series, 'first', first, 'last', last, 'unless_key', unless_key,"
+        "    'offer_of', offer_of,"
         "    'not_before_ms', not_before_ms, 'as_of_ms', accepted_ms, 'may_skip', json(iif("
         "      EXISTS (SELECT 1 FROM requests WHERE series = r.series AND last = r.first - 1"
         "              AND +account = account()), 'false', 'true'))),"

@@ -59,7 +59,8 @@ void saveslot_session_ensure(struct task *task)
     /* A device that has had a player must never turn into a new, empty one unawares. */
     saveslot_credentials credentials = {.device_key = identity.device_key,
                                         .device = task->sync->options.device,
-                                        .must_exist = identity.player_id != NULL};
+                                        .must_exist = identity.player_id != NULL,
+                                        .while_banned = true};
     saveslot_account *account;
     /* If the key now leads to another player, a merge has gone through whose answer was lost. */
     if (CALL(task, saveslot_sign_in, &credentials, &account) && saveslot_task_adopt(task, account))

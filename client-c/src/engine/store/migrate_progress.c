@@ -16,7 +16,8 @@ static const char tables[] =
      */
     "CREATE TABLE requests (id INTEGER PRIMARY KEY, account INTEGER NOT NULL,"
     "  state INTEGER NOT NULL, series TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,"
-    "  not_before_ms INTEGER NOT NULL, unless_key TEXT, accepted_ms INTEGER, wall_ms INTEGER,"
+    "  not_before_ms INTEGER NOT NULL, unless_key TEXT, offer_of TEXT, accepted_ms INTEGER, "
+    "wall_ms INTEGER,"
     "  monotonic_ms INTEGER, opening INTEGER);"
     "CREATE INDEX requests_waiting ON requests (account, state) WHERE state > 0;"
     "CREATE INDEX requests_by_age ON requests (account, accepted_ms) WHERE state = 0;"

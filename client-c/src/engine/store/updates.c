@@ -65,8 +65,9 @@ static void store_request(struct task *task, struct series *series)
     series->request_id =
         QUERY_VALUE(task,
                     "INSERT INTO requests (id, account, state, series, first, last, not_before_ms,"
-                    "    accepted_ms) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
-                    "    iif(?7, 0, contact_ms), iif(?7, 0, NULL) FROM accounts WHERE id = ?2"
+                    "    accepted_ms, offer_of) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
+                    "    iif(?7, 0, contact_ms), iif(?7, 0, NULL),"
+                    "    iif(?7, substr(player_id, 1, 13), NULL) FROM accounts WHERE id = ?2"
                     "  ON CONFLICT (id) DO UPDATE SET last = ?6 RETURNING id",
                     SQL_INT(series->request_id), SQL_INT(series->account), SQL_INT(series->state),
                     SQL_TEXT(series->id), SQL_INT(request->first), SQL_INT(request->last),

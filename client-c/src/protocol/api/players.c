@@ -62,6 +62,7 @@ static saveslot_status enter(saveslot_client *client, const char *path,
     saveslot_put_text(client, body, "pairing_code", credentials->pairing_code);
     saveslot_put_text(client, body, "recovery_code", credentials->recovery_code);
     saveslot_put_flag(client, body, "merge", credentials->merge);
+    saveslot_put_flag(client, body, "while_banned", credentials->while_banned);
     if (credentials->must_exist && !credentials->username && !credentials->pairing_code)
         saveslot_put(client, body, "create", json_false());
 

@@ -1,6 +1,7 @@
 /* Stats, achievements, journals, settings and leaderboards. */
 #include "client-c/src/protocol/model/updates.h"
 
+#include "client-c/src/core/arguments.h"
 #include "client-c/src/core/result.h"
 #include "client-c/src/protocol/http/request.h"
 
@@ -164,6 +165,8 @@ static saveslot_ranking read_ranking(void *result, const json_t *json)
         .player_id = saveslot_result_text(result, player, "id"),
         .display_name = saveslot_json_text(player, "display_name"),
         .value = saveslot_json_number(json, "value"),
+        .subject = saveslot_json_text(json_object_get(json, "identity"), "subject"),
+        .external_id = saveslot_json_text(json, "external_id"),
     };
 }
 
@@ -191,19 +194,50 @@ static saveslot_leaderboard *leaderboard_new(json_t *reply)
     return board;
 }
 
-saveslot_status saveslot_get_leaderboard(saveslot_client *client, const char *id,
-                                         const saveslot_leaderboard_query *query,
-                                         saveslot_leaderboard **out)
+/* Takes `friends`, which is NULL for the whole board. */
+static saveslot_status get_board(saveslot_client *client, const char *id, json_t *friends,
+                                 const saveslot_leaderboard_query *query,
+                                 saveslot_leaderboard **out)
 {
     static const saveslot_leaderboard_query defaults;
     query = query ? query : &defaults;
-    saveslot_begin(client, out);
     saveslot_number limit = saveslot_number_from_integer(query->limit);
-    struct saveslot_request request = {.client = client, .method = "GET"};
+    struct saveslot_request request = {.client = client, .method = friends ? "POST" : "GET"};
     saveslot_add_path(&request, "/v1/leaderboards/", id);
+    if (friends)
+        saveslot_add_path(&request, "/friends", NULL);
     saveslot_add_query(&request, "around", query->around_me ? "me" : NULL);
     saveslot_add_query(&request, "period", query->period);
     saveslot_add_query(&request, "cursor", query->cursor);
     saveslot_add_query(&request, "limit", query->limit ? limit.text : NULL);
-    return saveslot_deliver(client, leaderboard_new(saveslot_exchange(&request, NULL)), out);
+    return saveslot_deliver(client, leaderboard_new(saveslot_exchange(&request, friends)), out);
+}
+
+saveslot_status saveslot_get_leaderboard(saveslot_client *client, const char *id,
+                                         const saveslot_leaderboard_query *query,
+                                         saveslot_leaderboard **out)
+{
+    saveslot_begin(client, out);
+    return get_board(client, id, NULL, query, out);
+}
+
+saveslot_status saveslot_get_friends_leaderboard(saveslot_client *client, const char *id,
+                                                 const saveslot_friends *friends,
+                                                 const saveslot_leaderboard_query *query,
+                                                 saveslot_leaderboard **out)
+{
+    static const saveslot_friends nobody;
+    friends = friends ? friends : &nobody;
+    saveslot_begin(client, out);
+    json_t *body = json_object();
+    saveslot_put_texts(client, body, "players", friends->player_ids, friends->player_count);
+    saveslot_put_texts(client, body, "external_ids", friends->external_ids,
+                       friends->external_id_count);
+    json_t *identities = saveslot_put(client, body, "identities", json_array());
+    for (size_t i = 0; i < friends->subject_count; i++) {
+        json_t *identity = saveslot_append(client, identities, json_object());
+        saveslot_put_text(client, identity, "provider", friends->provider);
+        saveslot_put_text(client, identity, "subject", friends->subjects[i]);
+    }
+    return get_board(client, id, body, query, out);
 }
