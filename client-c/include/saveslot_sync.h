@@ -38,8 +38,8 @@ typedef struct saveslot_sync_file {
 typedef struct saveslot_sync_draft {
     const saveslot_sync_file *files;
     size_t file_count;
-    const char *label;
-    const char *meta; /* a JSON object */
+    const char *label; /* cut to 512 bytes. Here and in `meta`, what is not UTF-8 is Latin-1 */
+    const char *meta;  /* a JSON object */
     double playtime, progress;
 
     bool permadeath; /* for a new game; it then holds for the whole run */
@@ -287,7 +287,9 @@ typedef enum saveslot_event_type {
     SAVESLOT_EVENT_REFUSED,        /* a save stays here; a deletion or progress is dropped */
     SAVESLOT_EVENT_DAMAGED,        /* a save on this device failed its checks */
     SAVESLOT_EVENT_DISK_ERROR,     /* what is queued can't be written yet */
-    SAVESLOT_EVENT_FINISHED        /* a call has ended: pass `call` to saveslot_sync_finish() */
+    SAVESLOT_EVENT_FINISHED,       /* a call has ended: pass `call` to saveslot_sync_finish() */
+    SAVESLOT_EVENT_DENIED,         /* the server answers, but not to this player or game */
+    SAVESLOT_EVENT_FIELD_DROPPED   /* a save was kept without the unusable field in `code` */
 } saveslot_event_type;
 
 typedef struct saveslot_sync_event {

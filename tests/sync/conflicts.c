@@ -470,9 +470,8 @@ TEST_EACH(a_server_restored_from_a_backup_gets_the_newer_saves_again, after_rest
     play(pair.a, "a", "8");
     play(pair.a, "a", "9");
     play(pair.a, "late", "only after the backup");
-    pair.a->server = server_start(.database = backup);
-    proxy_set_server(pair.a->proxy, pair.a->server->port);
-    proxy_set_server(pair.b->proxy, pair.a->server->port);
+    move_to(pair.a, server_start(.database = backup));
+    move_to(pair.b, pair.a->server);
     if (after_restore[row]) {
         play(pair.b, "a", after_restore[row]);
         sync_ok(pair.a);
@@ -481,4 +480,57 @@ TEST_EACH(a_server_restored_from_a_backup_gets_the_newer_saves_again, after_rest
     }
     expect_agreement(pair, "9");
     expect_load(pair.b->sync, "late", "only after the backup");
+}
+
+static const char *played_at(struct device *device, size_t side)
+{
+    saveslot_sync_infos *sides;
+    ok(device->sync, saveslot_sync_sides(device->sync, "a", &sides));
+    ck_assert_ptr_nonnull(sides->items[side].played_at);
+    const char *time = textf("%s", sides->items[side].played_at);
+    saveslot_free(sides);
+    return time;
+}
+
+TEST(each_side_shows_when_it_was_played_not_when_it_was_sent)
+{
+    struct pair pair = in_step((saveslot_sync_options){0}, false);
+    go_offline(pair.b);
+    save(pair.b->sync, "a", "on Monday");
+    device_shut(pair.b);
+    skew_clock(86400);
+    play(pair.a, "a", "on Tuesday");
+    skew_clock(2LL * 86400);
+    device_open(pair.b);
+    go_online(pair.b);
+    sync_ok(pair.b);
+    sync_ok(pair.a);
+    const char *monday = played_at(pair.b, 0);
+    ck_assert_int_lt(strncmp(monday, played_at(pair.b, 1), sizeof "2000-01-01"), 0);
+    ck_assert_str_eq(played_at(pair.a, 1), monday);
+
+    choose(pair.a->sync, "a", "on Monday");
+    flush_ok(pair.a);
+    ck_assert_str_eq(field(call(player_of(pair.a), "GET /v1/slots/a/versions/head"), "played_at"),
+                     monday);
+}
+
+static const bool had_met_in_conflict[] = {true, false};
+
+TEST_EACH(a_restored_server_gets_back_a_save_that_its_device_had_left_behind, had_met_in_conflict)
+{
+    struct device *a = device_new(0);
+    sync_ok(a);
+    const char *backup = database_copy(shared_server());
+    play(a, "a", "first");
+    if (!had_met_in_conflict[row])
+        go_offline(a);
+    ok(a->sync, write_text(a->sync, "a", "second", .new_game = true, .keep_both = true));
+    save(a->sync, "a", "second, later");
+    saveslot_sync_flush(a->sync, PATIENCE_MS);
+    move_to(a, server_start(.database = backup));
+    go_online(a);
+    sync_ok(a);
+    ck_assert_str_eq(side_texts(a->sync, "a"), "second, later,first");
+    ck_assert_ptr_nonnull(strstr(history(a, "a"), "first"));
 }

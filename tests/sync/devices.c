@@ -92,6 +92,12 @@ void play(struct device *device, const char *slot, const char *text)
     flush_ok(device);
 }
 
+void move_to(struct device *device, const struct server *server)
+{
+    device->server = server;
+    proxy_set_server(device->proxy, server->port);
+}
+
 struct caller player_of(struct device *device)
 {
     if (!*state_of(device->sync).player_id)

@@ -32,6 +32,9 @@ void go_online(struct device *device);
 /* Continues the slot's save with this text, and syncs. */
 void play(struct device *device, const char *slot, const char *text);
 
+/* Puts the device's proxy in front of another server, as if its own had been restored. */
+void move_to(struct device *device, const struct server *server);
+
 /* An operator acting as the device's player, straight at the server. */
 struct caller player_of(struct device *device);
 /* The texts of the slot's versions on the server, newest first, joined by commas. */

@@ -124,12 +124,52 @@ TEST_EACH(a_server_restored_from_a_backup_gets_the_deletions_again, endings)
         ok(a->sync, write_text(a->sync, "a", next_game, .permadeath = !endings[row].is_run));
     flush_ok(a);
 
-    a->server = server_start(.database = backup);
-    proxy_set_server(a->proxy, a->server->port);
-    proxy_set_server(b->proxy, a->server->port);
+    move_to(a, server_start(.database = backup));
+    move_to(b, a->server);
     sync_ok(a);
     sync_ok(b);
     ck_assert_str_eq(slot_names(a->sync), next_game ? "a" : "");
     expect_load(b->sync, "a", next_game ? next_game : "no_save");
     ck_assert(!next_game || load(b->sync, "a").info.permadeath != endings[row].is_run);
+}
+
+TEST(a_deletion_is_sent_again_over_a_save_that_this_device_never_held)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    device_shut(a);
+    play(b, "a", "old");
+    const char *backup = database_copy(shared_server());
+    play(b, "a", "newer");
+    play(b, "a", "newest");
+    device_open(a);
+    sync_ok(a);
+    ok(a->sync, saveslot_sync_delete(a->sync, "a"));
+    flush_ok(a);
+
+    move_to(a, server_start(.database = backup));
+    sync_ok(a);
+    expect(call(player_of(a), "GET /v1/slots/a"), 404);
+}
+
+TEST(a_plain_save_replaces_only_this_devices_own)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    go_offline(a);
+    for (int launch = 1; launch <= 2; launch++) {
+        ok(a->sync, write_text(a->sync, "a", textf("launch %d", launch), .replace_own = true));
+        device_restart(a);
+    }
+    go_online(a);
+    sync_ok(a);
+    ck_assert_str_eq(history(a, "a"), "launch 2,launch 1");
+    ck_assert_str_eq(side_texts(a->sync, "a"), "");
+
+    sync_ok(b);
+    ok(b->sync, write_text(b->sync, "a", "by b", .replace_own = true));
+    ok(b->sync, write_text(b->sync, "run", "run", .permadeath = true));
+    device_restart(b);
+    ok(b->sync, write_text(b->sync, "run", "blank", .replace_own = true));
+    sync_ok(b);
+    ck_assert_str_eq(side_texts(b->sync, "a"), "by b,launch 2");
+    ck_assert_str_eq(side_texts(b->sync, "run"), "blank,run");
 }

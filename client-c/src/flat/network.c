@@ -102,6 +102,8 @@ void saveslot_flat_put_event(struct flat_request *request, const saveslot_sync_e
         [SAVESLOT_EVENT_REFUSED] = "refused",
         [SAVESLOT_EVENT_DAMAGED] = "damaged",
         [SAVESLOT_EVENT_DISK_ERROR] = "disk_error",
+        [SAVESLOT_EVENT_DENIED] = "denied",
+        [SAVESLOT_EVENT_FIELD_DROPPED] = "field_dropped",
     };
     if (event->type == SAVESLOT_EVENT_FINISHED)
         put_outcome(request, event);

@@ -33,6 +33,20 @@ static void begin_round_trip(struct link *link)
         sleep_ms(link->delay_ms);
 }
 
+/* Waits behind the bytes that are already on the line. */
+static void cross(struct link *link, bool is_reply, size_t size)
+{
+    _Atomic double *busy_until_ms = &link->busy_until_ms[is_reply];
+    double before = *busy_until_ms, after;
+    do
+        after = (before > now_ms() - 1 ? before : now_ms()) +
+                8e3 * (double)size / (double)link->bits_per_second;
+    while (!atomic_compare_exchange_weak(busy_until_ms, &before, after));
+    double wait_ms = after - now_ms();
+    if (wait_ms > 0)
+        usleep((useconds_t)(wait_ms * 1e3));
+}
+
 static void *carry(void *argument)
 {
     struct connection *connection = argument;
@@ -40,8 +54,8 @@ static void *carry(void *argument)
     begin_round_trip(connection->link);
     for (bool was_heard = true; poll(ends, 2, -1) > 0;) {
         char chunk[256 * KIB];
-        bool is_reply = ends[1].revents;
-        ssize_t size = read(ends[is_reply].fd, chunk, sizeof chunk);
+        bool is_reply = ends[1].revents, is_slow = connection->link->bits_per_second > 0;
+        ssize_t size = read(ends[is_reply].fd, chunk, is_slow ? 16 * KIB : sizeof chunk);
         if (size <= 0)
             break;
         if (is_reply)
@@ -49,6 +63,8 @@ static void *carry(void *argument)
         else if (was_heard)
             begin_round_trip(connection->link);
         was_heard = is_reply;
+        if (is_slow)
+            cross(connection->link, is_reply, (size_t)size);
         wire_send(ends[!is_reply].fd, (struct bytes){chunk, (size_t)size});
     }
     close(ends[0].fd);

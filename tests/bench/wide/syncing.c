@@ -31,6 +31,8 @@ static saveslot_sync *join(const struct world *world, const saveslot_sync_option
 
 static void time_many_slots(const struct world *world, saveslot_sync *sync)
 {
+    TIME("one of " SLOTS, saveslot_sync_fetch, sync, "0", PATIENCE_MS);
+    TIME_VOID("", saveslot_sync_get_transfer, sync, NULL, &(saveslot_sync_transfer){0});
     TIME(SLOTS, saveslot_sync_list, sync, NULL);
     TIME(SLOTS, saveslot_sync_describe, sync, "0", NULL);
     TIME(SLOTS, saveslot_sync_load, sync, "0", NULL);

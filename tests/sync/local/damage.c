@@ -45,6 +45,8 @@ static const char *const alterations[] = {
     "DELETE FROM contents WHERE rowid = 3",
     "UPDATE copies SET progress = '100' WHERE id = 3",
     "UPDATE copies SET manifest = 'x' WHERE id = 3",
+    "UPDATE copies SET deleted = 1 WHERE id = 3",
+    "UPDATE copies SET deleted = 1, manifest = NULL WHERE id = 3",
     "UPDATE copies SET (manifest, signature, label, progress) ="
     "  (SELECT manifest, signature, label, progress FROM copies WHERE id = 1) WHERE id = 3",
 };
@@ -303,5 +305,17 @@ TEST_EACH(a_store_that_lacks_a_column_keeps_its_saves, dropped_columns)
     expect_load(sync, "a", "gold = 20");
     expect_load(sync, "other", "gold = 9999");
     ck_assert_int_eq(state_of(sync).pending_saves, 2);
+    saveslot_sync_close(sync);
+}
+
+static const char *const losses[] = {"DELETE FROM copies", "DROP TABLE copies"};
+
+TEST_EACH(a_slot_whose_copies_are_lost_is_damaged_not_empty, losses)
+{
+    const char *folder = store_with_two_saves(true);
+    tamper(folder, losses[row]);
+    saveslot_sync *sync = open_store(.folder = folder, SEALED);
+    expect_load(sync, "a", "damaged");
+    expect_status(sync, saveslot_sync_describe(sync, "a", NULL), SAVESLOT_DAMAGED);
     saveslot_sync_close(sync);
 }

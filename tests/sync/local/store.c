@@ -160,11 +160,7 @@ TEST(bad_input_is_refused_with_its_cause)
     } cases[] = {
         {"a/b", {0}, "slot"},
         {NULL, {0}, "missing"},
-        {"a", {.label = "\xff"}, "label"},
-        {"a", {.meta = "[1]"}, "meta"},
-        {"a", {.meta = "{", .queued = true}, "meta"},
-        {"a", {.playtime = NAN}, "playtime"},
-        {"a", {.progress = -1}, "progress"},
+        {"a", {.resolve = true, .queued = true}, "resolve"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         expect_status(sync, write_text_with(sync, cases[i].slot, "x", cases[i].draft),
@@ -256,4 +252,75 @@ TEST(progress_works_from_the_first_launch_and_lasts)
     ok(sync, saveslot_sync_set_setting(sync, "fullscreen", NULL, true));
     ck_assert_str_eq(saveslot_sync_setting(sync, "fullscreen", NULL), "false");
     saveslot_sync_close(sync);
+}
+
+static const struct {
+    saveslot_sync_draft draft;
+    const char *label, *meta, *event;
+} odd_fields[] = {
+    {{.label = "Caf\xe9 \xe2\x82\xac \xe2\x82"}, "Café € â\xc2\x82", "{}", ""},
+    {{.meta = "{\"hero\":\"Zo\xeb\"}"}, NULL, "{\"hero\":\"Zoë\"}", ""},
+    {{.meta = "[1]"}, NULL, "{}", "a:meta"},
+    {{.meta = "{", .queued = true}, NULL, "{}", "a:meta"},
+    {{.playtime = NAN}, NULL, "{}", "a:playtime"},
+    {{.progress = -1}, NULL, "{}", "a:progress"},
+};
+
+TEST_EACH(a_field_that_only_describes_a_save_never_costs_it, odd_fields)
+{
+    saveslot_sync *sync = open_store(.folder = temp_folder(), .device = "Ren\xe9's PC");
+    ok(sync, write_text_with(sync, "a", "kept", odd_fields[row].draft));
+    saveslot_sync_loaded *loaded;
+    ok(sync, saveslot_sync_load(sync, "a", &loaded));
+    ck_assert_str_eq(loaded->data, "kept");
+    ck_assert_pstr_eq(loaded->info.label, odd_fields[row].label);
+    ck_assert_str_eq(loaded->info.meta, odd_fields[row].meta);
+    ck_assert_str_eq(loaded->info.device, "René's PC");
+    ck_assert_str_eq(events(sync, SAVESLOT_EVENT_FIELD_DROPPED), odd_fields[row].event);
+    saveslot_free(loaded);
+
+    ok(sync, write_text(sync, "a", "kept", .label = textf("x%s", text_repeat("é", 300))));
+    ck_assert_str_eq(load(sync, "a").info.label, textf("x%s", text_repeat("é", 255)));
+    saveslot_sync_close(sync);
+}
+
+static size_t store_bytes(const char *folder)
+{
+    const char *log = textf("%s/saves.db-wal", folder);
+    return file_read(textf("%s/saves.db", folder)).size +
+           (file_exists(log) ? file_read(log).size : 0);
+}
+
+TEST(the_store_shrinks_when_a_large_save_is_deleted)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = folder);
+    ok(sync, saveslot_sync_save(sync, "large", bytes_new(10 * MIB).data, 10 * MIB));
+    save(sync, "small", "kept");
+    ok(sync, saveslot_sync_delete(sync, "large"));
+    ck_assert_uint_lt(store_bytes(folder), MIB);
+    expect_load(sync, "small", "kept");
+    saveslot_sync_close(sync);
+
+    /* As the first release made it. */
+    tamper(folder, "PRAGMA auto_vacuum = NONE; VACUUM;"
+                   "CREATE TABLE t AS SELECT zeroblob(10000000); DROP TABLE t");
+    ck_assert_uint_gt(store_bytes(folder), 9 * MIB);
+    sync = open_store(.folder = folder);
+    expect_load(sync, "small", "kept");
+    ck_assert_uint_lt(store_bytes(folder), MIB);
+    saveslot_sync_close(sync);
+}
+
+TEST(old_formats_can_be_left_to_the_game)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync = open_store(.folder = folder, .format = 1);
+    save(sync, "a", "old");
+    saveslot_sync_close(sync);
+    for (int format = 0; format < 3; format += 2) {
+        sync = open_store(.folder = folder, .format = format, .keep_old_formats = true);
+        expect_load(sync, "a", format ? "old" : "incompatible");
+        saveslot_sync_close(sync);
+    }
 }

@@ -29,13 +29,17 @@ static void check_options(struct task *task, const saveslot_sync_options *option
         saveslot_task_fail(task, SAVESLOT_INVALID, "The seal key must be 16 bytes or more.");
     if ((unsigned)options->on_conflict > SAVESLOT_HIGHER_PROGRESS)
         saveslot_task_fail(task, SAVESLOT_INVALID, "on_conflict is not a saveslot_policy.");
-    saveslot_task_check_text(task, "device's name", options->device, SAVESLOT_DEVICE_MAX_BYTES);
-    saveslot_task_check_text(task, "build", options->build, SAVESLOT_BUILD_MAX_BYTES);
 }
 
 static const char *keep_text(struct task *memory, const char *text)
 {
     return text && *text ? saveslot_task_text(memory, text) : NULL;
+}
+
+/* It may come from the system, in any encoding, and is only ever shown. */
+static const char *keep_name(struct task *memory, const char *name, size_t limit)
+{
+    return name && *name ? saveslot_task_mend_text(memory, name, limit) : NULL;
 }
 
 static void keep_options(struct task *task, const saveslot_sync_options *options)
@@ -48,8 +52,8 @@ static void keep_options(struct task *task, const saveslot_sync_options *options
     kept->folder = keep_text(memory, options->folder);
     kept->server = keep_text(memory, options->server);
     kept->game = options->game && *options->game ? keep_text(memory, options->game) : "default";
-    kept->device = keep_text(memory, options->device);
-    kept->build = keep_text(memory, options->build);
+    kept->device = keep_name(memory, options->device, SAVESLOT_DEVICE_MAX_BYTES);
+    kept->build = keep_name(memory, options->build, SAVESLOT_BUILD_MAX_BYTES);
     kept->ca_file = keep_text(memory, options->ca_file);
     kept->upgrade_count = options->upgrades ? options->upgrade_count : 0;
     kept->upgrades = (const void *)saveslot_task_copy(

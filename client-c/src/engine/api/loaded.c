@@ -20,8 +20,8 @@ saveslot_sync_info saveslot_info_of(struct task *task, const struct copy *copy)
     const saveslot_version *version = &copy->version;
     return (saveslot_sync_info){
         .id = copy->id,
-        .played_at = copy->made_ms && !version->played_at
-                         ? format_time(task, copy->made_ms)
+        .played_at = copy->made.wall_ms && !version->played_at
+                         ? format_time(task, copy->made.wall_ms)
                          : saveslot_task_text(task, version->played_at),
         .slot = saveslot_task_text(task, version->slot),
         .label = saveslot_task_text(task, version->label),

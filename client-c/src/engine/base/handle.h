@@ -49,7 +49,7 @@ struct schedule {
     int failures;        /* in a row */
     int64_t earliest_ms; /* as the server's Retry-After demands */
     int64_t next_send_ms, next_list_ms, next_refused_ms;
-    bool told_offline;
+    saveslot_event_type last_told; /* of the connection */
     struct outcome outcome;
 };
 

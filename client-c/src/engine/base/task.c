@@ -150,6 +150,31 @@ char *saveslot_task_text(struct task *task, const char *text)
     return text ? saveslot_task_copy(task, text, strlen(text)) : NULL;
 }
 
+char *saveslot_task_mend_text(struct task *task, const char *text, size_t limit)
+{
+    enum {
+        LONGEST_CHARACTER = 4
+    };
+    size_t left = text ? strnlen(text, limit + LONGEST_CHARACTER) : 0;
+    char *mended = text ? saveslot_task_allocate(task, 2 * left + 1, 1) : NULL;
+    for (size_t used = 0; mended && left > 0;) {
+        size_t size = 1;
+        while (size <= left && size <= LONGEST_CHARACTER && !saveslot_is_text(text, size))
+            size++;
+        bool is_latin1 = size > left || size > LONGEST_CHARACTER;
+        unsigned char byte = (unsigned char)*text;
+        const unsigned char pair[] = {0xc0 | byte >> 6, 0x80 | (byte & 0x3f)};
+        size_t written = is_latin1 ? sizeof pair : size, read = is_latin1 ? 1 : size;
+        if (used + written > limit)
+            break;
+        memcpy(mended + used, is_latin1 ? (const void *)pair : text, written);
+        used += written;
+        text += read;
+        left -= read;
+    }
+    return mended;
+}
+
 char *saveslot_task_format(struct task *task, const char *format, ...)
 {
     if (failed(task))

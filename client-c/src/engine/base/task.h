@@ -67,6 +67,8 @@ void *saveslot_task_allocate(struct task *task, size_t count, size_t size);
 /* A NUL follows the copy. NULL for NULL. */
 char *saveslot_task_copy(struct task *task, const void *data, size_t size);
 char *saveslot_task_text(struct task *task, const char *text);
+/* A copy as UTF-8 of up to `limit` bytes. A byte that is not UTF-8 is read as Latin-1. */
+char *saveslot_task_mend_text(struct task *task, const char *text, size_t limit);
 char *saveslot_task_format(struct task *task, const char *format, ...) SAVESLOT_PRINTF(2);
 /* Takes `json`, whose absence means that memory ran out. */
 char *saveslot_task_dump(struct task *task, json_t *json);

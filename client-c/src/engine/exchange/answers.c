@@ -41,7 +41,8 @@ static void record_stored(struct task *task, struct round *round, const struct c
                     !(before && before->version.conflicts) &&
                     id_of(slot.current) != id_of(before) &&
                     saveslot_same_text(rev_of(before), stored.parent);
-    round->needs_list |= !is_plain || copy->side;
+    round->needs_list |=
+        !is_plain || QUERY(task, "SELECT 1 FROM copies WHERE slot = ? AND side", SQL_INT(slot.id));
     round->retries_refused |= is_deletion(copy); /* it may have made room */
     note_head(task, &slot, &head, stored.conflict);
     saveslot_slot_prune(task, &slot);

@@ -1,7 +1,7 @@
 /* Downloads the other sides of a slot's conflict, so that the game can choose while offline. */
 #include "client-c/src/engine/exchange/pull_slot.h"
+#include "client-c/src/engine/store/changes.h"
 #include "client-c/src/engine/store/seen.h"
-#include "client-c/src/rules/decide.h"
 
 struct found_side {
     const saveslot_version *version;
@@ -62,7 +62,7 @@ static int64_t keep_side(struct task *task, const char *name, const saveslot_ver
         saveslot_copy_fill(task, copy, version, data);
     int64_t id = is_deletion(copy) || has_files(copy) ? copy->id : 0;
     QUERY(task, "UPDATE copies SET side = ? WHERE id = ? AND id <> ? AND NOT side",
-          SQL_INT(SIDE_ARRIVING), SQL_INT(id), SQL_INT(id_of(slot.current)));
+          SQL_INT(SIDE_PENDING), SQL_INT(id), SQL_INT(id_of(slot.current)));
     saveslot_store_end(task);
     return id;
 }
@@ -77,13 +77,40 @@ static void hold_side(struct visit *visit, struct found_side *found)
     saveslot_task_end_step(&step, visit->task);
 }
 
+/* A side that this device holds may be all that is left of it. Returns whether any was lost. */
+static bool resend_lost_sides(struct visit *visit)
+{
+    struct task *task = visit->task;
+    saveslot_store_begin(task);
+    const struct row *row = QUERY(task,
+                                  "SELECT id, rev FROM copies WHERE slot = ? AND side IN (?, ?)"
+                                  "  AND manifest NOT NULL AND rev NOT NULL AND rev IS NOT ?",
+                                  SQL_INT(visit->slot.id), SQL_INT(SIDE_RIVAL),
+                                  SQL_INT(SIDE_PENDING), SQL_TEXT(rev_of(visit->slot.head)));
+    saveslot_store_end(task);
+    for (; row; row = row->next) {
+        if (saveslot_visit_standing(visit, row->at[1].text) != STANDING_LOST)
+            continue;
+        saveslot_store_begin(task);
+        const struct copy *side = saveslot_copy_find(task, row->at[0].integer);
+        if (has_files(side) && side->side &&
+            !saveslot_slot_is_dead(task, &visit->slot, &side->version)) {
+            saveslot_change_resend_as_is(task, &visit->slot, side);
+            visit->follow_up.needs_sending = true;
+        }
+        saveslot_store_end(task);
+    }
+    return visit->follow_up.needs_sending;
+}
+
 static void show_sides(struct task *task, const struct slot *slot, const struct found_side *sides,
                        size_t count)
 {
+    /* A head that this device has left behind becomes a side once the device's own save is sent. */
     QUERY(task,
-          "UPDATE copies SET side = 0 WHERE slot = ? AND side AND id NOT IN (SELECT copy FROM "
-          "changes)",
-          SQL_INT(slot->id));
+          "UPDATE copies SET side = iif(id = ? AND NOT deleted, ?, 0)"
+          "  WHERE slot = ? AND side AND id NOT IN (SELECT copy FROM changes)",
+          SQL_INT(id_of(slot->head)), SQL_INT(SIDE_PENDING), SQL_INT(slot->id));
     for (size_t i = 0; i < count; i++) {
         QUERY(
             task,
@@ -105,7 +132,7 @@ void saveslot_pull_sides(struct visit *visit)
     const char *own_rev = rev_of(saveslot_slot_common(task, &visit->slot));
     bool can_tell = can_tell_sides(task, &visit->slot);
     saveslot_store_end(task);
-    if (!can_tell)
+    if (!can_tell || resend_lost_sides(visit))
         return;
 
     bool in_conflict = visit->history && visit->slot.head;

@@ -5,7 +5,6 @@
 #include "client-c/src/engine/store/contents.h"
 #include "client-c/src/engine/store/edits.h"
 #include "client-c/src/engine/store/seen.h"
-#include "client-c/src/rules/decide.h"
 
 const saveslot_version *saveslot_visit_version(struct visit *visit, const char *rev)
 {
@@ -111,10 +110,7 @@ static void resend(struct visit *visit, bool over_head)
     } else if (over_head) {
         saveslot_change_resend(task, slot->current, slot->head);
     } else {
-        /* The server may know its rev after all, as a former one: a merge of players renumbers. */
-        struct copy lost = {.version = slot->current->version};
-        saveslot_slot_add(task, slot, &lost);
-        saveslot_change_resend(task, slot->current, &lost);
+        saveslot_change_resend_as_is(task, slot, slot->current);
     }
     saveslot_store_end(task);
     visit->follow_up.needs_sending = true;
@@ -150,9 +146,9 @@ static bool shows_dead_run(struct visit *visit)
     return shows;
 }
 
-static enum standing ask(struct visit *visit)
+enum standing saveslot_visit_standing(struct visit *visit, const char *rev)
 {
-    const saveslot_version *held = saveslot_visit_version(visit, rev_of(visit->slot.current));
+    const saveslot_version *held = saveslot_visit_version(visit, rev);
     enum standing standing = saveslot_standing(held, visit->task->fault.code);
     if (standing != STANDING_UNASKED)
         saveslot_task_recover(visit->task);
@@ -172,7 +168,7 @@ static bool pull_head(struct visit *visit)
         .head = version_of(visit->slot.head)};
     enum action action = saveslot_decide(situation);
     if (action == ACTION_ASK) {
-        situation.standing = ask(visit);
+        situation.standing = saveslot_visit_standing(visit, rev_of(current));
         action = saveslot_decide(situation);
     }
     if (action == ACTION_DOWNLOAD || action == ACTION_DELETE)

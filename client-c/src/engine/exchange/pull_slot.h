@@ -7,6 +7,7 @@
 #define SAVESLOT_ENGINE_EXCHANGE_PULL_SLOT_H
 
 #include "client-c/src/engine/store/slots.h"
+#include "client-c/src/rules/decide.h"
 
 /* What is left for a round to do. */
 struct follow_up {
@@ -28,6 +29,7 @@ struct visit {
 
 /* The version with its list of files. NULL, with the task failed, if the server won't give it. */
 const saveslot_version *saveslot_visit_version(struct visit *visit, const char *rev);
+enum standing saveslot_visit_standing(struct visit *visit, const char *rev);
 /*
  * Its files' bytes, verified, in the task's memory. Those that the store holds are not fetched, and
  * the rest come as deltas where they can.

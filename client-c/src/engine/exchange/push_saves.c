@@ -157,10 +157,9 @@ static const saveslot_version *send_save(struct task *task, const struct request
                             .permadeath = version->permadeath,
                             .allow_downgrade = copy->settles,
                             .idempotency_key = request->key};
-    if (copy->made_ms && !version->played_at) {
-        int64_t age_ms = saveslot_host_wall_ms(&task->sync->options.host) - copy->made_ms;
-        write.age_ms = saveslot_number_from_integer(age_ms > 0 ? age_ms : 0);
-    }
+    if (copy->made.wall_ms && !version->played_at)
+        write.age_ms = saveslot_number_from_integer(
+            saveslot_age_ms(copy->made, saveslot_moment_now(task->sync)));
     saveslot_version *stored;
     return CALL(task, saveslot_write_version, version->slot, &write, &stored)
                ? saveslot_task_adopt(task, stored)

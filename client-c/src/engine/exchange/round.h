@@ -37,6 +37,5 @@ bool saveslot_round_is_refusal(const struct fault *fault);
 void saveslot_push_saves(struct task *task, struct round *round);
 void saveslot_push_progress(struct task *task, struct round *round);
 void saveslot_pull_list(struct task *task, struct round *round);
-void saveslot_pull_progress(struct task *task, const char *tag);
 
 #endif

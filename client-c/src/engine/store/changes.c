@@ -6,7 +6,7 @@ struct unsent saveslot_change_describe(struct task *task, const struct copy *cop
 {
     return (struct unsent){.version = &copy->version,
                            .parent = version_of(saveslot_copy_find(task, copy->parent)),
-                           .made_ms = copy->made_ms,
+                           .made_ms = copy->made.wall_ms,
                            .settles = copy->settles,
                            .is_frozen = copy->is_frozen,
                            .is_refused = copy->refusal && !copy->is_frozen};
@@ -130,6 +130,13 @@ void saveslot_change_resend(struct task *task, const struct copy *save, const st
           SQL_INT(id_of(parent)), SQL_INT(save->id));
     QUERY(task, "INSERT OR IGNORE INTO changes (copy, keeps_both) VALUES (?, 1)",
           SQL_INT(save->id));
+}
+
+void saveslot_change_resend_as_is(struct task *task, struct slot *slot, const struct copy *save)
+{
+    struct copy lost = {.version = save->version};
+    saveslot_slot_add(task, slot, &lost);
+    saveslot_change_resend(task, save, &lost);
 }
 
 void saveslot_change_finish(struct task *task, const struct copy *copy,

@@ -49,15 +49,16 @@ static void verify(struct task *task, const struct seal *seal, struct copy *copy
 static struct copy *find_under(struct task *task, const struct seal *seal, int64_t id,
                                struct value account)
 {
-    const struct row *row = QUERY(
-        task,
-        "SELECT c.slot, parent, made_ms, was_head, side, manifest, copy NOT NULL, key NOT NULL,"
-        "  refusal, EXISTS (SELECT 1 FROM settled WHERE choice = c.id), signature, name, rev,"
-        "  parent_rev, playthrough, saved_at, played_at, template_rev, deleted, permadeath,"
-        "  device, build, label, meta, format, size, playtime, progress"
-        "  FROM copies c JOIN slots s ON s.id = c.slot LEFT JOIN changes ON copy = c.id"
-        "  WHERE c.id = ? AND account = coalesce(?, account)",
-        SQL_INT(id), account);
+    const struct row *row =
+        QUERY(task,
+              "SELECT c.slot, parent, made_ms, monotonic_ms, opening,"
+              "   was_head, side, manifest, copy NOT NULL, key NOT NULL,"
+              "  refusal, EXISTS (SELECT 1 FROM settled WHERE choice = c.id), signature, name, rev,"
+              "  parent_rev, playthrough, saved_at, played_at, template_rev, deleted, permadeath,"
+              "  device, build, label, meta, format, size, playtime, progress"
+              "  FROM copies c JOIN slots s ON s.id = c.slot LEFT JOIN changes ON copy = c.id"
+              "  WHERE c.id = ? AND account = coalesce(?, account)",
+              SQL_INT(id), account);
     struct copy *copy = row ? saveslot_task_allocate(task, 1, sizeof *copy) : NULL;
     if (!copy)
         return NULL;
@@ -65,7 +66,9 @@ static struct copy *find_under(struct task *task, const struct seal *seal, int64
     copy->id = id;
     copy->slot = next++->integer;
     copy->parent = next++->integer;
-    copy->made_ms = next++->integer;
+    copy->made.wall_ms = next++->integer;
+    copy->made.monotonic_ms = next++->integer;
+    copy->made.opening = next++->integer;
     copy->was_head = next++->integer;
     copy->side = (enum side)next++->integer;
     copy->manifest = next++->text;
@@ -205,15 +208,16 @@ void saveslot_copy_insert(struct task *task, struct copy *copy)
     copy->id =
         QUERY_VALUE(
             task,
-            "INSERT INTO copies (slot, parent, made_ms, rev, parent_rev, playthrough, saved_at,"
-            "  played_at, template_rev, device, build, size, was_head, deleted, permadeath,"
-            "  format) VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0)"
-            "  RETURNING id",
-            SQL_INT(copy->slot), SQL_INT(copy->parent), SQL_INT(copy->made_ms),
-            SQL_TEXT(version->rev), SQL_TEXT(version->parent), SQL_TEXT(version->playthrough),
-            SQL_TEXT(version->saved_at), SQL_TEXT(version->played_at),
-            SQL_TEXT(version->template_rev), SQL_TEXT(version->device), SQL_TEXT(version->build),
-            SQL_INT((int64_t)version->size))
+            "INSERT INTO copies (slot, parent, made_ms, monotonic_ms, opening, rev, parent_rev,"
+            "  playthrough, saved_at, played_at, template_rev, device, build, size, was_head,"
+            "  deleted, permadeath, format)"
+            "  VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0) RETURNING "
+            "id",
+            SQL_INT(copy->slot), SQL_INT(copy->parent), SQL_INT(copy->made.wall_ms),
+            SQL_INT(copy->made.monotonic_ms), SQL_INT(copy->made.opening), SQL_TEXT(version->rev),
+            SQL_TEXT(version->parent), SQL_TEXT(version->playthrough), SQL_TEXT(version->saved_at),
+            SQL_TEXT(version->played_at), SQL_TEXT(version->template_rev),
+            SQL_TEXT(version->device), SQL_TEXT(version->build), SQL_INT((int64_t)version->size))
             .integer;
     write_signed(task, copy);
 }

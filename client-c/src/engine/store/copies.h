@@ -13,7 +13,7 @@ enum side {
     SIDE_NONE,
     SIDE_RIVAL,
     SIDE_ANCESTOR,
-    SIDE_ARRIVING /* downloaded, and shown once all the sides are */
+    SIDE_PENDING /* kept out of sight, until the server has shown what the sides are */
 };
 
 struct copy {
@@ -22,7 +22,7 @@ struct copy {
     const void **data;        /* of each file; set by saveslot_copy_read() */
     const char *manifest;     /* NULL if its files are not here, or if it fails its signature */
 
-    int64_t made_ms; /* by this device's clock; 0 if it was made elsewhere */
+    struct moment made; /* zeros if it was made elsewhere */
     bool was_head;
     enum side side;
 

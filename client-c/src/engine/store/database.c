@@ -193,7 +193,8 @@ static void allow_shrinking(struct task *task)
     if (file && (file->at[0].integer == 0 || file->at[1].integer))
         saveslot_db_script(task, "PRAGMA auto_vacuum = INCREMENTAL");
     if (file && file->at[1].integer)
-        sqlite3_exec(task->sync->database->connection, "PRAGMA synchronous = FULL; VACUUM", NULL,
+        sqlite3_exec(task->sync->database->connection,
+                     "PRAGMA synchronous = FULL; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", NULL,
                      NULL, NULL);
 }
 

@@ -1,6 +1,10 @@
-/* Turns a game's draft into a copy, refusing now what the server would refuse later. */
+/*
+ * Turns a game's draft into a copy. Files that the server would refuse later are refused now. A
+ * field that only describes the save never costs it: that is mended, or else left out.
+ */
 #include "client-c/src/engine/store/edits.h"
 
+#include "client-c/src/engine/base/events.h"
 #include "common/names.h"
 
 #include <stdlib.h>
@@ -49,22 +53,38 @@ static void take_files(struct task *task, struct copy *save, const saveslot_sync
     save->version.file_count = count;
 }
 
-static saveslot_number take_number(struct task *task, const char *name, double value)
+static void leave_out(struct task *task, const char *slot, const char *field, const char *rule)
 {
-    if (!(value >= 0 && value <= MAX_EXACT_INTEGER))
-        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s must be from 0 to 2^53.", name);
-    return value > 0 ? saveslot_number_from_double(value) : (saveslot_number){0};
+    struct fault reason = {0};
+    PUT_TEXT(reason.code, field);
+    PUT_TEXT(reason.detail,
+             saveslot_task_format(task, "The save has no %s, which must be %s.", field, rule));
+    saveslot_monitor_enter(task->sync->shared);
+    if (!failed(task))
+        saveslot_events_post(task->sync, SAVESLOT_EVENT_FIELD_DROPPED, slot, &reason);
+    saveslot_monitor_leave(task->sync->shared);
 }
 
-static const char *take_meta(struct task *task, const char *meta)
+static saveslot_number take_number(struct task *task, const char *slot, const char *field,
+                                   double value)
 {
+    bool is_valid = value >= 0 && value <= MAX_EXACT_INTEGER;
+    if (!is_valid)
+        leave_out(task, slot, field, "from 0 to 2^53");
+    return is_valid && value > 0 ? saveslot_number_from_double(value) : (saveslot_number){0};
+}
+
+static const char *take_meta(struct task *task, const char *slot, const char *meta)
+{
+    meta = saveslot_task_mend_text(task, meta, SAVESLOT_META_MAX_BYTES);
     if (!meta)
         return NULL;
     json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
-    if (!json_is_object(json))
-        saveslot_task_fail(task, SAVESLOT_INVALID, "meta must be a JSON object of up to 16 KiB.");
+    bool is_valid = json_is_object(json);
     json_decref(json);
-    return saveslot_task_text(task, meta);
+    if (!is_valid)
+        leave_out(task, slot, "meta", "a JSON object of up to 16 KiB");
+    return is_valid ? meta : NULL;
 }
 
 struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
@@ -78,21 +98,20 @@ struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
     if (draft->resolve && (draft->queued || draft->new_game || draft->replace))
         saveslot_task_fail(task, SAVESLOT_INVALID,
                            "A `resolve` draft can be neither queued nor a new game.");
-    saveslot_task_check_text(task, "label", draft->label, SAVESLOT_LABEL_MAX_BYTES);
     struct copy *save = saveslot_task_allocate(task, 1, sizeof *save);
     if (!save)
         return NULL;
     save->version = (saveslot_version){
         .slot = saveslot_task_text(task, slot),
-        .label = saveslot_task_text(task, draft->label),
-        .meta = take_meta(task, draft->meta),
-        .playtime = take_number(task, "playtime", draft->playtime),
-        .progress = take_number(task, "progress", draft->progress),
+        .label = saveslot_task_mend_text(task, draft->label, SAVESLOT_LABEL_MAX_BYTES),
+        .meta = take_meta(task, slot, draft->meta),
+        .playtime = take_number(task, slot, "playtime", draft->playtime),
+        .progress = take_number(task, slot, "progress", draft->progress),
         .device = options->device,
         .build = options->build,
         .format = options->format,
     };
-    save->made_ms = saveslot_host_wall_ms(&options->host);
+    save->made = saveslot_moment_now(task->sync);
     take_files(task, save, draft);
     return failed(task) ? NULL : save;
 }

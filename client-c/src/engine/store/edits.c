@@ -28,7 +28,8 @@ static void append(struct task *task, struct slot *slot, struct copy *copy, bool
 {
     saveslot_change_add(task, slot, copy, settles ? saveslot_slot_sides(task, slot) : NULL);
     if (settles)
-        QUERY(task, "UPDATE copies SET side = 0 WHERE slot = ? AND side", SQL_INT(slot->id));
+        QUERY(task, "UPDATE copies SET side = 0 WHERE slot = ? AND side IN (?, ?)",
+              SQL_INT(slot->id), SQL_INT(SIDE_RIVAL), SQL_INT(SIDE_ANCESTOR));
     make_current(task, slot, copy);
 }
 
@@ -66,7 +67,7 @@ static struct origin find_origin(struct task *task, const struct slot *slot, str
     if (!save)
         return (struct origin){slot->current, true};
     /* A run would be hidden in the history, so it is kept as a side. */
-    if (draft->replace_own && save->made_ms && !is_run(save))
+    if (draft->replace_own && save->made.wall_ms && !is_run(save))
         return (struct origin){save, true};
     if (!draft->queued && !draft->keep_both && !draft->replace_own) {
         saveslot_task_fail(task, SAVESLOT_CONFLICT,
@@ -93,16 +94,16 @@ static void inherit_links(struct task *task, struct copy *next, struct copy *par
     next->version.files = files;
 }
 
-/* No server can yet show the game an unsent save that a new copy leaves behind. */
+/* A save that a new copy leaves behind is kept. If it is unsent, no server can yet show it. */
 static void branch_off(struct task *task, const struct slot *slot, const struct copy *parent)
 {
     const struct copy *left = slot->current;
     if (id_of(left) == id_of(parent))
         return;
     QUERY(task, "UPDATE copies SET side = 0 WHERE id = ? AND side", SQL_INT(id_of(parent)));
-    if (has_files(left) && left->is_unsent)
-        QUERY(task, "UPDATE copies SET side = ? WHERE id = ?", SQL_INT(SIDE_RIVAL),
-              SQL_INT(left->id));
+    if (has_files(left))
+        QUERY(task, "UPDATE copies SET side = ? WHERE id = ?",
+              SQL_INT(left->is_unsent ? SIDE_RIVAL : SIDE_PENDING), SQL_INT(left->id));
     saveslot_slot_reexamine(task, slot->id);
 }
 
@@ -216,7 +217,7 @@ void saveslot_edit_choose(struct task *task, int64_t id)
     if (is_save(chosen)) {
         next.version = chosen->version;
         next.data = chosen->data;
-        next.made_ms = chosen->made_ms;
+        next.made = chosen->made;
     }
     append(task, &slot, &next, true);
     /* A game that goes on from a side that lost, without loading, opens a new conflict. */
@@ -242,7 +243,7 @@ const char *saveslot_edit_move(struct task *task, const struct copy *save)
     struct slot slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered)", stem));
     for (int n = 2; slot.id; n++)
         slot = saveslot_slot_find(task, saveslot_task_format(task, "%s (recovered %d)", stem, n));
-    struct copy next = {.version = save->version, .data = save->data, .made_ms = save->made_ms};
+    struct copy next = {.version = save->version, .data = save->data, .made = save->made};
     next.version.playthrough = new_playthrough(task);
     inherit_links(task, &next, NULL);
     append(task, &slot, &next, false);

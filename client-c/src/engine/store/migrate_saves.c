@@ -21,6 +21,9 @@ static const char new_tables[] =
     "ALTER TABLE slots ADD COLUMN conflicts INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE copies ADD COLUMN playthrough TEXT;"
     "ALTER TABLE copies ADD COLUMN played_at TEXT;"
+    /* See struct moment. A copy from store 1 has only the wall clock to go by. */
+    "ALTER TABLE copies ADD COLUMN monotonic_ms INTEGER NOT NULL DEFAULT 9000000000000000000;"
+    "ALTER TABLE copies ADD COLUMN opening INTEGER NOT NULL DEFAULT 0;"
     "ALTER TABLE copies RENAME COLUMN made_at TO made_ms;"
     "ALTER TABLE copies RENAME COLUMN base TO parent_rev;"
     "UPDATE copies SET made_ms = made_ms * 1000;";

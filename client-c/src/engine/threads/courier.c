@@ -83,13 +83,13 @@ static void report(saveslot_sync *sync, const struct outcome *outcome)
     const struct fault *interruption = &outcome->interruption;
     bool online = interruption->status == SAVESLOT_OK;
     bool sign_in_needed = interruption->status == SAVESLOT_SIGN_IN_NEEDED;
-    if (online && !state->online)
-        saveslot_events_post(sync, SAVESLOT_EVENT_ONLINE, NULL, NULL);
-    else if (sign_in_needed && !state->sign_in_needed)
-        saveslot_events_post(sync, SAVESLOT_EVENT_SIGN_IN_NEEDED, NULL, interruption);
-    else if (!online && !sign_in_needed && !sync->schedule.told_offline)
-        saveslot_events_post(sync, SAVESLOT_EVENT_OFFLINE, NULL, interruption);
-    sync->schedule.told_offline = !online && !sign_in_needed;
+    saveslot_event_type event = online           ? SAVESLOT_EVENT_ONLINE
+                                : sign_in_needed ? SAVESLOT_EVENT_SIGN_IN_NEEDED
+                                : interruption->status == SAVESLOT_REFUSED ? SAVESLOT_EVENT_DENIED
+                                                                           : SAVESLOT_EVENT_OFFLINE;
+    if (event != sync->schedule.last_told && !(sign_in_needed && state->sign_in_needed))
+        saveslot_events_post(sync, event, NULL, online ? NULL : interruption);
+    sync->schedule.last_told = event;
     state->online = online;
     state->sign_in_needed = sign_in_needed || (state->sign_in_needed && !online);
     sync->schedule.outcome = *outcome;
