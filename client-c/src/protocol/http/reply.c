@@ -118,7 +118,7 @@ void saveslot_judge_failure(struct saveslot_request *request)
                       "the limit (client_max_body_size in nginx).",
                       client->server);
         client->problem.code = "too_large";
-    } else if (status == 408 || status == 429 || (status >= 502 && status <= 504)) {
+    } else if (status == 408 || status == 429 || (status >= 500 && status != 501)) {
         saveslot_fail(client, SAVESLOT_RETRY_LATER, "%s is unavailable (HTTP %d). Try again later.",
                       client->server, status);
     } else {
