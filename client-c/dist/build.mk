@@ -1,6 +1,6 @@
 # make dist, or make dist-PLATFORM: self-contained libraries in build/dist. See docs/building.md.
 
-DIST_PLATFORMS := linux-x86_64 linux-arm64 windows-x86_64 macos-arm64 macos-x86_64
+DIST_PLATFORMS := linux-x86_64 linux-arm64 windows-x86_64 macos-arm64
 DIST_TARGETS := $(addprefix dist-,$(DIST_PLATFORMS))
 # The compiler, the sources and the built dependencies are kept here, and outlive `make clean`.
 export DIST_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/saveslot

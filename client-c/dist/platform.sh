@@ -8,7 +8,6 @@ linux-x86_64) ZIG_TARGET=x86_64-linux-gnu.2.28 ;;
 linux-arm64) ZIG_TARGET=aarch64-linux-gnu.2.28 ;;
 windows-x86_64) ZIG_TARGET=x86_64-windows-gnu ;;
 macos-arm64) ZIG_TARGET=aarch64-macos.11.0 ;;
-macos-x86_64) ZIG_TARGET=x86_64-macos.11.0 ;;
 *) echo "There is no platform '$platform'. See docs/building.md." >&2 && exit 1 ;;
 esac
 

@@ -31,7 +31,7 @@ in_folder(client games fields.c)
 add_executable(client ${client} $<TARGET_OBJECTS:support>)
 
 file(GLOB sync CONFIGURE_DEPENDS "${root}/tests/sync/*.c" "${root}/tests/sync/local/*.c")
-list(FILTER sync EXCLUDE REGEX "/(main|policies|simulation)\\.c$")
+list(FILTER sync EXCLUDE REGEX "/(main|policies|races)\\.c$")
 add_executable(sync games.c ${sync} $<TARGET_OBJECTS:support>)
 
 add_executable(trust trust.c)

@@ -1,6 +1,6 @@
 /* Starts this program again as a game, and kills it as the Task Manager would. */
 #include "tests/sync/devices.h"
-#include "tests/sync/simulation.h"
+#include "tests/sync/races.h"
 
 #include <process.h>
 #include <stdlib.h>
