@@ -61,6 +61,9 @@ void expect_released_answers(const struct server *server)
         struct caller player = admin(server);
         player.header = textf("Save-Player: %s", strsep(&line, " "));
         const char *path = strsep(&line, " ");
+        /* A board now shows a stand-in for a missing name. */
+        if (strstr(path, "/leaderboards/"))
+            line = text_replace(line, ",\"display_name\":null", "");
         struct reply reply = expect_json(call(player, textf("GET %s", path)), 200, line);
         expect_files(player, path, json_object_get(reply.json, "versions"));
     }

@@ -1,4 +1,7 @@
-/* Draws a plan from a seed, and runs it. SIMULATION_WITHOUT lists operations to leave out. */
+/*
+ * Draws a plan from a seed, and runs it. To narrow a search, SIMULATION_WITH lists operations that
+ * every plan may draw, or "guests", and SIMULATION_WITHOUT those that none may. Commas part them.
+ */
 #include "tests/simulation/devices.h"
 #include "tests/simulation/network.h"
 #include "tests/simulation/steps.h"
@@ -128,9 +131,9 @@ static bool chance(struct drawing *drawing, int percent)
     return below(drawing, 100) < percent;
 }
 
-static bool is_left_out(const char *name)
+static bool is_listed(const char *variable, const char *name)
 {
-    const char *list = getenv("SIMULATION_WITHOUT");
+    const char *list = getenv(variable);
     return list && strstr(textf(",%s,", list), textf(",%s,", name));
 }
 
@@ -144,7 +147,8 @@ static void add_step(struct drawing *drawing, int operation, int device, int slo
         step.fault_at = below(drawing, 1 + below(drawing, fault == FAULT_KILL_AT_COMMIT ? 9 : 5));
     }
     struct plan *plan = drawing->plan;
-    if (plan->step_count < PLAN_STEPS && !is_left_out(operations[operation].name))
+    if (plan->step_count < PLAN_STEPS &&
+        !is_listed("SIMULATION_WITHOUT", operations[operation].name))
         plan->steps[plan->step_count++] = step;
 }
 
@@ -170,11 +174,13 @@ static void draw_options(struct drawing *drawing)
     drawing->plan->options = chance(drawing, 30) ? 1 + (uint32_t)below(drawing, 3) : 0;
     for (size_t i = 0; i < COUNT(options); i++)
         drawing->plan->options |= chance(drawing, options[i].percent) ? options[i].option : 0;
-    if (is_left_out("guests"))
-        drawing->plan->options &= ~(uint32_t)OPTION_GUESTS;
+    if (is_listed("SIMULATION_WITH", "guests"))
+        drawing->plan->options |= OPTION_GUESTS;
 
     for (size_t i = 0; i < COUNT(operations); i++) {
-        drawing->weights[i] = chance(drawing, operations[i].percent) ? operations[i].weight : 0;
+        bool is_in = chance(drawing, operations[i].percent) ||
+                     is_listed("SIMULATION_WITH", operations[i].name);
+        drawing->weights[i] = is_in ? operations[i].weight : 0;
         drawing->total_weight += drawing->weights[i];
     }
     drawing->slots = chance(drawing, 65) ? 1 : SLOTS;

@@ -253,6 +253,8 @@ static void run_job(const struct simulation *simulation, struct world *world, st
         dprintf(STDOUT_FILENO, "Seed %llu breaks \"%s\"\n", (unsigned long long)plan.seed, promise);
         if (totals->failures++ < (long)setting("SIMULATION_SHRINK", 1))
             shrink_and_show((struct shrinking){simulation, world, promise, plan});
+        else if (setting("SIMULATION_SHRINK", 1) == 0)
+            dprintf(STDOUT_FILENO, "%s", latest->trace);
     }
 }
 

@@ -8,7 +8,7 @@
  *     SIMULATION_SEEDS    how many
  *     SIMULATION_JOBS     how many run at once (1)
  *     SIMULATION_SECONDS  begin no seed after this long
- *     SIMULATION_SHRINK   how many failures to shrink and show (1)
+ *     SIMULATION_SHRINK   how many failures to shrink and show (1); 0 shows each as it is
  *     SIMULATION_PLAN     runs just the plan that was shown after shrinking, and shows its trace
  *     SIMULATION_DETAIL   1 adds every request to the trace
  */

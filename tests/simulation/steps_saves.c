@@ -124,7 +124,8 @@ bool step_load(struct turn *turn)
           other_sides_text(memory));
 
     int *held = &device->held[turn->slot];
-    if (memory->current != *held && save_must_be_playable(*held))
+    /* A save whose slot was purged moves to another. */
+    if (memory->current != *held && !this_run.was_purged && save_must_be_playable(*held))
         violation("each device plays on with its own", "%s had %s, and nobody gave it up",
                   device->name, text_of(*held));
     *held = memory->current;
