@@ -6,7 +6,7 @@
  *     saveslot_sync_open(&(saveslot_sync_options){.folder = "saves", .server = url}, &sync);
  *     saveslot_sync_refresh(sync, 3000);                 // at launch
  *     saveslot_sync_load(sync, "quick", &save);          // SAVESLOT_NO_SAVE, SAVESLOT_NOT_SYNCED
- *     saveslot_sync_save(sync, "quick", bytes, size);    // on disk when it returns
+ *     saveslot_sync_save(sync, "quick", bytes, size);    // on disk if it gives SAVESLOT_OK
  *     while (saveslot_sync_poll(sync, &event)) { ... }   // once a frame
  *     saveslot_sync_flush(sync, 3000);                   // when quitting
  *     saveslot_sync_close(sync);

@@ -47,12 +47,12 @@ TEST(a_single_slot_autosaves_and_follows_the_player_to_a_second_device)
     const char *folder = temp_folder();
     saveslot_sync *pc = open_at(folder), *deck = open_at(temp_folder());
     ck_assert_str_eq(state_of(pc), "level 1");
-    ck_assert(!autosave(pc, "level 2", false) && !autosave(pc, "level 3", true));
+    ck_assert(!autosave(pc, "main", "level 2", false) && !autosave(pc, "main", "level 3", true));
     link_up(pc, deck);
     ck_assert_str_eq(state_of(deck), "level 3");
 
     ck_assert(save_and_quit(pc, "level 4"));
-    ck_assert(!autosave(deck, "level 9", true) && !saveslot_sync_refresh(deck, 30000));
+    ck_assert(!autosave(deck, "main", "level 9", true) && !saveslot_sync_refresh(deck, 30000));
     ck_assert(!settle(deck, "main", pick_the_other));
     ck_assert_str_eq(state_of(deck), "level 4");
     saveslot_sync_close(deck);
@@ -93,7 +93,7 @@ TEST(a_lost_guest_carries_on_with_their_saves_and_progress)
 {
     saveslot_sync *sync = open_at(temp_folder());
     saveslot_client *client;
-    ck_assert(!autosave(sync, "level 2", false) &&
+    ck_assert(!autosave(sync, "main", "level 2", false) &&
               !saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 510));
     ck_assert(!saveslot_sync_flush(sync, 30000) && !saveslot_sync_client(sync, &client));
     ck_assert(!saveslot_call(client, "DELETE", "/v1/me", NULL, NULL, NULL));
@@ -154,4 +154,19 @@ TEST(the_commands_of_the_http_page_answer_as_their_comments_say)
     ck_assert_str_eq(answers, "");
     ck_assert_str_eq(file_read(textf("%s/game.sav", folder)).data,
                      "level 1\nlevel 2\nplayed elsewhere\n");
+}
+
+TEST(an_autosave_slot_takes_a_save_in_every_launch_without_being_loaded)
+{
+    const char *folder = temp_folder();
+    for (int launch = 0; launch < 2; launch++) {
+        saveslot_sync *sync = open_at(folder);
+        state_of(sync);
+        ck_assert(!autosave(sync, "auto", textf("launch %d", launch), true));
+        saveslot_sync_loaded *save;
+        ck_assert(!saveslot_sync_flush(sync, 30000) && !saveslot_sync_load(sync, "auto", &save));
+        ck_assert(strcmp(save->data, textf("launch %d", launch)) == 0 && !save->info.conflict);
+        saveslot_free(save);
+        saveslot_sync_close(sync);
+    }
 }

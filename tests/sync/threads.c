@@ -1,4 +1,4 @@
-/* The game, the writer and the courier all at work, for ThreadSanitizer above all. */
+/* The game, the writer and the sender all at work, for ThreadSanitizer above all. */
 #include "tests/sync/devices.h"
 
 #include <pthread.h>
@@ -39,7 +39,7 @@ TEST(a_frame_sees_every_update_at_once_whatever_the_background_is_doing)
             ck_assert_str_eq(saveslot_sync_setting(a->sync, "frame", NULL), textf("%d", frame));
         }
         if (frame % 200 == 0) {
-            saveslot_client *client; /* which interrupts the courier */
+            saveslot_client *client; /* which interrupts the round */
             ok(a->sync, saveslot_sync_client(a->sync, &client));
             saveslot_close(client);
         }

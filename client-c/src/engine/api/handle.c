@@ -107,10 +107,10 @@ static void stop(saveslot_sync *sync)
     saveslot_queue_drain(&task);
     saveslot_task_end(&task);
     saveslot_calls_close(sync);
-    saveslot_thread_join(sync->courier);
+    saveslot_thread_join(sync->sender);
     saveslot_thread_join(sync->small_fetcher);
     saveslot_thread_join(sync->large_fetcher);
-    sync->writer = sync->courier = sync->small_fetcher = sync->large_fetcher = NULL;
+    sync->writer = sync->sender = sync->small_fetcher = sync->large_fetcher = NULL;
     saveslot_store_close(sync);
 }
 

@@ -2,8 +2,8 @@
 #include "client-c/src/engine/api/loaded.h"
 #include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/store/seen.h"
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 enum {
     REPAIR_TIMEOUT_MS = 5000,
@@ -121,7 +121,7 @@ static void load(struct task *task, const char *slot, saveslot_sync_loaded *save
         if (attempt == ATTEMPT_NEEDS_SERVER) {
             struct limit limit = {.deadline_ms = saveslot_now_ms(task->sync) + REPAIR_TIMEOUT_MS};
             struct task asking = {.sync = task->sync, .limit = &limit};
-            saveslot_courier_await(&asking, GOAL_SLOT, slot);
+            saveslot_rounds_await(&asking, GOAL_SLOT, slot);
             has_asked_server = true;
         }
     }

@@ -1,8 +1,8 @@
 /* The public calls that change slots. The game's thread. */
 #include "client-c/src/engine/store/edits.h"
 #include "client-c/src/engine/store/seen.h"
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 static void begin_edit(struct task *task)
 {
@@ -14,7 +14,7 @@ static void end_edit(struct task *task)
 {
     saveslot_store_end(task);
     if (!failed(task))
-        saveslot_courier_notify(task->sync);
+        saveslot_rounds_notify(task->sync);
 }
 
 /* Holding the store. It has a task of its own, since the call's may have failed. */
@@ -40,7 +40,7 @@ static int64_t write_now(struct task *task, const struct copy *save,
     saveslot_store_leave(task);
     if (failed(task))
         return 0;
-    saveslot_courier_notify(task->sync);
+    saveslot_rounds_notify(task->sync);
     return id;
 }
 

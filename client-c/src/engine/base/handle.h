@@ -1,6 +1,6 @@
 /*
  * The handle, which these threads share: the game's, the writer that puts queued changes on disk,
- * the courier that lists and sends, the fetchers that download, and one for each call that the game
+ * the sender that lists and sends, the fetchers that download, and one for each call that the game
  * has begun. With `no_threads`, the game's thread does all of it. `store` is locked before
  * `shared`. Nobody holds `shared` across a system call, or either of them across a request, so a
  * frame never waits for the disk, and the disk never waits for the network.
@@ -79,7 +79,7 @@ struct saveslot_sync {
     bool is_open;
     int64_t opening; /* see struct moment */
     struct saveslot_file_lock *folder_lock;
-    struct saveslot_thread *writer, *courier, *small_fetcher, *large_fetcher;
+    struct saveslot_thread *writer, *sender, *small_fetcher, *large_fetcher;
     struct task memory;
 
     /* The game's thread only. */

@@ -4,9 +4,9 @@
 #include "client-c/src/engine/exchange/session.h"
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/progress_offer.h"
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/link.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 static const char *new_device_key(struct task *task)
 {
@@ -123,7 +123,7 @@ static void end_switch(struct task *task, int64_t account)
 {
     saveslot_session_switch(task, account);
     if (!failed(task))
-        saveslot_courier_start_over(task->sync);
+        saveslot_rounds_start_over(task->sync);
 }
 
 void saveslot_call_finish_sign_in(struct call *call)
@@ -152,7 +152,7 @@ void saveslot_call_register(struct call *call)
     saveslot_session_reclaim(&noting, sync->account, &account->player);
     saveslot_session_switch(&noting, sync->account);
     saveslot_task_end(&noting);
-    saveslot_courier_notify(sync);
+    saveslot_rounds_notify(sync);
 }
 
 /* Inside a transaction. 0 if there is none. */

@@ -3,11 +3,11 @@
 #include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/store/seen.h"
-#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 void saveslot_call_refresh(struct call *call)
 {
-    struct outcome outcome = saveslot_courier_await(&call->task, GOAL_IN_STEP, NULL);
+    struct outcome outcome = saveslot_rounds_await(&call->task, GOAL_IN_STEP, NULL);
     if (!failed(&call->task))
         call->task.fault = outcome.unfetched;
 }
@@ -20,7 +20,7 @@ void saveslot_call_fetch(struct call *call)
     saveslot_store_begin(task);
     saveslot_fetches_ask(task, name);
     saveslot_store_end(task);
-    struct outcome outcome = saveslot_courier_await(task, GOAL_SLOT, name);
+    struct outcome outcome = saveslot_rounds_await(task, GOAL_SLOT, name);
 
     saveslot_store_begin(task);
     saveslot_fetches_demote(task, name, false);
@@ -41,7 +41,7 @@ void saveslot_call_flush(struct call *call)
 {
     struct task *task = &call->task;
     while (!failed(task) && has_pending(task->sync)) {
-        struct outcome outcome = saveslot_courier_await(task, GOAL_SENT, NULL);
+        struct outcome outcome = saveslot_rounds_await(task, GOAL_SENT, NULL);
         if (!failed(task))
             task->fault = outcome.unsent;
         /* A short wait that the server asks for is part of flushing. */
@@ -100,7 +100,7 @@ void saveslot_call_restore(struct call *call)
 {
     saveslot_task_check_name(&call->task, "slot", call->given.slot);
     saveslot_task_check_name(&call->task, "version", call->given.version);
-    saveslot_courier_await(&call->task, GOAL_SENT, NULL);
+    saveslot_rounds_await(&call->task, GOAL_SENT, NULL);
     saveslot_call_with_client(call, write_restore);
     saveslot_call_refresh(call);
 }

@@ -73,7 +73,7 @@ static void hold_side(struct visit *visit, struct found_side *found)
     found->id = keep_side(&step, visit->slot.name, found->version, NULL);
     if (!found->id)
         found->id = keep_side(&step, visit->slot.name, found->version,
-                              saveslot_visit_download(&step, &visit->slot, found->version));
+                              saveslot_visit_download(&step, visit->stored, found->version));
     saveslot_task_end_step(&step, visit->task);
 }
 

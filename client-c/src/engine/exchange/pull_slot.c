@@ -13,12 +13,13 @@ const saveslot_version *saveslot_visit_version(struct visit *visit, const char *
             return &visit->history->items[i];
     }
     saveslot_version *version;
-    if (!CALL(visit->task, saveslot_get_version, visit->slot.name, rev, &version))
+    if (!CALL(visit->task, saveslot_get_version_since, visit->slot.name, rev,
+              version_of(visit->stored), &version))
         return NULL;
     return saveslot_task_adopt(visit->task, version);
 }
 
-const void **saveslot_visit_download(struct task *task, const struct slot *slot,
+const void **saveslot_visit_download(struct task *task, const struct copy *stored,
                                      const saveslot_version *version)
 {
     const void **data = saveslot_task_allocate(task, version->file_count, sizeof *data);
@@ -29,13 +30,12 @@ const void **saveslot_visit_download(struct task *task, const struct slot *slot,
 
     size_t count = 0;
     saveslot_store_begin(task);
-    const struct copy *base = saveslot_slot_delta_base(task, slot);
     for (size_t i = 0; i < version->file_count; i++) {
         const saveslot_file *file = &version->files[i];
         data[i] = saveslot_content_read(task, file);
         if (data[i])
             continue;
-        saveslot_content previous = saveslot_content_before(task, file, base);
+        saveslot_content previous = saveslot_content_before(task, file, stored);
         downloads[count++] = (saveslot_download){
             .file = file, .previous = previous.data ? previous : (saveslot_content){0}};
     }
@@ -78,7 +78,7 @@ static bool follow_head(struct visit *visit)
     const void **data = NULL;
     if (is_save(slot->head) && !has_files(slot->head)) {
         version = saveslot_visit_version(visit, rev_of(slot->head));
-        data = version ? saveslot_visit_download(task, slot, version) : NULL;
+        data = version ? saveslot_visit_download(task, visit->stored, version) : NULL;
     }
     bool holds = begin_change(visit) && (data || is_deletion(slot->head) || has_files(slot->head));
     /* The head is kept even if the game has just saved, since it is then a side. */
@@ -182,6 +182,7 @@ struct follow_up saveslot_pull_slot(struct task *task, const char *name)
 {
     saveslot_store_begin(task);
     struct visit visit = {.task = task, .slot = saveslot_slot_find(task, name)};
+    visit.stored = saveslot_slot_delta_base(task, &visit.slot);
     saveslot_store_end(task);
     visit.news = visit.slot.news;
     if (!visit.news)

@@ -23,6 +23,7 @@ struct visit {
     struct task *task;
     struct slot slot;
     int64_t news;                     /* the slot's, when this began */
+    const struct copy *stored;        /* what deltas are made against; or NULL */
     const saveslot_versions *history; /* fetched only if the slot has a conflict */
     struct follow_up follow_up;
 };
@@ -32,9 +33,9 @@ const saveslot_version *saveslot_visit_version(struct visit *visit, const char *
 enum standing saveslot_visit_standing(struct visit *visit, const char *rev);
 /*
  * Its files' bytes, verified, in the task's memory. Those that the store holds are not fetched, and
- * the rest come as deltas where they can.
+ * the rest come as deltas against `stored` where they can.
  */
-const void **saveslot_visit_download(struct task *task, const struct slot *slot,
+const void **saveslot_visit_download(struct task *task, const struct copy *stored,
                                      const saveslot_version *version);
 /* Downloads the sides of any conflict and shows them, after which the slot counts as examined. */
 void saveslot_pull_sides(struct visit *visit);

@@ -16,6 +16,7 @@ struct request {
     const char **resolves;
     size_t resolve_count;
     saveslot_policy policy;
+    const struct copy *stored; /* the newest save that the server has; or NULL */
     const saveslot_upload *uploads;
 };
 
@@ -48,11 +49,10 @@ static struct copy *next_copy(struct task *task, const struct round *round,
     return NULL;
 }
 
-/* Each file, beside what it held in the newest save that the server has. */
-static saveslot_upload *describe_files(struct task *task, const struct slot *slot,
-                                       const struct copy *copy, bool sends_shared_files)
+/* Each file, beside what it held in the stored copy. */
+static saveslot_upload *describe_files(struct task *task, const struct copy *copy,
+                                       const struct copy *stored, bool sends_shared_files)
 {
-    const struct copy *stored = saveslot_slot_delta_base(task, slot);
     saveslot_upload *uploads =
         saveslot_task_allocate(task, copy->version.file_count, sizeof *uploads);
     for (size_t i = 0; uploads && i < copy->version.file_count; i++) {
@@ -127,7 +127,8 @@ static struct request freeze(struct task *task, struct copy *copy)
     request.key = key_for(task, copy, row->at[0].text);
     request.base = row->at[1].text;
     request.policy = (saveslot_policy)row->at[2].integer;
-    request.uploads = describe_files(task, &slot, copy, row->at[3].integer);
+    request.stored = is_save(copy) ? saveslot_slot_delta_base(task, &slot) : NULL;
+    request.uploads = describe_files(task, copy, request.stored, row->at[3].integer);
     for (; sides; sides = sides->next) {
         if (!sides->at[1].integer)
             request.resolves[request.resolve_count++] = sides->at[0].text;
@@ -142,6 +143,7 @@ static const saveslot_version *send_save(struct task *task, const struct request
     const saveslot_version *version = &copy->version;
     saveslot_write write = {.files = request->uploads,
                             .file_count = version->file_count,
+                            .known = version_of(request->stored),
                             .base = request->base,
                             .on_conflict = request->policy,
                             .resolves = request->resolves,

@@ -3,7 +3,6 @@
 
 #include "client-c/src/engine/store/contents.h"
 #include "client-c/src/protocol/model/version.h"
-#include "common/delta.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -179,9 +178,7 @@ saveslot_content saveslot_content_before(struct task *task, const saveslot_file 
         return (saveslot_content){0};
     if (strcmp(old->sha256, file->sha256) == 0)
         return (saveslot_content){.sha256 = old->sha256};
-    bool allows_delta =
-        old->size <= SAVESLOT_DELTA_MAX_FILE_BYTES && file->size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
-    const void *data = allows_delta ? saveslot_content_read(task, old) : NULL;
+    const void *data = saveslot_content_read(task, old);
     return data ? (saveslot_content){.data = data, .size = (size_t)old->size, .sha256 = old->sha256}
                 : (saveslot_content){0};
 }

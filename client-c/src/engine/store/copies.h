@@ -90,7 +90,7 @@ bool saveslot_copy_read(struct task *task, struct copy *copy);
 const saveslot_file *saveslot_copy_file(const struct copy *copy, const char *path);
 /* The form in which a version's files are kept, and compared. */
 const char *saveslot_copy_manifest(struct task *task, const saveslot_version *version);
-/* What a file held in an earlier, listed copy: its hash, and its bytes if a delta can use them. */
+/* What a file held in an earlier, listed copy: its hash, and if it differs, its bytes. */
 saveslot_content saveslot_content_before(struct task *task, const saveslot_file *file,
                                          const struct copy *earlier);
 

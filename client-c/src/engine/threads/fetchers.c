@@ -4,8 +4,8 @@
 #include "client-c/src/engine/exchange/pull_slot.h"
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/exchange/session.h"
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/link.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 /* A small save takes two round trips and little else, so many are fetched at once. */
 enum {
@@ -97,10 +97,10 @@ static bool fetch_next(struct fetcher *fetcher, enum lane lane)
     if (sync->options.no_threads)
         sync->link_in_use = false;
     if (fetcher->client)
-        saveslot_courier_count_traffic(sync, fetcher->client, &fetcher->counted);
+        saveslot_rounds_count_traffic(sync, fetcher->client, &fetcher->counted);
     saveslot_fetches_end(&sync->fetches, fetch, waits_again);
     if (!waits_again)
-        saveslot_courier_note_fetch(sync, &fault, follow_up);
+        saveslot_rounds_note_fetch(sync, &fault, follow_up);
     saveslot_monitor_leave(sync->shared);
     saveslot_monitor_wake_all(sync->shared);
     return !gives_up;

@@ -1,6 +1,6 @@
 #include "client-c/src/engine/threads/link.h"
 
-#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 enum {
     LONGEST_SLEEP_MS = 100 /* so that a cancelled call ends soon */
@@ -71,7 +71,7 @@ bool saveslot_link_may_continue(void *handle, saveslot_phase phase, uint64_t don
 {
     saveslot_sync *sync = handle;
     saveslot_monitor_enter(sync->shared);
-    bool delays_list = saveslot_courier_note_progress(sync, phase, done, total);
+    bool delays_list = saveslot_rounds_note_progress(sync, phase, done, total);
     bool must_stop = sync->link_limit ? saveslot_limit_is_reached(sync, sync->link_limit)
                                       : sync->closing || sync->link_waiters > 0 ||
                                             sync->unstarted_calls > 0 || delays_list;

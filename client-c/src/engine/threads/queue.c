@@ -3,7 +3,7 @@
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/store/edits.h"
 #include "client-c/src/engine/store/view.h"
-#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -214,7 +214,7 @@ void saveslot_queue_drain(struct task *task)
 
     saveslot_queue_clear(&taken);
     if (has_work && !failed(task))
-        saveslot_courier_notify(sync);
+        saveslot_rounds_notify(sync);
 }
 
 void saveslot_queue_drain_saves(struct task *task)

@@ -1,8 +1,8 @@
 #include "client-c/src/engine/threads/workers.h"
 
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/fetchers.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 typedef int64_t due_function(const saveslot_sync *sync);
 
@@ -27,9 +27,9 @@ static void run_writer(void *sync)
     repeat(sync, saveslot_queue_due_ms, saveslot_queue_step);
 }
 
-static void run_courier(void *sync)
+static void run_rounds(void *sync)
 {
-    repeat(sync, saveslot_courier_due_ms, saveslot_courier_step);
+    repeat(sync, saveslot_rounds_due_ms, saveslot_rounds_step);
 }
 
 static void run_fetcher(saveslot_sync *sync, enum lane lane)
@@ -72,7 +72,7 @@ void saveslot_workers_start(struct task *task)
     if (sync->options.no_threads)
         return;
     if (sync->client) {
-        sync->courier = start_thread(task, run_courier);
+        sync->sender = start_thread(task, run_rounds);
         sync->small_fetcher = start_thread(task, run_small_fetcher);
         sync->large_fetcher = start_thread(task, run_large_fetcher);
     }
@@ -89,7 +89,7 @@ static int64_t ask(saveslot_sync *sync, due_function *due_ms)
 
 static int64_t network_due_ms(const saveslot_sync *sync)
 {
-    return saveslot_fetchers_are_due(sync, LANE_EITHER) ? 0 : saveslot_courier_due_ms(sync);
+    return saveslot_fetchers_are_due(sync, LANE_EITHER) ? 0 : saveslot_rounds_due_ms(sync);
 }
 
 static int64_t round_due_ms(saveslot_sync *sync, saveslot_sync_work work)
@@ -103,8 +103,8 @@ int64_t saveslot_workers_step(saveslot_sync *sync, saveslot_sync_work work)
     /* A round may take long, so nothing is left in memory to wait for it. */
     if (now_ms >= disk_ms || (disk_ms != INT64_MAX && now_ms >= round_due_ms(sync, work)))
         saveslot_queue_step(sync);
-    if (work == SAVESLOT_ALL_WORK && now_ms >= ask(sync, saveslot_courier_due_ms))
-        saveslot_courier_step(sync);
+    if (work == SAVESLOT_ALL_WORK && now_ms >= ask(sync, saveslot_rounds_due_ms))
+        saveslot_rounds_step(sync);
     else if (now_ms >= round_due_ms(sync, work))
         saveslot_fetchers_step(sync, NULL);
     disk_ms = ask(sync, saveslot_queue_due_ms);

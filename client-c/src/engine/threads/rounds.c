@@ -1,4 +1,4 @@
-#include "client-c/src/engine/threads/courier.h"
+#include "client-c/src/engine/threads/rounds.h"
 
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/exchange/round.h"
@@ -32,7 +32,7 @@ static int64_t next_list_ms(const saveslot_sync *sync)
     return earlier(sync->schedule.next_list_ms, retry_ms ? retry_ms : INT64_MAX);
 }
 
-int64_t saveslot_courier_due_ms(const saveslot_sync *sync)
+int64_t saveslot_rounds_due_ms(const saveslot_sync *sync)
 {
     const struct schedule *schedule = &sync->schedule;
     if (!sync->client || sync->link_in_use || sync->link_waiters > 0)
@@ -134,8 +134,8 @@ static void schedule_next(saveslot_sync *sync, const struct round *round, bool h
     honour_retry_after(sync, worst_of(outcome));
 }
 
-void saveslot_courier_count_traffic(saveslot_sync *sync, const saveslot_client *client,
-                                    saveslot_traffic *counted)
+void saveslot_rounds_count_traffic(saveslot_sync *sync, const saveslot_client *client,
+                                   saveslot_traffic *counted)
 {
     saveslot_traffic traffic = saveslot_get_traffic(client);
     sync->state.traffic.requests += traffic.requests - counted->requests;
@@ -144,8 +144,8 @@ void saveslot_courier_count_traffic(saveslot_sync *sync, const saveslot_client *
     *counted = traffic;
 }
 
-void saveslot_courier_note_fetch(saveslot_sync *sync, const struct fault *fault,
-                                 struct follow_up follow_up)
+void saveslot_rounds_note_fetch(saveslot_sync *sync, const struct fault *fault,
+                                struct follow_up follow_up)
 {
     struct schedule *schedule = &sync->schedule;
     struct fetches *fetches = &sync->fetches;
@@ -170,8 +170,8 @@ void saveslot_courier_note_fetch(saveslot_sync *sync, const struct fault *fault,
     }
 }
 
-bool saveslot_courier_note_progress(saveslot_sync *sync, saveslot_phase phase, uint64_t done,
-                                    uint64_t total)
+bool saveslot_rounds_note_progress(saveslot_sync *sync, saveslot_phase phase, uint64_t done,
+                                   uint64_t total)
 {
     struct schedule *schedule = &sync->schedule;
     if (phase != SAVESLOT_SENDING || !*sync->upload.slot || total == 0)
@@ -201,7 +201,7 @@ static void run_round(saveslot_sync *sync, const struct limit *limit, bool only_
     saveslot_monitor_wake_all(sync->shared);
 
     bool has_sent = saveslot_get_traffic(sync->client).sent_bytes > sync->counted.sent_bytes;
-    saveslot_courier_count_traffic(sync, sync->client, &sync->counted);
+    saveslot_rounds_count_traffic(sync, sync->client, &sync->counted);
     if (round.outcome.interruption.status == SAVESLOT_CANCELLED) {
         schedule->has_work = true;
         schedule->wants_list |= round.lists || round.needs_list;
@@ -213,15 +213,15 @@ static void run_round(saveslot_sync *sync, const struct limit *limit, bool only_
     schedule->answered = round.asked;
 }
 
-void saveslot_courier_step(saveslot_sync *sync)
+void saveslot_rounds_step(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
-    if (saveslot_now_ms(sync) >= saveslot_courier_due_ms(sync))
+    if (saveslot_now_ms(sync) >= saveslot_rounds_due_ms(sync))
         run_round(sync, NULL, false);
     saveslot_monitor_leave(sync->shared);
 }
 
-void saveslot_courier_notify(saveslot_sync *sync)
+void saveslot_rounds_notify(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
     bool is_news = !sync->schedule.has_work;
@@ -256,7 +256,7 @@ static bool is_granted(const saveslot_sync *sync, const struct wish *wish)
 /* Inside `shared`. With no thread to wait for, the caller does the work itself. */
 static void work_or_wait(saveslot_sync *sync, const struct limit *limit, const struct wish *wish)
 {
-    int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_courier_due_ms(sync);
+    int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_rounds_due_ms(sync);
     if (!sync->options.no_threads) {
         saveslot_monitor_wait(sync->shared, limit->deadline_ms - now_ms);
     } else if (sync->schedule.answered >= wish->asked &&
@@ -271,7 +271,7 @@ static void work_or_wait(saveslot_sync *sync, const struct limit *limit, const s
     }
 }
 
-struct outcome saveslot_courier_await(struct task *task, enum goal goal, const char *slot)
+struct outcome saveslot_rounds_await(struct task *task, enum goal goal, const char *slot)
 {
     saveslot_sync *sync = task->sync;
     struct schedule *schedule = &sync->schedule;
@@ -311,7 +311,7 @@ struct outcome saveslot_courier_await(struct task *task, enum goal goal, const c
     return outcome;
 }
 
-void saveslot_courier_start_over(saveslot_sync *sync)
+void saveslot_rounds_start_over(saveslot_sync *sync)
 {
     saveslot_monitor_enter(sync->shared);
     const struct schedule *old = &sync->schedule;
