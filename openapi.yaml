@@ -170,8 +170,8 @@ paths:
       summary: Sign in
       description: >-
         With a `device_key` alone, as a guest or a returning device; with a `username` and
-        `password`; or with a `pairing_code` and a `device_key`. Each sign-in adds a token, which
-        lasts until it has been unused for 90 days.
+        `password`; with a `pairing_code` and a `device_key`; or with a `provider` and its `ticket`.
+        Each sign-in adds a token, which lasts until it has been unused for 90 days.
       security: []
       requestBody:
         required: true
@@ -183,6 +183,8 @@ paths:
                 value: {device_key: 6f1c0b7e52d94a38a1e07c55d3b2f984, device: Deck}
               password:
                 value: {username: player@example.com, password: correct horse battery}
+              steam:
+                value: {provider: steam, ticket: 14000000a1b2c3d4, device_key: 9b7d2e40c6f1483a8d05e1c3b6a27f59}
               pairing:
                 value: {pairing_code: ABCD-EFGH, device_key: 0d4e8a61c7b3425f9e12a6b08c7d3f45}
       responses:
@@ -190,11 +192,11 @@ paths:
         '401':
           $ref: '#/components/responses/Problem'
           description: >-
-            `invalid_credentials`, `invalid_pairing_code`, `unknown_device` (under `create: false`),
-            or `device_revoked` (the key was retired).
+            `invalid_credentials`, `invalid_pairing_code`, `invalid_ticket`, `unknown_device` or
+            `unknown_identity` (under `create: false`), or `device_revoked` (the key was retired).
         '404':
           $ref: '#/components/responses/Problem'
-          description: '`game_not_found`'
+          description: '`game_not_found` or `provider_not_found`.'
         '409':
           $ref: '#/components/responses/Problem'
           description: '`guest_has_data`: the key belongs to a guest with saves. Send `merge`.'
@@ -400,6 +402,74 @@ paths:
           $ref: '#/components/responses/Problem'
           description: '`username_taken`'
         '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/me/identities:
+    get:
+      tags: [Players]
+      operationId: listIdentities
+      summary: List the player's accounts with providers
+      parameters:
+        - $ref: '#/components/parameters/SavePlayer'
+      responses:
+        '200':
+          description: All of them.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/IdentityList'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/me/identities/{provider}:
+    parameters:
+      - {name: provider, in: path, required: true, schema: {$ref: '#/components/schemas/ProviderName'}}
+      - $ref: '#/components/parameters/SavePlayer'
+    put:
+      tags: [Players]
+      operationId: linkIdentity
+      summary: Let the ticket's account sign in as this player
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [ticket]
+              properties:
+                ticket: {$ref: '#/components/schemas/Ticket'}
+      responses:
+        '200':
+          description: It was linked already.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/IdentityList'}
+        '201':
+          description: The player's identities.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/IdentityList'}
+        '401':
+          $ref: '#/components/responses/Problem'
+          description: '`invalid_ticket`, or `unauthorized` for the token.'
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`provider_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`identity_taken` by another player, or `already_linked` to another account with this provider.'
+        '429': {$ref: '#/components/responses/RateLimited'}
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Players]
+      operationId: unlinkIdentity
+      summary: Unlink an identity
+      description: Devices that are signed in stay so.
+      responses:
+        '204': {description: Unlinked.}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`identity_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`last_way_in`: the player has no password, external id or other identity. An operator may.'
         default: {$ref: '#/components/responses/CommonProblem'}
 
   /v1/slots:
@@ -1290,6 +1360,74 @@ paths:
         '404':
           $ref: '#/components/responses/Problem'
           description: '`game_not_found` or `key_not_found`.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/providers:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+    get:
+      tags: [Games]
+      operationId: listProviders
+      summary: List the game's sign-in providers
+      security: [{adminToken: []}]
+      responses:
+        '200':
+          description: All of them, with no secret.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ProviderList'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/admin/games/{game}/providers/{name}:
+    parameters:
+      - $ref: '#/components/parameters/Game'
+      - {name: name, in: path, required: true, schema: {$ref: '#/components/schemas/ProviderName'}}
+    put:
+      tags: [Games]
+      operationId: setProvider
+      summary: Add or replace a sign-in provider
+      description: Needs an admin token, since the server will call its address.
+      security: [{adminToken: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ProviderRequest'}
+            examples:
+              steam:
+                value: {kind: steam, app_ids: [480], secret: 0123456789ABCDEF0123456789ABCDEF}
+              oidc:
+                value: {kind: oidc, issuer: 'https://id.example.com', audiences: [dungeon]}
+      responses:
+        '200':
+          description: Replaced.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Provider'}
+        '201':
+          description: Added.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Provider'}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found`'
+        '409':
+          $ref: '#/components/responses/Problem'
+          description: '`provider_in_use`: it has identities from another issuer.'
+        default: {$ref: '#/components/responses/CommonProblem'}
+    delete:
+      tags: [Games]
+      operationId: removeProvider
+      summary: Remove a sign-in provider
+      description: Needs an admin token. Players keep their identities, and devices stay signed in.
+      security: [{adminToken: []}]
+      responses:
+        '204': {description: Removed.}
+        '404':
+          $ref: '#/components/responses/Problem'
+          description: '`game_not_found` or `provider_not_found`.'
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/audit:
     parameters:
@@ -2303,8 +2441,8 @@ components:
         - 413 `too_large`
         - 415 `unsupported_encoding`
         - 429 `rate_limited`: the player has eight transfers of over 16 MiB under way
-        - 500 `internal_error`
-        - 503 `unavailable`, `busy`: try again
+        - 500 `internal_error`; with a ticket, `provider_misconfigured`
+        - 503 `unavailable`, `busy`, and with a ticket `provider_unavailable`: try again
         - 507 `storage_full`
       headers:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
@@ -2451,9 +2589,11 @@ components:
             username: {$ref: '#/components/schemas/Username'}
             password: {$ref: '#/components/schemas/Password'}
             pairing_code: {type: string}
+            provider: {$ref: '#/components/schemas/ProviderName'}
+            ticket: {$ref: '#/components/schemas/Ticket'}
             create:
               type: boolean
-              description: If false, an unknown `device_key` is refused and makes no new guest.
+              description: If false, an unknown `device_key` or identity is refused and makes no new player.
     Registration:
       unevaluatedProperties: false
       allOf:
@@ -2481,6 +2621,71 @@ components:
         username: {$ref: '#/components/schemas/Username'}
         password: {$ref: '#/components/schemas/Password'}
         old_password: {type: string}
+    ProviderName: {type: string, description: 'Up to 32 letters, digits, - and _, in any letter case.', examples: [steam]}
+    Ticket:
+      type: string
+      maxLength: 16384
+      description: An OpenID ID token, or the bytes from Steam's `GetAuthTicketForWebApi` in hex.
+    Identity:
+      type: object
+      required: [provider, subject, linked_at]
+      properties:
+        provider: {$ref: '#/components/schemas/ProviderName'}
+        subject: {type: string, description: The provider's id for the player.}
+        linked_at: {$ref: '#/components/schemas/Time'}
+    IdentityList:
+      type: object
+      required: [identities, next_cursor]
+      properties:
+        identities: {type: array, items: {$ref: '#/components/schemas/Identity'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
+    ProviderSettings:
+      type: object
+      required: [kind]
+      properties:
+        kind: {type: string, enum: [steam, oidc, google, apple, epic, epic_connect]}
+        issuer: {type: string, description: 'For `oidc`, exactly as its tokens give it.'}
+        audiences:
+          type: array
+          description: The game's client ids. All kinds but `steam` need them.
+          items: {type: string}
+        deployments:
+          type: array
+          description: The Epic deployments to accept. `epic_connect` needs them.
+          items: {type: string}
+        keys_url: {type: string, description: "The JWK set's address, in place of the issuer's own."}
+        app_ids:
+          type: array
+          description: For `steam`, the game's and any demo's or playtest's.
+          items: {type: integer, format: int64}
+        identity: {type: string, description: 'What the game gives `GetAuthTicketForWebApi`; `saveslot` if left out.'}
+        url: {type: string, description: "The address of Steam's `AuthenticateUserTicket`, in place of the partner API's."}
+    ProviderRequest:
+      unevaluatedProperties: false
+      allOf:
+        - {$ref: '#/components/schemas/ProviderSettings'}
+        - type: object
+          properties:
+            secret:
+              type: string
+              description: Steam's publisher key. If it is left out and `url` is unchanged, the old one stays.
+            keep_identities:
+              type: boolean
+              description: Confirms that a new issuer gives players the same ids as the old one.
+    Provider:
+      allOf:
+        - {$ref: '#/components/schemas/ProviderSettings'}
+        - type: object
+          required: [name, has_secret]
+          properties:
+            name: {$ref: '#/components/schemas/ProviderName'}
+            has_secret: {type: boolean}
+    ProviderList:
+      type: object
+      required: [providers, next_cursor]
+      properties:
+        providers: {type: array, items: {$ref: '#/components/schemas/Provider'}}
+        next_cursor: {$ref: '#/components/schemas/NextCursor'}
     RecoveryCodes:
       type: array
       description: Shown only this once. Each resets the password one time.
@@ -3336,12 +3541,13 @@ components:
       allOf:
         - {$ref: '#/components/schemas/Player'}
         - type: object
-          required: [banned, external_id, last_seen, stored_bytes, slots, conflicts]
+          required: [banned, external_id, identities, last_seen, stored_bytes, slots, conflicts]
           properties:
             banned: {type: boolean}
             hidden: {type: boolean, description: From leaderboards.}
             name_locked: {type: boolean}
             external_id: {type: [string, 'null']}
+            identities: {type: array, items: {$ref: '#/components/schemas/Identity'}}
             last_seen: {type: [string, 'null'], format: date-time}
             stored_bytes: {type: integer, format: int64}
             slots: {type: integer, format: int64}

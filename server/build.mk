@@ -1,6 +1,6 @@
 # The server. Its SQL and the API's spec are compiled in, so it needs nothing from the checkout.
 
-SERVER_LIBRARIES := libmicrohttpd libpq jansson libsodium libzstd gnutls libutf8proc libarchive
+SERVER_LIBRARIES := libmicrohttpd libpq jansson libsodium libzstd gnutls libutf8proc libarchive libcurl
 SERVER_OBJECTS := $(call objects,$(wildcard server/*.c server/*/*.c server/api/*/*.c common/*.c))
 
 .PHONY: install-server

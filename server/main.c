@@ -2,6 +2,7 @@
 #include "server/commands.h"
 #include "server/http/problem.h"
 
+#include <curl/curl.h>
 #include <jansson.h>
 #include <signal.h>
 #include <sodium.h>
@@ -102,7 +103,7 @@ int main(int count, char **arguments)
 {
     signal(SIGPIPE, SIG_IGN);
     json_object_seed(0);
-    if (sodium_init() < 0)
+    if (sodium_init() < 0 || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return 1;
     struct config config;
     int status = config_read(&config, count, arguments) ? run(&config) : 2;

@@ -116,6 +116,7 @@ static bool serve(struct service *service, const char *url, const struct token *
                                     config->rate_limit,
                                     &config->trusted_proxies,
                                     &service->storage,
+                                    .provider_keys = key_cache_create(),
                                     .quick_limit_ms = config->quick_limit_ms,
                                     .routes = api_routes,
                                     .route_count = api_route_count,
@@ -129,7 +130,7 @@ static bool serve(struct service *service, const char *url, const struct token *
     nightly.created_at = service->cluster ? cluster_created_at(service->cluster) : 0;
     bool has_jobs = jobs && (!config->backup_folder || nightly_start(&nightly));
     struct http_server *server = NULL;
-    if (settings.traffic && (has_jobs || !config->jobs)) {
+    if (settings.traffic && settings.provider_keys && (has_jobs || !config->jobs)) {
         server = http_start(service->listener, &application, config->limits, &service->tls);
         service->listener = -1;
     }
@@ -145,6 +146,7 @@ static bool serve(struct service *service, const char *url, const struct token *
     nightly_stop(&nightly);
     jobs_stop(jobs);
     free(settings.traffic);
+    key_cache_free(settings.provider_keys);
     return has_started;
 }
 

@@ -24,6 +24,10 @@ CREATE TYPE reply AS (problem text, status integer, body text, tag text);
 -- The device that is signing in.
 CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean, while_banned boolean);
 
+-- A ticket that its provider has vouched for, under that revision of the provider's settings. The
+-- claims are an ID token's JSON, or for Steam only {"sub"}.
+CREATE TYPE ticket AS (provider text, revision bigint, claims text);
+
 -- What a write says about the version that it replaces.
 CREATE TYPE precondition AS (
     bases text[], -- any of these will do; '*' is any live head

@@ -190,9 +190,11 @@ typedef struct saveslot_credentials {
     const char *username, *password;
     const char *pairing_code;
     const char *recovery_code; /* for saveslot_reset_password() */
-    bool must_exist;           /* refuse an unknown device key rather than make a new guest */
+    bool must_exist;           /* refuse an unknown key or identity; make no new player */
     bool merge;                /* move the data of this key's guest into the account */
     bool while_banned;         /* admit a banned player too, who can then only export and erase */
+    /* A provider's name, and an ID token or the hex of a Steam ticket: see docs/providers.md. */
+    const char *provider, *ticket;
 } saveslot_credentials;
 
 typedef struct saveslot_player {
@@ -227,6 +229,26 @@ SAVESLOT_API saveslot_status saveslot_set_credentials(saveslot_client *client, c
                                                       const char *password,
                                                       const char *old_password,
                                                       saveslot_account **account);
+
+typedef struct saveslot_identity {
+    const char *provider, *subject, *linked_at;
+} saveslot_identity;
+
+typedef struct saveslot_identities {
+    const saveslot_identity *items;
+    size_t count;
+    const char *json;
+} saveslot_identities;
+
+SAVESLOT_API saveslot_status saveslot_list_identities(saveslot_client *client,
+                                                      saveslot_identities **identities);
+/* Lets the ticket's account sign in as this player. */
+SAVESLOT_API saveslot_status saveslot_link_identity(saveslot_client *client, const char *provider,
+                                                    const char *ticket,
+                                                    saveslot_identities **identities);
+/* Refused as "last_way_in" if the player would have no other. */
+SAVESLOT_API saveslot_status saveslot_unlink_identity(saveslot_client *client,
+                                                      const char *provider);
 
 typedef struct saveslot_pairing {
     const char *code, *expires_at, *json;

@@ -132,11 +132,17 @@ static void admit(struct request *request, struct worker *worker)
     run(request, worker, set_body_limit);
 }
 
+static void answer_from_batch(struct request *request, void *context)
+{
+    struct worker *worker = context;
+    worker->batch_answer(request, worker);
+}
+
 /* What the batch leaves unanswered is handled again, unless there is no database to ask. */
 static void finish_batch(struct worker *worker)
 {
     struct batch *batch = &worker->batch;
-    enum db_status status = batch_run(batch, worker->db, worker);
+    enum db_status status = batch_run(batch, worker->db, answer_from_batch, worker);
     for (size_t i = 0; i < batch->count; i++) {
         if (batch->requests[i]->reply.status)
             continue;

@@ -40,6 +40,11 @@ const struct route api_routes[] = {
     {"GET", "/v1/me/export", ACCESS_PLAYER, export_get, .lane = LANE_STREAM,
      .audit = "Exported a player's data"},
     {"PUT", "/v1/me/credentials", ACCESS_PLAYER, credentials_set, .audit = "Set a password"},
+    {"GET", "/v1/me/identities", ACCESS_PLAYER, identities_list},
+    {"PUT", "/v1/me/identities/{provider}", ACCESS_PLAYER, identity_link,
+     .audit = "Linked an identity"},
+    {"DELETE", "/v1/me/identities/{provider}", ACCESS_PLAYER, identity_unlink,
+     .audit = "Unlinked an identity"},
 
     {"GET", "/v1/slots", ACCESS_PLAYER, slots_list, .query = PAGE " deleted", .traits = MAY_GROUP},
     {"PUT", SLOT, ACCESS_PLAYER, slot_put, .query = WRITE_FIELDS, .body = BODY_LARGE,
@@ -97,6 +102,11 @@ const struct route api_routes[] = {
     {"GET", GAME "/keys", ACCESS_ADMIN, keys_list, .query = PAGE},
     {"POST", GAME "/keys", ACCESS_ADMIN, key_create, .audit = "Created a key"},
     {"DELETE", GAME "/keys/{id}", ACCESS_ADMIN, key_delete, .audit = "Revoked a key"},
+    {"GET", GAME "/providers", ACCESS_ADMIN, providers_list},
+    {"PUT", GAME "/providers/{name}", ACCESS_ADMIN, provider_put,
+     .audit = "Set up a sign-in provider"},
+    {"DELETE", GAME "/providers/{name}", ACCESS_ADMIN, provider_delete,
+     .audit = "Removed a sign-in provider"},
     {"GET", GAME "/audit", ACCESS_ADMIN, audit_list, .query = PAGE " player"},
 
     {"POST", GAME "/sessions", ACCESS_ADMIN, sign_in_external, .audit = "Signed a player in"},

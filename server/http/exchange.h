@@ -32,7 +32,7 @@ struct exchange {
 
     /* Its place in a lane: see queue.h. */
     struct exchange *next;
-    uint64_t player_key; /* a hash of the request's player_id; 0 if it has none */
+    uint64_t player_key; /* a hash of the request's player_id, or its errand's turn; or 0 */
     struct exchange *next_leader;
     struct exchange_list behind;
 

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <sodium.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -21,10 +22,8 @@ static const struct {
     unsigned max_waiting;
     int niceness; /* small saves come first when the processors are busy */
 } shapes[LANE_COUNT] = {
-    [LANE_QUICK] = {0, 4096, 0},
-    [LANE_PASSWORD] = {2, 128, 5},
-    [LANE_BULK] = {3, 256, 5},
-    [LANE_STREAM] = {1, 256, 5},
+    [LANE_QUICK] = {0, 4096, 0}, [LANE_PASSWORD] = {2, 128, 5},   [LANE_BULK] = {3, 256, 5},
+    [LANE_STREAM] = {1, 256, 5}, [LANE_OUTBOUND] = {32, 1024, 0},
 };
 
 struct lane_state {
@@ -42,7 +41,7 @@ struct thread {
     pthread_t id;
     struct lanes *lanes;
     enum lane lane;
-    struct worker *worker;
+    struct worker *worker; /* NULL on the outbound lane */
 };
 
 struct lanes {
@@ -64,7 +63,10 @@ struct lanes {
 static uint64_t player_key(const struct lanes *lanes, const struct request *request)
 {
     uint64_t key = 0;
-    if (!sodium_is_zero(request->player_id, sizeof request->player_id))
+    if (request->lane == LANE_OUTBOUND)
+        crypto_shorthash((unsigned char *)&key, (const unsigned char *)request->errand.turn,
+                         strlen(request->errand.turn), lanes->hash_key);
+    else if (!sodium_is_zero(request->player_id, sizeof request->player_id))
         crypto_shorthash((unsigned char *)&key, request->player_id, sizeof request->player_id,
                          lanes->hash_key);
     return key;
@@ -190,10 +192,14 @@ static void handle(const struct thread *thread, struct exchange *const *exchange
     struct request *requests[MAX_GROUP_REQUESTS];
     for (size_t i = 0; i < count; i++)
         requests[i] = &exchanges[i]->request;
-    if (exchanges[0]->phase == PHASE_ADMISSION)
+    if (thread->lane == LANE_OUTBOUND) {
+        requests[0]->errand.run(requests[0]->errand.state);
+        request_in_lane(requests[0], requests[0]->route->lane);
+    } else if (exchanges[0]->phase == PHASE_ADMISSION) {
         application->admit(requests[0], thread->worker);
-    else
+    } else {
         application->handle(requests, count, thread->worker);
+    }
 
     for (size_t i = 0; i < count; i++) {
         request_tidy(requests[i]);
@@ -228,10 +234,11 @@ static bool add_thread(struct lanes *lanes, enum lane lane)
 {
     const struct http_application *application = lanes->application;
     struct thread *thread = &lanes->threads[lanes->thread_count];
-    *thread = (struct thread){.lanes = lanes,
-                              .lane = lane,
-                              .worker = application->create_worker(application->context, lane)};
-    if (thread->worker && pthread_create(&thread->id, NULL, work, thread) == 0) {
+    bool needs_worker = lane != LANE_OUTBOUND;
+    *thread = (struct thread){.lanes = lanes, .lane = lane};
+    if (needs_worker)
+        thread->worker = application->create_worker(application->context, lane);
+    if ((thread->worker || !needs_worker) && pthread_create(&thread->id, NULL, work, thread) == 0) {
         lanes->thread_count++;
         return true;
     }

@@ -172,6 +172,20 @@ bool request_in_lane(struct request *request, enum lane lane)
     return request_ok(request);
 }
 
+void request_run_again(struct request *request)
+{
+    request->is_moving = request->is_rerun = !request->problem;
+}
+
+void request_send_out(struct request *request, struct errand errand)
+{
+    if (!request_ok(request))
+        return;
+    request->errand = errand;
+    request_keep(request);
+    request_in_lane(request, LANE_OUTBOUND);
+}
+
 void request_retry_in_bulk(struct request *request)
 {
     if (request->problem != out_of_memory)

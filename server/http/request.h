@@ -34,6 +34,13 @@ struct reply {
     void *stream; /* its state */
 };
 
+/* Work that waits on another server, and needs no database. */
+struct errand {
+    void (*run)(void *state);
+    void *state;
+    const char *turn; /* errands that name the same one run one at a time */
+};
+
 struct request {
     char id[40];
     const char *method;
@@ -52,7 +59,9 @@ struct request {
     uint64_t declared_bytes; /* its Content-Length; 0 for a chunked body */
     uint64_t body_limit;
     enum lane lane;
+    struct errand errand;
     bool is_moving;
+    bool is_rerun; /* by request_run_again() */
     bool was_slow; /* it is leaving the quick lane for that, and its player's others go too */
     char *problem; /* a JSON object that starts {"code":" and has a `detail` */
     struct reply reply;
@@ -96,6 +105,13 @@ void request_fail_system(struct request *request, int error);
 void request_check_size(struct request *request, uint64_t size);
 /* Off `lane`, ends this run of the handler, which then runs afresh there. Returns request_ok(). */
 bool request_in_lane(struct request *request, enum lane lane);
+/* Ends this run of the handler, which then runs afresh on the same lane. */
+void request_run_again(struct request *request);
+/*
+ * Ends this run of the handler, and keeps all that the request owns. The errand runs on the
+ * outbound lane. Then the handler runs afresh, and finds the errand's state in the request.
+ */
+void request_send_out(struct request *request, struct errand errand);
 /* Drops the recorded problem, and moves the request to the bulk lane. */
 void request_retry_in_bulk(struct request *request);
 

@@ -13,6 +13,7 @@ enum lane {
     LANE_PASSWORD,
     LANE_BULK,
     LANE_STREAM,
+    LANE_OUTBOUND, /* waits on other servers: see request_send_out() */
     LANE_COUNT
 };
 

@@ -6,7 +6,7 @@ $(BENCH_OBJECTS): TEST_LIBRARIES := libpq
 $(BENCH_OBJECTS): INCLUDES += $(CLIENT_INCLUDES)
 
 $(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/libsaveslot.a
-	$(LINK) $^ $(CLIENT_LIBS) $(shell pkg-config --libs libpq) -o $@
+	$(LINK) $^ $(CLIENT_LIBS) $(shell pkg-config --libs libpq gnutls) -o $@
 
 .PHONY: bench
 bench:

@@ -18,7 +18,7 @@ struct request {
     struct iovec parts[REQUEST_PARTS];
     size_t part_count;
     char head[HEAD_BYTES];
-    char text[512];
+    char text[2048];
 };
 
 /* A request is built in this order, and only the first and last calls are needed. The body is the

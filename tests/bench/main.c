@@ -9,8 +9,8 @@
 #include <string.h>
 
 /* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
-static const struct suite *const suites[] = {&sequences_suite, &changes_suite, &throughput_suite,
-                                             &versions_suite, &progress_suite};
+static const struct suite *const suites[] = {&sequences_suite, &changes_suite,  &throughput_suite,
+                                             &versions_suite,  &progress_suite, &openid_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",

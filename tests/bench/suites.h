@@ -13,6 +13,7 @@ struct suite {
 };
 
 extern const struct suite changes_suite;
+extern const struct suite openid_suite;
 extern const struct suite progress_suite;
 extern const struct suite sequences_suite;
 extern const struct suite throughput_suite;

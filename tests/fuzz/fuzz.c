@@ -4,10 +4,11 @@
 #include <stdio.h>
 
 extern const struct target deltas, documents, flat_calls, game_fields, headers, manifests, replies,
-    tokens, urls;
+    id_tokens, tokens, urls;
 
 const struct target *const targets[TARGET_COUNT] = {
-    &urls, &headers, &manifests, &deltas, &tokens, &documents, &replies, &game_fields, &flat_calls};
+    &urls,      &headers, &manifests,   &deltas,     &tokens,
+    &documents, &replies, &game_fields, &flat_calls, &id_tokens};
 
 static const unsigned char *current;
 static size_t current_size;

@@ -26,7 +26,7 @@ struct target {
 };
 
 enum {
-    TARGET_COUNT = 9
+    TARGET_COUNT = 10
 };
 extern const struct target *const targets[TARGET_COUNT];
 

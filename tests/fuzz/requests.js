@@ -146,9 +146,14 @@ async function succeed(operation) {
 }
 
 seed(Number(firstSeed));
-for (const operation of operations) await succeed(operation);
+// A generated provider could name any address, which the server would then call. So none is ever set,
+// and the operations that need one are only refused.
+const NEED_A_PROVIDER = ["removeProvider", "linkIdentity", "unlinkIdentity"];
+const tried = operations.filter(({ operationId }) => operationId !== "setProvider");
+if (tried.length !== operations.length - 1) throw new Error("setProvider has been renamed");
+for (const operation of tried) if (!NEED_A_PROVIDER.includes(operation.operationId)) await succeed(operation);
 // An operation has a turn for each input that it takes, so the turns go where there is most to spoil.
-const turns = operations.flatMap((operation) => Array(1 + operation.parameters.length + (operation.requestBody ? 12 : 0)).fill(operation));
+const turns = tried.flatMap((operation) => Array(1 + operation.parameters.length + (operation.requestBody ? 12 : 0)).fill(operation));
 for (let i = 0; i < Number(count); i++) {
   if (i % REQUESTS_PER_WORLD === 0) world = undefined;
   await attempt(pick(turns), pick([0, 0, 1, 1, 1, 2]));
@@ -156,5 +161,5 @@ for (let i = 0; i < Number(count); i++) {
 agent.destroy();
 
 for (const [kind, example] of faults) console.log(`${kind}\n${example}`);
-console.log(`${operations.length} operations; replies by status: ${[...statuses].sort().map((pair) => pair.join(" × ")).join(", ")}`);
+console.log(`${tried.length} operations; replies by status: ${[...statuses].sort().map((pair) => pair.join(" × ")).join(", ")}`);
 process.exitCode = faults.size ? 1 : 0;

@@ -1,5 +1,7 @@
 #include "tests/noisy/noises.h"
 
+#include "tests/support/steam.h"
+
 #define SLOT " /v1/slots/{slot}"
 #define VERSION "/versions/{version}"
 
@@ -66,6 +68,18 @@ static void name_the_board(struct hoard *hoard, struct request *request)
     hoard->id = "best";
 }
 
+static void name_every_friend(struct hoard *hoard, struct request *request)
+{
+    hoard->id = "best";
+    const char *ids =
+        sql_about(hoard->player, textf("SELECT json_agg(id) FROM (SELECT id FROM players WHERE "
+                                       "game = '%s' LIMIT 2000) some_of",
+                                       hoard->game));
+    request->json = textf("{'players': %s, 'identities': [%s], 'external_ids': [%s]}", ids,
+                          numbered("{'provider': 'steam', 'subject': '#'}", 0, scaled(hoard, 2000)),
+                          numbered("'#'", 0, scaled(hoard, 2000)));
+}
+
 static void name_another_device(struct hoard *hoard, struct request *request)
 {
     (void)request;
@@ -80,6 +94,14 @@ static void choose_a_username(struct hoard *hoard, struct request *request)
         textf("{'username': '%s', 'password': '" PASSWORD "', 'old_password': '" PASSWORD "'}",
               unique_name());
     (void)hoard;
+}
+
+/* Steam is asked about each of the provider's apps in turn. */
+static void bring_a_ticket(struct hoard *hoard, struct request *request)
+{
+    steam_add_to(steam_start(), shared_server(), hoard->game);
+    request->json =
+        textf("{'ticket': '%s'}", steam_ticket_for(STEAM_ANN, STEAM_DEMO_APP, "saveslot"));
 }
 
 static void start_afresh(struct hoard *hoard, struct request *request)
@@ -101,6 +123,7 @@ const struct noise noises[] = {
     {"GET /v1/journals"},
     {"GET /v1/settings"},
     {"GET /v1/leaderboards/{id}", .prepare = name_the_board, .query = "?limit=1000"},
+    {"POST /v1/leaderboards/{id}/friends", .prepare = name_every_friend, .query = "?limit=1000"},
     {"GET" SLOT, "file"},
     {"HEAD" SLOT, "file"},
     {"GET" SLOT "/versions", "history", .query = "?limit=1000"},
@@ -119,11 +142,15 @@ const struct noise noises[] = {
     {"PATCH /v1/uploads/{id}", .prepare = finish_upload, .status_after = 409},
     {"DELETE /v1/uploads/{id}", .prepare = leave_upload_a_byte_short, .status_after = 404},
     {"POST /v1/progress", .prepare = update_every_scope},
+    {"POST /v1/progress/snapshot", .json = "{}"},
     {"PATCH /v1/settings", .prepare = change_every_setting},
     {"PATCH /v1/me", .json = "{'display_name': 'Player @'}"},
     {"POST /v1/pairing-codes"},
     {"DELETE /v1/sessions/{id}", .prepare = name_another_device, .status_after = 404},
     {"PUT /v1/me/credentials", .prepare = choose_a_username},
+    {"PUT /v1/me/identities/{provider}", .prepare = bring_a_ticket},
+    {"GET /v1/me/identities"},
+    {"DELETE /v1/me/identities/{provider}", .status_after = 404},
     {"DELETE /v1/me", .prepare = start_afresh, .status_after = 401},
     {0},
 };
@@ -137,6 +164,7 @@ struct request noise_request(const struct noise *noise, struct hoard *hoard)
         {"{slot}", noise->slot},
         {"{version}", "head"},
         {"{path}", text_replace(numbered(FOLDER_PATH, scaled(hoard, 10000) - 1, 1), " ", "%20")},
+        {"{provider}", "steam"},
         {"{id}", hoard->id}};
     request.line = textf("%s%s", noise->route, noise->query ? noise->query : "");
     for (size_t i = 0; i < COUNT(values); i++)

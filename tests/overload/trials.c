@@ -1,5 +1,7 @@
 #include "tests/overload/trials.h"
 
+#include "tests/support/steam.h"
+
 #define SLOT " /v1/slots/{slot}"
 #define VERSION "/versions/{version}"
 #define GAME " /v1/admin/games/{game}"
@@ -33,6 +35,7 @@ const struct trial trials[] = {
     {"GET /v1/me", .reach = CALLERS},
     {"GET /v1/me/export", .reach = CALLERS},
     {"GET /v1/sessions", .reach = CALLERS},
+    {"GET /v1/me/identities", .reach = CALLERS},
     {"GET /v1/slots", .reach = CALLERS},
     {"GET /v1/stats", .reach = CALLERS},
     {"GET /v1/achievements", .reach = CALLERS},
@@ -62,6 +65,8 @@ const struct trial trials[] = {
     {"PATCH /v1/settings", CALLERS, .body = "{'volume': 0}"},
     {"PATCH /v1/me", CALLERS, .body = "{'display_name': 'Defaced'}"},
     {"POST /v1/pairing-codes", .reach = CALLERS},
+    {"PUT /v1/me/identities/{provider}", CALLERS, "spare", .body = "{'ticket': '$ticket'}"},
+    {"DELETE /v1/me/identities/{provider}", VICTIMS, .id = "steam"},
     {"DELETE /v1/sessions/{id}", VICTIMS, .id = "$session"},
     {"PUT /v1/me/credentials", CALLERS,
      .body = "{'username': '$name', 'password': 'another one', 'old_password': '" PASSWORD "'}"},
@@ -75,7 +80,11 @@ const struct trial trials[] = {
     {"GET" GAME "/keys", .reach = ADMINS},
     {"POST" GAME "/keys", ADMINS, .body = "{'name': 'intruder'}"},
     {"DELETE" GAME "/keys/{id}", ADMINS, .id = "$game_key"},
+    {"PUT" GAME "/providers/{name}", ADMINS, "intruder",
+     .body = "{'kind': 'oidc', 'issuer': 'http://127.0.0.1:1', 'audiences': ['a']}"},
+    {"DELETE" GAME "/providers/{name}", ADMINS, .id = "steam"},
 
+    {"GET" GAME "/providers", .reach = OPERATORS},
     {"GET" GAME, .reach = OPERATORS},
     {"GET" GAME "/overview", .reach = OPERATORS},
     {"GET" GAME "/stats", .reach = OPERATORS},
@@ -138,10 +147,23 @@ static const char *create(const char *game, const char *path, const char *json, 
     return field(expect(manage(game, "POST", path, json), 201), name);
 }
 
+static void link_identities(struct caller player)
+{
+    const char *settings = steam_settings(steam_start());
+    const char *const names[] = {"steam", SECRET, "spare"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        expect(manage(player.game, "PUT", textf("/providers/%s", names[i]), settings), 201);
+    for (size_t i = 0; i < 2; i++)
+        expect(call(player, textf("PUT /v1/me/identities/%s", names[i]),
+                    .json = textf("{'ticket': '%s'}", steam_ticket(STEAM_ANN))),
+               201);
+}
+
 struct victim victim_create(void)
 {
     const char *game = new_game(document);
     struct caller player = player_with_everything(game);
+    link_identities(player);
     expect(manage(game, "PUT", "/templates/quick?label=" SECRET, SECRET), 201);
     struct reply sessions = call(pair_device(player, SECRET), "GET /v1/sessions");
     bool is_first = strcmp(field(sessions, "sessions.0.device"), SECRET) == 0;
@@ -170,6 +192,8 @@ static const char *fill_in(const char *text, const struct victim *victim)
 {
     for (size_t i = 0; text && victim->values[i][0]; i++)
         text = text_replace(text, victim->values[i][0], victim->values[i][1]);
+    static atomic_int accounts;
+    text = text ? text_replace(text, "$ticket", steam_ticket(textf("%d", ++accounts))) : NULL;
     return text ? text_replace(text, "$name", unique_name()) : NULL;
 }
 
@@ -177,8 +201,9 @@ struct reply trial_make(const struct trial *trial, const struct victim *victim,
                         struct caller caller)
 {
     const char *line = textf("%s%s", trial->route, trial->query ? trial->query : "");
-    if (trial->id)
-        line = text_replace(text_replace(line, "{id}", trial->id), "{name}", trial->id);
+    const char *const parameters[] = {"{id}", "{name}", "{provider}"};
+    for (size_t i = 0; trial->id && i < COUNT(parameters); i++)
+        line = text_replace(line, parameters[i], trial->id);
     return call(caller, fill_in(line, victim), .json = fill_in(trial->body, victim),
                 .headers = {trial->headers[0], trial->headers[1], trial->headers[2]});
 }

@@ -21,7 +21,7 @@ enum reach {
 struct trial {
     const char *route; /* as `saveslotd routes` has it */
     enum reach reach;
-    const char *id; /* for {id} or {name} */
+    const char *id; /* for {id}, {name} or {provider} */
     const char *query;
     const char *body;
     const char *headers[3];

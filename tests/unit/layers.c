@@ -10,6 +10,7 @@ static const char *const server_layers[] = {
     "server/http/",
     "server/content/",
     "server/export/",
+    "server/providers/",
     "server/console/",
     "server/jobs/",
     "server/api/input/",

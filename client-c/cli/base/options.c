@@ -24,6 +24,8 @@ static const struct {
     [OPTION_HELP] = {"help", NULL, "Explain a command", NULL},
 
     [OPTION_CODE] = {"code", "CODE", "A code from 'saveslot pair' on another device", NULL},
+    [OPTION_PROVIDER] = {"provider", "NAME", "Ask for a ticket of this provider, such as steam",
+                         NULL},
     [OPTION_DEVICE] = {"device", "NAME", "What to call this device; by default its host name",
                        NULL},
     [OPTION_MERGE] = {"merge", NULL,

@@ -28,6 +28,8 @@ static void exchange_player(struct session *session, const char *player, const j
         reply,
         "id username guest display_name external_id banned hidden name_locked created_at last_seen "
         "slots conflicts stored_bytes");
+    if (json_array_size(json_object_get(reply, "identities")) > 0)
+        print_rows(json_object_get(reply, "identities"), "provider subject linked_at", NULL);
 }
 
 void run_player_show(struct session *session, char **words)

@@ -10,6 +10,10 @@ typedef void command_function(struct session *session, char **words);
 command_function run_login, run_register, run_recover, run_passwd, run_pair, run_logout,
     run_devices, run_whoami, run_name, run_export, run_erase;
 
+/* providers.c */
+command_function run_identities, run_link, run_unlink, run_provider_set, run_provider_ls,
+    run_provider_rm;
+
 /* put.c, get.c, sync.c, run.c */
 command_function run_put, run_get, run_sync, run_run, run_status;
 

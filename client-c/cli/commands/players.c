@@ -40,7 +40,7 @@ static const char *ask_new_password(void)
 static const char *player_text(const saveslot_player *player)
 {
     return player->username ? textf("%s (%s)", player->username, player->id)
-                            : textf("a guest (%s)", player->id);
+                            : textf("%s (%s)", player->guest ? "a guest" : "a player", player->id);
 }
 
 static void adopt(struct session *session, const saveslot_account *account)
@@ -97,15 +97,19 @@ static void enter_by_key(struct session *session)
 
 void run_login(struct session *session, char **words)
 {
-    if (words[0] && option(OPTION_CODE))
-        fail(EXIT_USAGE, "usage", "Give a username or a --code, not both.");
-    if (!words[0] && !option(OPTION_CODE))
+    const char *provider = option(OPTION_PROVIDER);
+    int ways = (words[0] != NULL) + (option(OPTION_CODE) != NULL) + (provider != NULL);
+    if (ways > 1)
+        fail(EXIT_USAGE, "usage", "Give only one of a username, a --code and a --provider.");
+    if (ways == 0)
         enter_by_key(session);
     else
         enter(session, saveslot_sign_in,
               (saveslot_credentials){.username = words[0],
                                      .password = words[0] ? ask_secret("Password") : NULL,
-                                     .pairing_code = option(OPTION_CODE)});
+                                     .pairing_code = option(OPTION_CODE),
+                                     .provider = provider,
+                                     .ticket = provider ? ask_secret("Ticket") : NULL});
 }
 
 void run_register(struct session *session, char **words)

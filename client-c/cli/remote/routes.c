@@ -81,6 +81,18 @@ static bool is_id(const char *text)
     return strlen(text) == 36 && text[8] == '-' && strspn(text, "0123456789abcdefABCDEF-") == 36;
 }
 
+/* `name` is PROVIDER:SUBJECT. */
+static bool has_identity(const json_t *player, const char *name)
+{
+    size_t i;
+    const json_t *identity;
+    json_array_foreach (json_object_get(player, "identities"), i, identity)
+        if (strcmp(name, textf("%s:%s", saveslot_json_text(identity, "provider"),
+                               saveslot_json_text(identity, "subject"))) == 0)
+            return true;
+    return false;
+}
+
 const char *find_player(struct session *session, const char *name)
 {
     name = trimmed(name);
@@ -94,7 +106,7 @@ const char *find_player(struct session *session, const char *name)
         const char *username = saveslot_json_text(row, "username");
         const char *external_id = saveslot_json_text(row, "external_id");
         if (!(username && strcasecmp(username, name) == 0) &&
-            !(external_id && strcmp(external_id, name) == 0))
+            !(external_id && strcmp(external_id, name) == 0) && !has_identity(row, name))
             continue;
         if (found)
             fail(EXIT_USAGE, "usage", "'%s' names more than one player. Give the id.", name);

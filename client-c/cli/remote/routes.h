@@ -23,7 +23,7 @@ json_t *ask_pages(struct session *session, const char *target, const char *list,
     body_of((const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 json_t *body_of(const char *const *names_and_texts, size_t count);
 
-/* The id of the game's one player with this id, username or external id. */
+/* The id of the game's one player with this id, username, external id or PROVIDER:SUBJECT. */
 const char *find_player(struct session *session, const char *name);
 
 /* With --json, prints the reply and returns true. */

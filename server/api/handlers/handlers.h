@@ -8,6 +8,8 @@ handler service_health, service_ready, service_spec, metrics_get;
 handler sign_in, sign_up, password_reset, sign_in_external;
 handler sessions_list, session_delete, pairing_code_create;
 handler profile_get, profile_update, profile_delete, credentials_set, export_get;
+handler identities_list, identity_link, identity_unlink, providers_list, provider_put,
+    provider_delete;
 handler slots_list, slot_delete, run_revive, versions_list, version_get, version_update,
     templates_list;
 handler slot_put, version_post;

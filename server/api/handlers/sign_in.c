@@ -6,6 +6,7 @@
 #include "server/api/input/lines.h"
 #include "server/api/input/secrets.h"
 #include "server/api/transfer/bodies.h"
+#include "server/api/worker/ticket.h"
 
 #include <string.h>
 
@@ -23,6 +24,7 @@ struct arrival {
     struct request *request;
     struct worker *worker;
     struct fields body;
+    const char *game_id;
     struct db_value game;
     struct db_value address;
     struct db_value device;
@@ -46,7 +48,8 @@ static void read_arrival(struct arrival *arrival, struct request *request, struc
     arrival->token_hash = secret_hash(secret.text);
     worker->memo = request_copy(request, &secret, sizeof secret);
 
-    arrival->game = db_text(game ? game_id(request, game) : "default");
+    arrival->game_id = game ? game_id(request, game) : "default";
+    arrival->game = db_text(arrival->game_id);
     arrival->address = sender(request, worker);
     arrival->device_fields[0] = db_bytes(key ? &arrival->key_hash : NULL, sizeof(struct sha256));
     arrival->device_fields[1] = db_text(field_line(body, "device", SAVESLOT_DEVICE_MAX_BYTES));
@@ -105,14 +108,39 @@ static void sign_in_with_password(const struct arrival *arrival)
           NULL);
 }
 
+static void answer_ticket(struct request *request, struct worker *worker)
+{
+    if (ticket_was_current(request, worker))
+        answer_with_token(request, worker);
+}
+
+static void sign_in_with_ticket(const struct arrival *arrival, bool may_create)
+{
+    const struct fields *body = &arrival->body;
+    field_require(body, "provider");
+    if (field_value(body, "username") || field_value(body, "password") ||
+        field_value(body, "pairing_code"))
+        field_fail(body, "ticket", "can't go with a password or a pairing code");
+    const char *provider = provider_name(arrival->request, field_trimmed(body, "provider", 256));
+    struct db_value ticket = ticket_check(body, arrival->worker, arrival->game_id, provider);
+    call_last(arrival->request, arrival->worker, "sign_in_ticket",
+              DB_ROW(arrival->game, arrival->device, arrival->address, db_bool(may_create), ticket),
+              answer_ticket);
+}
+
 void sign_in(struct request *request, struct worker *worker)
 {
     struct arrival arrival;
-    read_arrival(&arrival, request, worker, COMMON_FIELDS " create username password pairing_code");
+    read_arrival(&arrival, request, worker,
+                 COMMON_FIELDS " create username password pairing_code provider ticket");
     const struct fields *body = &arrival.body;
     const char *code = field_text(body, "pairing_code", MAX_CODE_BYTES);
     bool may_create = field_flag(body, "create", true);
 
+    if (field_value(body, "provider") || field_value(body, "ticket")) {
+        sign_in_with_ticket(&arrival, may_create);
+        return;
+    }
     if (field_value(body, "username") || field_value(body, "password")) {
         if (code)
             field_fail(body, "pairing_code", "can't go with a username and password");
@@ -120,7 +148,8 @@ void sign_in(struct request *request, struct worker *worker)
         return;
     }
     if (!field_value(body, "device_key"))
-        field_fail(body, "device_key", "is required, unless a username and password are given");
+        field_fail(body, "device_key",
+                   "is required, unless a ticket, or a username and password, are given");
     if (code) {
         struct sha256 hash = code_hash(code);
         admit(&arrival, "sign_in_pairing",

@@ -2,13 +2,13 @@
 
 #include <assert.h>
 
-bool batch_add(struct batch *batch, const struct batched_read *read, struct request *request,
+bool batch_add(struct batch *batch, const char *function, struct request *request,
                const struct credential *credential, struct db_value arguments)
 {
-    if (batch->count > 0 && batch->read != read)
+    if (batch->count > 0 && batch->function != function)
         return false;
     size_t row = batch->count++;
-    batch->read = read;
+    batch->function = function;
     batch->width = 2 + arguments.size;
     assert(row < MAX_GROUP_REQUESTS && batch->width <= MAX_BATCH_COLUMNS);
 
@@ -23,22 +23,24 @@ bool batch_add(struct batch *batch, const struct batched_read *read, struct requ
 
 struct run {
     const struct batch *batch;
-    struct worker *worker;
+    void (*on_row)(struct request *request, void *context);
+    void *context;
 };
 
 static void take_row(struct db *db, void *context)
 {
     const struct run *run = context;
-    run->batch->read->answer(run->batch->requests[db_get_number(db, "number") - 1], run->worker);
+    run->on_row(run->batch->requests[db_get_number(db, "number") - 1], run->context);
 }
 
-enum db_status batch_run(const struct batch *batch, struct db *db, struct worker *worker)
+enum db_status batch_run(const struct batch *batch, struct db *db,
+                         void (*on_row)(struct request *request, void *context), void *context)
 {
     if (batch->count == 0)
         return DB_OK;
     struct db_value arrays[MAX_BATCH_COLUMNS];
     for (size_t i = 0; i < batch->width; i++)
         arrays[i] = db_array(batch->columns[i][0].type, batch->columns[i], batch->count);
-    return db_each(db, batch->read->function, db_record(arrays, batch->width), take_row,
-                   &(struct run){batch, worker});
+    return db_each(db, batch->function, db_record(arrays, batch->width), take_row,
+                   &(struct run){batch, on_row, context});
 }

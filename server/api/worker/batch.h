@@ -17,15 +17,9 @@ enum {
     MAX_BATCH_COLUMNS = 6
 };
 
-struct batched_read {
-    const char *function;
-    /* Answers from the current row, and makes no call. It may leave the reply untouched instead. */
-    void (*answer)(struct request *request, struct worker *worker);
-};
-
 /* A zeroed one is empty. */
 struct batch {
-    const struct batched_read *read;
+    const char *function;
     size_t count;
     size_t width;
     struct request *requests[MAX_GROUP_REQUESTS];
@@ -33,11 +27,13 @@ struct batch {
     struct db_value columns[MAX_BATCH_COLUMNS][MAX_GROUP_REQUESTS];
 };
 
-/* Borrows the arguments, which are no arrays or records. False if the batch is of another kind. */
-bool batch_add(struct batch *batch, const struct batched_read *read, struct request *request,
+/* Borrows the arguments, which are no arrays or records. False if the batch is for another
+ * function. */
+bool batch_add(struct batch *batch, const char *function, struct request *request,
                const struct credential *credential, struct db_value arguments);
-/* A request that it leaves with no status is still to be handled. */
-enum db_status batch_run(const struct batch *batch, struct db *db, struct worker *worker)
+/* `on_row` is given the request that the current row is for. */
+enum db_status batch_run(const struct batch *batch, struct db *db,
+                         void (*on_row)(struct request *request, void *context), void *context)
     __attribute__((warn_unused_result));
 
 #endif

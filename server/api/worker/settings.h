@@ -5,6 +5,7 @@
 #include "server/api/worker/storage.h"
 #include "server/http/address.h"
 #include "server/http/traffic.h"
+#include "server/providers/openid.h"
 
 struct api_settings {
     const char *database_url;
@@ -12,6 +13,7 @@ struct api_settings {
     const struct networks *trusted_proxies;
     struct storage *storage;
     struct traffic *traffic;
+    struct key_cache *provider_keys;
     unsigned quick_limit_ms; /* for a statement on the quick lane; 0 for none */
     const struct route *routes;
     size_t route_count;

@@ -106,9 +106,13 @@ void call_last(struct request *request, struct worker *worker, const char *funct
 bool call_batched(struct request *request, struct worker *worker, const struct batched_read *read,
                   struct db_value arguments)
 {
-    return worker->is_batching && request->route->access == ACCESS_PLAYER &&
-           worker->credential.is_players && request_ok(request) &&
-           batch_add(&worker->batch, read, request, &worker->credential, arguments);
+    bool is_added =
+        worker->is_batching && request->route->access == ACCESS_PLAYER &&
+        worker->credential.is_players && request_ok(request) &&
+        batch_add(&worker->batch, read->function, request, &worker->credential, arguments);
+    if (is_added)
+        worker->batch_answer = read->answer;
+    return is_added;
 }
 
 void call_resume(struct request *request, struct worker *worker)

@@ -10,6 +10,12 @@
 
 typedef void handler(struct request *request, struct worker *worker);
 
+struct batched_read {
+    const char *function;
+    /* Answers from the current row, and makes no call. It may leave the reply untouched instead. */
+    handler *answer;
+};
+
 struct worker {
     const struct api_settings *settings;
     struct db *db;
@@ -33,6 +39,7 @@ struct worker {
     size_t waiting_count;
     size_t resumed;
     struct batch batch;
+    handler *batch_answer;
     bool is_batching;
 };
 

@@ -4,15 +4,15 @@ CREATE FUNCTION support_json(p_player uuid) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT json_join(player_json(p), to_json(more)::text) FROM players p, LATERAL (
-        SELECT p.banned, p.hidden, p.name_locked, p.external_id,
+        SELECT p.banned, p.hidden, p.name_locked, p.external_id, identities_json(p_player) AS identities,
                (SELECT rfc3339(max(last_seen)) FROM tokens WHERE player_id = p_player) AS last_seen,
                (SELECT used_bytes FROM vaults WHERE id = p_player) AS stored_bytes,
                count(*) FILTER (WHERE is_live(s)) AS slots, coalesce(sum(conflicts), 0) AS conflicts
         FROM slots s WHERE owner_id = p_player) more WHERE p.id = p_player);
 END $$;
 
--- The players whose id, username, display name or external id starts with the text, with the key
--- that orders each. p_folded is the text without case or Unicode form. A player who matches in
+-- The players whose id, username, display name or external id starts with the text, or whose identity
+-- is the text (7656... or steam:7656...), with the key that orders each. p_folded is the text without case or Unicode form. A player who matches in
 -- several ways is listed for the first.
 CREATE FUNCTION players_matching(p_game text, p_text text, p_folded text, p_after text[], p_limit integer)
 RETURNS TABLE (id uuid, key text[])
@@ -38,11 +38,20 @@ LANGUAGE sql STABLE AS $$
            AND starts_with(username_key, p_folded) IS NOT TRUE ORDER BY external_id LIMIT p_limit)
         UNION ALL
         (SELECT id, ARRAY['4', display_key, id::text] FROM players
-         WHERE game = p_game AND display_key <= p_folded || beyond
+         WHERE way <= '4' AND game = p_game AND display_key <= p_folded || beyond
            AND (display_key, id) > (CASE way WHEN '4' THEN p_after[2] ELSE p_folded END,
                                     CASE way WHEN '4' THEN p_after[3]::uuid ELSE nil_id() END)
            AND (starts_with(username_key, p_folded) OR starts_with(external_id, p_text)) IS NOT TRUE
-         ORDER BY display_key, id LIMIT p_limit)) found
+         ORDER BY display_key, id LIMIT p_limit)
+        UNION ALL
+        (SELECT DISTINCT p.id, ARRAY['5', '', p.id::text]
+         FROM (VALUES (NULL, p_text), (lower(split_part(p_text, ':', 1)), substring(p_text FROM ':(.*)'))) w (provider, subject)
+         JOIN identities i ON i.game = p_game AND i.subject = w.subject AND i.provider = coalesce(w.provider, i.provider)
+         JOIN players p ON p.id = i.player_id
+         WHERE (way < '5' OR p.id > p_after[3]::uuid)
+           AND (starts_with(username_key, p_folded) OR starts_with(external_id, p_text)
+                OR starts_with(display_key, p_folded)) IS NOT TRUE
+         ORDER BY p.id LIMIT p_limit)) found
     LIMIT p_limit
 $$;
 

@@ -13,7 +13,8 @@ END $$;
 CREATE FUNCTION export_documents(p_player uuid) RETURNS TABLE (name text, body text, modified bigint)
 LANGUAGE sql STABLE AS $$
     SELECT name, body, extract(epoch FROM now())::bigint
-    FROM (SELECT 'profile', json_join(profile_json(id), json_build_object('external_id', external_id)::text)
+    FROM (SELECT 'profile', json_join(profile_json(id), json_build_object(
+                     'external_id', external_id, 'identities', identities_json(id))::text)
           FROM players WHERE id = p_player
           UNION ALL
           SELECT 'sessions', '{"sessions":' || coalesce(json_agg(shown), '[]') || '}'

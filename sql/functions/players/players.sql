@@ -2,7 +2,9 @@
 
 -- A guest's devices are their only way in.
 CREATE FUNCTION is_guest(p_player players) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT p_player.username IS NULL AND p_player.external_id IS NULL $$;
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT p_player.username IS NULL AND p_player.external_id IS NULL AND NOT p_player.has_identity
+$$;
 
 -- The next players of a game, in the order they came, for jobs that visit them all.
 CREATE FUNCTION players_after(p_game text, p_at timestamptz, p_id uuid, p_count integer)

@@ -1,5 +1,6 @@
 /* Every command of the tool, from its start to its exit. */
 #include "tests/bench/wide/world.h"
+#include "tests/support/steam.h"
 
 #include <ctype.h>
 
@@ -152,6 +153,13 @@ static void time_account(void)
     timed("", "pair", "");
     timed("", "devices", "");
     const char *account = time_typed("", "register", "ann --json", PASSWORD "\n");
+    place(device, "steam.json", text_replace(steam_settings(steam_start()), "'", "\""));
+    timed("", "admin provider set", "timed steam.json");
+    timed("", "admin provider ls", "");
+    time_typed("Steam on loopback", "link", "timed", textf("%s\n", steam_ticket(STEAM_ANN)));
+    timed("", "identities", "");
+    timed("", "unlink", "timed");
+    timed("", "admin provider rm", "timed");
     time_typed("", "passwd", "", PASSWORD "\n" PASSWORD "\n");
     timed("", "logout", "");
     time_typed("", "recover", "ann",

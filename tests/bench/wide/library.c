@@ -1,6 +1,7 @@
 /* Every call of saveslot.h and saveslot_fields.h. */
 #include "saveslot_fields.h"
 #include "tests/bench/wide/world.h"
+#include "tests/support/steam.h"
 
 void require_library(void)
 {
@@ -79,6 +80,11 @@ static void time_accounts(const struct world *world, saveslot_client *client)
     TIME("by password", saveslot_sign_in, client, &ann, NULL);
     ann.recovery_code = account->recovery_codes[0];
     TIME("", saveslot_reset_password, client, &ann, NULL);
+    steam_add_to(steam_start(), shared_server(), world->game);
+    TIME("Steam on loopback", saveslot_link_identity, client, "steam", steam_ticket(STEAM_ANN),
+         NULL);
+    TIME("", saveslot_list_identities, client, NULL);
+    TIME("", saveslot_unlink_identity, client, "steam");
     TIME("", saveslot_sign_out, client, NULL, false);
     TIME("", saveslot_set_token, client, world->player.token);
 }

@@ -1,5 +1,6 @@
 /* Every endpoint, by plain HTTP. */
 #include "tests/bench/wide/world.h"
+#include "tests/support/steam.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -195,6 +196,23 @@ static void time_operators(const struct world *world)
     timed("an empty one", admin, textf("DELETE /v1/admin/games/%s?confirm=%s", spare, spare));
 }
 
+static void time_providers(const struct world *world)
+{
+    const char *providers = textf("/v1/admin/games/%s/providers", world->game);
+    struct caller player = new_guest_of(shared_server(), world->game);
+    timed("", world->admin, textf("PUT %s/timed", providers),
+          .json = steam_settings(steam_start()));
+    timed("", world->admin, textf("GET %s", providers));
+    timed("Steam on loopback", player, "PUT /v1/me/identities/timed",
+          .json = textf("{'ticket': '%s'}", steam_ticket(STEAM_ANN)));
+    timed("", player, "GET /v1/me/identities");
+    expect(call(player, "PUT /v1/me/credentials",
+                .json = "{'username': 'cy', 'password': '" PASSWORD "'}"),
+           200);
+    timed("", player, "DELETE /v1/me/identities/timed");
+    timed("", world->admin, textf("DELETE %s/timed", providers));
+}
+
 static void time_accounts(const struct world *world)
 {
     struct caller player = world->player, nobody = anonymous(shared_server());
@@ -228,5 +246,6 @@ void time_routes(const struct world *world)
     time_uploads(world);
     time_progress(world);
     time_operators(world);
+    time_providers(world);
     time_accounts(world);
 }

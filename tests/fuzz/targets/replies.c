@@ -129,7 +129,7 @@ static void *load(saveslot_client *client)
 
 static void *download(saveslot_client *client)
 {
-    saveslot_file file = {"a/b", plain_hash, strlen(PLAIN), false};
+    saveslot_file file = {"a/b", plain_hash, strlen(PLAIN), .shared = false};
     saveslot_download both[] = {{.file = &file},
                                 {.file = &file, .previous = {.data = PLAIN, .size = file.size}}};
     bool is_whole = saveslot_download_files(client, &(saveslot_version){.slot = "a", .rev = "2-b"},

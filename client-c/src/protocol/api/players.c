@@ -61,6 +61,8 @@ static saveslot_status enter(saveslot_client *client, const char *path,
     saveslot_put_text(client, body, "password", credentials->password);
     saveslot_put_text(client, body, "pairing_code", credentials->pairing_code);
     saveslot_put_text(client, body, "recovery_code", credentials->recovery_code);
+    saveslot_put_text(client, body, "provider", credentials->provider);
+    saveslot_put_text(client, body, "ticket", credentials->ticket);
     saveslot_put_flag(client, body, "merge", credentials->merge);
     saveslot_put_flag(client, body, "while_banned", credentials->while_banned);
     if (credentials->must_exist && !credentials->username && !credentials->pairing_code)
