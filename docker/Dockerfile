@@ -7,14 +7,15 @@ WORKDIR /src
 COPY scripts/apt-install.sh scripts/packages.sh scripts/packages.txt scripts/
 RUN scripts/packages.sh install build
 COPY . .
-RUN make -j"$(nproc)" install-server PREFIX=/usr/local DESTDIR=/staged \
+RUN make --silent -j"$(nproc)" install-server PREFIX=/usr/local DESTDIR=/staged \
     && docker/libraries.sh /staged/usr/local/bin/saveslotd >/libraries
 
 FROM ${BASE_IMAGE}
+ARG MORE_PACKAGES=
 COPY --from=build /libraries /usr/local/share/saveslot/
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive xargs apt-get install -y --no-install-recommends \
-        ca-certificates </usr/local/share/saveslot/libraries \
+        ca-certificates ${MORE_PACKAGES} </usr/local/share/saveslot/libraries \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin saveslot

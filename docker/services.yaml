@@ -13,6 +13,9 @@ services:
       # Caddy's address, then any proxies of your own.
       SAVESLOT_TRUSTED_PROXY: ${NETWORK:-10.213.87}.254,${SAVESLOT_TRUSTED_PROXY:-}
       SAVESLOT_DATABASE_DISK: /database-disk
+      # These are for the other two services.
+      SAVESLOT_SHIP_TO: ""
+      SAVESLOT_SHIP_PASSPHRASE: ""
     # Any other SAVESLOT_ setting can go in .env too.
     env_file: .env
     # Only to see how much room is left. The server's user can't read what is in it.
@@ -27,15 +30,22 @@ services:
     stop_grace_period: 30s
 
   database:
-    image: &postgres ${POSTGRES_IMAGE:-docker.io/library/postgres:17-bookworm}
+    build:
+      context: ..
+      dockerfile: docker/database.Dockerfile
+      args:
+        POSTGRES_IMAGE: &postgres ${POSTGRES_IMAGE:-docker.io/library/postgres:17-bookworm}
     environment:
       POSTGRES_USER: saveslot
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?run docker/setup.sh to make the secrets}
       POSTGRES_INITDB_ARGS: --data-checksums
       # Newer images default to a folder outside the volume below.
       PGDATA: /var/lib/postgresql/data
+      SAVESLOT_SHIP_TO: ${SAVESLOT_SHIP_TO:-}
     volumes:
       - database:/var/lib/postgresql/data
+      # For a SAVESLOT_SHIP_TO that is a folder in it.
+      - ${BACKUP_FOLDER:-./backups}:/backups:z
     # Over TCP, since the image's first start runs a temporary server on the Unix socket.
     healthcheck:
       test: [CMD, pg_isready, --host=127.0.0.1, --username=saveslot]
@@ -52,20 +62,25 @@ services:
     build:
       args:
         BASE_IMAGE: *postgres
+        MORE_PACKAGES: pgbackrest
     command: [nightly]
     environment:
       SAVESLOT_BACKUP_FOLDER: /backups
       SAVESLOT_BACKUP_HOUR: ${BACKUP_HOUR:-3}
       SAVESLOT_BACKUP_KEEP: ${BACKUP_KEEP:-7}
+      SAVESLOT_SHIP_TO: ${SAVESLOT_SHIP_TO:-}
+      SAVESLOT_SHIP_PASSPHRASE: ${SAVESLOT_SHIP_PASSPHRASE:-}
+      SAVESLOT_DATABASE_DISK: /var/lib/postgresql/data
     healthcheck:
       test: [CMD-SHELL, 'find /backups -maxdepth 1 -name "nightly-*.backup" -mmin -1560 | grep -q .']
       interval: 1m
     # A folder of the host, so that it outlives the volumes. Root can write there whoever made it.
     volumes:
       - ${BACKUP_FOLDER:-./backups}:/backups:z
+      - database:/var/lib/postgresql/data
     working_dir: /backups
     user: root
-    # All but the first are for test-restore, whose PostgreSQL can't run as root.
+    # All but the first are for PostgreSQL and pgBackRest, which can't run as root.
     cap_add: [DAC_OVERRIDE, CHOWN, KILL, SETGID, SETUID]
 
   caddy:

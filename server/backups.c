@@ -1,4 +1,5 @@
 /* The commands `nightly` and `test-restore`. */
+#include "server/base/folder.h"
 #include "server/base/log.h"
 #include "server/check.h"
 #include "server/commands.h"
@@ -22,6 +23,27 @@ struct nightly nightly_of(const struct config *config, const char *url)
                             .min_free_bytes = config->min_free_bytes};
 }
 
+struct shipping shipping_of(const struct config *config)
+{
+    uint64_t reserve_bytes = folder_reserve_bytes(config->database_disk, config->min_free_bytes);
+    return (struct shipping){&config->ship_to, config->ship_passphrase, config->ship_backlog_bytes,
+                             .spare_bytes = 2 * reserve_bytes, .cluster = -1};
+}
+
+/* For a PostgreSQL that is set up as docker/database.sh does, with its folder in --database-disk.
+ */
+static bool start_shipping(struct shipper *shipper, const struct config *config)
+{
+    const char *path = config->database_disk;
+    int cluster = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    shipper->shipping.cluster = cluster;
+    shipper->shipping.cluster_path = path;
+    if (cluster >= 0 && faccessat(cluster, "PG_VERSION", F_OK, 0) == 0)
+        return shipping_is_possible() && shipper_start(shipper);
+    log_line("with --database, --ship-to needs that database's own folder as --database-disk");
+    return false;
+}
+
 static bool has_backup_folder(const struct config *config)
 {
     if (!config->backup_folder)
@@ -37,10 +59,15 @@ bool command_nightly(struct config *config)
     }
     sigset_t endings = block_endings();
     struct nightly nightly = nightly_of(config, config->database);
+    struct shipper shipper = {config->database, .shipping = shipping_of(config)};
     log_use_json();
-    bool has_run =
-        has_backup_folder(config) && nightly_start(&nightly) && sigwait(&endings, &(int){0}) == 0;
+    bool has_run = has_backup_folder(config) && nightly_start(&nightly) &&
+                   (!*config->ship_to.path || start_shipping(&shipper, config)) &&
+                   sigwait(&endings, &(int){0}) == 0;
+    shipper_stop(&shipper);
     nightly_stop(&nightly);
+    if (shipper.shipping.cluster >= 0)
+        close(shipper.shipping.cluster);
     return has_run;
 }
 

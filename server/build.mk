@@ -23,7 +23,7 @@ $(BUILD)/embedded/migration_2.sql: $(sort $(wildcard sql/migrations/002/*.sql)) 
 
 $(BUILD)/obj/server/base/embedded.o: INCLUDES = -DEMBEDDED_DIR='"$(BUILD)/embedded"'
 $(BUILD)/obj/server/base/embedded.o: $(BUILD)/embedded/functions.sql $(BUILD)/embedded/migration_2.sql \
-    $(wildcard sql/migrations/*.sql server/db/*.sql) openapi.yaml
+    $(wildcard sql/migrations/*.sql server/db/*.sql server/db/*.sh) openapi.yaml
 
 install-server: $(BUILD)/saveslotd
 	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/saveslotd

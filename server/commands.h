@@ -6,6 +6,7 @@
 #include "server/api/input/secrets.h"
 #include "server/config.h"
 #include "server/jobs/nightly.h"
+#include "server/jobs/shipper.h"
 
 #include <signal.h>
 
@@ -16,6 +17,7 @@ bool command_backup(struct config *config);
 bool command_restore(struct config *config);
 bool command_nightly(struct config *config);
 bool command_test_restore(struct config *config);
+bool command_recover(struct config *config);
 bool command_upgrade_postgresql(struct config *config);
 bool command_check(struct config *config);
 bool command_new_token(struct config *config);
@@ -23,6 +25,8 @@ bool command_new_token(struct config *config);
 /* Blocks SIGINT, SIGTERM and SIGHUP, and returns that set. Call it before any thread starts. */
 sigset_t block_endings(void);
 struct nightly nightly_of(const struct config *config, const char *url);
+/* All but its cluster. */
+struct shipping shipping_of(const struct config *config);
 
 /* These two log a failure. */
 bool prepare_spool(const struct config *config);

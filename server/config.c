@@ -26,6 +26,11 @@ static bool read_networks(const char *text, void *value)
     return networks_parse(text, value);
 }
 
+static bool read_destination(const char *text, void *value)
+{
+    return destination_parse(text, value);
+}
+
 static bool read_switch(const char *text, void *value)
 {
     *(bool *)value = strcasecmp(text, "on") == 0;
@@ -153,6 +158,12 @@ static const struct setting {
     {"backup-hour", "0..23", "3", read_hour, AT(backup_hour), false, "Their hour, in UTC."},
     {"backup-keep", "1..100000", "7", read_nights, AT(backup_keep), false,
      "How many of them are kept, while there is room."},
+    {"ship-to", "DIR|https://KEY:SECRET@HOST/BUCKET/PATH?region=REGION", NULL, read_destination,
+     AT(ship_to), true, "Keeps a continuous backup in an S3 bucket, or a folder on another disk."},
+    {"ship-passphrase", "TEXT", NULL, read_text, AT(ship_passphrase), true,
+     "Encrypts it. Keep a copy elsewhere: nothing can be recovered without it."},
+    {"ship-backlog", "SIZE", "4G", read_size, AT(ship_backlog_bytes), false,
+     "How much log may wait for it. Past that it is dropped, and a full backup follows."},
     {"log-requests", "off|failed|all", "failed", read_request_log, AT(log_requests), false,
      "Which requests get a line in the log."},
     {"drain-delay", "SECONDS", "0", read_seconds, AT(drain_delay_seconds), false,
@@ -209,7 +220,8 @@ static bool apply(struct config *config, const struct setting *setting, const ch
     const char *value = text_trim(text);
     if (*value && setting->read(value, (char *)config + setting->offset))
         return true;
-    fprintf(stderr, "saveslotd: --%s takes %s, not \"%s\"\n", setting->flag, setting->form, value);
+    fprintf(stderr, "saveslotd: --%s takes %s, not \"%s\"\n", setting->flag, setting->form,
+            setting->is_secret ? "..." : value);
     return false;
 }
 
@@ -319,6 +331,10 @@ bool config_read(struct config *config, int count, char **arguments)
     }
     if (config->min_free_bytes && config->database && !config->database_disk) {
         fprintf(stderr, "saveslotd: with --database, --min-free needs --database-disk\n");
+        return false;
+    }
+    if (*config->ship_to.path && !config->ship_passphrase) {
+        fprintf(stderr, "saveslotd: --ship-to needs --ship-passphrase\n");
         return false;
     }
     if (!config->tls_cert != !config->tls_key) {

@@ -2,6 +2,7 @@
 #ifndef SERVER_CONFIG_H
 #define SERVER_CONFIG_H
 
+#include "server/db/destination.h"
 #include "server/http/address.h"
 #include "server/http/endpoint.h"
 #include "server/http/server.h"
@@ -30,6 +31,9 @@ struct config {
     char *backup_folder;        /* NULL for no nightly backups */
     unsigned backup_hour;
     unsigned backup_keep;
+    struct destination ship_to;
+    char *ship_passphrase;
+    uint64_t ship_backlog_bytes;
     enum request_log log_requests;
     unsigned drain_delay_seconds;
     unsigned drain_timeout_seconds;

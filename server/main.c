@@ -45,24 +45,26 @@ static bool command_help(struct config *config);
 static const struct command {
     const char *name;
     bool (*run)(struct config *config);
-    bool takes_file;
+    const char *operand; /* the word that must follow, if any */
     const char *help;
 } commands[] = {
-    {"serve", command_serve, false, "Serve the API. This is the default."},
-    {"maintain", command_maintain, false, "Run every background job now, to the end."},
-    {"backup", command_backup, true, "Write all the data to FILE, or with - to standard output."},
-    {"restore", command_restore, true, "Fill an empty database from FILE, or standard input."},
-    {"nightly", command_nightly, false, "Take the nightly backups of --database, without serving."},
-    {"test-restore", command_test_restore, false, "Restore the latest backup aside, and check it."},
-    {"upgrade-postgresql", command_upgrade_postgresql, false,
+    {"serve", command_serve, NULL, "Serve the API. This is the default."},
+    {"maintain", command_maintain, NULL, "Run every background job now, to the end."},
+    {"backup", command_backup, "FILE", "Write all the data to FILE, or with - to standard output."},
+    {"restore", command_restore, "FILE", "Fill an empty database from FILE, or standard input."},
+    {"nightly", command_nightly, NULL, "Take the nightly backups of --database, without serving."},
+    {"test-restore", command_test_restore, NULL, "Restore the latest backup aside, and check it."},
+    {"recover", command_recover, "TIME",
+     "Bring back --ship-to's saves as they were at TIME, or `latest`."},
+    {"upgrade-postgresql", command_upgrade_postgresql, NULL,
      "Move the private PostgreSQL to the newest version installed."},
-    {"check", command_check, false, "Verify every stored file, reference and count."},
-    {"new-token", command_new_token, false, "Replace the first start's admin token, and print it."},
-    {"health", command_health, false, "Succeed if the server at --listen is ready."},
-    {"routes", command_routes, false, "List the API's routes."},
-    {"problems", command_problems, false, "List the API's error codes."},
-    {"version", command_version, false, "Print the version."},
-    {"help", command_help, false, "Print this."},
+    {"check", command_check, NULL, "Verify every stored file, reference and count."},
+    {"new-token", command_new_token, NULL, "Replace the first start's admin token, and print it."},
+    {"health", command_health, NULL, "Succeed if the server at --listen is ready."},
+    {"routes", command_routes, NULL, "List the API's routes."},
+    {"problems", command_problems, NULL, "List the API's error codes."},
+    {"version", command_version, NULL, "Print the version."},
+    {"help", command_help, NULL, "Print this."},
 };
 enum {
     COMMAND_COUNT = sizeof commands / sizeof *commands
@@ -74,8 +76,8 @@ static bool command_help(struct config *config)
     printf("saveslotd, a save server for games\n\nUsage: saveslotd [COMMAND] [OPTION...]\n\n"
            "Commands:\n");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        printf("  %s%-*s %s\n", commands[i].name, 19 - (int)strlen(commands[i].name),
-               commands[i].takes_file ? " FILE" : "", commands[i].help);
+        printf("  %s %-*s %s\n", commands[i].name, 18 - (int)strlen(commands[i].name),
+               commands[i].operand ? commands[i].operand : "", commands[i].help);
     printf("\nOptions:\n");
     config_describe(stdout);
     return true;
@@ -83,10 +85,11 @@ static bool command_help(struct config *config)
 
 static int run_command(const struct command *command, struct config *config)
 {
-    if (command->takes_file == (config->file != NULL) || command->run == command_help)
+    if (!command->operand == !config->file || command->run == command_help)
         return command->run(config) ? 0 : 1;
-    fprintf(stderr, "saveslotd: %s %s; see --help\n", command->name,
-            command->takes_file ? "needs a FILE" : "takes only options");
+    fprintf(stderr, "saveslotd: %s %s%s; see --help\n", command->name,
+            command->operand ? "needs a " : "takes only options",
+            command->operand ? command->operand : "");
     return 2;
 }
 

@@ -42,7 +42,7 @@ static bool back_up(const struct config *config, const char *url)
     if (output >= 0 && !is_piped)
         is_made = draft_file_close(output, config->file, is_made);
     if (is_made)
-        backup_record(url);
+        backup_record(url, "dump");
     return is_made;
 }
 

@@ -92,6 +92,7 @@ struct service {
     int listener; /* -1 once the HTTP server has taken it */
     struct cluster *cluster;
     struct storage storage;
+    struct shipper shipper;
 };
 
 /* Returns at a signal, or after `seconds`. */
@@ -128,7 +129,8 @@ static bool serve(struct service *service, const char *url, const struct token *
     struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;
     struct nightly nightly = nightly_of(config, url);
     nightly.created_at = service->cluster ? cluster_created_at(service->cluster) : 0;
-    bool has_jobs = jobs && (!config->backup_folder || nightly_start(&nightly));
+    bool has_jobs = jobs && (!config->backup_folder || nightly_start(&nightly)) &&
+                    (!*config->ship_to.path || shipper_start(&service->shipper));
     struct http_server *server = NULL;
     if (settings.traffic && settings.provider_keys && (has_jobs || !config->jobs)) {
         server = http_start(service->listener, &application, config->limits, &service->tls);
@@ -143,6 +145,7 @@ static bool serve(struct service *service, const char *url, const struct token *
         tend(service, config->drain_delay_seconds);
     }
     http_stop(server, config->drain_timeout_seconds);
+    shipper_stop(&service->shipper);
     nightly_stop(&nightly);
     jobs_stop(jobs);
     free(settings.traffic);
@@ -158,6 +161,28 @@ static bool share_a_disk(const char *one, const char *other)
            first.f_blocks == second.f_blocks;
 }
 
+/* With --jobs off, a copy never starts to ship, and the live database doesn't stop. */
+static bool open_cluster(struct service *service)
+{
+    const struct config *config = service->config;
+    bool ships = *config->ship_to.path;
+    if (!config->data) {
+        if (ships)
+            log_line(
+                "--ship-to can't reach a PostgreSQL of your own: have its provider back it up");
+        return !ships;
+    }
+    if (ships && !shipping_is_possible())
+        return false;
+    service->cluster = cluster_open(config->data, CLUSTER_SERVE);
+    if (!service->cluster)
+        return false;
+    service->shipper =
+        (struct shipper){cluster_url(service->cluster), .shipping = shipping_of(config)};
+    return !config->jobs ||
+           cluster_set_shipping(service->cluster, ships ? &service->shipper.shipping : NULL);
+}
+
 static bool prepare_and_serve(struct service *service, struct config *config)
 {
     if (config->tls_cert && !tls_identity_load(&service->tls, config->tls_cert, config->tls_key))
@@ -165,7 +190,7 @@ static bool prepare_and_serve(struct service *service, struct config *config)
     service->listener = endpoint_listen(&config->listen);
     if (service->listener < 0)
         return false;
-    if (config->data && !(service->cluster = cluster_open(config->data, CLUSTER_SERVE)))
+    if (!open_cluster(service))
         return false;
 
     if (config->database_disk && access(config->database_disk, F_OK) != 0) {

@@ -14,6 +14,7 @@ EMBED(embedded_openapi, "openapi.yaml");
 EMBED(embedded_functions, EMBEDDED_DIR "/functions.sql");
 EMBED(embedded_restore_opening, "server/db/restore_opening.sql");
 EMBED(embedded_restore_closing, "server/db/restore_closing.sql");
+EMBED(embedded_shipping, "server/db/shipping.sh");
 
 extern const char embedded_migration_1[];
 EMBED(embedded_migration_1, "sql/migrations/001_first_schema.sql");

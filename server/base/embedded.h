@@ -6,6 +6,7 @@ extern const char embedded_openapi[];
 extern const char embedded_functions[];
 extern const char embedded_restore_opening[];
 extern const char embedded_restore_closing[];
+extern const char embedded_shipping[];
 /* In order, then NULL. */
 extern const char *const embedded_migrations[];
 long embedded_migration_count(void);

@@ -103,14 +103,32 @@ bool backup_write(const char *url, int output)
     return programs_await(backup_start(url, output));
 }
 
-/* This must not migrate: a backup before an upgrade may be of a schema with no such table. */
-void backup_record(const char *url)
+/* Whether a statement gives a row. It must not migrate: this may be the backup before an upgrade.
+ */
+static bool gives_row(const char *url, const char *statement, const char *kind)
 {
     PGconn *connection = db_connect_bare(url);
-    if (connection && PQsendQuery(connection, "INSERT INTO saveslot.backups VALUES ('dump', now()) "
-                                              "ON CONFLICT (kind) DO UPDATE SET made_at = now()"))
-        await_result(connection, url, RECORD_LIMIT_MS);
+    bool is_answered = connection &&
+                       PQsendQueryParams(connection, statement, 1, NULL, &kind, NULL, NULL, 0) &&
+                       !await_result(connection, url, RECORD_LIMIT_MS);
+    PGresult *result = is_answered ? PQgetResult(connection) : NULL;
+    bool has_row = PQntuples(result) > 0 && !await_result(connection, url, RECORD_LIMIT_MS);
+    PQclear(result);
     PQfinish(connection);
+    return has_row;
+}
+
+bool backup_record(const char *url, const char *kind)
+{
+    return gives_row(url,
+                     "INSERT INTO saveslot.backups VALUES ($1, now())"
+                     " ON CONFLICT (kind) DO UPDATE SET made_at = now() RETURNING kind",
+                     kind);
+}
+
+bool backup_is_recorded(const char *url, const char *kind)
+{
+    return gives_row(url, "SELECT kind FROM saveslot.backups WHERE kind = $1", kind);
 }
 
 /* Runs one of archive.h's copies between two descriptors, and closes them. Either may be -1. */

@@ -9,8 +9,12 @@
 bool backup_write(const char *url, int output);
 /* The same, without waiting. Returns the process to wait for, or -1. */
 pid_t backup_start(const char *url, int output);
-/* Notes in the database that a backup is safely stored, for the metrics. It may quietly fail. */
-void backup_record(const char *url);
+/*
+ * Notes in the database, or asks it, that a backup of some kind is safely stored. With
+ * a schema too old for that, they fail quietly.
+ */
+bool backup_record(const char *url, const char *kind);
+bool backup_is_recorded(const char *url, const char *kind);
 /* Fills a database that holds no data from a backup of any PostgreSQL, in one transaction. */
 bool backup_restore(const char *url, int input);
 /* A backup and its restore, with no file between them. */

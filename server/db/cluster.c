@@ -8,9 +8,10 @@
 #include "server/base/folder.h"
 #include "server/base/log.h"
 #include "server/db/backup.h"
-#include "server/db/postmaster.h"
+#include "server/db/recovery.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -20,11 +21,6 @@
 
 #define LIVE "postgres"
 #define DRAFT "postgres.new"
-
-enum {
-    PORT = 5432,
-    UNSHARED_PORT = 5433, /* where no other saveslotd looks, so none can write during an upgrade */
-};
 
 struct cluster {
     int data_folder; /* locked for as long as we run the cluster */
@@ -110,6 +106,13 @@ static bool open_folder(struct cluster *cluster, const char *path, bool may_crea
            postmaster_failed(&cluster->live, "find any saves");
 }
 
+static bool start(struct cluster *cluster, int port)
+{
+    static const char *const archiving[] = {SHIPPING_POSTGRES_SETTINGS, NULL};
+    cluster->live.settings = has_entry(cluster, LIVE "/" SHIPPING_FOLDER) ? archiving : NULL;
+    return postmaster_start(&cluster->live, port);
+}
+
 static bool open_in(struct cluster *cluster, const char *path, enum cluster_use use)
 {
     if (!open_folder(cluster, path, use == CLUSTER_SERVE || use == CLUSTER_FILL))
@@ -123,7 +126,7 @@ static bool open_in(struct cluster *cluster, const char *path, enum cluster_use 
     }
     return find_programs(cluster) && clear_draft(cluster) &&
            (has_entry(cluster, LIVE) || create(cluster)) &&
-           postmaster_start(&cluster->live, use == CLUSTER_UPGRADE ? UNSHARED_PORT : PORT);
+           start(cluster, use == CLUSTER_UPGRADE ? UNSHARED_PORT : PORT);
 }
 
 struct cluster *cluster_open(const char *data_path, enum cluster_use use)
@@ -174,6 +177,67 @@ bool cluster_upgrade(struct cluster *cluster)
     postmaster_close(&cluster->live);
     bool is_swapped = is_whole && move_draft(cluster, LIVE, RENAME_EXCHANGE);
     return clear_draft(cluster) && is_swapped;
+}
+
+bool cluster_set_shipping(struct cluster *cluster, struct shipping *shipping)
+{
+    if (!shipping != !cluster->live.settings) {
+        postmaster_close(&cluster->live);
+        if (shipping)
+            mkdirat(cluster->data_folder, LIVE "/" SHIPPING_FOLDER, 0700);
+        else
+            folder_delete(cluster->data_folder, LIVE "/" SHIPPING_FOLDER);
+        if (!start(cluster, PORT))
+            return false;
+    }
+    if (shipping) {
+        shipping->cluster = cluster->live.socket_folder;
+        shipping->cluster_path = PROGRAMS_CLUSTER_PATH;
+    }
+    return true;
+}
+
+static bool recover(struct cluster *cluster, struct shipping shipping, const char *until)
+{
+    if (flock(cluster->data_folder, LOCK_EX | LOCK_NB) != 0 || has_entry(cluster, LIVE)) {
+        log_line(
+            "%s already holds a database: stop its server and move it aside, or give a new --data",
+            cluster->live.data_path);
+        return false;
+    }
+    struct postmaster draft = cluster->live;
+    draft.folder = DRAFT;
+    bool is_recovered = clear_draft(cluster) && recovery_run(&draft, shipping, until, NULL) &&
+                        move_draft(cluster, LIVE, 0);
+    return clear_draft(cluster) && is_recovered;
+}
+
+bool cluster_recover(const char *data_path, struct shipping shipping, const char *until)
+{
+    struct cluster *cluster = malloc(sizeof *cluster);
+    shipping.cluster_path = PROGRAMS_CLUSTER_PATH;
+    bool is_recovered =
+        cluster && open_folder(cluster, data_path, true) && recover(cluster, shipping, until);
+    cluster_close(cluster);
+    return is_recovered;
+}
+
+bool cluster_recover_in_place(const char *path, struct shipping shipping, const char *until,
+                              const char *password)
+{
+    char parent[PATH_MAX], name[PATH_MAX];
+    snprintf(parent, sizeof parent, "%s", path);
+    snprintf(name, sizeof name, "%s", path);
+    struct postmaster postmaster = {dirname(parent), .folder = basename(name)};
+    int data_folder = open(postmaster.data_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    postmaster.programs.data_folder = data_folder;
+    shipping.cluster_path = path;
+    bool is_empty = programs_version_needed(data_folder, postmaster.folder) == 0;
+    if (!is_empty)
+        log_line("%s already holds a database: recover into an empty volume", path);
+    bool is_recovered = is_empty && recovery_run(&postmaster, shipping, until, password);
+    close(data_folder);
+    return is_recovered;
 }
 
 void cluster_tend(struct cluster *cluster)

@@ -2,7 +2,8 @@
 #ifndef SERVER_DB_CLUSTER_H
 #define SERVER_DB_CLUSTER_H
 
-#include <stdbool.h>
+#include "server/db/shipping.h"
+
 #include <time.h>
 
 struct cluster;
@@ -28,10 +29,21 @@ long cluster_newer_version(const struct cluster *cluster);
  * folder's cluster is either the old one or a whole copy.
  */
 bool cluster_upgrade(struct cluster *cluster);
+/*
+ * Has PostgreSQL archive its log from now on, for every command, and fills in the members of
+ * `shipping` that name the cluster. NULL ends that. A change restarts it, and changes its URL.
+ */
+bool cluster_set_shipping(struct cluster *cluster, struct shipping *shipping);
 /* Starts PostgreSQL again if it has died. Call it now and then. */
 void cluster_tend(struct cluster *cluster);
 /* Stops PostgreSQL cleanly, if this process started it. */
 void cluster_close(struct cluster *cluster);
+
+/* Makes a data folder's cluster, whole or not at all, as shipping_restore() describes. */
+bool cluster_recover(const char *data_path, struct shipping shipping, const char *until);
+/* The same for the empty folder of a PostgreSQL that others start, and reach with `password`. */
+bool cluster_recover_in_place(const char *path, struct shipping shipping, const char *until,
+                              const char *password);
 
 /* Removes the whole data folder `name`, if there is one. Returns false if it is in use. */
 bool cluster_delete(int parent, const char *name);

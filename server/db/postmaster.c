@@ -44,12 +44,19 @@ static bool hand_over(int data_folder, const char *folder)
     return account && fchownat(data_folder, folder, account->pw_uid, account->pw_gid, 0) == 0;
 }
 
+bool postmaster_make_folder(const struct postmaster *postmaster)
+{
+    int data_folder = postmaster->programs.data_folder;
+    return ((mkdirat(data_folder, postmaster->folder, 0700) == 0 || errno == EEXIST) &&
+            hand_over(data_folder, postmaster->folder)) ||
+           postmaster_failed(postmaster, "create the database's folder");
+}
+
 bool postmaster_create(struct postmaster *postmaster)
 {
     const struct programs *programs = &postmaster->programs;
-    if (mkdirat(programs->data_folder, postmaster->folder, 0700) != 0 ||
-        !hand_over(programs->data_folder, postmaster->folder))
-        return postmaster_failed(postmaster, "create the database's folder");
+    if (!postmaster_make_folder(postmaster))
+        return false;
 
     const char *const initdb[] = {"initdb",
                                   "--data-checksums",
@@ -98,17 +105,18 @@ bool postmaster_launch(struct postmaster *postmaster)
     return postmaster->pid > 0 || program_failed(postmaster, "start");
 }
 
-/* Recovery after a crash takes as long as it takes. */
+/* Recovery after a crash takes as long as it takes, and each try is a line in the log. */
 bool postmaster_start(struct postmaster *postmaster, int port)
 {
     if (!postmaster_locate(postmaster, port) || !postmaster_launch(postmaster))
         return false;
-    while (PQping(postmaster->url) != PQPING_OK) {
+    for (int pause_ms = 10; PQping(postmaster->url) != PQPING_OK;
+         pause_ms += pause_ms < 1000 ? pause_ms / 10 : 0) {
         if (waitpid(postmaster->pid, NULL, WNOHANG) != 0) {
             postmaster->pid = 0;
             return program_failed(postmaster, "start");
         }
-        clock_sleep_ms(10);
+        clock_sleep_ms(pause_ms);
     }
     return true;
 }

@@ -5,6 +5,11 @@
 
 #include "server/db/programs.h"
 
+enum {
+    PORT = 5432,
+    UNSHARED_PORT = 5433, /* where no other saveslotd looks, so that none can write */
+};
+
 /* Its user zeroes it, fills in the first four members, and ends with postmaster_close(). */
 struct postmaster {
     const char *data_path;       /* borrowed; for messages */
@@ -21,6 +26,8 @@ struct postmaster {
 /* Logs errno as the reason that `what` could not be done. Returns false. */
 bool postmaster_failed(const struct postmaster *postmaster, const char *what);
 
+/* Makes the folder, if it is missing, for the account that PostgreSQL will run as. */
+bool postmaster_make_folder(const struct postmaster *postmaster);
 /* Makes the folder, and in it a cluster with an empty database. */
 bool postmaster_create(struct postmaster *postmaster);
 /* Sets the URL. The port only names the socket. */

@@ -126,6 +126,42 @@ static void become(const char *path, const char *const arguments[], const int de
     _exit(127);
 }
 
+/* `command` has room for the arguments after those that it starts with. */
+static pid_t start_as_owner(const char **command, const char *const arguments[], const char *input,
+                            int output, int cluster)
+{
+    const char **next = command;
+    while (*next)
+        next++;
+    while (*arguments)
+        *next++ = *arguments++;
+
+    int source = memfd_create("input", MFD_CLOEXEC);
+    struct stat owner;
+    pid_t parent = getpid();
+    pid_t child = -1;
+    if (output >= 0 && fstat(cluster, &owner) == 0 && pwrite(source, input, strlen(input), 0) >= 0)
+        child = fork();
+    if (child == 0)
+        become(command[0], command, (const int[]){source, output, output, cluster}, &owner, parent);
+    close(source);
+    return child;
+}
+
+/* One that root makes goes to the folder's owner, whose server must open it later. */
+static int open_log(int data_folder)
+{
+    int log = openat(data_folder, "postgres.log",
+                     O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+    struct stat owner;
+    if (log < 0)
+        return openat(data_folder, "postgres.log", O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (geteuid() == 0 &&
+        (fstat(data_folder, &owner) != 0 || fchown(log, owner.st_uid, owner.st_gid) != 0))
+        log_line("cannot give postgres.log to its folder's owner: %s", strerror(errno));
+    return log;
+}
+
 pid_t programs_start(const struct programs *programs, const char *folder,
                      const char *const arguments[], const char *input)
 {
@@ -133,24 +169,19 @@ pid_t programs_start(const struct programs *programs, const char *folder,
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", programs->directory, arguments[0]);
     const char *command[PROGRAMS_MAX_ARGUMENTS] = {path};
-    for (size_t i = 1; arguments[i]; i++)
-        command[i] = arguments[i];
-
-    int source = memfd_create("input", MFD_CLOEXEC);
-    int log = openat(programs->data_folder, "postgres.log",
-                     O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    int log = open_log(programs->data_folder);
     int cluster = programs_lock(programs->data_folder, folder);
-    struct stat owner;
-    pid_t parent = getpid();
-    pid_t child = -1;
-    if (log >= 0 && fstat(cluster, &owner) == 0 && pwrite(source, input, strlen(input), 0) >= 0)
-        child = fork();
-    if (child == 0)
-        become(path, command, (const int[]){source, log, log, cluster}, &owner, parent);
-    close(source);
+    pid_t child = start_as_owner(command, arguments + 1, input, log, cluster);
     close(log);
     close(cluster);
     return child;
+}
+
+pid_t programs_start_script(int cluster, const char *script, const char *const arguments[],
+                            int output)
+{
+    const char *command[PROGRAMS_MAX_ARGUMENTS] = {"/bin/sh", "-s", "--"};
+    return start_as_owner(command, arguments, script, output, cluster);
 }
 
 bool programs_run(const struct programs *programs, const char *folder,

@@ -45,6 +45,12 @@ pid_t programs_start(const struct programs *programs, const char *folder,
 bool programs_run(const struct programs *programs, const char *folder,
                   const char *const arguments[], const char *input);
 /*
+ * Starts a shell script in the same way, in a process group of its own, beside a cluster that may
+ * be running. No other user can read the script.
+ */
+pid_t programs_start_script(int cluster, const char *script, const char *const arguments[],
+                            int output);
+/*
  * Starts a client, such as psql, as ourselves. It dies if we do, and reports its own failures on
  * standard error. Returns its id, or -1 after logging why.
  */

@@ -78,7 +78,7 @@ static bool back_up(const struct nightly *nightly, const struct backup_folder *f
     if (!write_backup(nightly, folder, name))
         return false;
     delete_oldest(nightly, folder, backup_folder_size_of(folder, name));
-    backup_record(nightly->database_url);
+    backup_record(nightly->database_url, "dump");
     log_event("info", "a backup was made", json_pack("{ss}", "file", name));
     return true;
 }

@@ -108,14 +108,17 @@ refuses_to_restore_over_data() {
 }
 
 # The runbook's lines, on this test's own project, volume and backup.
-restores_as_the_runbook_says() {
-    code_blocks docs/operations.md 'Restore everything' 2 | sed \
-        -e 's/docker compose exec/& -T/; s/docker compose/compose/g' \
+follow() {
+    code_blocks docs/operations.md "$@" | sed \
+        -Ee 's/docker compose (exec|run)/& -T/; s/docker compose/compose/g' \
         -e "s/docker volume rm saveslot/$engine volume rm $project/; s/nightly-.*backup/$tonight/" >"$work/steps"
     while read -r step; do
         eval "$step" </dev/null >/dev/null || return
     done <"$work/steps"
-    [ -s "$backups/last.backup" ]
+}
+
+restores_as_the_runbook_says() {
+    follow 'Restore everything' 2 && [ -s "$backups/last.backup" ]
 }
 
 # A new version number stands for a `git pull`.
@@ -153,10 +156,30 @@ passes_on_an_outer_proxys_addresses() {
         eventually logged '/v1/settings".*"192.0.2.1"'
 }
 
-# The volume becomes a small disk in memory, where nothing but the defaults stops the saves.
+is_shipping() {
+    call "$(sed -n 's/^SAVESLOT_ADMIN_TOKEN=//p' "$work/docker/.env")" /metrics | grep -q 'state="working"} 1'
+}
+
+ship_to_another_disk() {
+    chmod 755 "$other_disk"
+    printf '%s\n' "BACKUP_FOLDER=$other_disk" SAVESLOT_SHIP_TO=/backups/continuous \
+        'SAVESLOT_SHIP_PASSPHRASE=only for this test' >>"$work/docker/.env"
+}
+
+ships() {
+    ship_to_another_disk && comes_up_healthy && eventually is_shipping
+}
+
+# With new secrets, as on another machine. The last save is only in the log.
+recovers_as_the_runbook_says() {
+    saves && compose down --volumes && rm "$work/docker/.env" && "$work/docker/setup.sh" >/dev/null &&
+        ship_to_another_disk && follow Recover 2 && comes_up_healthy && loads && eventually is_shipping
+}
+
+# The volume becomes a disk of 300 MiB in memory, where nothing but the defaults stops the saves.
 refuses_writes_before_the_disk_is_full() {
-    compose --profile https down --volumes --remove-orphans &&
-        sed -i '/^volumes:/,$ s/^  database:/& {driver_opts: {type: tmpfs, device: tmpfs, o: size=300m}}/' \
+    compose --profile https down --volumes --remove-orphans && sed -i /SHIP/d "$work/docker/.env" &&
+        sed -i '/^volumes:/,$ s/^  database:/& {driver_opts: {type: tmpfs, device: tmpfs, o: nr_blocks=76800}}/' \
             "$work/docker/compose.yaml" && comes_up_healthy && signs_in && saves || return
     for slot in $(seq 100); do
         head -c 5000000 /dev/urandom | call "$player" "/v1/slots/$slot" -T - -o /dev/null 2>"$work/refusal" || break
@@ -220,5 +243,7 @@ check "its log can be read" compose logs server
 compose down
 
 unset COMPOSE_FILE
+check "one setting starts the continuous backup" ships
+check "the runbook recovers a lost volume from it" recovers_as_the_runbook_says
 check "writes are refused before the database's disk is full" refuses_writes_before_the_disk_is_full
 report

@@ -4,10 +4,11 @@
 
 scripts/packages.sh install docker
 work=$(mktemp -d)
+other_disk=$(mktemp -d -p /dev/shm)
 project=saveslot-test-$$
 tar -c --exclude=./build --exclude=node_modules --exclude=.git --exclude=.env \
     --exclude=./docker/backups . | tar -x -C "$work"
-unset POSTGRES_PASSWORD SAVESLOT_ADMIN_TOKEN BACKUP_FOLDER COMPOSE_FILE COMPOSE_PROFILES
+unset POSTGRES_PASSWORD SAVESLOT_ADMIN_TOKEN SAVESLOT_SHIP_TO BACKUP_FOLDER COMPOSE_FILE COMPOSE_PROFILES
 export PUBLISH=127.0.0.1: PUBLISH_HTTP=127.0.0.1: PUBLISH_HTTPS=127.0.0.1:
 export DOMAIN=localhost NETWORK=10.214.$(($$ % 256))
 
@@ -44,7 +45,7 @@ else
     POSTGRES_IMAGE=$(stand_in postgres)
     CADDY_IMAGE=$(stand_in caddy)
     export BASE_IMAGE POSTGRES_IMAGE CADDY_IMAGE DOCKER_HOST="unix://$work/podman.sock"
-    export DOCKER_BUILDKIT=0 COMPOSE_DOCKER_CLI_BUILD=0
+    export DOCKER_BUILDKIT=0 COMPOSE_DOCKER_CLI_BUILD=0 COMPOSE_HTTP_TIMEOUT=300
     # Debian 12's Compose 1.29 predates `name`, and takes the option that podman adds to a network
     # for a change. A build reaches its packages as this machine does.
     sed -i -e '/^name:/d' -e 's/^    ipam:/&\n      options: {driver: host-local}/' \
@@ -66,7 +67,7 @@ clean_up() {
         xargs -r $engine rmi --no-prune >/dev/null
     # shellcheck disable=SC2086 # A list of process ids.
     [ -z "$helpers" ] || kill $helpers
-    rm -rf "$work"
+    rm -rf "$work" "$other_disk"
 }
 trap clean_up EXIT
 trap 'exit 1' HUP INT TERM

@@ -87,6 +87,26 @@ tests_a_nightly_backup() {
         eventually compgen -G '/var/lib/saveslot/backups/*.backup' >>log && follow Backups 2
 }
 
+is_shipping() {
+    saveslot admin overview --json | grep -q '"working"'
+}
+
+ships_to_another_disk() {
+    mount -t tmpfs tmpfs /mnt && install -d -o saveslot /mnt/saveslot &&
+        printf '[Service]\nReadWritePaths=/mnt/saveslot\n' |
+        install -D -m 644 /dev/stdin /etc/systemd/system/saveslot.service.d/ship.conf &&
+        systemctl daemon-reload &&
+        SHIP_TO=/mnt/saveslot PASSPHRASE='only for this test' follow 'Continuous backup' &&
+        eventually is_shipping
+}
+
+recovers_to_before_a_mistake() {
+    local before
+    sleep 1 && save 'level 7' --force && before=$(date -u +%FT%T.%NZ) && saveslot rm quick --purge --yes >>log &&
+        WHEN=$before follow Recover 1 && head_is 'level 7' && eventually is_shipping &&
+        sed -i /SHIP/d /etc/default/saveslot
+}
+
 recovers_one_save() {
     saveslot rm quick --purge --yes >>log && follow 'One save from a backup' && head_is 'level 7'
 }
@@ -128,6 +148,8 @@ check "it revokes an admin token" revokes token
 check "it revokes a server key" revokes key
 check "it tests a nightly backup" tests_a_nightly_backup
 check "it backs up and restores everything" restores_everything
+check "it starts a continuous backup" ships_to_another_disk
+check "it recovers to just before a mistake" recovers_to_before_a_mistake
 check "it recovers a purged save from a backup" recovers_one_save
 check "it shows what fills the disk" follow 'A full disk'
 check "it checks for damage" follow Damage

@@ -23,22 +23,37 @@ static void count_version(struct parts *parts, struct diary *diary, const struct
 }
 
 /* Versions count up, so one beyond those that were acknowledged is a write that applied twice. */
-static void audit_head(struct audit *audit, struct diary *diary, int versions)
+static void audit_head(struct audit *audit, struct diary *diary, struct parts versions)
 {
     struct reply list = expect(insist(diary, "GET /v1/slots?deleted=true"), 200);
-    int excess = (int)json_number_value(json_at(list.json, "slots.0.version")) - versions;
-    if (excess > 0)
-        audit->doubled += excess;
-    else if (excess < 0)
+    int head = (int)json_number_value(json_at(list.json, "slots.0.version"));
+    if (head > versions.wanted)
+        audit->doubled += head - versions.wanted;
+    else if (head < versions.found)
         audit->half_applied++;
+}
+
+static void count_loss(struct audit *audit, const struct write *write)
+{
+    audit->lost++;
+    int64_t first_ms = audit->first_lost_ms;
+    while ((!first_ms || write->acknowledged_ms < first_ms) &&
+           !atomic_compare_exchange_weak(&audit->first_lost_ms, &first_ms, write->acknowledged_ms))
+        continue;
 }
 
 void audit_diary(struct audit *audit, struct diary *diary)
 {
     audit->writes += diary->count;
     audit->retried += diary->retried;
-    struct reply stats = expect(insist(diary, "GET /v1/stats"), 200);
-    int versions = 0;
+    struct reply stats = insist(diary, "GET /v1/stats");
+    if (stats.status == 401) { /* the player is lost too */
+        for (int i = 0; i < diary->count; i++)
+            count_loss(audit, &diary->writes[i]);
+        return;
+    }
+    expect(stats, 200);
+    struct parts versions = {0};
     for (int i = 0; i < diary->count; i++) {
         const struct write *write = &diary->writes[i];
         const char *scope = textf("stats.n%d.scopes.w%d", i / SCOPES_PER_STAT, i);
@@ -48,9 +63,10 @@ void audit_diary(struct audit *audit, struct diary *diary)
             count_part(&parts, times > 0);
         if (write->kind != STAT_ADD) {
             count_version(&parts, diary, write);
-            versions++;
+            count_part(&versions, parts.found > 0);
         }
-        audit->lost += parts.found == 0;
+        if (parts.found == 0)
+            count_loss(audit, write);
         audit->half_applied += parts.found > 0 && parts.found < parts.wanted;
         audit->doubled += times > 1;
     }

@@ -10,6 +10,7 @@ struct audit {
     atomic_int lost;
     atomic_int doubled;
     atomic_int half_applied;
+    _Atomic int64_t first_lost_ms; /* when the earliest of the lost was acknowledged */
 };
 
 /* Adds what it finds to *audit, which threads may share. */

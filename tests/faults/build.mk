@@ -11,7 +11,7 @@ $(BUILD)/tests/slow-faults: $(call objects,$(wildcard tests/faults/slow/*.c) tes
                                            tests/faults/outages.c) $(LEDGER_OBJECTS) $(TEST_SUPPORT)
 	$(LINK_TEST)
 
-$(BUILD)/tests/cluster: $(LEDGER_OBJECTS)
+$(BUILD)/tests/cluster $(BUILD)/tests/disaster: $(LEDGER_OBJECTS)
 
 CAMPAIGN = CK_TIMEOUT_MULTIPLIER=100 $(MAKE) --no-print-directory
 

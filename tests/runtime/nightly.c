@@ -106,3 +106,33 @@ TEST(the_alerts_fire_when_they_should)
 {
     expect_exit(run("promtool", "test", "rules", "tests/runtime/alerts.yaml"), 0);
 }
+
+static const char *const bad_destinations[] = {
+    "relative/folder",
+    "s3://key:hunter2@host/bucket",
+    "http://key:hunter2@host/bucket",
+    "https://hunter2@host/bucket",
+    "https://key:hunter2@host",
+    "https://key:hunter2@host/bucket?regoin=x",
+    "https://key:hunter2@host/bucket//path",
+};
+
+TEST_EACH(a_bad_destination_is_refused_without_showing_its_secret, bad_destinations)
+{
+    struct outcome outcome =
+        saveslotd("routes", "--ship-to", bad_destinations[row], "--ship-passphrase=p");
+    assert_contains(expect_exit(outcome, 2).err.data, "https://KEY:SECRET@HOST/BUCKET");
+    assert_lacks(outcome.err.data, "hunter2");
+}
+
+TEST(shipping_needs_a_passphrase_and_the_private_postgresql_and_recovering_needs_a_zone)
+{
+    const char *to = "--ship-to= HTTPS://key:secret@localhost/bucket?region=north ";
+    assert_contains(expect_exit(saveslotd("routes", to), 2).err.data, "needs --ship-passphrase");
+    struct outcome own = saveslotd(to, "--ship-passphrase=p", "--listen=127.0.0.1:0", "--database",
+                                   shared_server()->database);
+    assert_contains(expect_exit(own, 1).err.data, "a PostgreSQL of your own");
+    const char *const times[] = {"2027-01-31T14:05:00", "2027-02-30T14:05:00Z", "yesterday"};
+    for (size_t i = 0; i < COUNT(times); i++)
+        assert_contains(expect_exit(saveslotd("recover", times[i]), 1).err.data, "with its zone");
+}

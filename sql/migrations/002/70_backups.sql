@@ -1,7 +1,7 @@
 -- With no key, a publication of all tables would refuse every DELETE here.
 ALTER TABLE conditions REPLICA IDENTITY FULL;
 
--- When each kind of backup last succeeded.
+-- When the last `dump` was made. Any other kind names a place that this database has been shipped to.
 CREATE TABLE backups (
     kind text COLLATE "C" PRIMARY KEY,
     made_at timestamptz NOT NULL

@@ -8,7 +8,8 @@ bench-operators: test-packages
 # How long the schema's migration takes, from the last release. For fewer: PLAYERS=100000.
 PLAYERS ?= 1000000
 .PHONY: bench-migration
-bench-migration: run-packages
+bench-migration:
+	@scripts/packages.sh install build run
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/saveslotd $(RELEASE_BUILD)/saveslotd
 	@tests/bench/operators/migration.sh $(RELEASE_BUILD)/saveslotd $(BUILD)/saveslotd \
 	    $(dir $(RELEASE_BUILD))seeded $(PLAYERS)

@@ -40,9 +40,9 @@ seed() {
     start "$released"
     call "$SAVESLOT_ADMIN_TOKEN" /v1/admin/games/default -T examples/dungeon.json -o /dev/null
     token=$(curl -fsS --noproxy '*' "$url/v1/sessions" -d "{\"device_key\": \"$(printf %032d 1)\"}" | cut -d'"' -f4)
-    for base in 0 1; do
+    for _ in 1 2; do
         head -c 200 /dev/urandom |
-            call "$token" "/v1/slots/campaign?base=$base&build=1.4.2" -X PUT --data-binary @- -o /dev/null
+            call "$token" "/v1/slots/campaign?on_conflict=overwrite&build=1.4.2" -X PUT --data-binary @- -o /dev/null
     done
     # The seed is of the release's schema, so it comes from the release too.
     sql --set "players=$players" --set game=default --set bad_build=1.4.3 \

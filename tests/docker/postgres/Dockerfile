@@ -5,6 +5,7 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends postgresql \
     && ln -s /usr/lib/postgresql/*/bin/* /usr/local/bin/ \
     && install -d -o postgres -m 700 /var/lib/postgresql/data
-COPY start.sh /
+COPY docker-entrypoint.sh /usr/local/bin/
 STOPSIGNAL SIGINT
-ENTRYPOINT ["setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups", "/start.sh"]
+ENTRYPOINT ["docker-entrypoint.sh"]
+CMD ["postgres"]

@@ -1,6 +1,8 @@
 #!/bin/sh
 set -eu
 
+[ "$(id -u)" != 0 ] || exec setpriv --reuid=postgres --regid=postgres --init-groups "$0" "$@"
+
 if [ ! -e "$PGDATA/PG_VERSION" ]; then
     echo "$POSTGRES_PASSWORD" >/tmp/password
     # shellcheck disable=SC2086 # A list of flags.
@@ -9,4 +11,4 @@ if [ ! -e "$PGDATA/PG_VERSION" ]; then
     echo "host all all all scram-sha-256" >>"$PGDATA/pg_hba.conf"
     echo "CREATE DATABASE $POSTGRES_USER" | postgres --single postgres
 fi
-exec postgres -c listen_addresses='*'
+exec "$@" -c listen_addresses='*'

@@ -1,0 +1,292 @@
+/*
+ * All the state is in the cluster's folder shipping/, which no backup holds:
+ *
+ *   pgbackrest.sh  the settings, and shipping.sh. pgBackRest wants its name in archive_command
+ *   unbroken       names the destination, while no log has been dropped. Without it, all is dropped
+ *   full           its time is that of the last full backup since then
+ *   latest         the same for a backup of either kind
+ *   pushed         the same for the log
+ */
+#include "server/db/shipping.h"
+
+#include "server/base/clock.h"
+#include "server/base/embedded.h"
+#include "server/base/folder.h"
+#include "server/base/log.h"
+#include "server/db/backup.h"
+#include "server/db/programs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sodium.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SCRIPT SHIPPING_FOLDER "/pgbackrest.sh"
+#define UNBROKEN SHIPPING_FOLDER "/unbroken"
+#define FULL SHIPPING_FOLDER "/full"
+#define LATEST SHIPPING_FOLDER "/latest"
+#define DRAFT SHIPPING_FOLDER "/draft"
+
+enum {
+    DAY_SECONDS = 24 * 3600,
+    LOG_SEGMENT_BYTES = 16 << 20,
+    HOLDS_ANOTHER_CLUSTER = 28, /* pgBackRest's exit status from stanza-create */
+    NOT_RUN = -1,
+};
+
+static void print_export(FILE *output, const char *prefix, const char *name, const char *value)
+{
+    fprintf(output, "export '%s%s%s", prefix, name, *name ? "=" : "");
+    for (; *value; value++)
+        fprintf(output, *value == '\'' ? "'\\''" : "%c", *value);
+    fputs("'\n", output);
+}
+
+static void print_settings(FILE *output, const struct shipping *shipping)
+{
+    const struct destination *to = shipping->destination;
+    char locks[PATH_MAX];
+    snprintf(locks, sizeof locks, "%s/" SHIPPING_FOLDER, shipping->cluster_path);
+    const char *const settings[][2] = {
+        {"STANZA", "saveslot"},
+        {"CONFIG", "/dev/null"},
+        {"LOCK_PATH", locks},
+        {"LOG_LEVEL_FILE", "off"},
+        {"LOG_TIMESTAMP", "n"},
+        {"IO_TIMEOUT", "10"},
+        {"COMPRESS_TYPE", "zst"},
+        {"COMPRESS_LEVEL", "1"},
+        {"PG1_PATH", shipping->cluster_path},
+        {"PG1_SOCKET_PATH", shipping->cluster_path},
+        {"PG1_USER", "saveslot"},
+        {"REPO1_TYPE", *to->host ? "s3" : "posix"},
+        {"REPO1_PATH", to->path},
+        {"REPO1_S3_ENDPOINT", to->host},
+        {"REPO1_S3_BUCKET", to->bucket},
+        {"REPO1_S3_REGION", *to->host ? to->region : ""},
+        {"REPO1_S3_URI_STYLE", *to->host ? "path" : ""},
+        {"REPO1_S3_KEY", to->key},
+        {"REPO1_S3_KEY_SECRET", to->secret},
+        {"REPO1_CIPHER_TYPE", "aes-256-cbc"},
+        {"REPO1_CIPHER_PASS", shipping->passphrase},
+        {"REPO1_BUNDLE", "y"},
+        {"REPO1_RETENTION_FULL_TYPE", "time"},
+        {"REPO1_RETENTION_FULL", "14"},
+    };
+    for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+        if (*settings[i][1])
+            print_export(output, "PGBACKREST_", settings[i][0], settings[i][1]);
+    /* The operator's own come last, and so override ours. */
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, "PGBACKREST_", strlen("PGBACKREST_")) == 0)
+            print_export(output, "", "", *entry);
+    fprintf(output, "MAX_WAITING=%" PRIu64 " SPARE_KIB=%" PRIu64 "\n",
+            shipping->max_waiting_bytes / LOG_SEGMENT_BYTES + 1, shipping->spare_bytes >> 10);
+}
+
+/* On the heap, or NULL. */
+static char *write_script(const struct shipping *shipping)
+{
+    char *script = NULL;
+    FILE *output = open_memstream(&script, &(size_t){0});
+    if (!output)
+        return NULL;
+    print_settings(output, shipping);
+    fputs(embedded_shipping, output);
+    if (fclose(output) == 0)
+        return script;
+    free(script);
+    return NULL;
+}
+
+static int await_status(const struct shipping *shipping, pid_t child)
+{
+    int status = 0;
+    while (child > 0 && waitpid(child, &status, WNOHANG) == 0) {
+        if (shipping->stopping && *shipping->stopping)
+            kill(-child, SIGKILL);
+        clock_sleep_ms(20);
+    }
+    return child > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : NOT_RUN;
+}
+
+/* Runs shipping.sh, and returns its exit status. Any but 0 and `expected` is logged. */
+static int run(const struct shipping *shipping, const char *const arguments[], int expected)
+{
+    char *script = write_script(shipping);
+    int output = memfd_create("pgbackrest", MFD_CLOEXEC);
+    int status = await_status(
+        shipping,
+        script ? programs_start_script(shipping->cluster, script, arguments, output) : -1);
+    char said[4096] = "";
+    if (status > 0 && status != expected && pread(output, said, sizeof said - 1, 0) >= 0) {
+        const char *error = strstr(said, "ERROR: ");
+        log_line("pgBackRest's %s failed: %.600s", arguments[0], error ? error : said);
+    }
+    close(output);
+    free(script);
+    return status;
+}
+
+#define succeeds(shipping, ...) (run(shipping, (const char *[]){__VA_ARGS__, NULL}, 0) == 0)
+
+bool shipping_is_possible(void)
+{
+    bool is_installed = access("/usr/bin/pgbackrest", X_OK) == 0;
+    if (!is_installed)
+        log_line("--ship-to needs /usr/bin/pgbackrest: install the package pgbackrest");
+    return is_installed;
+}
+
+static bool give_to_owner(const struct shipping *shipping, const char *name)
+{
+    struct stat owner;
+    return geteuid() != 0 || (fstat(shipping->cluster, &owner) == 0 &&
+                              fchownat(shipping->cluster, name, owner.st_uid, owner.st_gid,
+                                       AT_SYMLINK_NOFOLLOW) == 0);
+}
+
+static bool sync_state(const struct shipping *shipping)
+{
+    int folder = openat(shipping->cluster, SHIPPING_FOLDER, O_RDONLY | O_CLOEXEC);
+    bool is_synced = folder >= 0 && fsync(folder) == 0;
+    if (folder >= 0)
+        close(folder);
+    return is_synced;
+}
+
+static bool store(const struct shipping *shipping, const char *name, const char *text)
+{
+    unlinkat(shipping->cluster, DRAFT, 0);
+    int file = openat(shipping->cluster, DRAFT, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool is_stored = file >= 0 && dprintf(file, "%s", text) >= 0 && fsync(file) == 0 &&
+                     give_to_owner(shipping, DRAFT) &&
+                     renameat(shipping->cluster, DRAFT, shipping->cluster, name) == 0 &&
+                     sync_state(shipping);
+    if (!is_stored)
+        log_line("cannot write %s in the database's folder: %s", name, strerror(errno));
+    if (file >= 0)
+        close(file);
+    return is_stored;
+}
+
+bool shipping_install(const struct shipping *shipping)
+{
+    mkdirat(shipping->cluster, SHIPPING_FOLDER, 0700);
+    give_to_owner(shipping, SHIPPING_FOLDER);
+    char *script = write_script(shipping);
+    bool is_installed = script && store(shipping, SCRIPT, script);
+    free(script);
+    return is_installed;
+}
+
+/* It stands for the destination, whatever the keys. */
+struct place_name {
+    char text[2 * crypto_generichash_BYTES_MIN + 1];
+};
+
+static struct place_name name_place(const struct destination *to)
+{
+    char place[sizeof *to];
+    snprintf(place, sizeof place, "%s/%s%s", to->host, to->bucket, to->path);
+    unsigned char hash[crypto_generichash_BYTES_MIN];
+    crypto_generichash(hash, sizeof hash, (unsigned char *)place, strlen(place), NULL, 0);
+    struct place_name name;
+    sodium_bin2hex(name.text, sizeof name.text, hash, sizeof hash);
+    return name;
+}
+
+static bool is_unbroken(const struct shipping *shipping, struct place_name place)
+{
+    struct place_name found = {""};
+    int file = openat(shipping->cluster, UNBROKEN, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_read = read(file, found.text, sizeof found.text - 1) > 0;
+    close(file);
+    return is_read && strcmp(found.text, place.text) == 0;
+}
+
+/* On the database's own disk it would fill that, and be lost with it. A mount may also be missing.
+ */
+static bool prepare_folder(const struct shipping *shipping)
+{
+    const char *path = shipping->destination->path;
+    struct stat folder, cluster;
+    bool is_new = access(path, F_OK) != 0;
+    if (!folder_create(path) || stat(path, &folder) != 0 ||
+        fstat(shipping->cluster, &cluster) != 0 || (is_new && !give_to_owner(shipping, path)))
+        log_line("cannot create %s: %s", path, strerror(errno));
+    else if (folder.st_dev == cluster.st_dev)
+        log_line("%s is on the database's own disk: --ship-to needs another, or a bucket", path);
+    else
+        return true;
+    return false;
+}
+
+/*
+ * A restored backup, or an upgrade, is a new cluster with the same saves, and carries on in the
+ * same place. Any other is a stranger, such as the empty one of a machine that is yet to be
+ * recovered.
+ */
+static bool claim_place(const struct shipping *shipping, const char *url, struct place_name place)
+{
+    int status = run(shipping, (const char *[]){"stanza-create", NULL}, HOLDS_ANOTHER_CLUSTER);
+    if (status != HOLDS_ANOTHER_CLUSTER)
+        return status == 0 && backup_record(url, place.text);
+    if (backup_is_recorded(url, place.text))
+        return succeeds(shipping, "stanza-upgrade");
+    log_line("--ship-to holds the backups of another database: bring that back with "
+             "`saveslotd recover latest`, or name another path");
+    return false;
+}
+
+static bool start_afresh(const struct shipping *shipping, const char *url, struct place_name place)
+{
+    unlinkat(shipping->cluster, UNBROKEN, 0);
+    unlinkat(shipping->cluster, FULL, 0);
+    return (*shipping->destination->host || prepare_folder(shipping)) &&
+           claim_place(shipping, url, place) && succeeds(shipping, "push-timelines") &&
+           store(shipping, UNBROKEN, place.text);
+}
+
+/* One from the future is due too, as the clock was wrong. */
+static bool is_due(const struct shipping *shipping, const char *name, int days)
+{
+    struct stat file;
+    return fstatat(shipping->cluster, name, &file, 0) != 0 ||
+           labs(time(NULL) - file.st_mtime) >= (long)days * DAY_SECONDS;
+}
+
+bool shipping_tend(const struct shipping *shipping, const char *database_url)
+{
+    struct place_name place = name_place(shipping->destination);
+    if (!is_unbroken(shipping, place) && !start_afresh(shipping, database_url, place))
+        return false;
+    bool is_full = is_due(shipping, FULL, 7);
+    if (!is_full && !is_due(shipping, LATEST, 1))
+        return true;
+    if (!succeeds(shipping, "backup", is_full ? "--type=full" : "--type=diff", "--start-fast",
+                  "--exclude", SHIPPING_FOLDER, "--exclude", ".s.PGSQL.5432", "--exclude",
+                  ".s.PGSQL.5432.lock"))
+        return false;
+    log_event("info", is_full ? "a full backup was shipped" : "a day's changes were shipped", NULL);
+    return store(shipping, LATEST, "") && (!is_full || store(shipping, FULL, ""));
+}
+
+/* Every timeline begins with a full backup, so the backup's own is the one to follow. */
+bool shipping_restore(const struct shipping *shipping, const char *until)
+{
+    static const char fetch[] = "--recovery-option=restore_command=sh " SCRIPT " fetch %f %p";
+    char target[64];
+    snprintf(target, sizeof target, "--target=%s", until ? until : "");
+    return succeeds(shipping, "restore", "--target-timeline=current", fetch,
+                    until ? "--type=time" : NULL, target, "--target-action=promote") &&
+           shipping_install(shipping);
+}
