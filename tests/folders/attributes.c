@@ -3,6 +3,8 @@
 
 #include "common/names.h"
 
+#include <stdlib.h>
+
 static const char *const odd_names[] = {
     "\x83\x5a\x81\x5b\x83\x75.dat", /* Shift-JIS */
     "back\\slash/100%41",
@@ -65,6 +67,38 @@ TEST(times_and_empty_folders_make_no_conflict)
     sync_game(both.deck, 0);
     ck_assert_str_eq(observed(both.deck), observed(both.pc));
     shell(both.deck, "test -d game/shots -a ! -e game/mods -a -x game/map");
+}
+
+TEST(a_disk_that_stores_no_bits_changes_none_for_other_devices)
+{
+    struct pair both = synced_pair(shared_server());
+    change(both.pc, "chmod +x map");
+    sync_game(both.pc, 0);
+    const char *shim = path_in(both.deck, "no_bits.so");
+    file_write(path_in(both.deck, "no_bits.c"),
+               bytes_of("int fchmod(int file, unsigned mode) { return 0; }"));
+    shell(both.deck, "cc -shared -fPIC no_bits.c -o no_bits.so");
+    setenv("ASAN_OPTIONS", textf("%s:verify_asan_link_order=0", getenv("ASAN_OPTIONS")), 1);
+    setenv("LD_PRELOAD", shim, 1);
+    sync_game(both.deck, 0);
+    unsetenv("LD_PRELOAD");
+    shell(both.deck, "test ! -x game/map");
+    assert_has(sync_game(both.deck, 0), "up to date");
+    play_to(both.deck, "level 41");
+    sync_game(both.pc, 0);
+    shell(both.pc, "test -x game/map");
+}
+
+TEST(a_file_takes_the_place_of_empty_folders_but_not_of_a_trash_can)
+{
+    struct pair both = synced_pair(shared_server());
+    change(both.pc, "echo 1 > old");
+    sync_game(both.pc, 0);
+    change(both.deck, "mkdir -p old/empty old/.Trash-1000; echo 1 > old/.Trash-1000/hero");
+    assert_has(sync_game(both.deck, 1), "is a folder in the way of 'old'");
+    change(both.deck, "rm old/.Trash-1000/hero");
+    sync_game(both.deck, 0);
+    expect_game(both.deck, LONG_GAME " old=1");
 }
 
 TEST(a_stored_name_that_leads_outside_is_not_used)

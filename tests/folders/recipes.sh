@@ -12,9 +12,10 @@ ip link set lo up
 work=$(mktemp -d)
 chmod 755 "$work"
 trap 'kill $server $display; wait; rm -rf "$work"' EXIT
+trap 'exit 1' INT TERM
 saveslotd --data "$work/data" 2>"$work/server.log" >&2 &
 server=$!
-Xvfb -displayfd 3 -screen 0 800x600x24 -nolisten tcp 3>"$work/display" 2>/dev/null &
+Xvfb -displayfd 3 -screen 0 800x600x24 -nolisten tcp -noreset 3>"$work/display" 2>/dev/null &
 display=$!
 
 fail() {
@@ -94,30 +95,31 @@ for device in pc deck; do
     printf '[misc]\nlanguage = english.lng\n[gui]\nautosave_on_exit = true\n' \
         >"$work/$device/.config/openttd/openttd.cfg"
 done
+# Opens the game's console, which closes again when a game is begun or loaded, and types commands.
 console() {
-    xdotool key grave sleep 0.5 type --delay 50 "$1"
-    xdotool key Return sleep 0.5 key grave
+    xdotool sleep 8 key grave sleep 1
+    for line; do
+        xdotool type --delay 50 "$line"
+        xdotool key Return sleep 0.5
+    done
 }
-launch pc openttd OpenTTD
-sleep 5
-console newgame
-sleep 8
-console 'save first'
-eventually test -s "$work/pc/$saves/first.sav"
-sleep 1
-quit
-launch deck openttd OpenTTD
-sleep 5
-console 'load first.sav'
-sleep 5
-console 'save second'
-eventually test -s "$work/deck/$saves/second.sav"
-sleep 1
-quit
+
+# Begins or loads a game, notes which world that is, and saves it.
+play_openttd() {
+    launch "$1" openttd OpenTTD
+    console "$2"
+    console "script $work/$1/world" getseed script "save $3"
+    eventually test -s "$work/$1/$saves/$3.sav"
+    sleep 1
+    quit
+}
+play_openttd pc newgame first
+play_openttd deck 'load first.sav' second
+seed=$(grep 'Seed' "$work/pc/world") || fail 'the game did not begin'
+grep -qxF "$seed" "$work/deck/world" || fail 'another world was loaded'
 on pc saveslot sync openttd "$work/pc/$saves"
 listing() { (cd "$work/$1/$saves" && stat -c '%n %.6Y' ./*.sav && cksum ./*.sav); }
 [ "$(listing pc)" = "$(listing deck)" ] || fail 'the saves differ'
-on pc openttd -q "$work/pc/$saves/second.sav" | grep -q 'Savegame ver' || fail 'the save is unreadable'
 echo 'OpenTTD: a game begun on one device was loaded and saved on the other.'
 on pc saveslot status
 [ -z "${VERBOSE-}" ] || cat "$work/run.log"

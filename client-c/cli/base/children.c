@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 static sigset_t watched, inherited;
-static bool was_stopped, has_failed;
+static bool adopts, was_stopped, has_failed;
 
 void children_watch(void)
 {
@@ -35,7 +35,7 @@ void children_watch(void)
         if (childless > 0)
             end_as_child(children_wait_for(childless));
     }
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    adopts = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
 }
 
 pid_t children_fork(void)
@@ -72,8 +72,23 @@ static bool must_pass_on(int received, const siginfo_t *info)
 {
     if (received <= 0 || received == SIGCHLD)
         return false;
-    was_stopped |= received != SIGUSR1 && received != SIGUSR2;
+    was_stopped |= received == SIGINT || received == SIGQUIT || received == SIGTERM;
     return info->si_code != SI_KERNEL || received == SIGHUP;
+}
+
+/* Those that it has adopted. The kernel may not list them, and then they get no signal from here.
+ */
+static void signal_others(pid_t child, int signal_number)
+{
+    FILE *list = adopts ? fopen(textf("/proc/self/task/%d/children", getpid()), "re") : NULL;
+    if (!list)
+        return;
+    for (char word[16]; fscanf(list, "%15s", word) == 1;) {
+        pid_t other = (pid_t)strtol(word, NULL, 10);
+        if (other > 0 && other != child)
+            kill(other, signal_number);
+    }
+    fclose(list);
 }
 
 int children_wait_for(pid_t child)
@@ -85,20 +100,11 @@ int children_wait_for(pid_t child)
                 return status;
         siginfo_t info;
         int received = sigwaitinfo(&watched, &info);
-        if (must_pass_on(received, &info))
+        if (must_pass_on(received, &info)) {
+            signal_others(child, received);
             kill(child, received);
+        }
     }
-}
-
-static void signal_all(int signal_number)
-{
-    FILE *list = fopen(textf("/proc/self/task/%d/children", getpid()), "re");
-    if (!list)
-        return;
-    for (char word[16]; fscanf(list, "%15s", word) == 1;)
-        if (strtol(word, NULL, 10) > 0)
-            kill((pid_t)strtol(word, NULL, 10), signal_number);
-    fclose(list);
 }
 
 bool children_wait_for_all(int64_t timeout_ms)
@@ -115,7 +121,7 @@ bool children_wait_for_all(int64_t timeout_ms)
         int received = sigtimedwait(&watched, &info,
                                     &(struct timespec){left_ms / 1000, left_ms % 1000 * 1000000});
         if (must_pass_on(received, &info))
-            signal_all(received);
+            signal_others(0, received);
     }
 }
 

@@ -40,11 +40,13 @@ static void sync_before(const struct sync_job *job)
         note("The server has not answered in %d seconds.", SYNC_PATIENCE_SECONDS);
     else if (code == EXIT_CONFLICT || code == EXIT_USAGE || code >= EXIT_SIGNAL_BASE)
         exit(code);
-    int prepared = in_child(sync_prepare_play, job);
-    if (prepared != EXIT_DONE)
-        exit(prepared);
+    if (code != EXIT_DONE && in_child(sync_refuse_half_a_save, job) != EXIT_DONE)
+        exit(EXIT_FAILED);
     if (code != EXIT_DONE)
         note("Starting the game with the save that is here.");
+    code = in_child(sync_prepare_play, job);
+    if (code >= EXIT_SIGNAL_BASE)
+        exit(code);
 }
 
 /* Sends what is saved until all that the command started has ended. False if a signal came first.

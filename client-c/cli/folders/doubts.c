@@ -10,6 +10,7 @@ enum {
     SHRINKAGE = 4,          /* times smaller: more likely a blank or cut file than the next one */
     SMALL_FILE_BYTES = 256, /* one that was smaller may be a line of text, of any length */
     BLOCK_BYTES = 4096,     /* a write that is cut short tends to end with a whole one */
+    ENOUGH_ZEROS = 256 << 20,
 };
 
 /* As a file reads if the power failed once its size, but not its bytes, had reached the disk. */
@@ -18,11 +19,15 @@ static bool is_all_zeros(const struct entry *file)
     FILE *stream = fopen(file->disk_path, "rbe");
     if (!stream)
         return false;
-    int byte;
-    while ((byte = getc_unlocked(stream)) == 0)
-        continue;
+    static const char zeros[BLOCK_BYTES];
+    char block[BLOCK_BYTES];
+    bool is_zero = true;
+    for (size_t size, total = 0;
+         is_zero && total < ENOUGH_ZEROS && (size = fread(block, 1, sizeof block, stream)) > 0;
+         total += size)
+        is_zero = memcmp(block, zeros, size) == 0;
     fclose(stream);
-    return byte == EOF;
+    return is_zero;
 }
 
 static const char *why_wrecked(const struct entry *file, const struct entry *before,

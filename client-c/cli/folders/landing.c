@@ -199,11 +199,22 @@ static void mention_removals(const struct job *job)
         note("Removed %s, which this version of the save does not have.", names_text(&removed));
 }
 
+static const char *staging_path(const struct tracking *tracking)
+{
+    return textf("%s/" STAGING_PREFIX "%s", tracking->place->root, name_for(tracking->prefix));
+}
+
+void landing_clear_up(const struct tracking *tracking)
+{
+    if (is_folder(staging_path(tracking)))
+        remove_tree(staging_path(tracking));
+}
+
 static void carry_out(struct job *job)
 {
     const char *root = job->tracking->place->root;
     make_folders(root);
-    job->staging = textf("%s/" STAGING_PREFIX "%s", root, name_for(job->tracking->prefix));
+    job->staging = staging_path(job->tracking);
     remove_tree(job->staging);
     if (mkdir(job->staging, 0700) != 0)
         fail_file("write in", root);

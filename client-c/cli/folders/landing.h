@@ -7,4 +7,7 @@
 /* True if any file was written or removed. */
 bool land_version(const struct landing *landing);
 
+/* Removes what a landing that was killed has left in the folder. */
+void landing_clear_up(const struct tracking *tracking);
+
 #endif

@@ -68,6 +68,16 @@ static void note_ending(const struct changes *changes, const struct ended_play *
     take_note(tracking, "session", "");
 }
 
+/* As when a link leads to a card that has been taken out. */
+static bool may_be_out_of_reach(const struct changes *changes)
+{
+    const struct listing *synced = &changes->tracking->synced;
+    for (size_t i = 0; i < synced->count; i++)
+        if (scan_found_odd(&changes->scan, synced->files[i].name))
+            return true;
+    return false;
+}
+
 /* What a game writes in an emptied or new folder is a blank save, not the next one. */
 void notes_take(const struct changes *changes, const struct ended_play *ended)
 {
@@ -79,7 +89,7 @@ void notes_take(const struct changes *changes, const struct ended_play *ended)
     if (changes->scan.listing.count == 0 && changes->synced.count > 0) {
         /* A roguelike erases its save at a death; some also do while in play, and may crash. */
         if (ended && ended->ended_well && tracking->held->permadeath &&
-            changes->synced.count == tracking->synced.count && is_noted(tracking, "folder", now))
+            !may_be_out_of_reach(changes) && is_noted(tracking, "folder", now))
             take_note(tracking, "death", tracking->held->rev);
         take_note(tracking, "folder", "emptied");
     }
@@ -101,10 +111,12 @@ struct notes notes_read(const struct tracking *tracking)
     };
 }
 
-void notes_clear(const struct tracking *tracking)
+void notes_clear(const struct tracking *tracking, bool is_a_side)
 {
     take_note(tracking, "landing", tracking_foreign_landing(tracking));
     take_note(tracking, "folder", place_identity(tracking->place));
+    if (is_a_side)
+        return;
     take_note(tracking, "removals", "");
     take_note(tracking, "session", "");
 }

@@ -24,8 +24,8 @@ void notes_begin_play(const struct tracking *tracking);
 /* Notes what the scan shows. `ended` is NULL, unless this sync follows a session. */
 void notes_take(const struct changes *changes, const struct ended_play *ended);
 struct notes notes_read(const struct tracking *tracking);
-/* The folder and the server are in step, so all that is past. */
-void notes_clear(const struct tracking *tracking);
+/* The server has what the folder holds. If only as a side of a conflict, a crash still matters. */
+void notes_clear(const struct tracking *tracking, bool is_a_side);
 
 /* The rev of a run whose game erased its save, until the server has been told; or NULL. */
 const char *notes_death(const struct tracking *tracking);

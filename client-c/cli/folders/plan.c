@@ -5,6 +5,7 @@
 #include "client-c/cli/base/output.h"
 
 #include <errno.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,13 +145,19 @@ static void plan_clearing(struct planner *planner, const char *name)
         plan_removal(planner, blocker);
 }
 
+/* Of all but folders. Not even litter may be left, since a trash can holds real files. */
 static bool will_be_empty(const struct planner *planner, const char *folder)
 {
-    struct scan scan = scan_place(&(struct place){.root = folder});
-    for (size_t i = 0; i < scan.listing.count; i++)
-        if (!is_leaving(planner, scan.listing.files[i].disk_path))
-            return false;
-    return json_object_size(scan.odd) == 0;
+    FTS *walk = fts_open((char *[]){textf("%s", folder), NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    if (!walk)
+        fail_file("read", folder);
+    const FTSENT *found;
+    while ((found = fts_read(walk)) && (found->fts_info == FTS_D || found->fts_info == FTS_DP ||
+                                        is_leaving(planner, found->fts_path)))
+        continue;
+    bool is_empty = !found;
+    fts_close(walk);
+    return is_empty;
 }
 
 static void plan_file(struct planner *planner, const struct entry *file)

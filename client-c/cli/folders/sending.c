@@ -25,6 +25,7 @@ static saveslot_write chosen_fields(const struct sending *sending)
                 : base              ? base->rev
                                     : NULL,
         .on_conflict = sending->on_conflict,
+        .known = sending->tracking->is_format_1 ? NULL : earlier,
         .playthrough = continued ? continued->playthrough : NULL,
         .label = option(OPTION_LABEL),
         .build = option(OPTION_BUILD),

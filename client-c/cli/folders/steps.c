@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -92,14 +93,16 @@ static bool copy_across(const struct step *step, const char *staged_path, int fo
            renameat(folder, partial, folder, name) == 0 && fsync(folder) == 0;
 }
 
-/* The plan has made sure that the folder holds nothing but litter and empty folders. */
+static int remove_if_folder(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return rmdir(path);
+}
+
 static bool move_in(const struct step *step, const char *staged_path, int folder, const char *name)
 {
-    struct stat status;
-    if (!step->exists && fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        S_ISDIR(status.st_mode) &&
-        scan_place(&(struct place){.root = location_path(step->at)}).listing.count == 0)
-        remove_tree(location_path(step->at));
+    if (!step->exists)
+        nftw(location_path(step->at), remove_if_folder, 16, FTW_DEPTH | FTW_PHYS);
     return renameat(AT_FDCWD, staged_path, folder, name) == 0 ||
            (errno == EXDEV && copy_across(step, staged_path, folder, name));
 }

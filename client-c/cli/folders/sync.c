@@ -5,6 +5,7 @@
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/folders/acting.h"
 #include "client-c/cli/folders/hashes.h"
+#include "client-c/cli/folders/landing.h"
 #include "client-c/cli/folders/names.h"
 #include "client-c/cli/folders/playing.h"
 #include "client-c/cli/folders/registry.h"
@@ -67,6 +68,15 @@ const char *sync_identity(const struct sync_job *job)
     return place_identity(&record.place);
 }
 
+void sync_refuse_half_a_save(const struct sync_job *job)
+{
+    open_record(job);
+    if (tracking_open(job->session, job->slot, &record.place).incoming)
+        fail(EXIT_FAILED, "unfinished_get",
+             "A download into '%s' was stopped half way, so the game was not started.",
+             record.path);
+}
+
 void sync_prepare_play(const struct sync_job *job)
 {
     open_record(job);
@@ -75,16 +85,13 @@ void sync_prepare_play(const struct sync_job *job)
     if (record.kind)
         make_folders(record.place.root);
     struct tracking tracking = tracking_open(job->session, job->slot, &record.place);
-    if (tracking.incoming)
-        fail(EXIT_FAILED, "unfinished_get",
-             "A download into '%s' was stopped half way, so the game was not started.",
-             record.path);
     notes_begin_play(&tracking);
 }
 
 static void look_here(struct comparison *comparison)
 {
     comparison->tracking = tracking_open(comparison->session, comparison->slot, &record.place);
+    landing_clear_up(&comparison->tracking);
     comparison->changes = changes_find(&comparison->tracking);
 }
 
@@ -192,7 +199,7 @@ void sync_path(const struct sync_job *job)
     }
     /* A game that has mapped a file into memory can write it without changing its times. */
     if (!playing) {
-        notes_clear(&comparison.tracking);
+        notes_clear(&comparison.tracking, outcome.version && outcome.version->conflict);
         hashes_store(tracking_record(&comparison.tracking, "hashes"), &comparison.changes.scan);
     }
     record_success(&outcome);

@@ -25,7 +25,8 @@ struct sync_job {
 
 /* Returns once the two sides are in step, or both are on the server. */
 void sync_path(const struct sync_job *job);
-/* Notes that the game is starting. Fails if the folder holds half of a download. */
+void sync_refuse_half_a_save(const struct sync_job *job);
+/* Makes the folder if need be, and notes that the game is starting. */
 void sync_prepare_play(const struct sync_job *job);
 /* The place_identity() of the job's path. */
 const char *sync_identity(const struct sync_job *job);

@@ -8,7 +8,6 @@
 #include "client-c/cli/folders/hashes.h"
 #include "client-c/cli/folders/names.h"
 #include "client-c/src/base/paths.h"
-#include "common/delta.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -196,9 +195,10 @@ static void keep_copies(const char *folder, const struct listing *here)
     uint64_t total = 0;
     for (const struct entry *file = here->files; file < here->files + here->count; file++) {
         if (file->disk_path && file->size >= LEAST_COPY_BYTES &&
-            file->size <= SAVESLOT_DELTA_MAX_FILE_BYTES &&
-            (total += file->size) <= MOST_COPIES_BYTES)
+            total + file->size <= MOST_COPIES_BYTES) {
+            total += file->size;
             json_object_set_new(wanted, file->sha256, json_string_nocheck(file->disk_path));
+        }
     }
     DIR *listing = opendir(folder);
     if (!listing)

@@ -80,7 +80,14 @@ static const saveslot_version *head_with_files(const struct comparison *comparis
         return NULL;
     bool is_held = held && !comparison->tracking.is_format_1 && strcmp(held->rev, row->rev) == 0 &&
                    saveslot_same_text(held->template_rev, row->template_rev);
-    return is_held ? held : fetch_version(comparison->session, comparison->slot, row->rev);
+    if (is_held)
+        return held;
+    saveslot_version *head;
+    MUST(comparison->session,
+         saveslot_get_version_since(
+             comparison->session->client, comparison->slot, row->rev,
+             held && !held->deleted && !comparison->tracking.is_format_1 ? held : NULL, &head));
+    return keep(head);
 }
 
 static bool holds_the_head(const struct comparison *comparison, const struct listing *listing,

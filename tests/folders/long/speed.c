@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum {
@@ -15,6 +16,14 @@ static double now_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1000 + (double)now.tv_nsec / 1e6;
+}
+
+static double children_cpu_ms(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
 }
 
 static double time_sync(struct device device, int exit_code, const char *words)
@@ -40,6 +49,7 @@ static int count_in(const char *text, const char *part)
 
 TEST(syncing_ten_thousand_files)
 {
+    setvbuf(stdout, NULL, _IOLBF, 0);
     struct device pc = guest_device(NULL, NULL), deck = paired_device(pc);
     for (size_t i = 0; i < FILE_COUNT; i++)
         place_bytes(pc, textf("game/region%zu/%zu.chunk", i / 100, i), random_text(i, KIB));
@@ -48,12 +58,13 @@ TEST(syncing_ten_thousand_files)
     sleep_ms(2100);
     printf("Reading each once: %6.0f ms\n", time_sync(deck, 0, "up to date"));
 
-    double times_ms[RUN_COUNT];
+    double times_ms[RUN_COUNT], cpu_ms = children_cpu_ms();
     for (size_t i = 0; i < RUN_COUNT; i++)
         times_ms[i] = time_sync(deck, 0, "up to date");
     qsort(times_ms, RUN_COUNT, sizeof *times_ms, by_value);
-    printf("Nothing to do:     %6.0f ms (median of %d; slowest %.0f ms)\n", times_ms[RUN_COUNT / 2],
-           RUN_COUNT, times_ms[RUN_COUNT - 1]);
+    printf("Nothing to do:     %6.0f ms (median of %d; slowest %.0f ms; %.0f ms of CPU)\n",
+           times_ms[RUN_COUNT / 2], RUN_COUNT, times_ms[RUN_COUNT - 1],
+           (children_cpu_ms() - cpu_ms) / RUN_COUNT);
     const char *calls =
         expect_exit(run_command(.argv = {"strace", "-f", "-e", "trace=open,openat,sendto",
                                          built("saveslot"), "sync", "a", "game"},
@@ -69,8 +80,9 @@ TEST(syncing_ten_thousand_files)
     printf("Sending one file:  %6.0f ms\n", time_sync(deck, 0, "Saved"));
     printf("Loading one file:  %6.0f ms\n", time_sync(pc, 0, "Loaded"));
 
-    shell(pc, "truncate -s 5G game/disk.img");
+    shell(pc, "truncate -s 5G game/region0/0.chunk");
     printf("Refusing 5 GiB:    %6.0f ms\n", time_sync(pc, 1, "A file may be up to"));
-    shell(pc, "rm game/disk.img; mkdir game/more; cd game/more; seq 190000 | xargs touch");
+    shell(pc, "truncate -s 1K game/region0/0.chunk; mkdir game/more; cd game/more; seq 190000 | "
+              "xargs touch");
     printf("Refusing 200,000:  %6.0f ms\n", time_sync(pc, 1, "this one has 200000"));
 }

@@ -39,7 +39,7 @@ static bool is_name(const char *text)
     return !saveslot_name_fault(text, strlen(text));
 }
 
-void saveslot_version_read(void *result, const json_t *json, saveslot_version *version)
+static void read_fields(void *result, const json_t *json, saveslot_version *version)
 {
     const json_t *meta = json_object_get(json, "meta");
     *version = (saveslot_version){
@@ -66,7 +66,6 @@ void saveslot_version_read(void *result, const json_t *json, saveslot_version *v
         .template_name = saveslot_json_text(json, "template"),
         .template_rev = saveslot_json_text(json, "template_rev"),
         .conflicts = saveslot_json_integer(json, "conflicts"),
-        .json = saveslot_result_dump(result, json),
     };
     saveslot_result_expect(result, is_name(version->slot) && is_name(version->rev));
     read_files(result, json_object_get(json, "files"), version);
@@ -74,7 +73,14 @@ void saveslot_version_read(void *result, const json_t *json, saveslot_version *v
                                                    &version->empty_folder_count);
 }
 
-static saveslot_version *version_new(json_t *json)
+void saveslot_version_read(void *result, const json_t *json, saveslot_version *version)
+{
+    read_fields(result, json, version);
+    version->json = saveslot_result_dump(result, json);
+}
+
+/* `text` is what `json` was parsed from, which spares writing it out again; or NULL. */
+static saveslot_version *version_new(json_t *json, const char *text)
 {
     struct {
         saveslot_version version, head;
@@ -82,7 +88,9 @@ static saveslot_version *version_new(json_t *json)
     } *result = saveslot_result_new(sizeof *result, json);
     if (!result)
         return NULL;
-    saveslot_version_read(result, json, &result->version);
+    read_fields(result, json, &result->version);
+    result->version.json =
+        text ? saveslot_result_own(result, strdup(text)) : saveslot_result_dump(result, json);
 
     const json_t *head = json_object_get(json, "head");
     if (json_is_object(head)) {
@@ -100,7 +108,7 @@ static saveslot_version *version_new(json_t *json)
 saveslot_status saveslot_version_deliver(saveslot_client *client, json_t *reply,
                                          saveslot_version **out)
 {
-    saveslot_version *version = version_new(reply);
+    saveslot_version *version = version_new(reply, NULL);
     if (version)
         saveslot_result_expect(version, version->file_count > 0 || version->deleted);
     return saveslot_deliver(client, version, out);
@@ -108,7 +116,7 @@ saveslot_status saveslot_version_deliver(saveslot_client *client, json_t *reply,
 
 saveslot_version *saveslot_version_parse(const char *json)
 {
-    saveslot_version *version = version_new(saveslot_json_parse(json, strlen(json)));
+    saveslot_version *version = version_new(saveslot_json_parse(json, strlen(json)), json);
     if (saveslot_result_is_sound(version))
         return version;
     saveslot_free(version);
