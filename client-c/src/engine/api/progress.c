@@ -1,7 +1,7 @@
 /* The public calls for stats, achievements, journals and settings. The game's thread. */
 #include "client-c/src/engine/store/view.h"
-#include "client-c/src/engine/threads/courier.h"
 #include "client-c/src/engine/threads/queue.h"
+#include "client-c/src/engine/threads/rounds.h"
 #include "common/names.h"
 
 #include <string.h>
@@ -88,7 +88,7 @@ static void store_now(struct task *task, struct update update, bool this_device)
     saveslot_view_rebuild(task);
     saveslot_store_leave(task);
     if (!failed(task) && !this_device)
-        saveslot_courier_notify(task->sync);
+        saveslot_rounds_notify(task->sync);
 }
 
 saveslot_status saveslot_sync_unlock(saveslot_sync *sync, const char *achievement)
