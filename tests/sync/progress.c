@@ -386,6 +386,21 @@ TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choi
     expect_everything(b, 501);
 }
 
+TEST(an_offer_that_still_waits_when_the_player_is_lost_again_counts_once)
+{
+    struct device *a = dungeon();
+    add(a, "kills", 1);
+    sync_ok(a);
+    proxy_set(a->proxy, .mishap = LOSE_REQUEST, .only = "/v1/progress ");
+    for (int loss = 0; loss < 2; loss++) {
+        expect(call(player_of(a), "DELETE /v1/me"), 204);
+        ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, SAVESLOT_GUEST_ASK));
+    }
+    go_online(a);
+    sync_ok(a);
+    expect_total(a, "kills", 1);
+}
+
 TEST(an_unlock_that_is_not_defined_yet_waits_and_blocks_nothing)
 {
     struct device *a = dungeon();
