@@ -21,6 +21,9 @@ CREATE TYPE caller AS (owner_id uuid, game text, session_id uuid, device text, i
 -- `tag` names what the reply is about: its ETag, or for a sign-in the player.
 CREATE TYPE reply AS (problem text, status integer, body text, tag text);
 
+-- A write that has an Idempotency-Key, between keyed_begin() and keyed_end().
+CREATE TYPE keyed_write AS (owner_id uuid, key text, fingerprint bytea, is_repeat boolean, first_reply reply);
+
 -- The device that is signing in.
 CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean, while_banned boolean);
 
