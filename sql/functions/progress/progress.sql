@@ -122,20 +122,17 @@ CREATE FUNCTION progress_post(p_credential credential, p_key text, p_updates upd
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_fingerprint bytea;
-    v_reply reply;
+    v_write keyed_write;
 BEGIN
     v_me := authenticate_writer(p_credential);
     IF p_key IS NULL THEN
         RETURN answer(200, progress_apply(v_me, p_updates, ''));
     END IF;
-    v_fingerprint := fingerprint(updates_plain(p_updates)::text);
-    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
-    IF v_reply.status IS NULL THEN
-        v_reply := answer(200, progress_apply(v_me, p_updates, ''));
-        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    v_write := keyed_begin(v_me, p_key, updates_plain(p_updates)::text);
+    IF v_write.is_repeat THEN
+        RETURN v_write.first_reply;
     END IF;
-    RETURN v_reply;
+    RETURN keyed_end(v_write, answer(200, progress_apply(v_me, p_updates, '')));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, NULL, SQLERRM);
 END $$;

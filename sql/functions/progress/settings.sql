@@ -68,19 +68,16 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
     v_patch jsonb;
-    v_fingerprint bytea;
-    v_reply reply;
+    v_write keyed_write;
 BEGIN
     v_me := authenticate_writer(p_credential);
     v_patch := p_patch::jsonb;
-    v_fingerprint := fingerprint(v_patch::text);
-    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
-    IF v_reply.status IS NULL THEN
-        PERFORM refuse_settings(settings_apply(v_me.owner_id, v_patch, NULL));
-        v_reply := answer(200, progress_json(v_me.owner_id, v_me.game, 'settings'));
-        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    v_write := keyed_begin(v_me, p_key, v_patch::text);
+    IF v_write.is_repeat THEN
+        RETURN v_write.first_reply;
     END IF;
-    RETURN v_reply;
+    PERFORM refuse_settings(settings_apply(v_me.owner_id, v_patch, NULL));
+    RETURN keyed_end(v_write, answer(200, progress_json(v_me.owner_id, v_me.game, 'settings')));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, NULL, SQLERRM);
 END $$;
