@@ -195,6 +195,7 @@ typedef struct saveslot_credentials {
     bool while_banned;         /* admit a banned player too, who can then only export and erase */
     /* A provider's name, and an ID token or the hex of a Steam ticket: see docs/providers.md. */
     const char *provider, *ticket;
+    const char *token; /* for saveslot_sync_sign_in(): a player's, from the studio's own back end */
 } saveslot_credentials;
 
 typedef struct saveslot_player {

@@ -57,8 +57,9 @@ SAVESLOT_API int32_t saveslot_flat_poll(int32_t handle);
 /* A JSON object, followed by a NUL. Never NULL. */
 SAVESLOT_API const char *saveslot_flat_reply(int32_t handle);
 SAVESLOT_API uint32_t saveslot_flat_reply_size(int32_t handle);
-/* The bytes of an item of the reply's "files", which gives their size; or NULL. */
+/* The bytes of an item of the reply's "files", and their size; or NULL and 0. */
 SAVESLOT_API const void *saveslot_flat_file(int32_t handle, uint32_t index);
+SAVESLOT_API uint32_t saveslot_flat_file_size(int32_t handle, uint32_t index);
 
 /*
  * For a store opened with "no_threads": does the work that is due, or with `disk_only` just what

@@ -122,6 +122,8 @@ typedef struct saveslot_sync_options {
     int refresh_interval_ms;     /* default 60 s; negative for only when asked */
     const char *ca_file;
     bool allow_plain_http;
+    /* Such as the SteamID, which is known offline too. Each user gets a store of their own. */
+    const char *platform_user;
 
     saveslot_host host;
     bool no_threads;       /* start none: the game calls saveslot_sync_step() */
@@ -257,13 +259,17 @@ typedef enum saveslot_call_type {
     SAVESLOT_CALL_HISTORY,          /* slot; saveslot_versions */
     SAVESLOT_CALL_RESTORE,          /* slot, version. Load again afterwards */
     SAVESLOT_CALL_ACHIEVEMENTS,     /* saveslot_achievements */
-    SAVESLOT_CALL_LEADERBOARD,      /* name, query; saveslot_leaderboard */
+    SAVESLOT_CALL_LEADERBOARD,      /* name, query, friends; saveslot_leaderboard */
     SAVESLOT_CALL_PROFILE,          /* saveslot_player */
     SAVESLOT_CALL_SET_DISPLAY_NAME, /* name; saveslot_player */
     SAVESLOT_CALL_PAIRING_CODE,     /* saveslot_pairing */
     SAVESLOT_CALL_SIGN_IN,          /* credentials, guest_data */
     SAVESLOT_CALL_REGISTER,         /* credentials (username and password); saveslot_account */
-    SAVESLOT_CALL_SIGN_OUT
+    SAVESLOT_CALL_SIGN_OUT,
+    SAVESLOT_CALL_IDENTITIES, /* saveslot_identities */
+    SAVESLOT_CALL_LINK,       /* credentials (provider and ticket): one more way in */
+    SAVESLOT_CALL_UNLINK,     /* credentials (provider) */
+    SAVESLOT_CALL_ERASE       /* the player, for good: on the server and on this device */
 } saveslot_call_type;
 
 typedef struct saveslot_sync_transfer {
@@ -305,7 +311,8 @@ SAVESLOT_API bool saveslot_sync_poll(saveslot_sync *sync, saveslot_sync_event *e
 
 typedef struct saveslot_sync_state {
     char player_id[64]; /* to show, for support; "" until the first sign-in */
-    char username[320]; /* "" for a guest */
+    char username[320]; /* "" if the player has none */
+    bool guest;         /* nothing but its devices leads to the account */
     bool online, sign_in_needed;
     bool refreshed; /* the server's list of slots has been seen since opening or signing in */
     int64_t pending_saves, pending_updates; /* not yet stored on the server */
@@ -329,7 +336,8 @@ typedef enum saveslot_guest_data {
 
 /*
  * [network] With a username and password; with those and a recovery code, to set that password;
- * or with a pairing code. The rest of `credentials` is not read. With none of them, a guest whom
+ * with a pairing code; with a provider and its ticket; or with a token from the studio's own back
+ * end. The rest of `credentials` is not read. With none of them, a player whom
  * the server no longer knows starts afresh there, and sends what this device holds.
  */
 SAVESLOT_API saveslot_status saveslot_sync_sign_in(saveslot_sync *sync,
@@ -355,6 +363,7 @@ typedef struct saveslot_sync_call {
     const char *slot, *name, *version;
     bool permadeath;
     saveslot_leaderboard_query query;
+    const saveslot_friends *friends; /* NULL for the whole board */
     saveslot_credentials credentials;
     saveslot_guest_data guest_data;
 } saveslot_sync_call;

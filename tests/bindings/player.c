@@ -38,6 +38,7 @@ static saveslot_status open_store(void)
                                      .server = text("server"),
                                      .game = text("game"),
                                      .device = text("device"),
+                                     .platform_user = text("platform_user"),
                                      .format = (int32_t)number("format"),
                                      .upgrades = (saveslot_sync_upgrade[]){upgrade},
                                      .upgrade_count = 1};
@@ -162,7 +163,9 @@ static saveslot_status pairing_code(void)
 static saveslot_status sign_in(void)
 {
     return run((saveslot_sync_call){.type = SAVESLOT_CALL_SIGN_IN,
-                                    .credentials = {.pairing_code = text("pairing_code")},
+                                    .credentials = {.pairing_code = text("pairing_code"),
+                                                    .provider = text("provider"),
+                                                    .ticket = text("ticket")},
                                     .guest_data = SAVESLOT_GUEST_MERGE},
                NULL);
 }

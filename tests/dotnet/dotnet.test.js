@@ -17,7 +17,7 @@ await once(silent.listen(0, "127.0.0.1").unref(), "listening");
 after(() => server.stop());
 
 const admin = caller(server, bearer(server.adminToken));
-await admin("PUT /v1/admin/games/checks", { stats: { kills: {} }, achievements: { ten: { name: "Ten", when: [{ stat: "kills", at_least: 10 }] } } });
+await admin("PUT /v1/admin/games/checks", { stats: { kills: {} }, leaderboards: { top: { stat: "kills" } }, achievements: { ten: { name: "Ten", when: [{ stat: "kills", at_least: 10 }] } } });
 await admin("PUT /v1/admin/games/checks/templates/island", "start");
 
 const bindings = {};

@@ -1,5 +1,6 @@
 /* Runs the C of docs/recipes.md and docs/fields.md, which the build copies out of them, and the
  * commands of docs/http.md. */
+#include "tests/support/steam.h"
 #include "tests/support/support.h"
 
 #include "docs/fields.inc"
@@ -169,4 +170,35 @@ TEST(an_autosave_slot_takes_a_save_in_every_launch_without_being_loaded)
         saveslot_free(save);
         saveslot_sync_close(sync);
     }
+}
+
+static const char *next_result(saveslot_sync *sync)
+{
+    saveslot_sync_event event;
+    eventually(saveslot_sync_poll(sync, &event) && event.type == SAVESLOT_EVENT_FINISHED);
+    struct bytes screen;
+    FILE *stream = open_memstream(&screen.data, &screen.size);
+    show_result(sync, &event, stream);
+    fclose(stream);
+    return keep(screen.data);
+}
+
+TEST(a_steam_player_is_on_the_board_under_their_name)
+{
+    const char *game =
+        new_game("{'stats': {'kills': {}}, 'leaderboards': {'hunters': {'stat': 'kills'}}}");
+    steam_add_to(steam_start(), shared_server(), game);
+    saveslot_sync *sync;
+    saveslot_sync_options options = {.folder = temp_folder(),
+                                     .server = shared_server()->url,
+                                     .game = game,
+                                     .platform_user = STEAM_ANN};
+    ck_assert(!saveslot_sync_open(&options, &sync));
+    ck_assert(!saveslot_sync_update_stat(sync, "kills", NULL, SAVESLOT_ADD, 12));
+    ck_assert(!follow_steam(sync, steam_ticket(STEAM_ANN)) && !saveslot_sync_flush(sync, 30000));
+    ck_assert(!set_name(sync, "Wizard"));
+    ck_assert_str_eq(next_result(sync), "");
+    ck_assert(!ask_for_board(sync));
+    ck_assert_str_eq(next_result(sync), "1. Wizard 12\n");
+    saveslot_sync_close(sync);
 }

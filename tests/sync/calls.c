@@ -129,3 +129,29 @@ TEST_EACH(what_is_saved_before_a_sign_in_is_finished_stays_the_guests, no_thread
     expect_end(sync, begin(sync, SAVESLOT_CALL_SIGN_OUT), SAVESLOT_OK);
     expect_load(sync, "a", "the guest's autosave");
 }
+
+TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
+{
+    struct device *device = device_new(0);
+    saveslot_sync *sync = device->sync;
+    play(device, "a", "sent");
+    struct caller player = player_of(device);
+    ok(sync, saveslot_sync_update_stat(sync, "gold", NULL, SAVESLOT_ADD, 1));
+    go_offline(device);
+    save(sync, "b", "unsent");
+    expect_end(sync, begin(sync, SAVESLOT_CALL_ERASE), SAVESLOT_OFFLINE);
+    ck_assert_str_eq(slot_names(sync), "a,b");
+
+    proxy_set(device->proxy, .mishap = LOSE_REPLY, .only = "DELETE /v1/me");
+    expect_end(sync, begin(sync, SAVESLOT_CALL_ERASE), SAVESLOT_OFFLINE);
+    go_online(device);
+    expect_end(sync, begin(sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+    expect(call(player, "GET /v1/me"), 404);
+    sync_ok(device);
+    ck_assert_str_eq(slot_names(sync), "");
+    ck_assert_double_eq(saveslot_sync_stat(sync, "gold", NULL), 0);
+    device_shut(device);
+    ck_assert_int_eq(tamper(device->options.folder, "SELECT (SELECT count(*) FROM contents) +"
+                                                    " (SELECT count(*) FROM updates)"),
+                     0);
+}

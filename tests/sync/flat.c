@@ -89,6 +89,7 @@ TEST(a_save_of_several_files_comes_back_with_its_fields)
     ck_assert_ptr_nonnull(strstr(saveslot_flat_reply(store), "9007199254740993"));
     ck_assert_str_eq(saveslot_flat_file(store, 0), "png");
     ck_assert_str_eq(saveslot_flat_file(store, 1), "world");
+    ck_assert_uint_eq(saveslot_flat_file_size(store, 1), 5);
     ck_assert_ptr_null(saveslot_flat_file(store, 2));
 
     expect_ok(flat(store, "list", ""), "{'slots': [{'slot': 'a', 'size': 8, 'rev': null}]}");
@@ -209,6 +210,14 @@ TEST(a_network_call_gives_the_servers_answer_in_its_event)
     expect_ok(network(store, "profile", ""), "{'result': {'display_name': 'Ann'}}");
     expect_ok(network(store, "leaderboard", "{'name': 'top', 'around_me': true}"),
               "{'result': {'me': {'rank': 1, 'value': 3}}}");
+    int32_t friend = open_online(field(network(store, "profile", ""), "result.game"));
+    expect_ok(network(friend, "leaderboard", "{'name': 'top', 'friends': {}}"),
+              "{'result': {'entries': []}}");
+    expect_ok(network(friend, "leaderboard",
+                      textf("{'name': 'top', 'friends': {'players': ['%s']}}",
+                            field(flat(store, "state", ""), "state.player_id"))),
+              "{'result': {'entries': [{'value': 3}]}}");
+    saveslot_flat_close(friend);
     expect_ok(network(store, "leaderboard", "{'name': 'typo'}"), "{'status': 'refused'}");
     expect_ok(network(store, "achievements", ""), "{'result': {'achievements': [{'id': 'a'}]}}");
     expect_ok(network(store, "history", "{'slot': 'a'}"),

@@ -25,7 +25,6 @@ for platform in "$@"; do
     linux-x86_64) runtime=linux-x64 file=libsaveslot.so player=Linux64 system=Linux cpu=x86_64 ;;
     linux-arm64) runtime=linux-arm64 file=libsaveslot.so player='' ;;
     windows-x86_64) runtime=win-x64 file=saveslot.dll player=Win64 system=Windows cpu=x86_64 ;;
-    macos-x86_64) runtime=osx-x64 file=libsaveslot.dylib player=OSXUniversal system=OSX cpu=x86_64 ;;
     macos-arm64) runtime=osx-arm64 file=libsaveslot.dylib player=OSXUniversal system=OSX cpu=ARM64 ;;
     *) echo "There is no platform '$platform'." >&2 && exit 1 ;;
     esac

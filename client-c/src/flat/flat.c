@@ -177,13 +177,24 @@ uint32_t saveslot_flat_reply_size(int32_t number)
     return (uint32_t)strlen(saveslot_flat_reply(number));
 }
 
-const void *saveslot_flat_file(int32_t number, uint32_t index)
+static saveslot_sync_file find_file(int32_t number, uint32_t index)
 {
     struct flat_handle *handle = saveslot_flat_handle_hold(number);
     const saveslot_sync_loaded *save = handle ? handle->save : NULL;
-    const void *bytes = save && index < save->file_count ? save->files[index].data : NULL;
+    saveslot_sync_file file =
+        save && index < save->file_count ? save->files[index] : (saveslot_sync_file){0};
     saveslot_flat_handle_release(handle);
-    return bytes;
+    return file;
+}
+
+const void *saveslot_flat_file(int32_t number, uint32_t index)
+{
+    return find_file(number, index).data;
+}
+
+uint32_t saveslot_flat_file_size(int32_t number, uint32_t index)
+{
+    return (uint32_t)find_file(number, index).size;
 }
 
 int32_t saveslot_flat_step(int32_t number, int32_t disk_only)

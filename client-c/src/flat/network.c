@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define CREDENTIALS "username:text password:text "
+#define TICKET "provider:text ticket:text "
 
 static const struct network_command {
     const char *name, *takes;
@@ -18,18 +19,55 @@ static const struct network_command {
     [SAVESLOT_CALL_RESTORE] = {"restore", "slot:text version:text", 0},
     [SAVESLOT_CALL_ACHIEVEMENTS] = {"achievements", "", offsetof(saveslot_achievements, json)},
     [SAVESLOT_CALL_LEADERBOARD] = {"leaderboard",
-                                   "name:text around_me:flag period:text cursor:text limit:integer",
+                                   "name:text around_me:flag period:text cursor:text limit:integer "
+                                   "friends:object",
                                    offsetof(saveslot_leaderboard, json)},
     [SAVESLOT_CALL_PROFILE] = {"profile", "", offsetof(saveslot_player, json)},
     [SAVESLOT_CALL_SET_DISPLAY_NAME] = {"set_display_name", "name:text",
                                         offsetof(saveslot_player, json)},
     [SAVESLOT_CALL_PAIRING_CODE] = {"pairing_code", "", offsetof(saveslot_pairing, json)},
     [SAVESLOT_CALL_SIGN_IN] = {"sign_in",
-                               CREDENTIALS "pairing_code:text recovery_code:text guest_data:text",
+                               CREDENTIALS TICKET
+                               "token:text pairing_code:text recovery_code:text guest_data:text",
                                0},
     [SAVESLOT_CALL_REGISTER] = {"register", CREDENTIALS, offsetof(saveslot_account, json)},
     [SAVESLOT_CALL_SIGN_OUT] = {"sign_out", "", 0},
+    [SAVESLOT_CALL_IDENTITIES] = {"identities", "", offsetof(saveslot_identities, json)},
+    [SAVESLOT_CALL_LINK] = {"link", TICKET, 0},
+    [SAVESLOT_CALL_UNLINK] = {"unlink", "provider:text", 0},
+    [SAVESLOT_CALL_ERASE] = {"erase", "", 0},
 };
+
+static const char *const *read_texts(struct flat_request *request, const json_t *object,
+                                     const char *key, size_t *count)
+{
+    const json_t *list = json_object_get(object, key);
+    *count = json_array_size(list);
+    const char **texts = saveslot_task_allocate(&request->task, *count, sizeof *texts);
+    for (size_t i = 0; texts && i < *count; i++) {
+        texts[i] = json_string_value(json_array_get(list, i));
+        if (!texts[i] || !*texts[i])
+            saveslot_task_fail(&request->task, SAVESLOT_INVALID, "\"%s\" must list ids as text.",
+                               key);
+    }
+    return texts;
+}
+
+static const saveslot_friends *read_friends(struct flat_request *request)
+{
+    const json_t *json = json_object_get(request->arguments, "friends");
+    saveslot_friends *friends =
+        json_is_object(json) ? saveslot_task_allocate(&request->task, 1, sizeof *friends) : NULL;
+    if (!friends)
+        return NULL;
+    saveslot_flat_check(request, "friends",
+                        "players:list provider:text subjects:list external_ids:list", json);
+    friends->player_ids = read_texts(request, json, "players", &friends->player_count);
+    friends->provider = saveslot_json_text(json, "provider");
+    friends->subjects = read_texts(request, json, "subjects", &friends->subject_count);
+    friends->external_ids = read_texts(request, json, "external_ids", &friends->external_id_count);
+    return friends;
+}
 
 static saveslot_sync_call read_call(struct flat_request *request, saveslot_call_type type)
 {
@@ -48,9 +86,13 @@ static saveslot_sync_call read_call(struct flat_request *request, saveslot_call_
                   .period = saveslot_flat_text(request, "period"),
                   .cursor = saveslot_flat_text(request, "cursor"),
                   .limit = saveslot_flat_int32(request, "limit")},
+        .friends = read_friends(request),
         .credentials = {.username = saveslot_flat_text(request, "username"),
                         .password = saveslot_flat_text(request, "password"),
                         .pairing_code = saveslot_flat_text(request, "pairing_code"),
+                        .provider = saveslot_flat_text(request, "provider"),
+                        .ticket = saveslot_flat_text(request, "ticket"),
+                        .token = saveslot_flat_text(request, "token"),
                         .recovery_code = saveslot_flat_text(request, "recovery_code")},
         .guest_data = (saveslot_guest_data)saveslot_flat_choice(request, "guest_data", guest_data),
     };

@@ -10,7 +10,7 @@ saveslot_sync_options saveslot_flat_read_options(struct flat_request *request, c
                         "folder:text server:text game:text device:text build:text format:integer "
                         "seal_key:text seal_existing:flag on_conflict:text ca_file:text "
                         "refresh_interval_ms:integer allow_plain_http:flag no_threads:flag "
-                        "keep_old_formats:flag",
+                        "keep_old_formats:flag platform_user:text",
                         json, size);
     const char *seal_key = saveslot_flat_text(request, "seal_key");
     int policy = SAVESLOT_KEEP_BOTH + saveslot_flat_choice(request, "on_conflict", policies);
@@ -22,6 +22,7 @@ saveslot_sync_options saveslot_flat_read_options(struct flat_request *request, c
         .build = saveslot_flat_text(request, "build"),
         .format = saveslot_flat_int32(request, "format"),
         .keep_old_formats = saveslot_flat_flag(request, "keep_old_formats"),
+        .platform_user = saveslot_flat_text(request, "platform_user"),
         .seal_key = seal_key,
         .seal_key_size = seal_key ? strlen(seal_key) : 0,
         .seal_existing = saveslot_flat_flag(request, "seal_existing"),
@@ -38,15 +39,15 @@ static void get_state(struct flat_request *request)
     saveslot_sync_state state;
     saveslot_sync_get_state(request->sync, &state);
     saveslot_flat_put(request, "state",
-                      json_pack("{ss ss sb sb sb sI sI ss ss sI sI sI}", //
-                                "player_id", state.player_id, "username", state.username, "online",
-                                state.online, "sign_in_needed", state.sign_in_needed, "refreshed",
-                                state.refreshed, "pending_saves", (json_int_t)state.pending_saves,
-                                "pending_updates", (json_int_t)state.pending_updates, "code",
-                                state.code, "detail", state.detail, "requests",
-                                (json_int_t)state.traffic.requests, "sent_bytes",
-                                (json_int_t)state.traffic.sent_bytes, "received_bytes",
-                                (json_int_t)state.traffic.received_bytes));
+                      json_pack("{ss ss sb sb sb sb sI sI ss ss sI sI sI}", //
+                                "player_id", state.player_id, "username", state.username, "guest",
+                                state.guest, "online", state.online, "sign_in_needed",
+                                state.sign_in_needed, "refreshed", state.refreshed, "pending_saves",
+                                (json_int_t)state.pending_saves, "pending_updates",
+                                (json_int_t)state.pending_updates, "code", state.code, "detail",
+                                state.detail, "requests", (json_int_t)state.traffic.requests,
+                                "sent_bytes", (json_int_t)state.traffic.sent_bytes,
+                                "received_bytes", (json_int_t)state.traffic.received_bytes));
 }
 
 static void persist(struct flat_request *request)

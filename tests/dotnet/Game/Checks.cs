@@ -82,6 +82,8 @@ internal static class Checks
         Equal(store.Wait(store.StartAsync("b", store.Wait(store.GetTemplatesAsync()).Value.Single().Slot)).Status, Status.Ok);
         Equal(store.Load("b").Value.Data.Length, "start".Length);
         Equal(store.Wait(store.GetAchievementsAsync()).Value.Single().Target, 10.0);
+        var friends = new LeaderboardQuery { Friends = new Friends { ExternalIds = new[] { "nobody" } } };
+        Equal(store.Wait(store.GetLeaderboardAsync("top", friends)).Value.Entries.Count, 0);
         Equal(store.Wait(store.GetProfileAsync()).Value.StoredBytes > 0, true);
         string username = Guid.NewGuid().ToString("N");
         Equal(store.Wait(store.RegisterAsync(username, "a long password")).Value.Count > 0, true);
@@ -89,6 +91,11 @@ internal static class Checks
         Equal(store.Wait(store.SignOutAsync()).Status, Status.Ok);
         Equal(store.List().Count, 0);
         Equal(store.Wait(store.SignInAsync(new Credentials { Username = username, Password = "wrong" })).Status, Status.SignInNeeded);
+        Equal(store.Wait(store.GetIdentitiesAsync()).Value.Count, 0);
+        Equal(store.Wait(store.LinkAsync("steam", "00")).Code, "provider_not_found");
+        Equal(store.Wait(store.UnlinkAsync("steam")).Code, "identity_not_found");
+        store.Save("c", One);
+        Equal((store.Wait(store.EraseAsync()).Status, store.List().Count, store.State.Guest), (Status.Ok, 0, true));
 
         async Task<int> ThreadAfterAwait()
         {

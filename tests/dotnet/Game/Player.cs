@@ -53,6 +53,7 @@ internal sealed class Player
             Server = this["server"],
             Game = this["game"],
             Device = this["device"],
+            PlatformUser = Find("platform_user"),
             Format = int.Parse(this["format"]),
             Upgrade = (save, _) => save.Data = save.Data.Concat(Encoding.UTF8.GetBytes(" (upgraded)")).ToArray(),
         });
@@ -69,7 +70,7 @@ internal sealed class Player
             case "choose": return store.Choose(store.Sides(this["slot"])[int.Parse(this["side"])]);
             case "pairing_code": return Give(store.NewPairingCodeAsync(), "pairing_code", pairing => $"\"{pairing.Code}\"");
             case "set_display_name": return store.Wait(store.SetDisplayNameAsync(this["name"]));
-            case "sign_in": return store.Wait(store.SignInAsync(new Credentials { PairingCode = Find("pairing_code") }, GuestData.Merge));
+            case "sign_in": return store.Wait(store.SignInAsync(new Credentials { PairingCode = Find("pairing_code"), Provider = Find("provider"), Ticket = Find("ticket") }, GuestData.Merge));
             case "leaderboard":
                 return Give(store.GetLeaderboardAsync(this["name"]), "rows", board =>
                     $"[{string.Join(",", board.Entries.Select(row => $"{{\"rank\":{row.Rank},\"name\":\"{row.DisplayName}\",\"value\":{row.Value}}}"))}]");

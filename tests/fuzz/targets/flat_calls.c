@@ -40,6 +40,7 @@ static void prepare(void)
     seed_text("setting\n{'name':'keys'}\n");
     seed_text("open\n{'folder':'x','format':1,'on_conflict':'playtime'}\n");
     seed_text("leaderboard\n{'name':'top','around_me':true,'limit':10,'timeout_ms':5}\n");
+    seed_text("leaderboard\n{'name':'a','friends':{'provider':'steam','subjects':['7','8']}}\n");
     seed_text("sign_in\n{'username':'u','password':'p','guest_data':'merge'}\n");
     seed_text("restore\n{'slot':'a','version':'1'}\n");
 }

@@ -35,6 +35,22 @@ namespace Saveslot
         public long StoredBytesLimit { get; }
     }
 
+    /// <summary>The player's account with a provider.</summary>
+    public sealed class Identity
+    {
+        internal Identity(JsonValue json)
+        {
+            Provider = json["provider"].Text ?? "";
+            Subject = json["subject"].Text ?? "";
+        }
+
+        /// <summary>The provider's name, such as "steam".</summary>
+        public string Provider { get; }
+
+        /// <summary>The provider's id for the player.</summary>
+        public string Subject { get; }
+    }
+
     /// <summary>A code that signs another device in to the player's account, once.</summary>
     public sealed class Pairing
     {

@@ -1,6 +1,8 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Globalization;
+using System.Linq;
 using System.Text;
 
 namespace Saveslot
@@ -39,6 +41,9 @@ namespace Saveslot
             Raw(key, json == null ? null : JsonValue.Parse(json).ToString());
 
         public Arguments Text(string key, string? value) => Raw(key, value == null ? null : Quote(value));
+
+        public Arguments Texts(string key, IEnumerable<string>? values) =>
+            Raw(key, values == null ? null : $"[{string.Join(",", values.Select(Quote))}]");
 
         public Arguments Number(string key, double value) => Raw(key, Format(value));
 

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 
 namespace Saveslot
 {
@@ -27,6 +28,9 @@ namespace Saveslot
 
         /// <summary>The game's id on the server. The default is "default".</summary>
         public string? Game { get; set; }
+
+        /// <summary>Such as the SteamID, which is known offline too. Each user gets a store of their own.</summary>
+        public string? PlatformUser { get; set; }
 
         /// <summary>A name for this device, shown beside each save.</summary>
         public string? Device { get; set; }
@@ -119,8 +123,33 @@ namespace Saveslot
         /// <summary>One of those that registering gave.</summary>
         public string? RecoveryCode { get; set; }
 
+        /// <summary>A provider of the game's, such as "steam".</summary>
+        public string? Provider { get; set; }
+
+        /// <summary>The provider's ID token, or the hex of a Steam ticket.</summary>
+        public string? Ticket { get; set; }
+
+        /// <summary>A player's token from the studio's own back end.</summary>
+        public string? Token { get; set; }
+
         /// <summary>From another of the player's devices.</summary>
         public string? PairingCode { get; set; }
+    }
+
+    /// <summary>Players, by any of their ids. Those who don't play the game are left out.</summary>
+    public sealed class Friends
+    {
+        /// <summary>The server's own ids.</summary>
+        public IEnumerable<string>? PlayerIds { get; set; }
+
+        /// <summary>Such as "steam".</summary>
+        public string? Provider { get; set; }
+
+        /// <summary>That provider's ids.</summary>
+        public IEnumerable<string>? Subjects { get; set; }
+
+        /// <summary>The ids that the studio's own back end gave them.</summary>
+        public IEnumerable<string>? ExternalIds { get; set; }
     }
 
     /// <summary>Which page of a leaderboard to fetch.</summary>
@@ -134,6 +163,9 @@ namespace Saveslot
 
         /// <summary>An earlier page's <see cref="Leaderboard.NextCursor"/>.</summary>
         public string? Cursor { get; set; }
+
+        /// <summary>If set, only these players and the caller are ranked.</summary>
+        public Friends? Friends { get; set; }
 
         /// <summary>How many rows; 0 for the server's default.</summary>
         public int Limit { get; set; }

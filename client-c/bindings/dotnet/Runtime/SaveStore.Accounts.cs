@@ -12,6 +12,7 @@ namespace Saveslot
             Begin("sign_in", new Arguments()
                 .Text("username", credentials.Username).Text("password", credentials.Password)
                 .Text("recovery_code", credentials.RecoveryCode).Text("pairing_code", credentials.PairingCode)
+                .Text("provider", credentials.Provider).Text("ticket", credentials.Ticket).Text("token", credentials.Token)
                 .Choice("guest_data", guestData), cancel);
 
         /// <summary>Gives the player a username and password. Show them the recovery codes that this gives.</summary>
@@ -21,6 +22,21 @@ namespace Saveslot
 
         /// <summary>Works offline too. What is unsent waits for the player's return.</summary>
         public Task<Result> SignOutAsync(CancellationToken cancel = default) => Begin("sign_out", new Arguments(), cancel);
+
+        /// <summary>Erases the player for good, on the server and on this device, which becomes a new guest.</summary>
+        public Task<Result> EraseAsync(CancellationToken cancel = default) => Begin("erase", new Arguments(), cancel);
+
+        /// <summary>The player's accounts with providers.</summary>
+        public Task<Result<IReadOnlyList<Identity>>> GetIdentitiesAsync(CancellationToken cancel = default) =>
+            Begin("identities", new Arguments(), result => result["identities"].List(item => new Identity(item)), cancel);
+
+        /// <summary>Lets the ticket's account sign in as this player.</summary>
+        public Task<Result> LinkAsync(string provider, string ticket, CancellationToken cancel = default) =>
+            Begin("link", new Arguments().Text("provider", provider).Text("ticket", ticket), cancel);
+
+        /// <summary>Refused, with the code "last_way_in", if the player would have no other.</summary>
+        public Task<Result> UnlinkAsync(string provider, CancellationToken cancel = default) =>
+            Begin("unlink", new Arguments().Text("provider", provider), cancel);
 
         /// <summary>A code with which another device can sign in as this player.</summary>
         public Task<Result<Pairing>> NewPairingCodeAsync(CancellationToken cancel = default) =>

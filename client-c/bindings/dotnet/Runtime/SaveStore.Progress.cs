@@ -62,6 +62,9 @@ namespace Saveslot
             query ??= new LeaderboardQuery();
             var arguments = Name(name).Flag("around_me", query.AroundMe).Text("period", query.Period)
                 .Text("cursor", query.Cursor).Number("limit", query.Limit);
+            if (query.Friends is Friends friends)
+                arguments.Raw("friends", new Arguments().Texts("players", friends.PlayerIds).Text("provider", friends.Provider)
+                    .Texts("subjects", friends.Subjects).Texts("external_ids", friends.ExternalIds).ToString());
             return Begin("leaderboard", arguments, result => new Leaderboard(result), cancel);
         }
 

@@ -25,7 +25,7 @@ namespace Saveslot
             {
                 channel.Do("open", new Arguments()
                     .Text("folder", options.Folder).Text("server", options.Server).Text("game", options.Game)
-                    .Text("device", options.Device).Text("build", options.Build)
+                    .Text("platform_user", options.PlatformUser).Text("device", options.Device).Text("build", options.Build)
                     .Number("format", format).Flag("keep_old_formats", upgrade != null)
                     .Text("seal_key", options.SealKey).Flag("seal_existing", options.SealExisting)
                     .Choice("on_conflict", options.OnConflict).Milliseconds("refresh_interval_ms", options.RefreshInterval)

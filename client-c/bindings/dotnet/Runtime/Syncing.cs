@@ -24,6 +24,10 @@ namespace Saveslot
         Damaged,
         /// <summary>What is queued can't be written yet.</summary>
         DiskError,
+        /// <summary>The server won't sync with this device: the player is banned, or the game is unknown.</summary>
+        Denied,
+        /// <summary>A save was kept without a field, such as a label, that could not be stored.</summary>
+        FieldDropped,
     }
 
     /// <summary>An event from <see cref="SaveStore.Poll"/>.</summary>
@@ -81,6 +85,7 @@ namespace Saveslot
         {
             PlayerId = json["player_id"].Text ?? "";
             Username = json["username"].Text ?? "";
+            Guest = json["guest"].Flag;
             Online = json["online"].Flag;
             SignInNeeded = json["sign_in_needed"].Flag;
             Refreshed = json["refreshed"].Flag;
@@ -95,6 +100,9 @@ namespace Saveslot
 
         /// <summary>Empty if the player has none.</summary>
         public string Username { get; }
+
+        /// <summary>Nothing but its devices leads to the account.</summary>
+        public bool Guest { get; }
 
         /// <summary>The latest sync reached the server.</summary>
         public bool Online { get; }

@@ -3,8 +3,8 @@
 #include "client-c/src/engine/calls/calls.h"
 #include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/exchange/session.h"
-#include "client-c/src/engine/store/folder.h"
 #include "client-c/src/engine/store/seen.h"
+#include "client-c/src/engine/store/users.h"
 #include "client-c/src/engine/store/view.h"
 #include "client-c/src/engine/threads/link.h"
 #include "client-c/src/engine/threads/queue.h"
@@ -58,7 +58,7 @@ static void keep_options(struct task *task, const saveslot_sync_options *options
     kept->upgrade_count = options->upgrades ? options->upgrade_count : 0;
     kept->upgrades = (const void *)saveslot_task_copy(
         memory, options->upgrades, kept->upgrade_count * sizeof *options->upgrades);
-    kept->seal_key = NULL;
+    kept->seal_key = kept->platform_user = NULL;
     if (kept->refresh_interval_ms == 0)
         kept->refresh_interval_ms = DEFAULT_REFRESH_INTERVAL_MS;
     task->fault = memory->fault;
@@ -77,11 +77,11 @@ static const char *wake_up(struct task *task)
     return bookmark;
 }
 
-static void start(struct task *task)
+static void start(struct task *task, const char *platform_user)
 {
     saveslot_sync *sync = task->sync;
     saveslot_host_random(&sync->options.host, &sync->opening, sizeof sync->opening);
-    saveslot_folder_lock(task);
+    saveslot_users_lock_folder(task, platform_user);
     const char *bookmark = wake_up(task);
     if (saveslot_store_may_retry(task))
         bookmark = wake_up(task);
@@ -149,7 +149,7 @@ saveslot_status saveslot_sync_open(const saveslot_sync_options *options, saveslo
     options = options ? options : &(saveslot_sync_options){0};
     check_options(&task, options);
     keep_options(&task, options);
-    start(&task);
+    start(&task, options->platform_user);
     sync->is_open = !failed(&task);
     saveslot_status status = saveslot_task_answer(&task);
     if (status != SAVESLOT_OK)

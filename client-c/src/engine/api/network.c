@@ -23,6 +23,10 @@ static const struct call_kind kinds[] = {
     [SAVESLOT_CALL_SIGN_IN] = {NEEDS_LINK, saveslot_call_sign_in, saveslot_call_finish_sign_in},
     [SAVESLOT_CALL_REGISTER] = {NEEDS_LINK, saveslot_call_register, NULL},
     [SAVESLOT_CALL_SIGN_OUT] = {NEEDS_LINK, saveslot_call_sign_out, saveslot_call_finish_sign_out},
+    [SAVESLOT_CALL_IDENTITIES] = {NEEDS_CLIENT, saveslot_call_identities, NULL},
+    [SAVESLOT_CALL_LINK] = {NEEDS_LINK, saveslot_call_link, NULL},
+    [SAVESLOT_CALL_UNLINK] = {NEEDS_CLIENT, saveslot_call_unlink, NULL},
+    [SAVESLOT_CALL_ERASE] = {NEEDS_LINK, saveslot_call_erase, saveslot_call_finish_erase},
 };
 
 static struct call call_of(saveslot_sync_call given, int64_t deadline_ms)
@@ -100,6 +104,26 @@ saveslot_status saveslot_sync_client(saveslot_sync *sync, saveslot_client **clie
     return status;
 }
 
+static const char *const *copy_texts(struct task *task, const char *const *texts, size_t count)
+{
+    const char **copies = texts ? saveslot_task_allocate(task, count, sizeof *copies) : NULL;
+    for (size_t i = 0; copies && i < count; i++)
+        copies[i] = saveslot_task_text(task, texts[i]);
+    return copies;
+}
+
+static const saveslot_friends *copy_friends(struct task *task, const saveslot_friends *friends)
+{
+    saveslot_friends *copy = (void *)saveslot_task_copy(task, friends, sizeof *friends);
+    if (copy) {
+        copy->player_ids = copy_texts(task, copy->player_ids, copy->player_count);
+        copy->provider = saveslot_task_text(task, copy->provider);
+        copy->subjects = copy_texts(task, copy->subjects, copy->subject_count);
+        copy->external_ids = copy_texts(task, copy->external_ids, copy->external_id_count);
+    }
+    return copy;
+}
+
 /* Gives the call copies of the game's text, and drops the fields that no call reads. */
 static void copy_arguments(struct task *task, saveslot_sync_call *given)
 {
@@ -113,9 +137,13 @@ static void copy_arguments(struct task *task, saveslot_sync_call *given)
                             &credentials->username,
                             &credentials->password,
                             &credentials->pairing_code,
-                            &credentials->recovery_code};
+                            &credentials->recovery_code,
+                            &credentials->provider,
+                            &credentials->ticket,
+                            &credentials->token};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         *texts[i] = saveslot_task_text(task, *texts[i]);
+    given->friends = copy_friends(task, given->friends);
 }
 
 saveslot_status saveslot_sync_begin(saveslot_sync *sync, const saveslot_sync_call *given,

@@ -63,7 +63,11 @@ void saveslot_call_leaderboard(struct call *call)
 {
     saveslot_leaderboard *result;
     saveslot_task_check_name(&call->task, "leaderboard", call->given.name);
-    if (CALL(&call->task, saveslot_get_leaderboard, call->given.name, &call->given.query, &result))
+    const saveslot_sync_call *given = &call->given;
+    if (given->friends
+            ? CALL(&call->task, saveslot_get_friends_leaderboard, given->name, given->friends,
+                   &given->query, &result)
+            : CALL(&call->task, saveslot_get_leaderboard, given->name, &given->query, &result))
         call->result = result;
 }
 
@@ -86,4 +90,16 @@ void saveslot_call_pairing_code(struct call *call)
     saveslot_pairing *result;
     if (CALL(&call->task, saveslot_new_pairing_code, &result))
         call->result = result;
+}
+
+void saveslot_call_identities(struct call *call)
+{
+    saveslot_identities *result;
+    if (CALL(&call->task, saveslot_list_identities, &result))
+        call->result = result;
+}
+
+void saveslot_call_unlink(struct call *call)
+{
+    (void)CALL(&call->task, saveslot_unlink_identity, call->given.credentials.provider);
 }

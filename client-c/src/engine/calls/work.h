@@ -41,13 +41,16 @@ struct call_kind {
 
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
 void saveslot_call_with_client(struct call *call, call_function *request);
+/* Holding the link: signs a token out, if the server can be reached soon. It never fails. */
+void saveslot_call_end_session(const struct task *task, const char *token);
 
 call_function saveslot_call_refresh, saveslot_call_fetch, saveslot_call_flush, saveslot_call_start,
     saveslot_call_restore;
 call_function saveslot_call_templates, saveslot_call_history, saveslot_call_achievements,
     saveslot_call_leaderboard, saveslot_call_profile, saveslot_call_set_display_name,
-    saveslot_call_pairing_code;
+    saveslot_call_pairing_code, saveslot_call_identities, saveslot_call_link, saveslot_call_unlink;
 call_function saveslot_call_sign_in, saveslot_call_finish_sign_in, saveslot_call_register,
-    saveslot_call_sign_out, saveslot_call_finish_sign_out, saveslot_call_open_client;
+    saveslot_call_sign_out, saveslot_call_finish_sign_out, saveslot_call_erase,
+    saveslot_call_finish_erase, saveslot_call_open_client;
 
 #endif

@@ -30,12 +30,13 @@ saveslot_client *saveslot_session_open_client(struct task *task, saveslot_option
 struct identity saveslot_session_identity(struct task *task)
 {
     saveslot_store_begin(task);
-    const struct row *row = QUERY(
-        task, "SELECT player_id, username, device_key, token FROM accounts WHERE id = account()");
+    const struct row *row = QUERY(task, "SELECT player_id, username, device_key, token, " IS_GUEST
+                                        ", lost FROM accounts WHERE id = account()");
     saveslot_store_end(task);
     if (!row)
         return (struct identity){0};
-    return (struct identity){row->at[0].text, row->at[1].text, row->at[2].text, row->at[3].text};
+    return (struct identity){row->at[0].text, row->at[1].text,    row->at[2].text,
+                             row->at[3].text, row->at[4].integer, row->at[5].integer};
 }
 
 static void note_lost(saveslot_sync *sync)
@@ -78,6 +79,23 @@ bool saveslot_session_forgive(struct task *task)
     QUERY(task, "UPDATE accounts SET token = NULL WHERE id = account()");
     saveslot_store_end(task);
     return true;
+}
+
+void saveslot_session_prove(struct task *task)
+{
+    saveslot_player *player = NULL;
+    saveslot_session_ensure(task);
+    if (!CALL(task, saveslot_get_player, &player) && saveslot_session_forgive(task))
+        saveslot_session_ensure(task);
+    if (!player || !saveslot_task_adopt(task, player))
+        return;
+    saveslot_store_begin(task);
+    if (QUERY(task,
+              "UPDATE accounts SET username = ?1, registered = ?2 WHERE id = account()"
+              "  AND player_id = ?3 AND (username, registered) IS NOT (?1, ?2) RETURNING 1",
+              SQL_TEXT(player->username), SQL_INT(!player->guest), SQL_TEXT(player->id)))
+        saveslot_backup_accounts(task);
+    saveslot_store_end(task);
 }
 
 /*
@@ -165,10 +183,11 @@ int64_t saveslot_session_admit(struct task *task, const saveslot_account *accoun
     if (id != known)
         forget_server(task, id);
     QUERY(task,
-          "UPDATE accounts SET player_id = ?, username = ?, device_key = ?, token = ?, lost = 0"
+          "UPDATE accounts SET player_id = ?, username = ?, registered = ?, device_key = ?,"
+          " token = ?, lost = 0"
           "  WHERE id = ?",
-          SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_TEXT(device_key),
-          SQL_TEXT(account->token), SQL_INT(id));
+          SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_INT(!player->guest),
+          SQL_TEXT(device_key), SQL_TEXT(account->token), SQL_INT(id));
     saveslot_session_switch(task, task->sync->account);
     return id;
 }

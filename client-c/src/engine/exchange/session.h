@@ -4,8 +4,12 @@
 
 #include "client-c/src/engine/store/store.h"
 
+/* Of a row of `accounts`: nothing but its devices leads to the player. */
+#define IS_GUEST "(username IS NULL AND NOT registered)"
+
 struct identity {
     const char *player_id, *username, *device_key, *token; /* each may be NULL */
+    bool is_guest, is_lost;
 };
 
 /* Opens a blocking client with the handle's settings. */
@@ -14,6 +18,8 @@ saveslot_client *saveslot_session_open_client(struct task *task, saveslot_option
 struct identity saveslot_session_identity(struct task *task);
 /* Gives the client the account's token, signing the device in if there is none. */
 void saveslot_session_ensure(struct task *task);
+/* The same, with a token that the server has just accepted. Notes what it says of the player. */
+void saveslot_session_prove(struct task *task);
 /* If the task failed because the token has lapsed, forgets both. Returns whether it did. */
 bool saveslot_session_forgive(struct task *task);
 

@@ -10,7 +10,8 @@ void saveslot_backup_accounts(struct task *task)
 {
     struct value json = QUERY_VALUE(
         task, "SELECT json_object('game', game, 'seal', seal, 'account', account, 'accounts',"
-              "  (SELECT json_group_array(json_array(id, player_id, username, device_key))"
+              "  (SELECT json_group_array(json_array(id, player_id, username, device_key,"
+              " registered))"
               "   FROM accounts)) FROM store");
     if (!json.text)
         return;
@@ -34,9 +35,10 @@ void saveslot_backup_restore(struct task *task)
         "  json_extract(?1, '$.game'), json_extract(?1, '$.seal'), json_extract(?1, '$.account'))",
         SQL_TEXT(json));
     QUERY(task,
-          "INSERT OR IGNORE INTO accounts (id, player_id, username, device_key)"
+          "INSERT OR IGNORE INTO accounts (id, player_id, username, device_key, registered)"
           "  SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
-          "    json_extract(value, '$[2]'), json_extract(value, '$[3]')"
+          "    json_extract(value, '$[2]'), json_extract(value, '$[3]'),"
+          " json_extract(value, '$[4]') IS 1"
           "  FROM json_each(?, '$.accounts')",
           SQL_TEXT(json));
 }

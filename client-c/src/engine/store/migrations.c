@@ -60,6 +60,8 @@ static void create_first_schema(struct task *task)
 
 static void migrate_to_second(struct task *task)
 {
+    /* The server has said that the player is no guest, though they may have no username. */
+    saveslot_db_script(task, "ALTER TABLE accounts ADD registered INTEGER NOT NULL DEFAULT 0");
     saveslot_migrate_saves(task);
     saveslot_migrate_progress(task);
 }

@@ -143,7 +143,7 @@ void saveslot_store_commit(struct task *task)
     const struct row *state =
         QUERY(task, "SELECT player_id, username,"
                     "  (SELECT count(*) FROM changes CROSS JOIN copies c ON c.id = copy"
-                    "   CROSS JOIN slots s ON s.id = c.slot WHERE s.account = a.id)"
+                    "   CROSS JOIN slots s ON s.id = c.slot WHERE s.account = a.id), registered "
                     "FROM accounts a WHERE id = account()");
     int64_t pending_updates = saveslot_progress_waiting(task);
     saveslot_db_commit(task);
@@ -151,6 +151,7 @@ void saveslot_store_commit(struct task *task)
         saveslot_monitor_enter(sync->shared);
         PUT_TEXT(sync->state.player_id, state->at[0].text);
         PUT_TEXT(sync->state.username, state->at[1].text);
+        sync->state.guest = !state->at[1].text && !state->at[3].integer;
         sync->state.pending_saves = state->at[2].integer;
         sync->state.pending_updates = pending_updates;
         sync->queue.save_count -= sync->saves_leaving_queue;

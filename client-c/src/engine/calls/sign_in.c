@@ -1,0 +1,149 @@
+/* Signing in, and what becomes of the data that the device holds. It holds the link. */
+#include "client-c/src/engine/calls/work.h"
+#include "client-c/src/engine/exchange/round.h"
+#include "client-c/src/engine/exchange/session.h"
+#include "client-c/src/engine/store/backup.h"
+#include "client-c/src/engine/store/progress_offer.h"
+
+static const char *new_device_key(struct task *task)
+{
+    char key[SAVESLOT_KEY_BYTES];
+    saveslot_host_new_key(&task->sync->options.host, key);
+    return saveslot_task_text(task, key);
+}
+
+static void refuse_if_guest_has_data(struct task *task)
+{
+    saveslot_store_begin(task);
+    bool has_data = QUERY(task, "SELECT 1 FROM slots s JOIN copies c ON c.id = s.current"
+                                "  WHERE account = account() AND NOT deleted UNION ALL"
+                                "  SELECT 1 FROM requests WHERE account = account() UNION ALL"
+                                "  SELECT 1 FROM accounts WHERE id = account() AND lost LIMIT 1");
+    saveslot_store_end(task);
+    if (has_data && !failed(task)) {
+        saveslot_task_fail(task, SAVESLOT_REFUSED,
+                           "The guest on this device has saves or progress. Sign in again, either "
+                           "merging them into the account or keeping them apart.");
+        PUT_TEXT(task->fault.code, "guest_has_data");
+    }
+}
+
+/* The server renumbers a guest's saves as it merges, so those that wait should get there first. */
+static void send_what_waits(struct task *task)
+{
+    struct round round = {0};
+    if (!failed(task))
+        saveslot_round_run(task->sync, &round);
+}
+
+/* A device that the server has lost, or a guest's that it has signed out, becomes a new guest. */
+static void start_afresh(struct task *task)
+{
+    bool is_guest = saveslot_session_identity(task).is_guest;
+    saveslot_session_prove(task);
+    if (!saveslot_task_forgive(task, "unknown_device") &&
+        (!is_guest || !saveslot_task_forgive(task, "device_revoked")))
+        return;
+    const char *key = new_device_key(task);
+    saveslot_store_begin(task);
+    saveslot_progress_hand_over(task, task->sync->account);
+    QUERY(task,
+          "UPDATE accounts SET player_id = NULL, username = NULL, registered = 0, device_key = ?"
+          "  WHERE id = account()",
+          SQL_TEXT(key));
+    saveslot_backup_accounts(task);
+    saveslot_store_end(task);
+    saveslot_session_ensure(task);
+}
+
+/*
+ * Asks the server who the device is. The store must know of an account that is lost, or is a guest
+ * no longer, before it leaves that behind. Returns whether the device is signed in.
+ */
+static bool check_account(struct task *task)
+{
+    if (!saveslot_session_identity(task).player_id)
+        return false;
+    saveslot_session_prove(task);
+    bool is_signed_in = !failed(task);
+    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
+        saveslot_task_recover(task);
+    return is_signed_in;
+}
+
+/* A token ties no device in, so it is exchanged for a code that does. NULL if it is `player_id`'s.
+ */
+static const char *code_for_token(struct task *task, const char *token, const char *player_id)
+{
+    saveslot_player *player;
+    saveslot_pairing *pairing;
+    bool has_code =
+        CALL(task, saveslot_set_token, token) && CALL(task, saveslot_get_player, &player) &&
+        saveslot_task_adopt(task, player) && !saveslot_same_text(player->id, player_id) &&
+        CALL(task, saveslot_new_pairing_code, &pairing) && saveslot_task_adopt(task, pairing);
+    return has_code ? pairing->code : NULL;
+}
+
+/*
+ * A game signs in with its platform at each launch, which is not a player's choice. So that must
+ * neither undo an erasure, nor leave behind the saves of a player whom the server has lost.
+ */
+static void refuse_to_replace_lost_player(struct task *task)
+{
+    saveslot_task_fail(task, SAVESLOT_SIGN_IN_NEEDED,
+                       "The server no longer knows this device's player. To send the saves here "
+                       "again, sign in with no credentials first. Otherwise sign out, or erase.");
+    PUT_TEXT(task->fault.code, "unknown_device");
+}
+
+static void join_account(struct call *call)
+{
+    struct task *task = &call->task;
+    saveslot_credentials credentials = call->given.credentials;
+    saveslot_guest_data guest_data = call->given.guest_data;
+    bool is_signed_in = check_account(task);
+    struct identity identity = saveslot_session_identity(task);
+    const char *signed_in_as = is_signed_in ? identity.player_id : NULL;
+    bool is_automatic = credentials.provider || credentials.token;
+    if (credentials.token) {
+        credentials.pairing_code = code_for_token(task, credentials.token, signed_in_as);
+        if (!credentials.pairing_code)
+            return;
+    }
+
+    bool carries = identity.is_guest && guest_data != SAVESLOT_GUEST_KEEP;
+    if (carries && guest_data == SAVESLOT_GUEST_ASK)
+        refuse_if_guest_has_data(task);
+    else if (carries && identity.player_id)
+        send_what_waits(task);
+
+    bool must_be_same = is_automatic && identity.is_lost && !identity.is_guest;
+    credentials.device = task->sync->options.device;
+    credentials.device_key = carries ? identity.device_key : new_device_key(task);
+    credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;
+    credentials.must_exist = must_be_same && credentials.provider;
+    saveslot_account *account;
+    if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
+              &credentials, &account) ||
+        !saveslot_task_adopt(task, account)) {
+        if (saveslot_task_forgive(task, "unknown_identity"))
+            refuse_to_replace_lost_player(task);
+    } else if (must_be_same && !saveslot_same_text(account->player.id, identity.player_id)) {
+        saveslot_call_end_session(task, account->token);
+        refuse_to_replace_lost_player(task);
+    } else if (is_automatic && !carries && saveslot_same_text(account->player.id, signed_in_as)) {
+        saveslot_call_end_session(task, account->token); /* the device keeps the one that it has */
+    } else {
+        call->next_account = saveslot_session_admit(task, account, credentials.device_key, carries);
+    }
+}
+
+void saveslot_call_sign_in(struct call *call)
+{
+    const saveslot_credentials *given = &call->given.credentials;
+    if (given->username || given->password || given->pairing_code || given->recovery_code ||
+        given->provider || given->ticket || given->token)
+        join_account(call);
+    else
+        start_afresh(&call->task);
+}
