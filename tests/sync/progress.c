@@ -297,12 +297,6 @@ static void restore(struct device *device, const struct server *backup)
     device->server = backup;
 }
 
-static struct device *dungeon_alone(void)
-{
-    return device_new_on(server_start(.database = database_create()),
-                         (saveslot_sync_options){.game = "default"});
-}
-
 static void earn_everything(struct device *device)
 {
     for (int i = 0; i < 5; i++) {
@@ -333,12 +327,18 @@ static const char boss_game[] =
     "{},"
     " 'hunter': {'hidden': true, 'when': [{'stat': 'kills', 'at_least': 200}]}}}";
 
+static struct server *boss_server(void)
+{
+    struct server *server = server_start(.database = database_create());
+    expect(call(admin(server), "PUT /v1/admin/games/default", .json = boss_game), 200);
+    return server;
+}
+
 static const bool both_ways[] = {false, true};
 
 TEST_EACH(what_a_restore_lost_is_sent_again_but_not_what_an_operator_reset, both_ways)
 {
-    struct device *a = dungeon_alone();
-    define(a, boss_game);
+    struct device *a = device_new_on(boss_server(), (saveslot_sync_options){.game = "default"});
     add(a, "kills", 10);
     add(a, "cheats", 5);
     sync_ok(a);
@@ -359,11 +359,9 @@ TEST_EACH(what_a_restore_lost_is_sent_again_but_not_what_an_operator_reset, both
 
 TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choice)
 {
-    struct device *a = dungeon_alone();
-    define(a, boss_game);
-    device_shut(a);
-    struct server *backup = backup_of(a);
-    device_open(a);
+    struct server *server = boss_server(),
+                  *backup = server_start(.database = database_copy(server));
+    struct device *a = device_new_on(server, (saveslot_sync_options){.game = "default"});
     earn_everything(a);
     device_shut(a);
     struct device *b = copy_of(a);
@@ -372,13 +370,18 @@ TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choi
     add(a, "kills", 1);
     expect_flush(a, SAVESLOT_SIGN_IN_NEEDED);
     ck_assert_int_eq(sql_number(backup, "SELECT count(*) FROM stats"), 0);
-    for (int i = 0; i < 2; i++) {
-        ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, SAVESLOT_GUEST_ASK));
-        sync_ok(a);
-        expect_everything(a, 501);
-    }
+    proxy_set(a->proxy, .mishap = LOSE_REQUEST, .only = "/v1/progress ");
+    ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, SAVESLOT_GUEST_ASK));
+    struct server *second_backup = backup_of(a);
+    go_online(a);
+    sync_ok(a);
+    expect_everything(a, 501);
+    restore(a, second_backup);
+    ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, SAVESLOT_GUEST_ASK));
+    sync_ok(a);
+    expect_everything(a, 501);
 
-    restore(b, backup);
+    restore(b, second_backup);
     saveslot_credentials pairing = {
         .pairing_code = field(call(player_of(a), "POST /v1/pairing-codes"), "pairing_code")};
     ok(b->sync, saveslot_sync_sign_in(b->sync, &pairing, SAVESLOT_GUEST_MERGE));

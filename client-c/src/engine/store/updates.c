@@ -65,9 +65,9 @@ static void store_request(struct task *task, struct series *series)
     series->request_id =
         QUERY_VALUE(task,
                     "INSERT INTO requests (id, account, state, series, first, last, not_before_ms,"
-                    "    accepted_ms, offer_of) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
-                    "    iif(?7, 0, contact_ms), iif(?7, 0, NULL),"
-                    "    iif(?7, substr(player_id, 1, 13), NULL) FROM accounts WHERE id = ?2"
+                    "    offer_of) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
+                    "    iif(?7, 0, contact_ms),"
+                    "    iif(?7, printf('%.13s', player_id), NULL) FROM accounts WHERE id = ?2"
                     "  ON CONFLICT (id) DO UPDATE SET last = ?6 RETURNING id",
                     SQL_INT(series->request_id), SQL_INT(series->account), SQL_INT(series->state),
                     SQL_TEXT(series->id), SQL_INT(request->first), SQL_INT(request->last),
@@ -148,7 +148,7 @@ void saveslot_updates_accept(struct task *task, int64_t id, int64_t server_ms, s
 {
     QUERY(task,
           "UPDATE requests SET (accepted_ms, wall_ms, monotonic_ms, opening) = (?, ?, ?, ?)"
-          "  WHERE id = ? AND state = 2",
+          "  WHERE id = ? AND accepted_ms IS NULL",
           SQL_INT(server_ms), SQL_INT(now.wall_ms), SQL_INT(now.monotonic_ms), SQL_INT(now.opening),
           SQL_INT(id));
     QUERY(task, "UPDATE requests SET state = 0 WHERE id = ?", SQL_INT(id));
