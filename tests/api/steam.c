@@ -63,6 +63,7 @@ TEST(a_guest_brings_their_saves_to_steam_only_by_merging)
     struct scene scene = new_scene();
     struct caller guest = new_guest_of(shared_server(), scene.game);
     expect(put(guest, "a", "offline"), 201);
+    enter(scene, STEAM_ANN);
     const char *key = textf(", 'device_key': '%s'", guest.device_key);
     expect_problem(present(scene, steam_ticket(STEAM_ANN), key), 409, "guest_has_data");
     expect(present(scene, steam_ticket(STEAM_ANN), textf("%s, 'merge': true", key)), 201);
@@ -72,6 +73,19 @@ TEST(a_guest_brings_their_saves_to_steam_only_by_merging)
         signed_in(guest, present(scene, steam_ticket(STEAM_BOB), textf("%s, 'merge': true", key)));
     ck_assert_str_eq(slot_names(bob), "");
     expect_text(load(enter(scene, STEAM_ANN), "a"), "offline");
+}
+
+TEST(a_guest_who_brings_a_new_identity_stays_the_same_player_on_every_device)
+{
+    struct scene scene = new_scene();
+    struct caller pc = new_guest_of(shared_server(), scene.game);
+    struct caller phone = pair_device(pc, "phone");
+    expect(put(phone, "a", "from the phone"), 201);
+    expect_json(present(scene, steam_ticket(STEAM_ANN),
+                        textf(", 'device_key': '%s', 'merge': true", pc.device_key)),
+                201, textf("{'created': false, 'player': {'id': '%s', 'guest': false}}", pc.id));
+    expect_text(load(phone, "a"), "from the phone");
+    ck_assert_str_eq(enter(scene, STEAM_ANN).id, pc.id);
 }
 
 static void enter_as_ann(size_t index, void *scene)

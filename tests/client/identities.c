@@ -59,7 +59,7 @@ TEST(the_tool_sets_a_provider_up_and_links_signs_in_and_unlinks)
     const char *ticket = textf("%s\r\n", steam_ticket(STEAM_ANN));
     cli_with_input(desk, "level 3", 0, "put", "a", "-");
     assert_has(cli_with_input(desk, ticket, 0, "link", "steam"), STEAM_ANN);
-    assert_has(cli(desk, 0, "admin", "player", "show", "steam:" STEAM_ANN), STEAM_ANN);
+    assert_has(cli(desk, 0, "admin", "player", "show", textf("steam:%s", STEAM_ANN)), STEAM_ANN);
 
     struct device deck = guest_device(NULL, game);
     assert_has(cli_with_input(deck, "00\n", 5, "login", "--provider", "steam"),

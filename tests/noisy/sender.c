@@ -32,8 +32,8 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static size_t discard(char *bytes, size_t one, size_t size,
-                      void *context) // NOLINT(readability-non-const-parameter): libcurl's type
+// NOLINTNEXTLINE(readability-non-const-parameter): libcurl chooses the type
+static size_t discard(char *bytes, size_t one, size_t size, void *context)
 {
     (void)bytes, (void)context;
     return one * size;

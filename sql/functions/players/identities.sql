@@ -141,6 +141,11 @@ BEGIN
     ELSIF NOT p_create THEN
         PERFORM refuse('unknown_identity', 'No player has this identity. Leave out "create": false to '
             'start a new player.');
+    ELSIF p_device.merge AND NOT v_former.revoked
+          AND (SELECT is_guest(p) FROM players p WHERE id = v_former.player_id) THEN
+        -- There is nobody to merge with, so the guest keeps their id and their other devices.
+        PERFORM identity_add(p_game, p_ticket.provider, v_subject, v_former.player_id);
+        RETURN session_admit(v_game, v_former, p_device, false);
     END IF;
     PERFORM throttle_sign_up(v_game, p_address);
     v_player := player_create(p_game);
