@@ -8,6 +8,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer as createWebServer } from "node:http";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -65,6 +66,17 @@ async function startLink(server) {
   };
 }
 
+/** A stand-in for Steam, which vouches for one ticket. Returns the provider's settings. */
+async function startSteam() {
+  const listener = createWebServer((request, response) => {
+    const isKnown = new URL(request.url, "http://127.0.0.1").searchParams.get("ticket") === "a11ce0";
+    const answer = isKnown ? { params: { result: "OK", steamid: "76561197960000001" } } : { error: { errorcode: 101 } };
+    response.setHeader("Connection", "close").end(JSON.stringify({ response: answer }));
+  });
+  await once(listener.listen(0, "127.0.0.1").unref(), "listening");
+  return { kind: "steam", app_ids: [480], secret: "0".repeat(32), url: `http://127.0.0.1:${listener.address().port}` };
+}
+
 async function perform(device, verb, given) {
   if (verb === "offline" || verb === "online") return device.link.set(verb === "online");
   if (verb === "launch") {
@@ -83,7 +95,9 @@ let games = 0;
 /** Tells the story as subtests of `t`. `phone` plays that device, and `binding` the others. */
 export async function tellStory(t, server, binding, phone = binding) {
   const game = `story-${++games}`;
-  await caller(server, bearer(server.adminToken))(`PUT /v1/admin/games/${game}`, story.game);
+  const admin = caller(server, bearer(server.adminToken));
+  await admin(`PUT /v1/admin/games/${game}`, story.game);
+  await admin(`PUT /v1/admin/games/${game}/providers/steam`, await startSteam());
   const root = mkdtempSync(join(tmpdir(), "saveslot-story-"));
   const devices = {};
   t.after(async () => {
