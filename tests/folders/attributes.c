@@ -52,6 +52,18 @@ TEST(names_times_bits_and_empty_folders_travel_and_outlive_a_device_that_knows_n
     ck_assert_str_eq(observed(deck), observed(pc));
 }
 
+TEST(a_short_name_is_told_from_its_path_alone)
+{
+    struct device device = guest_device(NULL, NULL);
+    place(device, textf("game/100%%/%s", odd_names[0]), "1");
+    sync_game(device, 0);
+    saveslot_upload upload = {.path = paths_on_server(device),
+                              .content = content_of(bytes_of("1"))};
+    write_slot(library_beside(device), "b", .files = &upload, .file_count = 1);
+    cli(device, 0, "get", "b", "copy");
+    shell(device, "diff -r game copy");
+}
+
 TEST(times_and_empty_folders_make_no_conflict)
 {
     struct pair both = synced_pair(shared_server());

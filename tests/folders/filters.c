@@ -41,6 +41,20 @@ TEST(filters_are_remembered_and_a_path_can_be_dropped_on_purpose)
     assert_has(sync_game(both.deck, 0), "Removed 'big.iso'");
 }
 
+TEST(what_changed_elsewhere_while_a_file_was_left_out_is_not_undone)
+{
+    struct pair both = synced_pair(shared_server());
+    sync_with(both.deck, 0, "--exclude", "map", "--exclude", "hero");
+    change(both.pc, "echo more > map; chmod +x hero");
+    sync_game(both.pc, 0);
+    sync_game(both.deck, 0);
+    change(both.deck, "chmod +x map");
+    assert_has(sync_with(both.deck, 4, "--forget"), "'map' was left out");
+    change(both.deck, "chmod -x map");
+    sync_game(both.deck, 0);
+    ck_assert_str_eq(observed(both.deck), observed(both.pc));
+}
+
 TEST(litter_is_no_change)
 {
     struct pair both = synced_pair(shared_server());

@@ -57,7 +57,7 @@ static bool is_incomplete(const struct changes *changes)
         return false;
     struct listing due = scan_narrow(tracking->place, &changes->scan, &tracking->whole);
     return tracking->is_format_1 || due.folders.count != changes->synced.folders.count ||
-           listing_differences(&due, &changes->synced, SAME_BYTES).count > 0;
+           listing_differences(&due, &changes->synced, SAME_BYTES_AND_BITS).count > 0;
 }
 
 struct changes changes_find(const struct tracking *tracking)

@@ -70,13 +70,13 @@ struct doubts doubts_find(const struct changes *changes, const struct notes *not
                           const struct listing *before)
 {
     const struct listing *here = &changes->scan.listing;
-    struct names changed = listing_differences(here, before, SAME_BYTES);
+    struct names changed = listing_differences(here, before, SAME_BYTES_AND_BITS);
     bool may_vanish = !notes->after_crash && has_successors(here, before, &changed);
     struct doubts doubts = {names_new(changed.count), NULL};
     for (size_t i = 0; i < changed.count; i++) {
         const char *name = changed.items[i], *why = NULL;
-        const struct entry *now = listing_find(here, name), *then = listing_find(before, name);
-        if (now && then)
+        struct entry *now = listing_find(here, name), *then = listing_find(before, name);
+        if (now && then && !entries_are_alike(now, then, SAME_BYTES))
             why = why_wrecked(now, then, notes->after_crash);
         if (!now && then->size > 0 && !may_vanish && !names_have(&notes->removed_by_game, name))
             why = "has vanished";

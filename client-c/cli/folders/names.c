@@ -90,8 +90,24 @@ const char *path_for_name(const char *name)
     return strlen(path) <= SAVESLOT_PATH_MAX_BYTES ? path : stand_in(name);
 }
 
+/* A stand-in spells the whole of a short name, which serves if a writer has lost the field. */
+static const char *spelled_in(const char *path)
+{
+    const char *text = "", *separator = "";
+    for (char *rest = textf("%s", path), *part; (part = strsep(&rest, "/")); separator = "/") {
+        char *hash = will_do(part) ? NULL : strrchr(part, '~');
+        if (hash)
+            *hash = '\0';
+        text = textf("%s%s%s", text, separator, hash ? part : name_encode(part));
+    }
+    return text;
+}
+
 const char *name_of_file(const saveslot_file *file)
 {
-    const char *name = name_decode_inside(file->attributes.name);
+    const char *text = file->attributes.name;
+    if (!text && strchr(file->path, '~'))
+        text = spelled_in(file->path);
+    const char *name = name_decode_inside(text);
     return name && strcmp(path_for_name(name), file->path) == 0 ? name : file->path;
 }

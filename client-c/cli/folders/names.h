@@ -20,7 +20,7 @@ const char *name_decode_inside(const char *text);
 
 /* A legal path that no other name has. It is `name` itself, the same pointer, if that will do. */
 const char *path_for_name(const char *name);
-/* The name beside the file's path, if the path was made from it; otherwise the path. */
+/* The name that the file's path was made from, if that can be told; otherwise the path. */
 const char *name_of_file(const saveslot_file *file);
 
 #endif

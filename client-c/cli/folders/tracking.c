@@ -66,8 +66,8 @@ static struct listing read_synced(const struct tracking *tracking, const json_t 
         struct entry entry = whole->files[i];
         const json_t *exception = json_object_get(exceptions, name_encode(entry.name));
         json_int_t size = (json_int_t)entry.size;
-        if (exception &&
-            json_unpack((json_t *)exception, "[sIi]", &entry.sha256, &size, &entry.disk_bits) != 0)
+        if (exception && json_unpack((json_t *)exception, "[sIii]", &entry.sha256, &size,
+                                     &entry.bits, &entry.disk_bits) != 0)
             continue;
         entry.size = (uint64_t)size;
         /* Release 0.1 loads each file under its path, and with no bits. */
@@ -224,10 +224,12 @@ static const char *exceptions_text(const struct listing *whole, const struct lis
         if (!entry)
             failed |= json_object_set_new(exceptions, name_encode(file->name), json_null());
         else if (strcmp(entry->sha256, file->sha256) != 0 ||
-                 (file->modified_us && entry->disk_bits != file->bits))
-            failed |= json_object_set_new(
-                exceptions, name_encode(file->name),
-                json_pack("[sIi]", entry->sha256, (json_int_t)entry->size, entry->disk_bits));
+                 (file->modified_us &&
+                  (entry->bits != file->bits || entry->disk_bits != file->bits)))
+            failed |=
+                json_object_set_new(exceptions, name_encode(file->name),
+                                    json_pack("[sIii]", entry->sha256, (json_int_t)entry->size,
+                                              entry->bits, entry->disk_bits));
     }
     for (size_t i = 0; i < whole->folders.count; i++)
         if (!names_have(&here->folders, whole->folders.items[i]))

@@ -109,6 +109,9 @@ void check_sync(struct folder *folder, struct view before, bool overrules)
     for (int i = 0; i < FILE_COUNT; i++) {
         int was_here = before.here.saves[i], was_head = before.head.saves[i],
             head = now.head.saves[i];
+        /* The answer stands, though the sync may have been killed before it could send. */
+        if (overrules && was_head > 0)
+            folder->has_seen[was_head] = true;
         if (now.here.saves[i] != was_here) {
             check(!folder->excludes[i], "filters hold", "the excluded file %d was touched", i);
             check(was_here <= 0 || is_safe(folder, was_here), "no save is lost", "save %d was lost",
