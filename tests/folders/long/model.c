@@ -96,6 +96,17 @@ static bool is_safe(const struct folder *folder, int save)
                    .status == 0;
 }
 
+bool head_has_all_bits(void)
+{
+    saveslot_version *head;
+    expect_ok(model.observer, saveslot_get_version(model.observer, "a", NULL, &head));
+    bool has_all = true;
+    for (size_t i = 0; i < head->file_count; i++)
+        has_all &= head->files[i].attributes.modified_us != 0;
+    saveslot_free(head);
+    return has_all;
+}
+
 struct view look(struct folder *folder)
 {
     while (has_files(read_version(textf("%d", model.versions_read + 1))))

@@ -45,6 +45,8 @@ const char *path_of(const struct folder *folder, int file);
 /* Which file has this path on the server. */
 int file_at(const char *path);
 
+/* A file that the library has brought back into the save has none, so each folder keeps its own. */
+bool head_has_all_bits(void);
 struct view look(struct folder *folder);
 /* With `overrules`, the player has said to keep what is here. */
 void check_sync(struct folder *folder, struct view before, bool overrules);

@@ -278,8 +278,10 @@ static void settle(void)
         struct files here = look(&sim.folders[i]).here;
         check(memcmp(&here, &head, sizeof head) == 0, "all converge", "%c differs from the head",
               'A' + i);
-        shapes[i] = shell(sim.folders[i].device,
-                          "cd game; find . ! -name .DS_Store -printf '%p %M\\n' | LC_ALL=C sort");
+        shapes[i] =
+            shell(sim.folders[i].device,
+                  textf("cd game; find . ! -name .DS_Store -printf '%%p %%%c\\n' | LC_ALL=C sort",
+                        head_has_all_bits() ? 'M' : 'y'));
         const char *said = cli(sim.folders[i].device, 0, "status");
         check(strstr(said, ": synced") || strstr(said, "a conflict is"), "all converge",
               "status says: %s", said);
