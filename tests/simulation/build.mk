@@ -1,6 +1,7 @@
 # The deterministic simulation. search.h lists the variables that control it.
 
 SIMULATION_OBJECTS := $(call objects,$(wildcard tests/simulation/*.c))
+TEST_PROGRAMS += $(BUILD)/tests/simulation
 # What any other simulation can be built on.
 SIMULATION_SEARCH := $(call objects,tests/simulation/search.c tests/simulation/world.c)
 

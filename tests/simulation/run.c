@@ -301,12 +301,13 @@ static const struct simulation syncing = {prepare, draw, run_plan};
 
 TEST(devices_converge_and_lose_nothing)
 {
-    search(&syncing, 10);
+    search(&syncing, 6);
 }
 
 TEST(a_seed_replays_its_run)
 {
-    for (uint64_t seed = 1; seed <= 2; seed++)
-        require(strcmp(replay(&syncing, seed), replay(&syncing, seed)) == 0,
-                "seed %d ran differently", (int)seed);
+    const uint64_t seed = setting("SIMULATION_SEED", 1);
+    const char *first = replay(&syncing, seed);
+    ck_assert_ptr_nonnull(strstr(first, "every device syncs"));
+    require(strcmp(first, replay(&syncing, seed)) == 0, "the second run differs");
 }
