@@ -534,3 +534,18 @@ TEST_EACH(a_restored_server_gets_back_a_save_that_its_device_had_left_behind, ha
     ck_assert_str_eq(side_texts(a->sync, "a"), "second, later,first");
     ck_assert_ptr_nonnull(strstr(history(a, "a"), "first"));
 }
+
+TEST(an_accounts_save_that_the_server_has_lost_survives_a_guests_merge)
+{
+    struct device *a = device_new(0);
+    saveslot_credentials ann = {.username = unique_name(), .password = "correct horse"};
+    ok(a->sync, saveslot_sync_register(a->sync, ann.username, ann.password, NULL));
+    const char *backup = database_copy(shared_server());
+    play(a, "a", "Ann's");
+    move_to(a, server_start(.database = backup));
+    ok(a->sync, saveslot_sync_sign_out(a->sync));
+    play(a, "a", "the guest's");
+    ok(a->sync, saveslot_sync_sign_in(a->sync, &ann, SAVESLOT_GUEST_MERGE));
+    sync_ok(a);
+    ck_assert_str_eq(side_texts(a->sync, "a"), "the guest's,Ann's");
+}

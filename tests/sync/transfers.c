@@ -171,3 +171,24 @@ TEST(a_ban_an_unknown_game_and_a_proxys_outage_each_say_what_they_are)
     ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_DENIED), ":banned");
     expect_load(a->sync, "a", "kept");
 }
+
+static saveslot_sync *saving_sync;
+
+static saveslot_http_result saving_http(void *user, saveslot_http *http)
+{
+    (void)user;
+    saveslot_sync *sync = saving_sync;
+    saving_sync = NULL;
+    if (sync)
+        ok(sync, write_text(sync, "a", "meanwhile", .queued = true));
+    return http->run_default(http);
+}
+
+TEST(without_threads_a_flush_also_sends_what_is_queued_during_it)
+{
+    struct device *a = device_new(.no_threads = true, .host = {.http = saving_http});
+    save(a->sync, "a", "before");
+    saving_sync = a->sync;
+    flush_ok(a);
+    expect_text(call(player_of(a), "GET /v1/slots/a"), "meanwhile");
+}

@@ -3,6 +3,7 @@
 #include "client-c/src/engine/exchange/fetches.h"
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/store/seen.h"
+#include "client-c/src/engine/threads/queue.h"
 #include "client-c/src/engine/threads/rounds.h"
 
 void saveslot_call_refresh(struct call *call)
@@ -41,6 +42,7 @@ void saveslot_call_flush(struct call *call)
 {
     struct task *task = &call->task;
     while (!failed(task) && has_pending(task->sync)) {
+        saveslot_queue_drain(task); /* the game may have queued more meanwhile */
         struct outcome outcome = saveslot_rounds_await(task, GOAL_SENT, NULL);
         if (!failed(task))
             task->fault = outcome.unsent;

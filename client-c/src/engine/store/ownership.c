@@ -12,7 +12,12 @@ void saveslot_slots_move(struct task *task, int64_t from, int64_t to)
                                    SQL_INT(from), SQL_INT(to));
     for (; pair; pair = pair->next) {
         struct value ours = SQL_INT(pair->at[0].integer), theirs = SQL_INT(pair->at[1].integer);
+        QUERY(task,
+              "UPDATE copies SET side = ? WHERE manifest NOT NULL"
+              "  AND id = (SELECT current FROM slots WHERE id = ?)",
+              SQL_INT(SIDE_PENDING), theirs);
         QUERY(task, "UPDATE copies SET slot = ? WHERE slot = ?", ours, theirs);
+        saveslot_slot_reexamine(task, ours.integer);
         QUERY(task, "UPDATE OR REPLACE deaths SET slot = ? WHERE slot = ?", ours, theirs);
         QUERY(task, "DELETE FROM slots WHERE id = ?", theirs);
     }

@@ -4,7 +4,7 @@
 
 #include "client-c/src/engine/store/database.h"
 
-/* Where both have a slot, the copy of `to` stays current, and what `from` left unsent is sent. */
+/* Where both have a slot, the copy of `to` stays current, and that of `from` is kept as a side. */
 void saveslot_slots_move(struct task *task, int64_t from, int64_t to);
 /* What was learnt of one player's slots says nothing of another's. */
 void saveslot_slots_forget_server(struct task *task, int64_t account);

@@ -241,14 +241,15 @@ struct wish {
 static bool is_granted(const saveslot_sync *sync, const struct wish *wish)
 {
     const struct schedule *schedule = &sync->schedule;
+    uint64_t latest = schedule->follow_up > wish->asked ? schedule->follow_up : wish->asked;
     if (wish->goal == GOAL_SLOT)
-        return (schedule->listed >= wish->asked || schedule->answered >= wish->asked) &&
+        return (schedule->listed >= latest || schedule->answered >= latest) &&
                !saveslot_fetches_find(&sync->fetches, wish->slot);
     if (schedule->answered < wish->asked)
         return false;
     if (schedule->outcome.interruption.status && sync->options.no_threads)
         return true;
-    return (schedule->answered >= schedule->follow_up || schedule->outcome.interruption.status) &&
+    return (schedule->answered >= latest || schedule->outcome.interruption.status) &&
            (wish->goal == GOAL_SENT ? !saveslot_fetches_have_played(&sync->fetches)
                                     : !saveslot_fetches_find(&sync->fetches, NULL));
 }
