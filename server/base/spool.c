@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 enum {
     EACH_IN_MEMORY_BYTES = (1 << 20) + (64 << 10),
     ALWAYS_IN_MEMORY_BYTES = 16 << 10,
+    QUICK_TO_CLOSE_BYTES = 16 << 20,
 };
 
 static const char *directory;
@@ -136,11 +138,30 @@ void spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, si
         memcpy(spool->memory.bytes + offset, bytes, size);
 }
 
+static void *close_file(void *file)
+{
+    close((int)(intptr_t)file);
+    return NULL;
+}
+
+/* Dropping a file's pages can take a millisecond for each MiB, and the caller may be the event
+ * loop. */
+static void discard_file(const struct spool *spool)
+{
+    pthread_t thread;
+    void *file = (void *)(intptr_t)spool->file; // NOLINT(performance-no-int-to-ptr): never followed
+    if (spool->disk_bytes > QUICK_TO_CLOSE_BYTES &&
+        pthread_create(&thread, NULL, close_file, file) == 0)
+        pthread_detach(thread);
+    else
+        close(spool->file);
+}
+
 void spool_free(struct spool *spool)
 {
     free_memory(spool);
     if (spool->on_disk)
-        close(spool->file);
+        discard_file(spool);
     if (spool->disk_bytes)
         on_disk_bytes -= spool->disk_bytes;
     *spool = (struct spool){0};

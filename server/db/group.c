@@ -130,6 +130,18 @@ static bool receive_all(struct db *db, struct member *const *members, size_t cou
     return is_sound && db->connection;
 }
 
+/* Takes a call that has timed out from the list. False if there is none. */
+static bool leave_out_slow_call(struct member **members, size_t *count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++)
+        if (!members[i]->has_timed_out || members[i]->stage == STAGE_LOCK_TIMEOUT)
+            members[kept++] = members[i];
+    bool has_changed = kept < *count;
+    *count = kept;
+    return has_changed;
+}
+
 void db_group_run(struct db_group *group)
 {
     struct db *db = group->db;
@@ -149,10 +161,15 @@ void db_group_run(struct db_group *group)
     for (size_t i = 0; i < group->count && status == DB_OK; i++)
         status = session_prepare(db, &sorted[i]->call);
     qsort(sorted, group->count, sizeof(struct member *), by_stage);
-    db_forget(db);
-    if (status != DB_OK || !send_all(db, sorted, group->count) ||
-        !receive_all(db, sorted, group->count))
+    /* A busy machine can make any call slow, so the others go again together, not one by one. */
+    for (size_t count = group->count; status == DB_OK;) {
+        db_forget(db);
+        if (send_all(db, sorted, count) && receive_all(db, sorted, count))
+            break;
         drop_results(group);
+        if (!db->connection || !leave_out_slow_call(sorted, &count) || count < 2)
+            break;
+    }
     group->may_have_committed = db->connection == NULL;
 }
 

@@ -11,7 +11,8 @@
 
 enum {
     MAX_GROUP_BYTES = 4 * QUICK_BODY_BYTES, /* of bodies: some ten milliseconds of work */
-    /* After one request that was too slow for the quick lane, a player stays off it this long. */
+    /* Two requests this close that were too slow for the quick lane keep a player off it this long.
+     */
     SLOW_PLAYER_MS = 10000,
     SLOW_PLAYER_PLACES = 4096,
 };
@@ -35,6 +36,7 @@ struct lane_state {
 struct slow_player {
     uint64_t player_key;
     int64_t until_ms;
+    bool is_confirmed; /* a busy machine can make anyone slow once */
 };
 
 struct thread {
@@ -82,7 +84,7 @@ static void enqueue(struct lanes *lanes, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     const struct slow_player *slow = slow_player_place(lanes, exchange);
-    if (request->lane == LANE_QUICK && exchange->player_key &&
+    if (request->lane == LANE_QUICK && exchange->player_key && slow->is_confirmed &&
         slow->player_key == exchange->player_key && clock_ms() < slow->until_ms)
         request->lane = LANE_BULK;
 
@@ -162,18 +164,25 @@ static size_t take_work(struct lanes *lanes, enum lane lane, struct exchange **t
     return count;
 }
 
+/* With the lock. Returns whether the player now stays off the quick lane. */
+static bool note_slow_player(struct lanes *lanes, const struct exchange *exchange)
+{
+    struct slow_player *slow = slow_player_place(lanes, exchange);
+    int64_t now_ms = clock_ms();
+    bool is_again = slow->player_key == exchange->player_key && now_ms < slow->until_ms;
+    *slow = (struct slow_player){exchange->player_key, now_ms + SLOW_PLAYER_MS, is_again};
+    return is_again;
+}
+
 /* With the lock. Ends the player's turn, and finishes the exchange or puts it on its next lane. */
 static void pass_on(struct lanes *lanes, struct queue *queue, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
     struct exchange_list evicted = {0};
-    if (request->was_slow && exchange->player_key) {
-        *slow_player_place(lanes, exchange) =
-            (struct slow_player){exchange->player_key, clock_ms() + SLOW_PLAYER_MS};
+    if (request->was_slow && exchange->player_key && note_slow_player(lanes, exchange))
         evicted = queue_remove_player(queue, exchange);
-    } else {
+    else
         queue_end_turn(queue, exchange);
-    }
 
     if (request->is_moving) {
         request->is_moving = request->was_slow = false;

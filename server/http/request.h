@@ -62,7 +62,7 @@ struct request {
     struct errand errand;
     bool is_moving;
     bool is_rerun; /* by request_run_again() */
-    bool was_slow; /* it is leaving the quick lane for that, and its player's others go too */
+    bool was_slow; /* it is leaving the quick lane for that */
     char *problem; /* a JSON object that starts {"code":" and has a `detail` */
     struct reply reply;
     struct owned *owned; /* newest first */

@@ -1,4 +1,4 @@
-# make test runs this at a hundredth of the limits. ROUTES=text runs only the rows that have it.
+# make test runs this at a hundredth of the limits. ROUTES=a,b runs the rows that have either.
 TEST_PROGRAMS += $(BUILD)/tests/noisy
 
 $(BUILD)/tests/noisy: $(call objects,$(wildcard tests/noisy/*.c) tests/overload/gauges.c \

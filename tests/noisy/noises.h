@@ -11,7 +11,8 @@ struct noise {
     void (*prepare)(struct hoard *hoard, struct request *request);
     const char *query;
     const char *json;
-    int status_after; /* if it can succeed only once, what the rest are told */
+    int status_after; /* what the rest are told, if only one can succeed; 503 if only a few at a
+                         time */
 };
 
 /* In an order in which one player can make them all. Ends with one that has no route. */

@@ -122,11 +122,26 @@ static void watch_end(struct watch *watch, struct figures *figures)
     figures->backend_bytes = watch->backend_bytes;
 }
 
+static bool succeeds_once(const struct noise *noise)
+{
+    return noise->status_after && noise->status_after != 503;
+}
+
+/* `chosen` is NULL, or parts of routes with commas between. */
+static bool is_chosen(const struct noise *noise, const char *chosen)
+{
+    char *rest = textf("%s", chosen ? chosen : "");
+    for (const char *part; (part = strsep(&rest, ","));)
+        if (strstr(noise->route, part))
+            return true;
+    return false;
+}
+
 /* The request's best time, when it has the server to itself. */
 static double time_alone(const struct noise *noise, struct caller player, struct request request)
 {
     struct burst *burst = keep(calloc(1, sizeof *burst));
-    *burst = (struct burst){player, request, 1, .duration_ms = noise->status_after ? 0 : 300};
+    *burst = (struct burst){player, request, 1, .duration_ms = succeeds_once(noise) ? 0 : 300};
     burst_run(burst);
     expect_statuses(burst, 0, 0);
     require(burst->success_count, "%s never succeeded", request.line);
@@ -138,7 +153,7 @@ static struct figures make_noise(const struct noise *noise, struct hoard *hoard,
 {
     struct request request = noise_request(noise, hoard);
     struct figures figures = {0};
-    if (is_full_size() && !noise->status_after)
+    if (is_full_size() && !succeeds_once(noise))
         figures.full_ms = time_alone(noise, hoard->player, request);
 
     struct watch *watch = watch_start(server);
@@ -151,7 +166,7 @@ static struct figures make_noise(const struct noise *noise, struct hoard *hoard,
     watch_end(watch, &figures);
     expect_statuses(burst, noise->status_after, 429);
     figures.successes = burst->success_count;
-    if (noise->status_after)
+    if (succeeds_once(noise))
         figures.full_ms = burst->success_ms[0];
     return figures;
 }
@@ -178,7 +193,7 @@ TEST(a_noisy_player_slows_nobody_else)
     publish_figures("%-58s %7s %7s %7s %7s %6s %8s %8s", "ms, but for MiB and served", "p99",
                     "longest", "readyz", "MiB", "served", "a tenth", "limit");
     for (const struct noise *noise = noises; noise->route; noise++) {
-        if (chosen && !strstr(noise->route, chosen))
+        if (!is_chosen(noise, chosen))
             continue;
         /* A new server remembers no slow player, and a killed one leaves no queue. */
         struct server *server = is_full_size() ? server_start_node() : shared_server();

@@ -7,6 +7,7 @@
 
 enum {
     VARIANTS = 10,
+    RETRY_AFTER_MS = 1000,
     GIVE_UP_MS = 40000
 };
 
@@ -94,7 +95,8 @@ static void take_replies(const struct sender *sender)
         burst->last_status = status;
         if (status / 100 == 2 && burst->success_count < COUNT(burst->success_ms))
             burst->success_ms[burst->success_count++] = now_ms() - connection->started_ms;
-        connection->due_ms = now_ms() + burst->pause_ms;
+        connection->due_ms =
+            now_ms() + (status == 503 || status == 429 ? RETRY_AFTER_MS : burst->pause_ms);
         curl_multi_remove_handle(sender->multi, connection->handle);
     }
 }
