@@ -12,9 +12,11 @@ enum {
 
 static const char *const person_names[PEOPLE] = {"Ann", "Bob"};
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_DEVICE(device)                        \
     for (struct device *device = this_run.devices; \
          device < this_run.devices + MOST_DEVICES && device->sync; device++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void must(struct device *device, saveslot_status status, const char *verb)
 {

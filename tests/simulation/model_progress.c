@@ -18,8 +18,10 @@ static struct update {
 } updates[PLAN_STEPS];
 static int count;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_UPDATE(update) \
     for (struct update *update = updates; update < updates + count; update++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct progress progress_at(const struct device *device)
 {

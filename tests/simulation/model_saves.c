@@ -33,7 +33,9 @@ static struct entry {
 } entries[PLAN_STEPS + 1];
 static int count;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared */
 #define EACH_ENTRY(each) for (struct entry *each = entries + 1; each <= entries + count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const struct save *save_numbered(int number)
 {

@@ -184,7 +184,8 @@ static void draw_options(struct drawing *drawing)
         drawing->total_weight += drawing->weights[i];
     }
     drawing->slots = chance(drawing, 65) ? 1 : SLOTS;
-    drawing->faults = (uint32_t)(below(drawing, 1 << FAULTS) | below(drawing, 1 << FAULTS));
+    for (int i = 0; i < 2; i++) /* so that each is in three plans of four */
+        drawing->faults |= (uint32_t)below(drawing, 1 << FAULTS);
     drawing->fault_percent = 25 * below(drawing, 4);
 }
 

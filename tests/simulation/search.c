@@ -270,9 +270,9 @@ static struct world *prepared_world(const struct simulation *simulation)
 static const char *show_tallies(const struct totals *totals, long seeds)
 {
     const char *starved = NULL;
-    for (size_t i = 0; seeds >= LONG_SEARCH_SEEDS && tally_names[i]; i++) {
+    for (size_t i = 0; seeds >= RAREST_ONE_IN_SEEDS && tally_names[i]; i++) {
         printf("%8ld  %s\n", (long)totals->tallies[i], tally_names[i]);
-        if (totals->tallies[i] < seeds / RAREST_ONE_IN_SEEDS)
+        if (seeds >= LONG_SEARCH_SEEDS && totals->tallies[i] < seeds / RAREST_ONE_IN_SEEDS)
             starved = tally_names[i];
     }
     return starved;
