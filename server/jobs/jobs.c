@@ -8,6 +8,8 @@
 
 enum {
     PACK_AFTER_IDLE_SECONDS = 600,
+    DISCARDS_TURN_MS =
+        4000, /* players make this work, and operators' must not wait for all of it */
     REST_FACTOR = 4
 };
 
@@ -22,9 +24,10 @@ struct runner {
  * Repeats an SQL function that does a little of its job, and returns whether there may be more. In
  * the background it rests after each step, which leaves most of the database's time to players.
  */
-static bool run_steps(struct runner *runner, const char *function, struct db_value arguments)
+static bool run_steps(struct runner *runner, const char *function, struct db_value arguments,
+                      int64_t end_ms)
 {
-    while (!runner->background.stopping) {
+    while (!runner->background.stopping && clock_ms() < end_ms) {
         int64_t start_ms = clock_ms();
         if (db_call(runner->db, function, arguments) != DB_OK)
             return false;
@@ -40,10 +43,11 @@ static bool run_steps(struct runner *runner, const char *function, struct db_val
 static bool run_requested(struct runner *runner)
 {
     struct db_value any_game = DB_ROW(db_text(NULL));
-    bool succeeded = run_steps(runner, "rollback_step", any_game);
-    succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0));
-    succeeded &= run_steps(runner, "deletion_step", any_game);
-    return run_steps(runner, "catch_up_step", any_game) && succeeded;
+    bool succeeded = run_steps(runner, "rollback_step", any_game, INT64_MAX);
+    succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0),
+                           runner->is_background ? clock_ms() + DISCARDS_TURN_MS : INT64_MAX);
+    succeeded &= run_steps(runner, "deletion_step", any_game, INT64_MAX);
+    return run_steps(runner, "catch_up_step", any_game, INT64_MAX) && succeeded;
 }
 
 static bool run_upkeep(struct runner *runner)
@@ -52,7 +56,7 @@ static bool run_upkeep(struct runner *runner)
                                             "expire_dead_run", "expire_short_lived", "survey_step"};
     bool succeeded = true;
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
-        succeeded &= run_steps(runner, functions[i], db_record(NULL, 0));
+        succeeded &= run_steps(runner, functions[i], db_record(NULL, 0), INT64_MAX);
     struct codec *codec = codec_create();
     int idle_seconds = runner->is_background ? PACK_AFTER_IDLE_SECONDS : 0;
     succeeded &= codec && packer_run(runner->db, codec, idle_seconds, &runner->background.stopping);

@@ -186,6 +186,8 @@ TEST(a_run_that_was_never_sent_stays_dead)
     struct caller player = new_guest();
     expect(delete_a(player, "ends=x"), 204);
     expect_problem(put(player, "a?permadeath=true&playthrough=x", "x"), 410, "slot_purged");
+    ck_assert_str_eq(sql_about(player, "SELECT count(*) FROM discards WHERE owner_id = $player"),
+                     "0");
     expect(put(player, "b?permadeath=true&playthrough=x", "another slot's x"), 201);
     ck_assert_str_eq(fields(call(player, "GET /v1/slots?deleted=true"), "slots", "slot"), "b");
 }

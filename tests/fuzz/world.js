@@ -82,6 +82,10 @@ export class World {
     const { token, player, recovery_codes } = account;
     await call(token, "POST", "/v1/slots/many/versions", { template: "island" });
     await call(token, "PUT", "/v1/slots/quick?on_conflict=keep", "level 2");
+    for (const slot of ["many", "quick"]) {
+      await call(token, "PUT", `/v1/slots/${slot}?playthrough=dead&permadeath=true&on_conflict=keep`, "floor 9");
+      await call(token, "DELETE", `/v1/slots/${slot}?ends=dead`);
+    }
     await call(token, "PUT", "/v1/slots/quick?base=1&build=1.4.3", CONTENT);
     await call(token, "POST", "/v1/uploads", "", { "Tus-Resumable": "1.0.0", "Upload-Length": CONTENT.length });
     await call(token, "POST", "/v1/pairing-codes");

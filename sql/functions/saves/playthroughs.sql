@@ -54,9 +54,10 @@ BEGIN
 END $$;
 
 CREATE FUNCTION has_ended(p_owner uuid, p_slot text, p_playthrough text) RETURNS boolean
-LANGUAGE sql STABLE STRICT AS $$
-    SELECT EXISTS (SELECT FROM deaths WHERE owner_id = p_owner AND slot = p_slot AND playthrough = p_playthrough)
-$$;
+LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM deaths WHERE owner_id = p_owner AND slot = p_slot AND playthrough = p_playthrough);
+END $$;
 
 -- Refuses to continue a run that has died, or a version that was purged. p_playthrough may be null.
 CREATE FUNCTION refuse_if_over(p_owner uuid, p_slot text, p_playthrough text, p_base text) RETURNS void

@@ -39,7 +39,7 @@ BEGIN
     FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions) GROUP BY 4;
     v_released := versions_release(p_owner, p_slot, p_versions);
     freed := v_released.freed;
-    IF v_released.deleted = cardinality(p_versions) THEN
+    IF v_released.deleted = coalesce(cardinality(p_versions), 0) THEN
         RETURN;
     END IF;
 

@@ -8,7 +8,10 @@ CREATE FUNCTION is_live(p_slot slots) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT p_slot.deleted_at IS NULL OR p_slot.conflicts > 0 $$;
 
 CREATE FUNCTION live_slot_count(p_owner uuid) RETURNS bigint
-LANGUAGE sql STABLE AS $$ SELECT count(*) FROM slots s WHERE owner_id = p_owner AND is_live(s) $$;
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT count(*) FROM slots s WHERE owner_id = p_owner AND is_live(s));
+END $$;
 
 -- The content that an owner's heads name, some of it more than once.
 CREATE FUNCTION head_hashes(p_owner uuid) RETURNS SETOF bytea
@@ -181,26 +184,26 @@ CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_fingerprint bytea := fingerprint(concat(ROW('delete', p_slot, p_expected, p_purge), p_ends));
+    v_write keyed_write;
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
     PERFORM audit_detail(json_strip_nulls(
         json_build_object('base', p_expected.bases[1], 'purge', p_purge, 'ends', p_ends)))
     WHERE v_me.is_operator;
-    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
-    IF v_reply.status IS NULL THEN
-        IF p_ends <> 'none' THEN
-            PERFORM run_end(v_me, p_slot, p_ends, p_expected.resolves);
-        ELSE
-            PERFORM head_delete(v_me, p_slot, p_expected, p_purge, p_ends IS NULL);
-        END IF;
-        v_reply := answer(204, NULL, (SELECT rev FROM version_lookup(v_me.owner_id, p_slot, NULL) WHERE deleted));
-        PERFORM tombstones_bound(v_me.owner_id);
-        PERFORM list_changed(v_me.owner_id);
-        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    v_write := keyed_begin(v_me, p_key, concat(ROW('delete', p_slot, p_expected, p_purge), p_ends));
+    IF v_write.is_repeat THEN
+        RETURN v_write.first_reply;
     END IF;
-    RETURN v_reply;
+    IF p_ends <> 'none' THEN
+        PERFORM run_end(v_me, p_slot, p_ends, p_expected.resolves);
+    ELSE
+        PERFORM head_delete(v_me, p_slot, p_expected, p_purge, p_ends IS NULL);
+    END IF;
+    v_reply := answer(204, NULL, (SELECT rev FROM version_lookup(v_me.owner_id, p_slot, NULL) WHERE deleted));
+    PERFORM tombstones_bound(v_me.owner_id);
+    PERFORM list_changed(v_me.owner_id);
+    RETURN keyed_end(v_write, v_reply);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, p_slot, SQLERRM);
 END $$;

@@ -241,28 +241,26 @@ CREATE FUNCTION version_pin(p_credential credential, p_key text, p_slot text, p_
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_fingerprint bytea := fingerprint(ROW('pin', p_slot, p_ref, p_pinned)::text);
+    v_write keyed_write;
     v_version versions;
-    v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
-    IF v_reply.status IS NULL THEN
-        v_version := version_find(v_me, p_slot, p_ref);
-        -- Pins are the one kind of version whose number no history rule limits.
-        PERFORM refuse('too_large', 'A slot may have 10,000 pinned versions. Unpin some first.')
-        FROM versions WHERE owner_id = v_me.owner_id AND slot = p_slot AND pinned AND p_pinned > v_version.pinned
-        HAVING count(*) >= 10000;
-        UPDATE versions SET pinned = p_pinned
-        WHERE owner_id = v_me.owner_id AND slot = p_slot AND version = v_version.version;
-        UPDATE slots SET needs_expiry = true
-        WHERE owner_id = v_me.owner_id AND name = p_slot AND deleted_at IS NOT NULL;
-        PERFORM list_changed(v_me.owner_id);
-        v_version.pinned := p_pinned;
-        v_reply := answer(200, written_json(v_version), v_version.rev);
-        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    v_write := keyed_begin(v_me, p_key, ROW('pin', p_slot, p_ref, p_pinned)::text);
+    IF v_write.is_repeat THEN
+        RETURN files_fill(v_write.first_reply, v_me, p_slot, NULL);
     END IF;
-    RETURN files_fill(v_reply, v_me, p_slot, NULL);
+    v_version := version_find(v_me, p_slot, p_ref);
+    -- Pins are the one kind of version whose number no history rule limits.
+    PERFORM refuse('too_large', 'A slot may have 10,000 pinned versions. Unpin some first.')
+    FROM versions WHERE owner_id = v_me.owner_id AND slot = p_slot AND pinned AND p_pinned > v_version.pinned
+    HAVING count(*) >= 10000;
+    UPDATE versions SET pinned = p_pinned
+    WHERE owner_id = v_me.owner_id AND slot = p_slot AND version = v_version.version;
+    UPDATE slots SET needs_expiry = true
+    WHERE owner_id = v_me.owner_id AND name = p_slot AND deleted_at IS NOT NULL;
+    PERFORM list_changed(v_me.owner_id);
+    v_version.pinned := p_pinned;
+    RETURN files_fill(keyed_end(v_write, answer(200, written_json(v_version), v_version.rev)), v_me, p_slot, NULL);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, p_slot, SQLERRM);
 END $$;

@@ -327,17 +327,17 @@ END $$;
 -- Spelling, spacing and key order in `meta` don't make it another request, nor do its age and
 -- its files' times. Stored keys hold this text's hash, so it must stay the same for the requests
 -- that it already covers.
-CREATE FUNCTION write_fingerprint(p_draft draft, p_expected precondition, p_updates updates)
-RETURNS bytea
+CREATE FUNCTION write_request(p_draft draft, p_expected precondition, p_updates updates)
+RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN fingerprint(concat(
+    RETURN concat(
         ROW(ROW(p_draft.slot, p_draft.is_put, p_draft.on_conflict, p_draft.permadeath,
                 p_draft.allow_downgrade, p_draft.label, p_draft.format, p_draft.build, p_draft.playtime,
                 p_draft.progress, p_draft.played_at, p_draft.meta::jsonb, p_draft.from_slot,
                 p_draft.from_version, p_draft.template, p_draft.paths, p_draft.hashes, p_draft.shared),
             p_expected, updates_plain(p_updates)),
-        p_draft.playthrough, p_draft.attributes, p_draft.empty_folders, '/' || p_draft.since, p_draft.removed));
+        p_draft.playthrough, p_draft.attributes, p_draft.empty_folders, '/' || p_draft.since, p_draft.removed);
 END $$;
 
 CREATE FUNCTION slot_write(p_credential credential, p_key text, p_draft draft,
@@ -346,7 +346,7 @@ CREATE FUNCTION slot_write(p_credential credential, p_key text, p_draft draft,
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
-    v_fingerprint bytea;
+    v_write keyed_write;
     v_reply reply;
 BEGIN
     v_me := authenticate_writer(p_credential);
@@ -360,19 +360,18 @@ BEGIN
         v_reply := write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
         RETURN files_fill(v_reply, v_me, p_draft.slot, p_draft.since);
     END IF;
-    v_fingerprint := write_fingerprint(p_draft, p_expected, p_updates);
-    v_reply := key_replay(v_me.owner_id, p_key, v_fingerprint);
-    IF v_reply.status IS NULL THEN
-        v_reply := write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
-        IF num_nulls(p_updates) = 0 THEN
-            -- This reply must outlast its version, or a repeat could count the updates again.
-            v_reply := files_fill(v_reply, v_me, p_draft.slot, p_draft.since);
-            v_reply.body := json_join(
-                v_reply.body, '{"updates":' || progress_apply(v_me, p_updates, '/updates') || '}');
-        END IF;
-        PERFORM key_remember(v_me.owner_id, p_key, v_fingerprint, v_reply);
+    v_write := keyed_begin(v_me, p_key, write_request(p_draft, p_expected, p_updates));
+    IF v_write.is_repeat THEN
+        RETURN files_fill(v_write.first_reply, v_me, p_draft.slot, p_draft.since);
     END IF;
-    RETURN files_fill(v_reply, v_me, p_draft.slot, p_draft.since);
+    v_reply := write_apply(v_me, p_draft, p_expected, p_sizes, p_frames);
+    IF num_nulls(p_updates) = 0 THEN
+        -- This reply must outlast its version, or a repeat could count the updates again.
+        v_reply := files_fill(v_reply, v_me, p_draft.slot, p_draft.since);
+        v_reply.body := json_join(
+            v_reply.body, '{"updates":' || progress_apply(v_me, p_updates, '/updates') || '}');
+    END IF;
+    RETURN files_fill(keyed_end(v_write, v_reply), v_me, p_draft.slot, p_draft.since);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, p_draft.slot, SQLERRM);
 END $$;
