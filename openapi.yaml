@@ -2048,7 +2048,9 @@ components:
     Search:
       name: q
       in: query
-      description: The start of an id (four digits or more), username, display name or external id.
+      description: >-
+        The start of an id (four digits or more), or of any word of a username, display name, external
+        id or identity. Case, accents and punctuation don't count. Whole matches come first.
       schema: {type: string}
     Around:
       name: around
@@ -3463,9 +3465,10 @@ components:
       allOf:
         - {$ref: '#/components/schemas/Totals'}
         - type: object
-          required: [day]
+          required: [day, new_saves]
           properties:
             day: {type: string, format: date}
+            new_saves: {type: integer, format: int64, description: 'Written on this day, also by players since erased.'}
     GameStats:
       type: object
       required: [as_of, stats]
@@ -3526,11 +3529,12 @@ components:
     AuditEntry:
       type: object
       description: Erasing a player makes `player_id`, `target` and `detail` null.
-      required: [id, at, key, game, player_id, action, summary, target, detail]
+      required: [id, at, key, key_id, game, player_id, action, summary, target, detail]
       properties:
         id: {type: integer}
         at: {$ref: '#/components/schemas/Time'}
         key: {type: string, description: The key's name.}
+        key_id: {type: [string, 'null'], description: Tells keys of one name apart.}
         game: {type: [string, 'null']}
         player_id: {type: [string, 'null']}
         action: {type: string, examples: ['PUT /v1/slots/{slot}']}

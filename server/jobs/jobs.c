@@ -8,7 +8,7 @@
 
 enum {
     PACK_AFTER_IDLE_SECONDS = 600,
-    DISCARDS_TURN_MS =
+    LONG_JOB_TURN_MS =
         4000, /* players make this work, and operators' must not wait for all of it */
     REST_FACTOR = 4
 };
@@ -45,7 +45,9 @@ static bool run_requested(struct runner *runner)
     struct db_value any_game = DB_ROW(db_text(NULL));
     bool succeeded = run_steps(runner, "rollback_step", any_game, INT64_MAX);
     succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0),
-                           runner->is_background ? clock_ms() + DISCARDS_TURN_MS : INT64_MAX);
+                           runner->is_background ? clock_ms() + LONG_JOB_TURN_MS : INT64_MAX);
+    succeeded &= run_steps(runner, "search_backlog_step", db_record(NULL, 0),
+                           runner->is_background ? clock_ms() + LONG_JOB_TURN_MS : INT64_MAX);
     succeeded &= run_steps(runner, "deletion_step", any_game, INT64_MAX);
     return run_steps(runner, "catch_up_step", any_game, INT64_MAX) && succeeded;
 }

@@ -4,15 +4,36 @@ CREATE FUNCTION audit(p_credential credential, p_game text, p_player uuid, p_det
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO audit_entries (key_name, game, action, player_id, target, detail)
-    VALUES ((key_of(p_credential)).name, p_game, p_credential.action, p_player, p_credential.target,
-            p_detail);
+    INSERT INTO audit_entries (key_id, key_name, game, action, player_id, target, detail)
+    SELECT id, name, p_game, p_credential.action, p_player, p_credential.target, p_detail
+    FROM key_of(p_credential);
 END $$;
+
+-- Words for a route that can do several things, or null. They name nobody, so an erasure keeps them.
+CREATE FUNCTION audit_summary(p_action text, p_detail jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT string_agg(words, '; ') FROM unnest(CASE
+        WHEN p_action LIKE 'PATCH %' THEN ARRAY[
+            CASE p_detail ->> 'banned' WHEN 'true' THEN 'Banned a player' WHEN 'false' THEN 'Lifted a ban' END,
+            CASE p_detail ->> 'hidden' WHEN 'true' THEN 'Hid a player from the boards'
+                                       WHEN 'false' THEN 'Put a player back on the boards' END,
+            CASE WHEN p_detail ? 'display_name' THEN 'Renamed a player' END,
+            CASE p_detail ->> 'name_locked' WHEN 'true' THEN 'Locked a name' WHEN 'false' THEN 'Unlocked a name' END,
+            CASE WHEN p_detail ? 'external_id' THEN 'Changed an external id' END,
+            CASE p_detail ->> 'pinned' WHEN 'true' THEN 'Pinned a version' WHEN 'false' THEN 'Unpinned a version' END]
+        WHEN p_detail ? 'resolves' THEN ARRAY['Settled a conflict']
+        WHEN p_action LIKE '%/versions' THEN ARRAY[CASE
+            WHEN p_detail ? 'template' THEN 'Started a slot from a template'
+            WHEN p_detail ? 'from_slot' THEN 'Copied a version'
+            WHEN p_detail ? 'from' THEN 'Restored a version' END]
+        END) words
+$$;
 
 -- Says more about the write that authenticate_writer() has just recorded.
 CREATE FUNCTION audit_detail(p_detail json) RETURNS void
 LANGUAGE sql AS $$
-    UPDATE audit_entries SET detail = p_detail WHERE id = (SELECT currval('audit_entries_id_seq'))
+    UPDATE audit_entries SET detail = p_detail, summary = audit_summary(action, p_detail::jsonb)
+    WHERE id = (SELECT currval('audit_entries_id_seq'))
 $$;
 
 -- Newest first: every entry, or those of the route's game, or those about one of its players.
@@ -40,8 +61,8 @@ BEGIN
     END IF;
     RETURN answer(200, (
         SELECT page_of('entries', array_agg(to_json(shown)::text), array_agg(id::text), p_limit)
-        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, game, player_id, action,
-                     coalesce(v_summaries ->> action, action) AS summary, target, detail
+        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, key_id, game, player_id, action,
+                     coalesce(summary, v_summaries ->> action, action) AS summary, target, detail
               FROM audit_entries
               WHERE id = ANY (v_ids) AND (game = p_credential.game OR p_credential.game IS NULL)
               ORDER BY id DESC) shown));

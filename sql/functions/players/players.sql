@@ -67,6 +67,7 @@ CREATE FUNCTION player_name(p_player uuid, p_username text, p_username_key text)
 LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE players SET username = p_username, username_key = p_username_key WHERE id = p_player;
+    PERFORM search_update(p_player);
 EXCEPTION WHEN unique_violation THEN
     PERFORM refuse('username_taken', 'Another player has this username. Sign in, or pick another.');
 END $$;
@@ -119,6 +120,7 @@ CREATE FUNCTION player_erase(p_player uuid) RETURNS void
 LANGUAGE sql AS $$
     SELECT tally_add(game, ARRAY(SELECT achievement FROM unlocks WHERE player_id = p_player) || ''::text, -1)
     FROM players WHERE id = p_player;
+    SELECT saves_count(ARRAY[p_player]);
     UPDATE audit_entries SET player_id = NULL, target = NULL, detail = NULL WHERE player_id = p_player;
     DELETE FROM scores WHERE player_id = p_player;
     DELETE FROM tokens WHERE player_id = p_player;
