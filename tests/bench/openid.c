@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ISSUER "http://127.0.0.1/issuer" /* only a name: the provider is given its keys' address \
-                                          */
+/* Only a name: the provider is given the address of its keys. */
+#define ISSUER "http://127.0.0.1/issuer"
 
 static char **tokens; /* by player */
 
