@@ -135,6 +135,7 @@ async function attempt(operation, spoilings) {
   world.learn(request.target.split("?")[0], reply);
   // A request may have erased, banned or signed out the player.
   if (!spoilings && /"code":"(unauthorized|banned|player_not_found)"/.test(reply.text)) world = undefined;
+  if (operation.operationId === "deleteGame" && reply.status === 202) world = undefined;
   return reply.status < 400;
 }
 

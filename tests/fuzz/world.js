@@ -14,7 +14,7 @@ const base64 = (text) => Buffer.from(text).toString("base64");
 const POOLS = {
   base: "rev", resolves: "rev", version: "rev", "If-Match": "rev", "If-None-Match": "rev", "If-Range": "rev",
   dictionary: "sha256", "Save-Sha256": "sha256", "Save-Upload": "sha256", "Save-Player": "player", old_password: "password",
-  stat: "stats", achievement: "achievements", unlock: "achievements", journal: "journals", template: "templates",
+  stat: "stats", achievement: "achievements", unlock: "achievements", journal: "journals", template: "templates", confirm: "game",
 };
 
 export class World {
