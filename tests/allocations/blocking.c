@@ -102,12 +102,13 @@ TEST(writing_a_folder_with_deltas_and_updates)
         struct bytes map = random_edit((uint64_t)trial_number(), old, 9);
         struct bytes lost = random_edit((uint64_t)trial_number(), map, 20);
         saveslot_upload files[] = {
-            {"map",
-             {.file = file_write(textf("%s.new", old_path), map)},
-             {.file = old_path},
-             false},
-            {"same", content_of(old), {.sha256 = sha256_hex(old)}, false},
-            {"stale", content_of(random_edit(1, lost, 1)), content_of(lost), false},
+            {.path = "map",
+             .content = {.file = file_write(textf("%s.new", old_path), map)},
+             .previous = {.file = old_path}},
+            {.path = "same", .content = content_of(old), .previous = {.sha256 = sha256_hex(old)}},
+            {.path = "stale",
+             .content = content_of(random_edit(1, lost, 1)),
+             .previous = content_of(lost)},
         };
         saveslot_write write = {.files = files,
                                 .file_count = 3,
