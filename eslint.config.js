@@ -7,7 +7,7 @@ export default [
   { rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["client-c/examples/**", "server/console/**", "tests/browser/**", "tests/bench/operators/**"],
+    files: ["client-c/examples/**", "server/console/**", "client-c/bindings/web/**", "tests/browser/**", "tests/web/**", "tests/bench/operators/**"],
     languageOptions: { globals: globals.browser },
   },
   {

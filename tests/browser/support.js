@@ -53,11 +53,13 @@ export async function startServer() {
 }
 
 /** The Chromium that CHROMIUM names, or else one on PATH. The headless shell takes half the CPU. */
-export function launchBrowser() {
+export function browserOptions() {
   const search = "command -v chromium-headless-shell || command -v chromium";
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
 }
+
+export const launchBrowser = () => chromium.launch(browserOptions());
 
 /** A function that calls the API with these headers, and throws unless it succeeds. */
 export function caller(server, headers) {

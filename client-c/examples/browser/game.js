@@ -1,26 +1,15 @@
-// Lanterns: a browser game that saves with fetch alone, by the rules of docs/http.md.
-// Serve this folder from any origin, and open index.html?server=https://saves.example.com
-export {};
+// Lanterns: a browser game on the npm package. Open index.html?server=https://saves.example.com
+import { Store } from "saveslot";
 
 /** @typedef {{level: number, moves: number, lit: boolean[]}} Game */
-/**
- * @typedef {object} Local What this device keeps.
- * @property {string} key
- * @property {string} [token]
- * @property {Game} game
- * @property {string} [base] The rev that the game continues.
- * @property {boolean} unsent Whether the game has changed since it was last sent.
- * @property {{key: string, game: Game}} [sending] A write that the server has yet to confirm.
- */
 
 const SERVER = new URLSearchParams(location.search).get("server") ?? "http://127.0.0.1:8080";
-const STORE = `lanterns ${SERVER}`; // a key and a token only ever go to their own server
-const SLOT = "/v1/slots/lanterns";
+const SLOT = "lanterns";
 const SIDE = 4;
 
 const element = (/** @type {string} */ id) => /** @type {any} */ (document.getElementById(id));
-const newKey = () => crypto.getRandomValues(new Uint32Array(8)).join("-").padEnd(32, "0");
 const label = (/** @type {Game} */ game) => `Level ${game.level}, move ${game.moves}`;
+const showError = (/** @type {Error} */ error) => void (element("status").textContent = `Not saved. ${error.message}`);
 
 // ---- The game ----
 
@@ -41,169 +30,98 @@ function newLevel(level) {
   return { level, moves: 0, lit };
 }
 
+let game = newLevel(1);
+
 function draw() {
-  const { game } = read();
   element("level").textContent = label(game);
   game.lit.forEach((on, at) => element("board").children[at].setAttribute("aria-pressed", on));
 }
 
+// ---- Saving ----
+
+const store = await Store.open({ folder: `lanterns ${SERVER}`, server: SERVER, device: "Browser" }).catch((error) => {
+  showError(error);
+  throw error;
+});
+let jobs = Promise.resolve();
+let unsaved = 0;
+
+/** One at a time, so that a move is never made on a game that a load is replacing. @param {() => Promise<unknown>} job */
+function inTurn(job) {
+  jobs = jobs.then(job).then(showState).catch(showError);
+}
+
+/** @param {() => Promise<unknown>} job */
+function change(job) {
+  unsaved++;
+  element("status").textContent = "Saving…";
+  inTurn(() => job().finally(() => unsaved--));
+}
+
 /** @param {number} at */
-function move(at) {
-  const { level, moves, lit } = read().game;
-  const game = { level, moves: moves + 1, lit: flip(lit, at) };
-  write({ game: game.lit.every(Boolean) ? newLevel(level + 1) : game, unsent: true });
-  sync();
-}
-
-// ---- Saving. Local first: nothing is held in memory, so every tab sees the same game. ----
-
-/** @returns {Local} */
-function read() {
-  const stored = localStorage.getItem(STORE);
-  return stored ? JSON.parse(stored) : { key: newKey(), unsent: false, game: newLevel(1) };
-}
-
-/** @param {Partial<Local>} changes */
-function write(changes) {
-  localStorage.setItem(STORE, JSON.stringify({ ...read(), ...changes }));
+async function move(at) {
+  const next = { level: game.level, moves: game.moves + 1, lit: flip(game.lit, at) };
+  game = next.lit.every(Boolean) ? newLevel(game.level + 1) : next;
   draw();
+  await store.save(SLOT, JSON.stringify(game), { label: label(game) });
+  await showSides();
 }
 
-/** @param {object} [proof] */
-async function signIn(proof) {
-  const { key, token } = read();
-  // A device that has signed in before must never turn into a new, empty player.
-  const body = { device_key: key, device: "Browser", ...(proof ?? { create: !token }) };
-  write({ token: (await call("POST", "/v1/sessions", { body })).json.token });
+async function resume() {
+  const save = await store.load(SLOT);
+  game = save.status === "ok" ? save.json() : newLevel(1);
+  draw();
+  await showSides();
 }
 
-/**
- * Throws, unless the answer is the server's own and either a success or one of `expected`.
- * @param {string} method @param {string} path
- * @param {{body?: object, key?: string, expected?: string[]}} [request]
- * @returns {Promise<{json: any, rev: string}>}
- */
-async function call(method, path, { body, key, expected = [] } = {}) {
-  const signingIn = path === "/v1/sessions";
-  if (!signingIn && !read().token) await signIn();
-  const send = async () => {
-    const response = await fetch(SERVER + path, {
-      method,
-      headers: {
-        ...(!signingIn && { Authorization: `Bearer ${read().token}` }),
-        ...(key && { "Idempotency-Key": key }),
-      },
-      body: JSON.stringify(body),
-      cache: "no-store",
-      signal: AbortSignal.timeout(15000),
-    });
-    return { ok: response.ok, json: await response.json(), rev: response.headers.get("Save-Rev") };
-  };
-  let { ok, json, rev } = await send();
-  if (!signingIn && json.code === "unauthorized") ({ ok, json, rev } = await signIn().then(send));
-  if (!ok && !expected.includes(json.code)) throw new Error(json.detail, { cause: "refused" });
-  return { json, rev: rev ?? "" };
+/** The question waits below the board and takes no focus, so that a key meant for the game can't answer it. */
+async function showSides() {
+  const sides = (await store.sides(SLOT)).filter((side) => !side.ancestor);
+  element("conflict").hidden = sides.length === 0;
+  element("sides").replaceChildren(...sides.map((side) => {
+    const button = document.createElement("button");
+    button.textContent = `${side.mine ? "This one" : "The other"}: ${side.deleted ? "a new game" : side.label}`;
+    button.onclick = () => change(() => store.choose(side).then(resume));
+    return button;
+  }));
 }
 
-/** A write is frozen once sent: after a lost reply, the same request goes with the same key. */
-async function push() {
-  const sending = read().sending ?? { key: newKey(), game: read().game };
-  if (!read().sending) write({ sending, unsent: false });
-  const { base } = read();
-  const query = new URLSearchParams({ on_conflict: "keep", label: label(sending.game) });
-  if (base) query.set("base", base);
-  const request = { body: sending.game, key: sending.key, expected: ["slot_purged"] };
-  const { json } = await call("PUT", `${SLOT}?${query}`, request);
-  if (json.code) write({ base: undefined, sending: undefined, unsent: true });
-  else if (json.rev) write({ base: json.rev, sending: undefined });
-  else throw new Error("That answer is not the server's.");
+async function showState() {
+  const { online, pendingSaves, signInNeeded, detail } = await store.state();
+  if (unsaved > 0) return;
+  const here = store.isStored ? "Saved here only." : "Not saved yet, and this browser keeps nothing.";
+  const why = signInNeeded ? "The server no longer knows this player." : detail;
+  element("afresh").hidden = !signInNeeded;
+  element("status").textContent = online && !signInNeeded && pendingSaves === 0 ? "Saved on the server" : `${here} ${why}`;
 }
 
-/** @param {{rev: string, label: string}[]} sides @returns {Promise<string>} the chosen rev */
-function ask(sides) {
-  return new Promise((resolve) => {
-    const buttons = sides.map((side) => {
-      const button = document.createElement("button");
-      button.textContent = `${side.rev === read().base ? "Here" : "Elsewhere"}: ${side.label}`;
-      button.onclick = () => element("conflict").close(side.rev);
-      return button;
-    });
-    element("sides").replaceChildren(...buttons);
-    element("conflict").returnValue = "";
-    element("conflict").onclose = () => resolve(element("conflict").returnValue);
-    element("conflict").showModal();
-  });
+/** @param {import("saveslot").Credentials} [credentials] */
+async function signIn(credentials) {
+  const outcome = await store.signIn(credentials);
+  element("problem").textContent = outcome.status === "ok" ? "" : outcome.detail;
+  inTurn(resume);
 }
 
-/** Catches up with the server, whose head may be newer, gone, or at odds with this device's. */
-async function pull() {
-  const { base } = read();
-  const expected = ["slot_not_found", "version_not_found", "version_gone", "slot_purged"];
-  let head = (await call("GET", `${SLOT}/versions/head`, { expected })).json;
-  if (head.rev === base) return;
-  const mine = base ? (await call("GET", `${SLOT}/versions/${base}`, { expected })).json : {};
-  // The server has been restored from a backup, and lacks this save.
-  if (mine.status === 404) return write({ unsent: true });
-  if (mine.conflict) {
-    const version = head.rev ? await ask([mine, head]) : mine.rev;
-    if (!version) return;
-    const body = { base: head.rev, from: { version }, resolves: [mine.rev] };
-    head = (await call("POST", `${SLOT}/versions`, { body })).json;
-  }
-  const save = head.rev
-    ? await call("GET", `${SLOT}/versions/${head.rev}/files/save`)
-    : { json: newLevel(1), rev: undefined };
-  if (head.rev && (save.rev !== head.rev || save.json.lit?.length !== SIDE * SIDE))
-    throw new Error("The server's save is not one of this game's.", { cause: "refused" });
-  // A move that was made meanwhile continues the old base, and must not be replaced.
-  if (!read().unsent) write({ game: save.json, base: save.rev });
-}
-
-let retry = 0;
-
-/** One at a time, across all tabs. @param {() => Promise<void>} [first] */
-function sync(first) {
-  element("status").textContent = "Saved here, syncing…";
-  clearTimeout(retry);
-  return navigator.locks.request(STORE, async () => {
-    try {
-      await first?.();
-      do {
-        while (read().unsent || read().sending) await push();
-        await pull();
-      } while (read().unsent);
-      element("status").textContent = "Saved on the server";
-    } catch (/** @type {any} */ error) {
-      const why = error.cause === "refused" ? error.message : "The server is out of reach.";
-      element("status").textContent = `Saved here only. ${why}`;
-      clearTimeout(retry);
-      retry = window.setTimeout(() => sync(), 10000 * (1 + Math.random()));
-    }
-  });
-}
+for (const type of /** @type {const} */ (["changed", "conflict", "account_changed"])) store.on(type, () => inTurn(resume));
+for (const type of /** @type {const} */ (["synced", "online", "offline", "sign_in_needed", "denied", "refused"]))
+  store.on(type, () => inTurn(async () => {}));
 
 // ---- The page ----
 
 for (let at = 0; at < SIDE * SIDE; at++) {
   const button = element("board").appendChild(document.createElement("button"));
   button.ariaLabel = `Lantern ${at + 1}`;
-  button.onclick = () => move(at);
+  button.onclick = () => change(() => move(at));
 }
-element("pair").onclick = () =>
-  sync(async () => {
-    element("code").value = (await call("POST", "/v1/pairing-codes")).json.pairing_code;
-  });
+element("pair").onclick = async () => {
+  const outcome = await store.pairingCode();
+  element("code").value = outcome.status === "ok" ? outcome.result.pairing_code : outcome.detail;
+};
 element("link").onsubmit = (/** @type {Event} */ event) => {
   event.preventDefault();
-  sync(async () => {
-    await signIn({ pairing_code: element("typed").value, merge: true });
-    // If both had a game, this one is now a conflict under a new rev; sending it again finds that.
-    const { base, sending, unsent } = read();
-    write({ base: undefined, sending: undefined, unsent: unsent || Boolean(base ?? sending) });
-  });
+  signIn({ pairingCode: element("typed").value, guestData: "merge" });
 };
-addEventListener("storage", draw);
-addEventListener("online", () => sync());
-addEventListener("focus", () => sync());
-write({});
-sync();
+element("afresh").onclick = () => signIn();
+addEventListener("focus", () => store.refresh());
+navigator.serviceWorker?.register("offline.js").catch(console.warn);
+inTurn(resume);
