@@ -109,6 +109,7 @@ CREATE FUNCTION identity_add(p_game text, p_provider text, p_subject text, p_pla
 LANGUAGE sql AS $$
     INSERT INTO identities VALUES (p_game, p_provider, p_subject, p_player);
     UPDATE players SET has_identity = true WHERE id = p_player AND NOT has_identity;
+    SELECT search_update(p_player);
 $$;
 
 CREATE FUNCTION sign_in_ticket(p_game text, p_device device, p_address text, p_create boolean,
@@ -216,6 +217,7 @@ BEGIN
     IF NOT FOUND THEN
         PERFORM refuse('identity_not_found', 'This player has no identity with this provider.');
     END IF;
+    PERFORM search_update(v_me.owner_id);
     UPDATE players SET has_identity = EXISTS (SELECT FROM identities WHERE player_id = v_me.owner_id)
     WHERE id = v_me.owner_id RETURNING * INTO v_player;
     IF NOT v_me.is_operator AND v_player.username IS NULL AND v_player.external_id IS NULL AND NOT EXISTS (
