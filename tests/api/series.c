@@ -149,6 +149,25 @@ TEST(offers_of_different_lost_players_add_up_in_a_merge_and_of_one_count_once)
     expect_stats(account, "'potions': {'': 18}"); /* the default of 3, and gains of 5 and 10 */
 }
 
+/* After a restore, the server may lack only a device's key, and still have its player. */
+TEST(an_offer_that_comes_back_to_its_own_player_counts_once)
+{
+    struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
+    const char *own = textf(", 'offer_of': '%.13s'", field(call(account, "GET /v1/me"), "id"));
+    slay(account, "", 90);
+    send_alone(guest, own, "'stats': [{'name': 'kills', 'offer': 100, 'times': 10000}]");
+    slay(guest, "", 5);
+    expect(sign_in(shared_server(),
+                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
+                         account.game, guest.device_key,
+                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
+           201);
+    expect_stats(account, "'kills': {'': 105}");
+    slay(account, "", 20);
+    send_alone(account, own, "'stats': [{'name': 'kills', 'offer': 110, 'times': 10000}]");
+    expect_stats(account, "'kills': {'': 125}");
+}
+
 TEST(what_is_not_defined_waits_until_it_is)
 {
     struct caller player = guest_under("{'strict': true}");

@@ -88,14 +88,22 @@ $$;
 CREATE FUNCTION operations_join(p_one text, p_other text) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN p_one <> p_other THEN 'add' ELSE coalesce(p_one, p_other) END $$;
 
+-- The offers that a stat's value holds. A device may give up on a player whom the server still has,
+-- and later join them again, so the value also stands for its own player's offer.
+CREATE FUNCTION offers_held(p_stat stats) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce(p_stat.offered, '{}') || jsonb_build_object(left(p_stat.player_id::text, 13), p_stat.value)
+    WHERE p_stat.value IS NOT NULL
+$$;
+
 -- A lost player's value joins the stat as in a merge. If several devices offer it, the largest counts.
 CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer stat_item) RETURNS numeric
-LANGUAGE sql IMMUTABLE AS $$
+LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN p_stat.value IS NULL THEN p_offer.operand
                 WHEN merge_rule(p_rule, p_stat.operation) = 'sum'
                 THEN p_stat.value + greatest(p_offer.operand, taken) - coalesce(taken, p_rule.standard, 0)
                 ELSE combine(merge_rule(p_rule, p_stat.operation), p_stat.value, p_offer.operand) END
-    FROM (SELECT (p_stat.offered -> p_offer.offer_of)::numeric AS taken) earlier
+    FROM (SELECT (offers_held(p_stat) -> p_offer.offer_of)::numeric AS taken) earlier
 $$;
 
 -- The larger offer of each lost player. A stat remembers 16 of them.
@@ -322,7 +330,7 @@ LANGUAGE sql AS $$
                  merge_rule(r, operations_join(s.operation, excluded.operation)) rule,
                  coalesce(r.standard, 0) start,
                  LATERAL (SELECT coalesce(sum(least(value::numeric, (excluded.offered -> key)::numeric) - start), 0) AS shared
-                          FROM jsonb_each(s.offered) WHERE excluded.offered ? key) offers,
+                          FROM jsonb_each(offers_held(s)) WHERE excluded.offered ? key) offers,
                  stat_number(combine(rule, s.value, excluded.value)
                              - CASE rule WHEN 'sum' THEN start + shared ELSE 0 END) merged)
 $$;
