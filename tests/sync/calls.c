@@ -155,3 +155,21 @@ TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
                                                     " (SELECT count(*) FROM updates)"),
                      0);
 }
+
+static const saveslot_call_type players_types[] = {
+    SAVESLOT_CALL_ERASE,  SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN, SAVESLOT_CALL_REGISTER,
+    SAVESLOT_CALL_UNLINK, SAVESLOT_CALL_LINK,     SAVESLOT_CALL_RESTORE, SAVESLOT_CALL_START};
+
+/* A button that is pressed twice must not also erase whoever plays next. */
+TEST_EACH(a_call_that_changes_one_player_never_reaches_the_next, players_types)
+{
+    saveslot_sync *sync = device_new(.no_threads = true)->sync;
+    saveslot_sync_call erase = {.type = SAVESLOT_CALL_ERASE}, other = {.type = players_types[row]};
+    for (int order = 0; order < 2; order++) {
+        int32_t id = begin_call(sync, order ? other : erase);
+        expect_status(sync, saveslot_sync_begin(sync, order ? &erase : &other, NULL),
+                      SAVESLOT_RETRY_LATER);
+        saveslot_sync_cancel(sync, id);
+        expect_end(sync, id, SAVESLOT_CANCELLED);
+    }
+}

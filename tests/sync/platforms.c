@@ -176,3 +176,61 @@ TEST(a_token_from_the_studios_back_end_ties_the_device_in)
                   SAVESLOT_SIGN_IN_NEEDED);
     play(pc, "a", "and still signed in");
 }
+
+TEST(a_launch_leaves_the_players_pairing_codes_alone)
+{
+    struct device *pc = device_new(.game = steam_game());
+    expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+    const char *code = field(call(player_of(pc), "POST /v1/pairing-codes"), "pairing_code");
+    expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+    saveslot_sync *phone = device_new(.game = pc->options.game)->sync;
+    ok(phone, saveslot_sync_sign_in(phone, &(saveslot_credentials){.pairing_code = code},
+                                    SAVESLOT_GUEST_ASK));
+}
+
+TEST(a_launch_does_not_swap_an_account_for_an_empty_one)
+{
+    struct device *pc = device_new(.game = steam_game());
+    play(pc, "a", "from before Steam");
+    ok(pc->sync, saveslot_sync_register(pc->sync, unique_name(), "a long password", NULL));
+    expect_launch(pc, STEAM_ANN, SAVESLOT_REFUSED);
+    ck_assert_str_eq(saveslot_sync_problem(pc->sync)->code, "not_linked");
+    expect_load(pc->sync, "a", "from before Steam");
+
+    expect(call(player_of(pc), "PUT /v1/me/identities/steam",
+                .json = textf("{'ticket': '%s'}", steam_ticket(STEAM_ANN))),
+           201);
+    expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+    expect_load(pc->sync, "a", "from before Steam");
+}
+
+TEST(a_launch_does_not_undo_an_erasure_on_a_device_that_knew_only_the_guest)
+{
+    struct device *phone = device_new(.game = steam_game());
+    play(phone, "a", "to be erased");
+    struct device *pc = device_beside(phone, "pc");
+    sync_ok(pc);
+    expect_launch(phone, STEAM_ANN, SAVESLOT_OK);
+    expect(call(player_of(phone), "DELETE /v1/me"), 204);
+    expect_launch(pc, STEAM_ANN, SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_str_eq(saveslot_sync_problem(pc->sync)->code, "unknown_device");
+
+    ok(pc->sync, saveslot_sync_sign_in(pc->sync, NULL, SAVESLOT_GUEST_MERGE));
+    expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+    sync_ok(pc);
+    ck_assert_str_eq(history(pc, "a"), "to be erased");
+}
+
+TEST(a_banned_player_does_not_keep_another_from_signing_in)
+{
+    struct device *pc = device_new(.game = steam_game());
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    save(pc->sync, "a", "Ann's");
+    expect(call(admin(shared_server()),
+                textf("PATCH /v1/admin/games/%s/players/%s", pc->options.game,
+                      state_of(pc->sync).player_id),
+                .json = "{'banned': true}"),
+           200);
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_BOB)));
+    ck_assert_str_eq(slot_names(pc->sync), "");
+}

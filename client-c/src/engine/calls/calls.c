@@ -66,20 +66,22 @@ static void fail_as_busy(struct task *task, const char *cause)
 }
 
 /* Only this thread adds calls and removes them, so it reads the list without the lock. */
-static bool is_changing_account(const saveslot_sync *sync)
+static void refuse_beside_open_calls(struct task *task, const struct call_kind *kind, bool waits)
 {
-    for (const struct call *call = sync->calls; call; call = call->next)
-        if (call->kind->finish)
-            return true;
-    return false;
+    /* A change of account keeps the link until this thread finishes it. */
+    bool would_deadlock = waits && kind->needs == NEEDS_LINK;
+    for (const struct call *open = task->sync->calls; open; open = open->next) {
+        if (open->kind->finish && (kind->changes_player || would_deadlock))
+            fail_as_busy(task, "A call that changes the account has not been finished.");
+        else if (kind->finish && open->kind->changes_player)
+            fail_as_busy(task, "A call that changes this player has not been finished.");
+    }
 }
 
 saveslot_status saveslot_calls_run(saveslot_sync *sync, struct call *call)
 {
     call->task = saveslot_task_begin_call(sync);
-    /* That call keeps the link until this thread finishes it. */
-    if (call->kind->needs == NEEDS_LINK && is_changing_account(sync))
-        fail_as_busy(&call->task, "A call that changes the account has not been finished.");
+    refuse_beside_open_calls(&call->task, call->kind, true);
     run(call);
     return finish(call);
 }
@@ -116,6 +118,7 @@ int32_t saveslot_calls_begin(struct task *task, struct call *call)
         count++;
     if (count == MAX_OPEN_CALLS)
         fail_as_busy(task, "64 calls have been begun and not finished.");
+    refuse_beside_open_calls(task, call->kind, false);
     if (!failed(task) && !sync->options.no_threads) {
         call->state = CALL_RUNNING;
         call->thread = saveslot_thread_start(run_to_its_end, call);

@@ -5,6 +5,8 @@
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/progress_offer.h"
 
+#include <string.h>
+
 static const char *new_device_key(struct task *task)
 {
     char key[SAVESLOT_KEY_BYTES];
@@ -96,6 +98,42 @@ static void refuse_to_replace_lost_player(struct task *task)
     PUT_TEXT(task->fault.code, "unknown_device");
 }
 
+enum ticket_match {
+    TICKET_OF_ANOTHER,
+    TICKET_OF_THIS_PLAYER,
+    NO_IDENTITY_TO_MATCH /* this player has none with the ticket's provider */
+};
+
+/* Linking changes nothing for a player who has an identity there, and starts no session. */
+static enum ticket_match match_ticket(struct task *task, const saveslot_credentials *given)
+{
+    saveslot_identities *own;
+    if (CALL(task, saveslot_list_identities, &own) && saveslot_task_adopt(task, own)) {
+        size_t size, i = 0;
+        const char *provider = saveslot_trim(given->provider, " \t\r\n", &size);
+        while (i < own->count && (strlen(own->items[i].provider) != size ||
+                                  !saveslot_same_letters(own->items[i].provider, provider, size)))
+            i++;
+        if (i == own->count)
+            return NO_IDENTITY_TO_MATCH;
+        if (CALL(task, saveslot_link_identity, own->items[i].provider, given->ticket, NULL))
+            return TICKET_OF_THIS_PLAYER;
+    }
+    saveslot_task_forgive(task, "identity_taken");
+    saveslot_task_forgive(task, "already_linked");
+    saveslot_task_forgive(task, "banned");
+    return TICKET_OF_ANOTHER;
+}
+
+/* The saves would seem to be gone. But the ticket may be someone else's, so it is not linked. */
+static void refuse_to_start_empty_player(struct task *task)
+{
+    saveslot_task_fail(task, SAVESLOT_REFUSED,
+                       "This device is signed in to an account that the ticket's is not linked to. "
+                       "Link the two, or sign out first to start a new player.");
+    PUT_TEXT(task->fault.code, "not_linked");
+}
+
 static void join_account(struct call *call)
 {
     struct task *task = &call->task;
@@ -103,36 +141,42 @@ static void join_account(struct call *call)
     saveslot_guest_data guest_data = call->given.guest_data;
     bool is_signed_in = check_account(task);
     struct identity identity = saveslot_session_identity(task);
-    const char *signed_in_as = is_signed_in ? identity.player_id : NULL;
     bool is_automatic = credentials.provider || credentials.token;
     if (credentials.token) {
-        credentials.pairing_code = code_for_token(task, credentials.token, signed_in_as);
+        credentials.pairing_code =
+            code_for_token(task, credentials.token, is_signed_in ? identity.player_id : NULL);
         if (!credentials.pairing_code)
             return;
     }
 
-    bool carries = identity.is_guest && guest_data != SAVESLOT_GUEST_KEEP;
+    enum ticket_match match = credentials.provider && is_signed_in && !identity.is_guest
+                                  ? match_ticket(task, &credentials)
+                                  : TICKET_OF_ANOTHER;
+    if (match == TICKET_OF_THIS_PLAYER)
+        return;
+
+    bool stays_apart = identity.is_guest && guest_data == SAVESLOT_GUEST_KEEP;
+    bool must_be_same = is_automatic && identity.is_lost && identity.player_id && !stays_apart;
+    bool carries = identity.is_guest && !stays_apart && !must_be_same;
     if (carries && guest_data == SAVESLOT_GUEST_ASK)
         refuse_if_guest_has_data(task);
     else if (carries && identity.player_id)
         send_what_waits(task);
 
-    bool must_be_same = is_automatic && identity.is_lost && !identity.is_guest;
     credentials.device = task->sync->options.device;
     credentials.device_key = carries ? identity.device_key : new_device_key(task);
     credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;
-    credentials.must_exist = must_be_same && credentials.provider;
+    credentials.must_exist =
+        credentials.provider && (must_be_same || match == NO_IDENTITY_TO_MATCH);
     saveslot_account *account;
     if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
               &credentials, &account) ||
         !saveslot_task_adopt(task, account)) {
         if (saveslot_task_forgive(task, "unknown_identity"))
-            refuse_to_replace_lost_player(task);
+            (must_be_same ? refuse_to_replace_lost_player : refuse_to_start_empty_player)(task);
     } else if (must_be_same && !saveslot_same_text(account->player.id, identity.player_id)) {
         saveslot_call_end_session(task, account->token);
         refuse_to_replace_lost_player(task);
-    } else if (is_automatic && !carries && saveslot_same_text(account->player.id, signed_in_as)) {
-        saveslot_call_end_session(task, account->token); /* the device keeps the one that it has */
     } else {
         call->next_account = saveslot_session_admit(task, account, credentials.device_key, carries);
     }

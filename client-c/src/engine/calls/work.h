@@ -37,6 +37,8 @@ struct call_kind {
     } needs;
     call_function *run;
     call_function *finish; /* if `run` succeeded: on the game's thread, still holding the link */
+    bool changes_player; /* so it must not run beside a call with a `finish`, which may pick another
+                          */
 };
 
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
