@@ -64,9 +64,9 @@ TEST(salvaging_a_corrupt_store)
 {
     saveslot_sync_options options = {.folder = temp_folder()};
     fill(&options);
-    /* The last page is the root of the last table, which is read on opening. */
+    /* The third page is the root of the first table, which is read on opening. */
     struct bytes corrupt = file_read(textf("%s/saves.db", options.folder));
-    memset(corrupt.data + corrupt.size - 16 * KIB, 0xff, 16 * KIB);
+    memset(corrupt.data + 16 * KIB, 0xff, 8 * KIB);
     while (next_trial()) {
         restore(options.folder, corrupt);
         expect_filled(open_starved(&options));

@@ -23,6 +23,7 @@ static saveslot_http_result stalling_http(void *user, saveslot_http *http)
     return http->run_default(http);
 }
 
+/* Shut it before the test ends: libcurl starts late here, and so is cleaned up first at exit. */
 static struct device *stalling_device(void)
 {
     return device_new(.host = {.http = stalling_http});
@@ -64,6 +65,7 @@ TEST(a_large_download_holds_up_no_small_one_and_no_upload)
     sync_ok(a);
     ck_assert(!saveslot_sync_get_transfer(a->sync, "world", &transfer));
     ck_assert_uint_eq(load(a->sync, "world").info.size, LARGE);
+    device_shut(a);
 }
 
 TEST(a_large_save_that_is_asked_for_passes_the_one_that_is_on_its_way)
@@ -78,6 +80,7 @@ TEST(a_large_save_that_is_asked_for_passes_the_one_that_is_on_its_way)
     ok(a->sync, saveslot_sync_fetch(a->sync, "asked", PATIENCE_MS));
     ck_assert_uint_eq(load(a->sync, "asked").info.size, LARGE);
     expect_load(a->sync, "newest", "not_synced");
+    device_shut(a);
 }
 
 TEST(a_save_that_is_known_to_be_outdated_says_so)
@@ -94,6 +97,7 @@ TEST(a_save_that_is_known_to_be_outdated_says_so)
     sync_ok(a);
     loaded = load(a->sync, "a");
     ck_assert(strcmp(loaded.text, "new") == 0 && !loaded.info.outdated);
+    device_shut(a);
 }
 
 TEST(a_large_upload_goes_last_holds_up_no_download_and_shows)
@@ -111,6 +115,7 @@ TEST(a_large_upload_goes_last_holds_up_no_download_and_shows)
     saveslot_sync_transfer transfer;
     ck_assert(saveslot_sync_get_transfer(a->sync, "world", &transfer) && transfer.is_upload);
     ck_assert_uint_ge(transfer.total_bytes, LARGE);
+    device_shut(a);
 }
 
 TEST(without_threads_a_slot_that_is_asked_for_is_all_that_moves)

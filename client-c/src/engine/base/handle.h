@@ -102,10 +102,10 @@ struct saveslot_sync {
     struct saveslot_monitor *shared;
     bool closing;
     bool link_in_use;
-    const struct limit *link_limit; /* its user's; NULL for a round that nobody is waiting in */
     int link_waiters;
-    struct call *calls;  /* begun and not yet finished, oldest first */
-    int unstarted_calls; /* with `no_threads`: those that wait for a step */
+    const struct limit *link_limit; /* its user's; NULL for a round that nobody is waiting in */
+    struct call *calls;             /* begun and not yet finished, oldest first */
+    int unstarted_calls;            /* with `no_threads`: those that wait for a step */
     struct queue queue;
     struct schedule schedule;
     struct fetches fetches;

@@ -80,11 +80,15 @@ static void open_database(struct task *task)
     if (is_new)
         saveslot_backup_restore(task);
     if (!QUERY(task, "SELECT 1 FROM store JOIN accounts ON accounts.id = account")) {
+        /* If only the note of which account is in use was lost, its saves must not seem gone. */
+        int64_t account = QUERY_VALUE(task, "SELECT max(id) FROM accounts WHERE device_key NOT NULL"
+                                            "  AND NOT EXISTS (SELECT 1 FROM store)")
+                              .integer;
         QUERY(task,
               "INSERT INTO store (id, game, seal, account) VALUES (1, ?1, ?2, ?3)"
               "  ON CONFLICT (id) DO UPDATE SET account = ?3",
               SQL_TEXT(sync->options.game), SQL_TEXT(seal_check(task, &sync->seal)),
-              SQL_INT(saveslot_store_add_account(task)));
+              SQL_INT(account ? account : saveslot_store_add_account(task)));
         saveslot_backup_accounts(task);
     }
     const struct row *owner = QUERY(task, "SELECT game, seal, account FROM store");
