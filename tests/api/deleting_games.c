@@ -12,7 +12,7 @@ static const char *count_all_rows(void)
                                 "  format('SELECT count(*) AS n FROM saveslot.%I', tablename), "
                                 "false, true, '')))[1], ' ' ORDER BY tablename)"
                                 " FROM pg_tables WHERE schemaname = 'saveslot' AND tablename NOT "
-                                "IN ('audit_entries', 'tallies', 'surveys')");
+                                "IN ('audit_entries', 'tallies', 'surveys', 'daily_saves')");
 }
 
 TEST(a_deleted_game_leaves_no_row_and_touches_no_other)

@@ -32,6 +32,7 @@ BEGIN
         PERFORM refuse('name_refused', 'This game doesn''t allow a word in that name. Choose another.');
     END IF;
     UPDATE players SET display_name = p_name, display_key = p_key WHERE id = p_me.owner_id;
+    PERFORM search_update(p_me.owner_id);
 END $$;
 
 -- What an operator decided about a guest goes with the guest's name and scores into an account.
@@ -42,5 +43,5 @@ LANGUAGE sql AS $$
     FROM players theirs
     WHERE ours.id = p_account AND theirs.id = p_guest AND ours.display_name IS NULL AND NOT ours.name_locked;
     UPDATE players SET hidden = true WHERE id = p_account AND (SELECT hidden FROM players WHERE id = p_guest);
-    SELECT scores_hide(p_account);
+    SELECT scores_hide(p_account), search_update(p_account);
 $$;
