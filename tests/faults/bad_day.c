@@ -9,7 +9,8 @@
 /* With one worker, every request is queued behind the one that meets the fault. */
 static struct server *start_narrow_server(const char *database)
 {
-    return server_start(.database = database, .flags = {"--workers", "1", "--jobs", "off"});
+    return server_start(.database = database,
+                        .flags = {"--workers", "1", "--jobs", "off", "--quick-limit", "0"});
 }
 
 TEST(a_database_that_is_down_gives_503_until_it_is_back)

@@ -51,4 +51,11 @@ CREATE FUNCTION rfc3339(p_time timestamptz) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT to_char(p_time, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') $$;
 
 CREATE FUNCTION server_ready() RETURNS reply
-LANGUAGE sql AS $$ SELECT answer(200, '{"status":"ok"}') $$;
+LANGUAGE plpgsql AS $$
+BEGIN
+    -- A connection otherwise learns of this only at its next write.
+    IF current_setting('transaction_read_only')::boolean THEN
+        RAISE read_only_sql_transaction USING MESSAGE = 'the database is read-only';
+    END IF;
+    RETURN answer(200, '{"status":"ok"}');
+END $$;
