@@ -2,12 +2,17 @@
 # Sourced from the repository's root, with $platform and DIST_CACHE set. Fetches the compiler and
 # the sources, and builds the platform's dependencies in $dependencies, unless they are there.
 
+options=${DIST_OPTIONS:-}
 # shellcheck disable=SC2154 # The caller sets it.
 case $platform in
 linux-x86_64) ZIG_TARGET=x86_64-linux-gnu.2.28 ;;
 linux-arm64) ZIG_TARGET=aarch64-linux-gnu.2.28 ;;
 windows-x86_64) ZIG_TARGET=x86_64-windows-gnu ;;
-macos-arm64) ZIG_TARGET=aarch64-macos.11.0 ;;
+macos-arm64)
+    ZIG_TARGET=aarch64-macos.11.0
+    # zig's linker takes no list of exports here, and that option marks libcurl's API for export.
+    options="$options -DCURL_HIDDEN_SYMBOLS=OFF"
+    ;;
 *) echo "There is no platform '$platform'. See docs/building.md." >&2 && exit 1 ;;
 esac
 
@@ -36,7 +41,7 @@ cross_build() {
 
 # They are built again only when what they are made from changes.
 recipe=$({
-    echo "$ZIG_TARGET $zig_version ${DIST_OPTIONS:-}"
+    echo "$ZIG_TARGET $zig_version $options"
     cat client-c/dist/zig.cmake client-c/dist/dependencies/* "$DIST_CACHE/sources/versions.txt"
 } | sha256sum | cut -c 1-12)
 dependencies=$DIST_CACHE/$platform-$recipe
@@ -45,7 +50,7 @@ if [ ! -d "$dependencies" ]; then
     rm -rf "$DIST_CACHE/$platform.build"
     # shellcheck disable=SC2086 # One word an option.
     cross_build client-c/dist/dependencies "$DIST_CACHE/$platform.build" \
-        -DSAVESLOT_SOURCES="$DIST_CACHE/sources" ${DIST_OPTIONS:-}
+        -DSAVESLOT_SOURCES="$DIST_CACHE/sources" $options
     cmake --install "$DIST_CACHE/$platform.build" --prefix "$DIST_CACHE/$platform.build/prefix" >/dev/null
     mv "$DIST_CACHE/$platform.build/prefix" "$dependencies"
     rm -rf "$DIST_CACHE/$platform.build"

@@ -61,7 +61,7 @@ else
     PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$triple/pkgconfig \
         build_programs "$stage/build" CC="$triple-gcc --sysroot=$root" CFLAGS=-O1 \
         LDFLAGS="-L$root/usr/lib/$triple -Wl,-rpath-link,$root/usr/lib/$triple:$root/lib/$triple"
-    export CK_TIMEOUT_MULTIPLIER=10
+    export CK_TIMEOUT_MULTIPLIER=10 SLOWDOWN=50
     suites=
 fi
 

@@ -25,7 +25,8 @@ static const char *const names[DEVICES] = {"pc", "deck", "phone"};
 
 void die_within(uint64_t *seed, int ms)
 {
-    long us = 1000 + (long)random_below(seed, 1000 * (uint64_t)ms);
+    /* Under an emulator, the game would otherwise die before its first save. */
+    long us = 1000 + (long)random_below(seed, 1000 * (uint64_t)ms * setting("SLOWDOWN", 1));
     signal(SIGALRM, SIG_DFL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {us / 1000000, us % 1000000}}, NULL);
 }

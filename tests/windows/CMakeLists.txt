@@ -21,9 +21,9 @@ function(in_folder variable folder)
     set(${variable} ${${variable}} ${ARGN} PARENT_SCOPE)
 endfunction()
 
-in_folder(streaming support http.c wire.c)
+in_folder(streaming support data.c http.c wire.c)
 set_source_files_properties(${streaming} PROPERTIES COMPILE_OPTIONS "-include;memstream.h")
-in_folder(support support callers.c data.c replies.c)
+in_folder(support support callers.c replies.c)
 add_library(support OBJECT runner.c support.c ${support} ${streaming})
 
 in_folder(client client deltas.c json.c numbers.c players.c progress.c slots.c steps.c)

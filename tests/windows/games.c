@@ -46,6 +46,8 @@ char *built(const char *name)
 
 struct process process_start(const struct command *command)
 {
+    if (strcmp(command->argv[0], built("tests/sync")) != 0)
+        needs("a Linux program");
     char *line = "";
     for (const char *const *word = command->argv; *word; word++)
         line = textf("%s\"%s\" ", line, *word);

@@ -29,12 +29,13 @@ const char *nginx_start_tls(const char *name, const char **certificate)
 
 const char *temp_root(void)
 {
-    return keep(_fullpath(NULL, ".", 0));
+    /* Tests put paths into JSON as they are. */
+    return text_replace(keep(_fullpath(NULL, ".", 0)), "\\", "/");
 }
 
 char *temp_folder(void)
 {
-    char *folder = textf("%s\\%s", temp_root(), unique_name());
+    char *folder = textf("%s/%s", temp_root(), unique_name());
     require(saveslot_make_folders(folder), "%s can't be made", folder);
     return folder;
 }
@@ -142,3 +143,12 @@ LACKING(server_await, "its own server")
 LACKING(server_kill, "its own server")
 LACKING(server_restart, "its own server")
 LACKING(database_copy, "the database")
+LACKING(database_create, "the database")
+LACKING(use_own_database, "the database")
+LACKING(sql, "the database")
+LACKING(sql_number, "the database")
+LACKING(server_maintain, "its own server")
+LACKING(steam_start, "a stand-in for Steam")
+LACKING(steam_add_to, "a stand-in for Steam")
+LACKING(steam_ticket, "a stand-in for Steam")
+LACKING(steam_ticket_for, "a stand-in for Steam")

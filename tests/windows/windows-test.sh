@@ -51,7 +51,7 @@ start_tls() {
     started="$started $!"
     printf 'https://127.0.0.1:%s' "$port" >"$folder/url"
 }
-start_tls named IP:127.0.0.1
+start_tls named IP:127.0.0.1,DNS:localhost
 start_tls misnamed DNS:saves.example
 
 # Wine's own C runtime stands in for Microsoft's, and nothing is to be downloaded for it.
@@ -65,14 +65,19 @@ for program in client sync; do
 done
 
 echo "== hello.exe, on a store that it shares with Linux, before and after Windows trusts the server"
+# Wine matches only a name against the system's certificates, and not a number.
+named=$(sed s/127.0.0.1/localhost/ named/url)
 said=$({
-    wine "$build/tests/hello.exe" "$(cat named/url)"
+    wine "$build/tests/hello.exe" "$named"
+    for folder in named misnamed; do
+        openssl x509 -in $folder/certificate.pem -outform DER | wine "$build/tests/trust.exe"
+    done
+    wine "$build/tests/hello.exe" "$(sed s/127.0.0.1/localhost/ misnamed/url)"
     "$native/examples/hello" "$url"
-    openssl x509 -in named/certificate.pem -outform DER | wine "$build/tests/trust.exe"
-    wine "$build/tests/hello.exe" "$(cat named/url)"
-    wine "$build/tests/hello-static.exe" "$(cat named/url)"
+    wine "$build/tests/hello.exe" "$named"
+    wine "$build/tests/hello-static.exe" "$named"
 } | tr -d '\r')
 echo "$said"
-[ "$said" = "$(echo 'Launch 1 is saved here.' && printf 'Launch %s is on the server.\n' 2 3 4)" ] ||
+[ "$said" = "$(printf 'Launch %s is saved here.\n' 1 2 && printf 'Launch %s is on the server.\n' 3 4 5)" ] ||
     failed="$failed hello"
 [ -z "$failed" ] || { echo "Failed:$failed" && exit 1; }

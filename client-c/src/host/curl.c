@@ -31,7 +31,7 @@ struct transfer {
     CURL *curl;
     struct curl_slist *headers;
     uint64_t read_bytes;
-    bool has_told_status;
+    bool has_told_status, is_untrusted;
     char small_body[SMALL_BODY_BYTES];
 };
 
@@ -161,6 +161,31 @@ static const char *target_of(const saveslot_http *http)
     return is_direct ? strchr(strstr(http->url, "//") + 2, '/') : NULL;
 }
 
+#ifdef _WIN32
+/*
+ * Given no CA file, libcurl leaves verification to Schannel. That of Wine 8, on which Windows games
+ * run under Linux, does none. So this checks before each request is sent.
+ */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl's callback type */
+static int verify_peer(void *context, char *peer, char *local, int peer_port, int local_port)
+{
+    (void)peer, (void)local, (void)peer_port, (void)local_port;
+    struct transfer *transfer = context;
+    struct curl_tlssessioninfo *tls = NULL;
+    curl_easy_getinfo(transfer->curl, CURLINFO_TLS_SSL_PTR, &tls);
+    if (tls && tls->backend != CURLSSLBACKEND_SCHANNEL)
+        return CURL_PREREQFUNC_OK;
+    const char *start = strstr(transfer->http->url, "//") + 2;
+    bool is_ipv6 = *start == '[';
+    char host[256];
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(start + is_ipv6, is_ipv6 ? "]" : ":/"),
+             start + is_ipv6);
+    transfer->is_untrusted =
+        !tls || !tls->internals || !saveslot_windows_trusts(tls->internals, host);
+    return transfer->is_untrusted ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+#endif
+
 /* libcurl verifies TLS and follows no redirect unless it is told otherwise. */
 static bool configure(struct transfer *transfer)
 {
@@ -180,6 +205,12 @@ static bool configure(struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_NOBODY, (long)(strcmp(http->method, "HEAD") == 0));
     if (!http->may_compress)
         curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)IO_BYTES);
+#ifdef _WIN32
+    if (!ca_file && strncmp(http->url, "https:", 6) == 0) {
+        curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, verify_peer);
+        curl_easy_setopt(curl, CURLOPT_PREREQDATA, transfer);
+    }
+#endif
     /* These copy their text, and so can fail. */
     return add_headers(transfer) && add_body(transfer) &&
            !curl_easy_setopt(curl, CURLOPT_URL, http->url) &&
@@ -222,6 +253,10 @@ static saveslot_http_result result_of(struct transfer *transfer, CURLcode code)
     tell_status_and_headers(transfer);
     http->sent_bytes = count_of(transfer->curl, CURLINFO_SIZE_UPLOAD_T);
     http->received_bytes = count_of(transfer->curl, CURLINFO_SIZE_DOWNLOAD_T);
+    if (transfer->is_untrusted) {
+        code = CURLE_PEER_FAILED_VERIFICATION;
+        http->error[0] = '\0';
+    }
     if (code != CURLE_OK && !http->error[0])
         snprintf(http->error, sizeof http->error, "%s", curl_easy_strerror(code));
     long header_bytes = 0;
