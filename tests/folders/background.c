@@ -45,3 +45,14 @@ TEST(a_save_that_is_erased_while_the_game_lives_is_no_death)
     assert_has(cli(device, 0, "run", "a", "game", "sh", "-c", "(sleep 0.1; rm game/hero) &"),
                "is over");
 }
+
+TEST(get_loads_nothing_that_a_running_game_would_save_over)
+{
+    struct pair both = synced_pair(shared_server());
+    struct process launcher = launch(both.deck, ":", saving("level 42"));
+    play_to(both.pc, "level 41");
+    assert_has(cli(both.deck, 6, "get", "a", "game"), "game is running");
+    shell(both.deck, "touch go");
+    assert_has(expect_exit(process_wait(launcher), 0).err.data, "Conflict");
+    ck_assert_str_eq(hero_of(both.pc, "head"), "level 41");
+}

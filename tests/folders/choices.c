@@ -83,3 +83,16 @@ TEST(a_run_that_dies_as_a_side_is_over)
     expect_game(both.deck, "hero=thief");
     assert_has(set_aside(both.deck), "/hero=wizard 2");
 }
+
+TEST(a_dead_run_does_not_come_back_in_a_file_of_a_new_name)
+{
+    struct device pc = guest_device(NULL, NULL), deck = paired_device(pc);
+    change(pc, "echo wizard > turn1");
+    sync_with(pc, 0, "--permadeath");
+    sync_game(deck, 0);
+    change(deck, "rm turn1; echo 'wizard 2' > turn2");
+    assert_has(run_playing(pc, 0, "rm turn1"), "is over");
+    assert_has(sync_game(deck, 0), "has ended");
+    expect_game(deck, "");
+    assert_has(set_aside(deck), "/turn2=wizard 2");
+}

@@ -6,7 +6,8 @@ static const struct {
     bool crashes;
 } accidents[] = {
     {": > world", "'world' has been emptied", false},
-    {"head -c 8893 /dev/zero > world", "'world' now holds only zeros", false},
+    {"head -c 8893 /dev/zero > world", "'world' is now blank", false},
+    {"head -c 8893 /dev/zero | tr '\\0' '\\377' > world", "'world' is now blank", false},
     {"truncate -s 2000 world", "'world' has shrunk", false},
     {"rm world", "'world' has vanished", false},
     {"truncate -s 8192 world", "'world' has shrunk", true},
@@ -53,4 +54,26 @@ TEST(what_a_game_or_the_player_removes_on_purpose_goes)
     sync_keeping(both.pc, "local");
     sync_game(both.deck, 0);
     expect_game(both.deck, "hero=level 40");
+}
+
+TEST(only_a_file_of_the_same_type_takes_the_place_of_one_that_vanished)
+{
+    struct device device = guest_device(NULL, NULL);
+    change(device, "echo 1 > hero.sav; echo 1 > zelda.ss1");
+    sync_game(device, 0);
+    change(device, "rm zelda.ss1; echo 2 > zelda.ss2");
+    sync_game(device, 0);
+    change(device, "rm hero.sav; echo picture > shot.png");
+    assert_has(sync_game(device, 4), "'hero.sav' has vanished");
+}
+
+TEST(merge_does_not_confirm_a_folder_that_has_shrunk)
+{
+    struct device device = guest_device(NULL, NULL);
+    change(device, "seq 2000 > world; echo 1 > hero");
+    sync_with(device, 0, "--merge");
+    assert_has(run_playing(device, 0, "rm world"), "much smaller");
+    sync_keeping(device, "server");
+    ck_assert_str_eq(paths_on_server(device), "hero world");
+    ck_assert(file_exists(path_in(device, "game/world")));
 }

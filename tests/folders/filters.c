@@ -105,3 +105,53 @@ TEST(a_save_past_a_limit_is_refused_for_that_limit)
     change(device, "rm disk.img; seq 1101 | xargs touch");
     assert_has(sync_game(device, 1), "up to 1100 files in this game, and this one has 1101");
 }
+
+/* As release 0.1 and the library can store it. */
+static void store_litter(saveslot_client *library, const char *text)
+{
+    saveslot_upload files[] = {{.path = "hero", .content = {.data = "1", .size = 1}},
+                               {.path = "desktop.ini", .content = {.data = text, .size = 1}}};
+    saveslot_write write = {
+        .files = files, .file_count = text ? 2 : 1, .on_conflict = SAVESLOT_OVERWRITE};
+    expect_ok(library, saveslot_write_version(library, "a", &write, NULL));
+}
+
+TEST(litter_in_a_save_is_loaded_until_it_changes_here_and_blocks_nothing)
+{
+    struct device device = guest_device(NULL, NULL);
+    saveslot_client *library = library_beside(device);
+    store_litter(library, "1");
+    cli(device, 0, "get", "a", "game");
+    store_litter(library, "2");
+    cli(device, 0, "get", "a", "game");
+    expect_game(device, "desktop.ini=2 hero=1");
+
+    place(device, "game/desktop.ini", "mine");
+    store_litter(library, NULL);
+    sync_game(device, 0);
+    expect_game(device, "desktop.ini=mine hero=1");
+}
+
+TEST(the_folder_that_a_followed_link_leads_to_is_never_removed)
+{
+    struct pair both = synced_pair(shared_server());
+    shell(both.deck, "mkdir card; ln -s ../card game");
+    sync_with(both.deck, 0, "--follow-links");
+    sync_game(both.pc, 0);
+    change(both.pc, "rmdir card");
+    sync_game(both.pc, 0);
+    sync_game(both.deck, 0);
+    shell(both.deck, "test -d card");
+}
+
+TEST(status_goes_on_past_a_path_that_it_cannot_read)
+{
+    struct device device = guest_device(NULL, NULL);
+    change(device, "mkdir a b; echo 1 > a/hero; echo 1 > b/hero");
+    cli(device, 0, "sync", "a", "game/a");
+    cli(device, 0, "sync", "b", "game/b");
+    shell(device, "mv game/a moved; ln -s ../moved game/a");
+    const char *status = cli(device, 0, "status");
+    assert_has(status, "/game/b: synced");
+    assert_lacks(status, "/game/a: synced");
+}

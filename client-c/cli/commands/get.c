@@ -5,6 +5,7 @@
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/folders/landing.h"
+#include "client-c/cli/folders/playing.h"
 #include "client-c/cli/folders/registry.h"
 #include "client-c/cli/remote/describe.h"
 
@@ -33,6 +34,9 @@ static struct place choose_place(const saveslot_version *version, const char *pa
 static void get_to_place(struct session *session, const saveslot_version *version, const char *path)
 {
     struct place place = choose_place(version, path);
+    if (playing_at(place_path(&place)))
+        fail(EXIT_TRY_AGAIN, "in_play",
+             "A game is running in '%s', and would save over this. Nothing was changed.", path);
     struct tracking tracking = tracking_open(session, version->slot, &place);
     bool changed = land_version(
         &(struct landing){session, &tracking, version, .force = option(OPTION_FORCE) != NULL});

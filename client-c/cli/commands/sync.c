@@ -69,8 +69,9 @@ static struct names options_of(const struct record *record)
 static json_t *describe(const struct record *record)
 {
     struct tracking tracking = tracking_read(record->owner, record->slot, &record->place);
-    struct changes changes = changes_find(&tracking);
-    struct state state = state_of(record, &changes);
+    const char *obstacle = scan_obstacle(&record->place);
+    struct changes changes = obstacle ? (struct changes){0} : changes_find(&tracking);
+    struct state state = obstacle ? (struct state){"failed", obstacle} : state_of(record, &changes);
     struct names odd = scan_odd_sentences(&changes.scan), options = options_of(record);
     const saveslot_version *held = tracking.held && !tracking.held->deleted ? tracking.held : NULL;
 

@@ -79,9 +79,11 @@ static bool land(const struct comparison *comparison, const saveslot_version *ve
     if (place->name && version->file_count > 1)
         fail(EXIT_FAILED, "in_the_way", "'%s' holds %s, but '%s' is not a folder.", version->slot,
              count_text(version->file_count, "file"), place_path(place));
+    /* What a dead run has written under new names would be sent as the next one. */
+    bool takes_strays = comparison->verdict == VERDICT_RUN_OVER && comparison->notes.is_same_folder;
     return land_version(&(struct landing){comparison->session, &comparison->tracking, version,
                                           force || version->deleted, &comparison->changes.scan,
-                                          spared});
+                                          spared, takes_strays});
 }
 
 static void fetch(const struct comparison *comparison, struct outcome *outcome, bool force)
@@ -105,8 +107,9 @@ static void fetch(const struct comparison *comparison, struct outcome *outcome, 
         outcome->done = false;
 }
 
-static void give_up_run(const struct comparison *comparison, struct outcome *outcome)
+static void give_up_run(struct comparison *comparison, struct outcome *outcome)
 {
+    comparison->verdict = VERDICT_RUN_OVER;
     say("The run in '%s' has ended on another device.", comparison->slot);
     fetch(comparison, outcome, true);
 }

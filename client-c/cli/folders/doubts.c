@@ -2,7 +2,9 @@
 
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/output.h"
+#include "client-c/cli/folders/names.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,24 +12,28 @@ enum {
     SHRINKAGE = 4,          /* times smaller: more likely a blank or cut file than the next one */
     SMALL_FILE_BYTES = 256, /* one that was smaller may be a line of text, of any length */
     BLOCK_BYTES = 4096,     /* a write that is cut short tends to end with a whole one */
-    ENOUGH_ZEROS = 256 << 20,
+    ENOUGH_BLANKS = 256 << 20,
 };
 
-/* As a file reads if the power failed once its size, but not its bytes, had reached the disk. */
-static bool is_all_zeros(const struct entry *file)
+/*
+ * All zeros, as a file reads if the power failed once its size, but not its bytes, had reached the
+ * disk; or all 0xFF, as an emulator writes the memory of a cartridge that was never saved to.
+ */
+static bool is_blank(const struct entry *file)
 {
     FILE *stream = fopen(file->disk_path, "rbe");
     if (!stream)
         return false;
-    static const char zeros[BLOCK_BYTES];
-    char block[BLOCK_BYTES];
-    bool is_zero = true;
+    int first = getc(stream);
+    bool is_same = first == 0 || first == 0xff;
+    unsigned char blank[BLOCK_BYTES], block[BLOCK_BYTES];
+    memset(blank, first, sizeof blank);
     for (size_t size, total = 0;
-         is_zero && total < ENOUGH_ZEROS && (size = fread(block, 1, sizeof block, stream)) > 0;
+         is_same && total < ENOUGH_BLANKS && (size = fread(block, 1, sizeof block, stream)) > 0;
          total += size)
-        is_zero = memcmp(block, zeros, size) == 0;
+        is_same = memcmp(block, blank, size) == 0;
     fclose(stream);
-    return is_zero;
+    return is_same;
 }
 
 static const char *why_wrecked(const struct entry *file, const struct entry *before,
@@ -41,21 +47,35 @@ static const char *why_wrecked(const struct entry *file, const struct entry *bef
                   (file->size % BLOCK_BYTES == 0 || lost * (was_small ? 4 : 10) > before->size);
     if (is_cut || (!was_small && file->size * SHRINKAGE < before->size))
         return textf("has shrunk from %s to %s", size_text(before->size), size_text(file->size));
-    return before->size > 0 && is_all_zeros(file) ? "now holds only zeros" : NULL;
+    return before->size > 0 && is_blank(file) ? "is now blank" : NULL;
 }
 
-/* Renaming a file, or replacing the oldest autosave with a new one, leaves as many as there were.
- */
-static bool has_successors(const struct listing *here, const struct listing *before,
-                           const struct names *changed)
+/* Its extension up to any digit, so "zelda.ss1" is like "zelda.ss2". */
+static const char *type_of(const char *name)
 {
-    long balance = 0;
+    const char *extension = extension_of(name);
+    extension = extension && !isdigit((unsigned char)extension[1]) ? extension : "";
+    return textf("%.*s", (int)strcspn(extension, "0123456789"), extension);
+}
+
+/*
+ * For each type of file, how many more have come than gone. Renaming a file, or replacing the
+ * oldest autosave with a new one, leaves as many as there were.
+ */
+static const json_t *gains_by_type(const struct listing *here, const struct listing *before,
+                                   const struct names *changed)
+{
+    json_t *gains = keep(json_object());
     for (size_t i = 0; i < changed->count; i++) {
         const struct entry *now = listing_find(here, changed->items[i]);
         const struct entry *then = listing_find(before, changed->items[i]);
-        balance += (now && !then && now->size > 0) - (then && !now && then->size > 0);
+        const char *type = type_of(changed->items[i]);
+        json_int_t gain = json_integer_value(json_object_get(gains, type)) +
+                          (now && !then && now->size > 0) - (then && !now && then->size > 0);
+        if (json_object_set_new_nocheck(gains, type, json_integer(gain)) != 0)
+            keep(NULL);
     }
-    return balance >= 0;
+    return gains;
 }
 
 /* Sending it would undo a change that this folder has never had. */
@@ -71,22 +91,26 @@ struct doubts doubts_find(const struct changes *changes, const struct notes *not
 {
     const struct listing *here = &changes->scan.listing;
     struct names changed = listing_differences(here, before, SAME_BYTES_AND_BITS);
-    bool may_vanish = !notes->after_crash && has_successors(here, before, &changed);
+    const json_t *gains = gains_by_type(here, before, &changed);
+    bool has_shrunk = listing_bytes(here) * SHRINKAGE < listing_bytes(before);
     struct doubts doubts = {names_new(changed.count), NULL};
     for (size_t i = 0; i < changed.count; i++) {
         const char *name = changed.items[i], *why = NULL;
         struct entry *now = listing_find(here, name), *then = listing_find(before, name);
         if (now && then && !entries_are_alike(now, then, SAME_BYTES))
             why = why_wrecked(now, then, notes->after_crash);
-        if (!now && then->size > 0 && !may_vanish && !names_have(&notes->removed_by_game, name))
+        if (!now && then->size > 0 && !names_have(&notes->removed_by_game, name) &&
+            (notes->after_crash || json_integer_value(json_object_get(gains, type_of(name))) < 0))
             why = "has vanished";
         if (names_have(&changes->files, name) && missed_a_change(changes->tracking, name))
             why = "was left out for a time, and differs from the server's";
         if (why && !doubts.sentence)
             doubts.sentence = textf("'%s' %s%s.", name, why,
                                     notes->after_crash ? ", and the game may have crashed" : "");
-        if (why)
+        if (why || has_shrunk)
             doubts.files.items[doubts.files.count++] = name;
     }
+    if (has_shrunk && !doubts.sentence)
+        doubts.sentence = "The save here has become much smaller.";
     return doubts;
 }

@@ -6,7 +6,7 @@
 
 struct doubts {
     struct names files;
-    const char *sentence; /* about the first of them; NULL if there is none */
+    const char *sentence; /* about the first of them, or all; NULL if there is none */
 };
 
 /* Judges the folder against what it held `before`. */

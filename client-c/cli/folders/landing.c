@@ -235,13 +235,22 @@ static void carry_out(struct job *job)
     mention_removals(job);
 }
 
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* A followed link keeps its folder, or the game would have nowhere to save. */
 static void arrange_folders(const struct job *job)
 {
     const struct place *place = job->tracking->place;
     const struct names *before = &job->tracking->synced.folders,
                        *wanted = &job->plan.wanted.folders;
     for (size_t i = 0; i < before->count; i++)
-        if (!names_have(wanted, before->items[i]) && !is_left_alone(job->landing, before->items[i]))
+        if (!names_have(wanted, before->items[i]) &&
+            !is_left_alone(job->landing, before->items[i]) &&
+            !is_link(textf("%s/%s", place->root, before->items[i])))
             remove_empty_folder(locate(place, before->items[i]));
     for (size_t i = 0; i < wanted->count; i++)
         make_empty_folder(locate(place, wanted->items[i]));

@@ -111,3 +111,9 @@ const char *name_of_file(const saveslot_file *file)
     const char *name = name_decode_inside(text);
     return name && strcmp(path_for_name(name), file->path) == 0 ? name : file->path;
 }
+
+const char *extension_of(const char *path)
+{
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return *name ? strrchr(name + 1, '.') : NULL;
+}

@@ -23,4 +23,7 @@ const char *path_for_name(const char *name);
 /* The name that the file's path was made from, if that can be told; otherwise the path. */
 const char *name_of_file(const saveslot_file *file);
 
+/* With its dot. NULL for a name such as "saves" or ".dungeon". */
+const char *extension_of(const char *path);
+
 #endif

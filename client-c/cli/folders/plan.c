@@ -104,6 +104,12 @@ static void examine(const struct planner *planner, struct step *step, const char
         !had(&planner->landing->tracking->synced, step) && !had(&planner->incoming, step);
 }
 
+/* The system rewrites litter as it pleases, and no sync sends it. So it then stays as it is. */
+static bool is_own_litter(const struct planner *planner, const struct step *step)
+{
+    return (step->unsaved || !step->exists) && !planner->place->name && is_litter(step->name);
+}
+
 static void plan_removal(struct planner *planner, const char *name)
 {
     struct step step = {.name = name, .at = locate(planner->place, name)};
@@ -113,6 +119,8 @@ static void plan_removal(struct planner *planner, const char *name)
     if (!disk_path || !whole || !S_ISREG(status.st_mode) || is_leaving(planner, disk_path))
         return;
     examine(planner, &step, disk_path, &status);
+    if (is_own_litter(planner, &step))
+        return;
     if (json_object_set_new_nocheck(planner->leaving, disk_path, json_null()) != 0 ||
         json_object_set_new(planner->leaving, identity(&step), json_null()) != 0)
         keep(NULL);
@@ -167,12 +175,12 @@ static void plan_file(struct planner *planner, const struct entry *file)
     struct stat status;
     bool whole;
     const char *found = look(step.at, &status, &whole);
-    if (found && !planner->place->name && is_litter(file->name))
-        return;
     if (found && !is_leaving(planner, found)) {
         if (whole && S_ISREG(status.st_mode))
             examine(planner, &step, found, &status);
-        else if (!S_ISDIR(status.st_mode) || !will_be_empty(planner, found))
+        if (is_own_litter(planner, &step))
+            return;
+        if (!step.exists && (!S_ISDIR(status.st_mode) || !will_be_empty(planner, found)))
             fail(EXIT_FAILED, "in_the_way", "'%s' is a %s in the way of '%s'. Nothing was changed.",
                  found,
                  S_ISLNK(status.st_mode)   ? "link"
@@ -225,12 +233,14 @@ struct plan plan_get(const struct landing *landing)
         listing_of(tracking->incoming, tracking->place), .leaving = keep(json_object())};
     struct plan *plan = &planner.plan;
     plan->wanted = wanted_of(landing, &planner.whole);
-    plan->steps =
-        new_array(2 * plan->wanted.count + tracking->synced.count + planner.incoming.count,
-                  sizeof *plan->steps);
+    struct listing strays = landing->takes_strays ? landing->scan->listing : (struct listing){0};
+    plan->steps = new_array(2 * plan->wanted.count + tracking->synced.count +
+                                planner.incoming.count + strays.count,
+                            sizeof *plan->steps);
     plan->touches = new_array(plan->wanted.count, sizeof *plan->touches);
     plan_removals(&planner, &tracking->synced);
     plan_removals(&planner, &planner.incoming);
+    plan_removals(&planner, &strays);
     for (size_t i = 0; i < plan->wanted.count; i++)
         plan_clearing(&planner, plan->wanted.files[i].name);
     for (size_t i = 0; i < plan->wanted.count; i++)

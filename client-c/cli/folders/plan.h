@@ -14,6 +14,7 @@ struct landing {
     bool force;              /* files that may not be on the server are set aside */
     const struct scan *scan; /* if given, its odd entries are left alone */
     struct names spared;     /* files that stay as they are, as changes to the version */
+    bool takes_strays;       /* files of the scan that were never synced give way too */
 };
 
 /* No link lies between `root` and `path`, so a step can be taken without following any. */

@@ -186,6 +186,18 @@ struct scan scan_place(const struct place *place)
     return walker.scan;
 }
 
+const char *scan_obstacle(const struct place *place)
+{
+    const char *path = place_path(place);
+    struct stat status;
+    if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
+        return S_ISLNK(status.st_mode) ? "has been replaced by a link"
+                                       : "is not a file or a folder";
+    if (access(path, R_OK) != 0 && errno != ENOENT)
+        return textf("cannot be read (%s)", strerror(errno));
+    return NULL;
+}
+
 bool scan_found_odd(const struct scan *scan, const char *name)
 {
     for (const char *end = name; json_object_size(scan->odd) > 0 && *end;) {

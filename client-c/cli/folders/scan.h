@@ -15,6 +15,8 @@ struct scan {
 /* Leaves out what the place filters, litter, and the tool's own folder. A missing place is empty.
  */
 struct scan scan_place(const struct place *place);
+/* Why that would end the program, such as "cannot be read"; or NULL. */
+const char *scan_obstacle(const struct place *place);
 /* Whether the scan says nothing of this name: it is filtered, litter, odd, or below what is odd. */
 bool scan_leaves_out(const struct place *place, const struct scan *scan, const char *name);
 bool scan_found_odd(const struct scan *scan, const char *name);

@@ -30,13 +30,6 @@ static void record_failure(const char *code, const char *detail)
     record_store(&record);
 }
 
-/* NULL for a name such as "saves" or ".dungeon". */
-static const char *extension_of(const char *path)
-{
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-    return *name ? strrchr(name + 1, '.') : NULL;
-}
-
 /* Of a path that is not there. With no save to show it, the game will. */
 static enum path_kind guess_kind(const char *path, const saveslot_version *head)
 {

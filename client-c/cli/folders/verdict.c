@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-enum {
-    SHRINKAGE = 4 /* times smaller: more likely a blank save than the next one */
-};
-
 /* What the server says of the version that the folder holds. */
 struct answer {
     enum standing standing;
@@ -111,9 +107,6 @@ static enum verdict send_unless_in_doubt(struct comparison *comparison)
     if (!comparison->head || comparison->is_confirmed)
         return VERDICT_SEND;
     const char *reason = comparison->doubts.sentence;
-    if (!reason &&
-        listing_bytes(&changes->scan.listing) * SHRINKAGE < listing_bytes(&changes->synced))
-        reason = "The save here has become much smaller than the server's.";
     if (!comparison->notes.is_same_folder && changes->files.count > 0)
         reason = "This folder has been emptied, replaced or used for another save.";
     if (!reason)
