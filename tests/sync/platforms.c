@@ -204,6 +204,19 @@ TEST(a_launch_does_not_swap_an_account_for_an_empty_one)
     expect_load(pc->sync, "a", "from before Steam");
 }
 
+TEST(a_launch_keeps_an_account_whose_device_was_signed_out_from_elsewhere)
+{
+    struct device *pc = device_new(.game = steam_game());
+    play(pc, "a", "from before Steam");
+    ok(pc->sync, saveslot_sync_register(pc->sync, unique_name(), "a long password", NULL));
+    const char *session = fields(call(player_of(pc), "GET /v1/sessions"), "sessions", "id");
+    expect(call(player_of(pc), textf("DELETE /v1/sessions/%s", session)), 204);
+    expect_launch(pc, STEAM_ANN, SAVESLOT_REFUSED);
+    expect_load(pc->sync, "a", "from before Steam");
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+}
+
 TEST(a_launch_does_not_undo_an_erasure_on_a_device_that_knew_only_the_guest)
 {
     struct device *phone = device_new(.game = steam_game());

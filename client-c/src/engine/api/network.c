@@ -8,27 +8,27 @@ enum {
 };
 
 static const struct call_kind kinds[] = {
-    [SAVESLOT_CALL_REFRESH] = {NEEDS_NOTHING, saveslot_call_refresh, NULL, false},
-    [SAVESLOT_CALL_FETCH] = {NEEDS_NOTHING, saveslot_call_fetch, NULL, false},
-    [SAVESLOT_CALL_FLUSH] = {NEEDS_NOTHING, saveslot_call_flush, NULL, false},
-    [SAVESLOT_CALL_START] = {NEEDS_LINK, saveslot_call_start, NULL, true},
-    [SAVESLOT_CALL_TEMPLATES] = {NEEDS_CLIENT, saveslot_call_templates, NULL, false},
-    [SAVESLOT_CALL_HISTORY] = {NEEDS_CLIENT, saveslot_call_history, NULL, false},
-    [SAVESLOT_CALL_RESTORE] = {NEEDS_NOTHING, saveslot_call_restore, NULL, true},
-    [SAVESLOT_CALL_ACHIEVEMENTS] = {NEEDS_CLIENT, saveslot_call_achievements, NULL, false},
-    [SAVESLOT_CALL_LEADERBOARD] = {NEEDS_CLIENT, saveslot_call_leaderboard, NULL, false},
-    [SAVESLOT_CALL_PROFILE] = {NEEDS_CLIENT, saveslot_call_profile, NULL, false},
-    [SAVESLOT_CALL_SET_DISPLAY_NAME] = {NEEDS_CLIENT, saveslot_call_set_display_name, NULL, false},
-    [SAVESLOT_CALL_PAIRING_CODE] = {NEEDS_CLIENT, saveslot_call_pairing_code, NULL, false},
-    [SAVESLOT_CALL_SIGN_IN] = {NEEDS_LINK, saveslot_call_sign_in, saveslot_call_finish_sign_in,
-                               true},
-    [SAVESLOT_CALL_REGISTER] = {NEEDS_LINK, saveslot_call_register, NULL, true},
-    [SAVESLOT_CALL_SIGN_OUT] = {NEEDS_LINK, saveslot_call_sign_out, saveslot_call_finish_sign_out,
-                                true},
-    [SAVESLOT_CALL_IDENTITIES] = {NEEDS_CLIENT, saveslot_call_identities, NULL, false},
-    [SAVESLOT_CALL_LINK] = {NEEDS_LINK, saveslot_call_link, NULL, true},
-    [SAVESLOT_CALL_UNLINK] = {NEEDS_CLIENT, saveslot_call_unlink, NULL, true},
-    [SAVESLOT_CALL_ERASE] = {NEEDS_LINK, saveslot_call_erase, saveslot_call_finish_erase, true},
+    [SAVESLOT_CALL_REFRESH] = {NEEDS_NOTHING, false, saveslot_call_refresh, NULL},
+    [SAVESLOT_CALL_FETCH] = {NEEDS_NOTHING, false, saveslot_call_fetch, NULL},
+    [SAVESLOT_CALL_FLUSH] = {NEEDS_NOTHING, false, saveslot_call_flush, NULL},
+    [SAVESLOT_CALL_START] = {NEEDS_LINK, true, saveslot_call_start, NULL},
+    [SAVESLOT_CALL_TEMPLATES] = {NEEDS_CLIENT, false, saveslot_call_templates, NULL},
+    [SAVESLOT_CALL_HISTORY] = {NEEDS_CLIENT, false, saveslot_call_history, NULL},
+    [SAVESLOT_CALL_RESTORE] = {NEEDS_NOTHING, true, saveslot_call_restore, NULL},
+    [SAVESLOT_CALL_ACHIEVEMENTS] = {NEEDS_CLIENT, false, saveslot_call_achievements, NULL},
+    [SAVESLOT_CALL_LEADERBOARD] = {NEEDS_CLIENT, false, saveslot_call_leaderboard, NULL},
+    [SAVESLOT_CALL_PROFILE] = {NEEDS_CLIENT, false, saveslot_call_profile, NULL},
+    [SAVESLOT_CALL_SET_DISPLAY_NAME] = {NEEDS_CLIENT, false, saveslot_call_set_display_name, NULL},
+    [SAVESLOT_CALL_PAIRING_CODE] = {NEEDS_CLIENT, false, saveslot_call_pairing_code, NULL},
+    [SAVESLOT_CALL_SIGN_IN] = {NEEDS_LINK, true, saveslot_call_sign_in,
+                               saveslot_call_finish_sign_in},
+    [SAVESLOT_CALL_REGISTER] = {NEEDS_LINK, true, saveslot_call_register, NULL},
+    [SAVESLOT_CALL_SIGN_OUT] = {NEEDS_LINK, true, saveslot_call_sign_out,
+                                saveslot_call_finish_sign_out},
+    [SAVESLOT_CALL_IDENTITIES] = {NEEDS_CLIENT, false, saveslot_call_identities, NULL},
+    [SAVESLOT_CALL_LINK] = {NEEDS_LINK, true, saveslot_call_link, NULL},
+    [SAVESLOT_CALL_UNLINK] = {NEEDS_CLIENT, true, saveslot_call_unlink, NULL},
+    [SAVESLOT_CALL_ERASE] = {NEEDS_LINK, true, saveslot_call_erase, saveslot_call_finish_erase},
 };
 
 static struct call call_of(saveslot_sync_call given, int64_t deadline_ms)
@@ -99,7 +99,7 @@ saveslot_status saveslot_sync_sign_out(saveslot_sync *sync)
 
 saveslot_status saveslot_sync_client(saveslot_sync *sync, saveslot_client **client)
 {
-    static const struct call_kind kind = {NEEDS_LINK, saveslot_call_open_client, NULL, false};
+    static const struct call_kind kind = {NEEDS_LINK, false, saveslot_call_open_client, NULL};
     struct call call = {.kind = &kind, .limit = {.deadline_ms = INT64_MAX}};
     saveslot_status status = saveslot_calls_run(sync, &call);
     *client = call.result;

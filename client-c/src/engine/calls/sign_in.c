@@ -101,7 +101,7 @@ static void refuse_to_replace_lost_player(struct task *task)
 enum ticket_match {
     TICKET_OF_ANOTHER,
     TICKET_OF_THIS_PLAYER,
-    NO_IDENTITY_TO_MATCH /* this player has none with the ticket's provider */
+    NO_IDENTITY_TO_MATCH /* this player has none with the ticket's provider, or can't be asked */
 };
 
 /* Linking changes nothing for a player who has an identity there, and starts no session. */
@@ -128,9 +128,10 @@ static enum ticket_match match_ticket(struct task *task, const saveslot_credenti
 /* The saves would seem to be gone. But the ticket may be someone else's, so it is not linked. */
 static void refuse_to_start_empty_player(struct task *task)
 {
-    saveslot_task_fail(task, SAVESLOT_REFUSED,
-                       "This device is signed in to an account that the ticket's is not linked to. "
-                       "Link the two, or sign out first to start a new player.");
+    saveslot_task_fail(
+        task, SAVESLOT_REFUSED,
+        "This device holds an account that the ticket's is not linked to. Sign in to it "
+        "and link the two, or sign out to start a new player.");
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
@@ -149,9 +150,9 @@ static void join_account(struct call *call)
             return;
     }
 
-    enum ticket_match match = credentials.provider && is_signed_in && !identity.is_guest
-                                  ? match_ticket(task, &credentials)
-                                  : TICKET_OF_ANOTHER;
+    enum ticket_match match = TICKET_OF_ANOTHER;
+    if (credentials.provider && !identity.is_guest)
+        match = is_signed_in ? match_ticket(task, &credentials) : NO_IDENTITY_TO_MATCH;
     if (match == TICKET_OF_THIS_PLAYER)
         return;
 

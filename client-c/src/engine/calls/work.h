@@ -35,10 +35,9 @@ struct call_kind {
         NEEDS_CLIENT,  /* any client that is signed in */
         NEEDS_LINK
     } needs;
+    bool changes_player; /* so it may not be open beside a call that has a `finish` */
     call_function *run;
     call_function *finish; /* if `run` succeeded: on the game's thread, still holding the link */
-    bool changes_player; /* so it must not run beside a call with a `finish`, which may pick another
-                          */
 };
 
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
