@@ -27,6 +27,13 @@ interface Page<T> {
 interface Game {
   id: string;
   name: string | null;
+  deleting?: boolean;
+}
+
+interface Provider {
+  name: string;
+  kind: string;
+  [setting: string]: any;
 }
 
 interface Player {
@@ -37,6 +44,9 @@ interface Player {
   external_id: string | null;
   guest: boolean;
   banned: boolean;
+  hidden: boolean;
+  name_locked: boolean;
+  identities: { provider: string; subject: string; linked_at: string }[];
   created_at: string;
   last_seen: string | null;
   stored_bytes: number;
@@ -66,6 +76,8 @@ interface Summary {
   parent: string | null;
   ancestor: string | null;
   saved_at: string;
+  played_at: string | null;
+  ended_at?: string;
   device: string | null;
   label: string | null;
   format: number;
@@ -119,7 +131,8 @@ interface Totals {
 
 interface Overview extends Totals {
   as_of: string | null;
-  days: (Totals & { day: string })[];
+  days: (Totals & { day: string; new_saves: number })[];
+  backups: { backup_age_seconds: number | null; log_age_seconds: number | null; log_shipping: "off" | "working" | "failing" };
 }
 
 interface Entry {
@@ -162,6 +175,7 @@ interface Key {
 interface AuditEntry {
   at: string;
   key: string;
+  key_id: string | null;
   game: string | null;
   player_id: string | null;
   action: string;

@@ -7,9 +7,10 @@ import games from "./console/games.js";
 import hostile from "./console/hostile.js";
 import json from "./console/json.js";
 import saves from "./console/saves.js";
+import uploads from "./console/uploads.js";
 
 describe("console", () => {
   before(start);
   after(finish);
-  for (const suite of [json, frame, saves, accounts, games, hostile]) suite();
+  for (const suite of [json, frame, saves, uploads, accounts, games, hostile]) suite();
 });

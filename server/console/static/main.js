@@ -1,7 +1,7 @@
 // Starts the console, and shows the screen that the address names: #/GAME/players/ID and so on.
-import { get, getAll, nullIf, Problem, token } from "./lib/api.js";
-import { fill } from "./lib/dom.js";
-import { currentAddress, link, match, show } from "./lib/router.js";
+import { get, getAll, isOutage, nullIf, Problem, token } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { currentAddress, failure, link, match, show } from "./lib/router.js";
 import { applyTheme, markPlace, shell } from "./parts/shell.js";
 import { toasts } from "./parts/toast.js";
 import { account } from "./screens/account.js";
@@ -13,6 +13,7 @@ import { leaderboards } from "./screens/leaderboards.js";
 import { overview } from "./screens/overview.js";
 import { players } from "./screens/players.js";
 import { progress } from "./screens/progress.js";
+import { providers } from "./screens/providers.js";
 import { rollback } from "./screens/rollback.js";
 import { rollbacks } from "./screens/rollbacks.js";
 import { saves } from "./screens/saves.js";
@@ -40,6 +41,7 @@ const SCREENS = {
   "rollbacks": rollbacks,
   "rollbacks/:rollback": rollback,
   "document": gameDocument,
+  "providers": providers,
   "keys": keys,
   "audit": audit,
 };
@@ -47,7 +49,8 @@ const SCREENS = {
 /** @type {{ games: Game[], isAdmin: boolean, game?: string } | null} */
 let operator = null;
 
-const listGames = () => getAll("games", "/v1/admin/games");
+/** @returns {Promise<Game[]>} */
+const listGames = async () => (await getAll("games", "/v1/admin/games")).filter((game) => !game.deleting);
 
 /** Learns what the token may reach. Only an admin token may list keys. */
 async function identify() {
@@ -65,14 +68,19 @@ function askForToken(reason) {
 /** @param {Game[]} games */
 function usualGame(games) {
   const last = games.find(({ id }) => id === localStorage.getItem(GAME_KEY));
-  return (last ?? games.find(({ id }) => id !== "default") ?? games[0]).id;
+  return (last ?? games.find(({ id }) => id !== "default") ?? games[0])?.id ?? "default";
 }
 
 async function route() {
   const me = operator;
   if (!me) return;
   const { segments: [game, ...rest], query } = currentAddress();
-  if (!game) return location.replace(link(usualGame(me.games)));
+  if (!game) {
+    // A game may just have been deleted.
+    if (me.game) me.games = await listGames().catch(() => me.games);
+    return location.replace(link(usualGame(me.games)));
+  }
+  if (!me.isAdmin && game !== usualGame(me.games)) return location.replace(link(usualGame(me.games)));
 
   if (game !== me.game) {
     // Games may have been added or renamed. The screen itself says so if the server is down.
@@ -98,6 +106,14 @@ addEventListener("unauthorized", () => {
   if (operator) askForToken("The token is no longer valid. Sign in again.");
 });
 
+/** An outage says nothing about the token, so it leads to no sign-in form. */
+function resume() {
+  return identify().catch((error) => {
+    if (isOutage(error)) fill(document.body, h("main", "sign-in", failure(error, resume)));
+    else askForToken(error.message);
+  });
+}
+
 applyTheme();
-if (token.get()) identify().catch((error) => askForToken(error.message));
+if (token.get()) resume();
 else askForToken();

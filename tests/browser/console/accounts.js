@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { caller } from "../support.js";
-import { button, confirm, dialog, page, sees, server, test } from "./harness.js";
+import { button, confirm, dialog, hold, page, sees, server, test } from "./harness.js";
 
 const DOCUMENT = {
   achievements: { slayer: { name: "Slayer", when: [{ stat: "kills", at_least: 10 }] }, secret: { name: "Off the map", hidden: true } },
@@ -53,10 +53,15 @@ export default function () {
     await assert.rejects(player.save("quick", "far too long"), { code: "too_large" });
     await open(`players/${player.id}`);
     await sees("A write to slot “quick” from Handheld was refused");
+    await player.save("quick", "fits");
+    await open(`players/${player.id}/devices`);
+    await open(`players/${player.id}`);
+    assert.equal(await page.getByText("was refused").count(), 0);
     await open(`players/${player.id}/devices`);
     await sees("too_large");
     await button("Sign out Handheld").click();
     await sees("a guest's only device", dialog());
+    await sees("cancels any pairing code", dialog());
     await confirm("Sign out");
     await assert.rejects(player.call("GET /v1/me"), { code: "unauthorized" });
 
@@ -67,6 +72,23 @@ export default function () {
     const session = await caller(server, {})("POST /v1/sessions", { game: game.id, pairing_code, device_key: randomUUID() });
     assert.equal(session.player.id, player.id);
   }, { limits: { file_bytes: 4 } });
+
+  test("a player is renamed, locked, hidden and unlinked", async (game, open) => {
+    const player = await game.player({ name: "Rude" });
+    server.sql(`INSERT INTO identities VALUES ('${game.id}', 'steam', '7656119', '${player.id}')`);
+    await open(`players/${player.id}/account`);
+    await button("Edit display name").click();
+    await dialog().getByRole("textbox").fill("Polite");
+    await dialog().getByRole("checkbox").check();
+    await confirm("Save");
+    await button("Hide").click();
+    await confirm("Hide");
+    await sees("7656119");
+    await button("Unlink steam").click();
+    await confirm("Unlink");
+    const { display_name, name_locked, hidden, identities } = await game.admin(`GET /players/${player.id}`);
+    assert.deepEqual([display_name, name_locked, hidden, identities], ["Polite", true, true, []]);
+  });
 
   test("a ban and an erasure happen only once confirmed", async (game, open) => {
     const player = await game.player();
@@ -86,7 +108,12 @@ export default function () {
     await sees("the start of this player's id", dialog());
     await player.call("GET /v1/me");
     await dialog().getByRole("textbox").fill(player.id.slice(0, 8));
-    await confirm("Erase for good");
+    const held = await hold("**/v1/me");
+    await button("Erase for good").click();
+    await page.keyboard.press("Escape");
+    await sees("can't be cancelled now", dialog());
+    assert.equal(await button("Cancel").count(), 0);
+    await (await held()).continue();
     await sees("No players yet");
     await assert.rejects(game.admin(`GET /players/${player.id}`), { code: "player_not_found" });
   });

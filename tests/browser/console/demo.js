@@ -36,7 +36,8 @@ function age(server, game, player) {
     WHERE owner_id = '${player.id}' AND slot = 'campaign';
     INSERT INTO surveys
     SELECT '${game.id}', current_date - n, now(), 6 - n / 12, 0, (60 - n) / 4, 500000 - n * 8000, n % 7 / 3, '{}'
-    FROM generate_series(1, 60) n;`);
+    FROM generate_series(1, 60) n;
+    INSERT INTO daily_saves SELECT '${game.id}', current_date - n, 0, n * 7 % 11 + 2 FROM generate_series(1, 60) n;`);
 }
 
 export async function createDemo(server) {
@@ -61,6 +62,7 @@ export async function createDemo(server) {
   });
 
   await game.admin("POST /templates/tutorial/versions", manifest({ "cover.png": landscape(6), "world.dat": "start" }, { label: "Tutorial island" }));
+  await game.admin("PUT /providers/studio", { kind: "oidc", issuer: "http://127.0.0.1:1", audiences: ["lantern-depths"] });
   await game.admin("POST /keys", { name: "shop back end" });
   await game.admin(`PUT /players/${player.id}/stats/gold`, { value: 2500 });
   const rollback = await game.admin("POST /rollbacks", { build: "1.4.3" });
@@ -71,7 +73,7 @@ export async function createDemo(server) {
     "Overview": "", "Players": "players", "Saves": own, "Slot": `${own}/slots/campaign`, "Progress": `${own}/progress`,
     "Devices": `${own}/devices`, "Account": `${own}/account`, "Player's audit": `${own}/audit`, "Leaderboards": "leaderboards",
     "Templates": "templates", "Template": "templates/tutorial", "Rollbacks": "rollbacks", "Rollback": `rollbacks/${rollback.id}`,
-    "Game document": "document", "Keys": "keys", "Audit log": "audit",
+    "Game document": "document", "Sign-in": "providers", "Keys": "keys", "Audit log": "audit",
   };
   return { game, screens };
 }

@@ -1,7 +1,7 @@
 // Serving, signing in, and what every screen has in common.
 import assert from "node:assert/strict";
 import { createDemo } from "./demo.js";
-import { button, confirm, dialog, newTab, page, sees, server, test } from "./harness.js";
+import { button, confirm, dialog, hold, newTab, openTab, page, sees, server, site, test } from "./harness.js";
 import { settled, visit } from "./page.js";
 
 export default function () {
@@ -17,7 +17,7 @@ export default function () {
   test("a server key signs in to its own game, until it is revoked", async (game) => {
     const key = await game.admin("POST /keys", { name: "support" });
     const tab = await newTab();
-    await tab.goto(`${server.url}/console/`);
+    await tab.goto(`${site}/console/`);
     const submit = async (token) => {
       await tab.getByLabel("Admin token or server key").fill(token);
       await tab.keyboard.press("Enter");
@@ -25,7 +25,10 @@ export default function () {
     await submit("ssa_wrong");
     await sees("doesn't know this token", tab);
     await submit(` ${key.token} `);
-    await sees("No players yet", tab);
+    await sees("Make the first save", tab);
+    await tab.evaluate(() => (location.hash = "#/default/players"));
+    await tab.waitForURL(`**/#/${game.id}`);
+    await settled(tab);
     assert.deepEqual(await tab.getByLabel("Game", { exact: true }).locator("option").allTextContents(), [game.id]);
     assert.equal(await tab.getByRole("link", { name: "Keys" }).count(), 0);
 
@@ -80,6 +83,38 @@ export default function () {
     await sees("The game has no player with this id");
     await open("nowhere/%zz");
     await sees("no page at this address");
+  });
+
+  test("a hung server and a failing proxy get a message, and the console recovers by itself", async (game) => {
+    const tab = await newTab();
+    await tab.clock.install();
+    await openTab(tab, game.id);
+    const hung = await hold("**/templates", tab);
+    await tab.getByRole("link", { name: "Templates" }).click();
+    await hung();
+    await tab.clock.fastForward(10_000);
+    await sees("The server isn't answering", tab);
+    await tab.clock.fastForward(3000);
+    await sees("No templates", tab);
+
+    await tab.route("**/admin/games", (route) => route.fulfill({ status: 502, body: "Bad gateway" }), { times: 1 });
+    await tab.reload();
+    await sees("status 502", tab);
+    await tab.clock.fastForward(3000);
+    await sees("No templates", tab);
+    await tab.close();
+  });
+
+  test("a finger can hit the buttons, and read an exact time", async (game) => {
+    const player = await game.player();
+    await player.save("quick", "x");
+    const tab = await newTab({ hasTouch: true, isMobile: true, viewport: { width: 360, height: 700 } });
+    await openTab(tab, `${game.id}/players/${player.id}/slots/quick`);
+    const heights = await tab.locator("button, summary, nav a").evaluateAll((all) => all.map((each) => each.offsetHeight));
+    assert(Math.min(...heights) >= 44, String(heights));
+    await tab.locator(".timeline time").tap();
+    assert.match(await tab.locator(".timeline time").textContent(), /\d{4}.*\d\d:\d\d:\d\d/);
+    await tab.close();
   });
 
   test("a new game never replaces one that exists", async (game) => {

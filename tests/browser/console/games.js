@@ -1,7 +1,9 @@
 // The screens about a whole game.
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import { bearer, caller } from "../support.js";
-import { button, confirm, dialog, page, sees, server, test } from "./harness.js";
+import { button, confirm, dialog, hold, page, sees, server, site, test } from "./harness.js";
+import { settled } from "./page.js";
 
 const editor = () => page.getByRole("textbox", { name: "Game document" });
 
@@ -19,7 +21,7 @@ export default function () {
   test("a fault in the document is shown at its place, and a sound one is stored as typed", async (game, open) => {
     await open("document");
     const faults = [
-      ['{\n  "name": "🐉" "strict"\n}', /Line 2 .*not valid JSON/, '"\n}'],
+      ['{\n  "name": "🐉" "strict"\n}', /Line 2 .*not valid JSON/, '"strict"'],
       ['{\n  "name": "min",\n  "stats": {"a/b": {\n    "min": "low"}}\n}', /Line 4 .*must be a JSON number/, '"min": "low"'],
       ['{\n\n  "limts": {}\n}', /Line 3 .*not a known key/, '"limts"'],
     ];
@@ -42,6 +44,75 @@ export default function () {
     assert.equal((await game.admin("GET ")).text, sound);
   });
 
+  test("typing during a save stays, and a save outlasts leaving the screen", async (game, open) => {
+    await open("document");
+    await editor().fill('{"name": "One"}');
+    let held = await hold(`**/games/${game.id}`);
+    await editor().press("Control+s");
+    await page.keyboard.type("  ");
+    await (await held()).continue();
+    await sees("The document is saved", page);
+    await page.keyboard.type(" ");
+    assert.equal(await editor().inputValue(), '{"name": "One"}   ');
+    await sees("Unsaved");
+
+    await editor().fill('{"name": "Two"}');
+    held = await hold(`**/games/${game.id}`);
+    await button("Save").click();
+    const route = await held();
+    await open("keys");
+    await route.continue();
+    await page.getByRole("option", { name: "Two" }).waitFor({ state: "attached" });
+    assert.equal((await game.admin("GET ")).name, "Two");
+  });
+
+  test("an empty game's commands make its first save, and it says that nothing leaves the machine", async (game, open) => {
+    await open("");
+    await sees("sends no copy of the saves off this machine");
+    const commands = await page.getByRole("region", { name: "Make the first save" }).locator("code").allTextContents();
+    execSync(commands.join("\n").replaceAll(site, server.url), { stdio: "ignore" });
+    assert.equal((await game.admin("GET /overview")).saves, 1);
+    await game.admin("PUT ", `{${await page.getByRole("region", { name: "Define the first stat" }).locator("code").textContent()}}`);
+  });
+
+  test("a board is described whatever its document's letter case, and names players who have only a username", async (game, open) => {
+    await (await game.player({ username: "speedy" })).call("POST /v1/progress", { stats: [{ name: "lap", min: 61 }] });
+    await open("leaderboards");
+    await sees("lowest first");
+    await page.getByRole("link", { name: "speedy" }).waitFor();
+    for (let i = 0; i < 2; i++) await open((await page.getByRole("link", { name: "Earlier" }).getAttribute("href")).split(`${game.id}/`)[1]);
+    await page.getByRole("link", { name: "Earlier" }).waitFor();
+  }, { leaderboards: { laps: { stat: "lap", order: "ASC", reset: "Weekly" } } });
+
+  test("a provider is added, edited and removed, and a game is deleted", async (game, open) => {
+    // Nobody signs in, so the server never calls this address.
+    const url = "http://127.0.0.1:1/steam";
+    await open("providers");
+    await button("New provider").click();
+    await dialog().getByLabel("App ids").fill("480, 481");
+    await dialog().getByLabel("Publisher key").fill("0123456789ABCDEF0123456789ABCDEF");
+    await confirm("Save");
+    await game.admin("PUT /providers/steam", { kind: "steam", app_ids: (await game.admin("GET /providers")).providers[0].app_ids, url, secret: "0".repeat(32) });
+    await page.getByRole("link", { name: "Sign-in" }).click();
+    await settled(page);
+    await button("Edit steam").click();
+    assert.equal(await dialog().getByLabel("App ids").inputValue(), "480, 481");
+    await dialog().getByLabel("App ids").fill("7");
+    await confirm("Save");
+    const [steam] = (await game.admin("GET /providers")).providers;
+    assert.deepEqual([steam.app_ids, steam.url, steam.has_secret], [[7], url, true]);
+    await button("Remove steam").click();
+    await confirm("Remove");
+    await sees("No providers");
+
+    await open("document");
+    await button("Delete the game").click();
+    await dialog().getByRole("textbox").fill(game.id);
+    await confirm("Delete for good");
+    await page.locator(`option[value="${game.id}"]`).waitFor({ state: "detached" });
+    await assert.rejects(game.admin("GET "), { code: "game_not_found" });
+  });
+
   test("a template is published, updated and deleted", async (game, open) => {
     const add = (...names) => dialog().locator("[type=file]").first()
       .setInputFiles(names.map((name) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(`${name} bytes`) })));
@@ -55,7 +126,8 @@ export default function () {
     await page.getByRole("link", { name: "start" }).click();
     await button("New version").click();
     await button("Remove hero").click();
-    await add("quests");
+    await add("quests.new");
+    await dialog().getByLabel("Path of quests.new").fill("quests");
     await confirm("Publish");
     const { files } = await game.admin("GET /templates/start/versions/2");
     assert.deepEqual(files.map(({ path, shared }) => [path, shared]), [["map", true], ["quests", undefined]]);
@@ -79,12 +151,16 @@ export default function () {
 
     await button("Apply").click();
     // A rollback this small ends within the call, so the first look at it is put back a step.
+    // The second look fails.
+    await page.route(/rollbacks\/\d+$/, (route) => route.abort(), { times: 1 });
     await page.route(/rollbacks\/\d+$/, async (route) => {
       const done = await (await route.fetch()).json();
       await route.fulfill({ json: { ...done, state: "applying", slots: { ...done.slots, planned: 1, restored: 0 } } });
     }, { times: 1 });
     await button("Restore 1 slot").click();
     await sees("0 of 1 slots handled");
+    await sees("The page keeps trying");
+    assert.match(await page.locator("h1").textContent(), /^Rollback/);
     await sees("Restored 1 slot");
     assert.equal(await player.load("quick"), "good");
   });
@@ -119,6 +195,8 @@ export default function () {
     await open("keys");
     await button("New server key").click();
     await page.keyboard.type("shop\n");
+    // The second half of a double click on Create lands here.
+    await button("Done").dispatchEvent("click", { detail: 2 });
     const shop = caller(server, bearer(await dialog().locator("code").textContent()));
     await confirm("Done");
     await shop(`GET /v1/admin/games/${game.id}`);

@@ -15,7 +15,7 @@ export default function () {
     await assert.rejects(player.save(TEXT, "z"), { code: "slot_exists" });
     await player.call("POST /v1/progress", { stats: [{ name: TEXT, scope: TEXT, add: 1 }, { name: "__proto__", add: 1 }], journal: [{ name: TEXT, entry: TEXT, state: "new" }] });
     await player.call("PATCH /v1/settings", { [TEXT]: TEXT });
-    await game.admin(`PUT /players/${player.id}/stats/${encodeURIComponent(TEXT)}`, { value: 2 });
+    await game.admin(`PUT /players/${player.id}/stats/${encodeURIComponent(TEXT)}?scope=${encodeURIComponent(TEXT)}`, { value: 2 });
     const rollback = await game.admin("POST /rollbacks", { build: TEXT });
 
     const staysText = async (where) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { button, confirm, dialog, downloaded, page, sees, server, test } from "./harness.js";
+import { button, confirm, downloaded, page, sees, server, test } from "./harness.js";
 
 const versionRow = (number) => page.getByRole("listitem", { name: `Version ${number}`, exact: true });
 const conflictCount = async (player) => (await player.call("GET /v1/slots?deleted=true")).slots[0].conflicts;
@@ -22,14 +22,24 @@ export default function () {
     assert.equal(await player.load("quick"), "floor 9");
   });
 
-  test("search pages through many players", async (game, open) => {
+  test("search pages through many players, keeps its place on Back, and can be repeated", async (game, open) => {
     await Promise.all(Array.from({ length: 52 }, (_, n) => game.admin("POST /sessions", { external_id: `store:${n}` })));
     await open("players?q=store");
     await button("Show more").click();
     await page.locator("tbody tr").nth(51).waitFor();
     assert.equal(new Set(await page.locator("tbody a").allTextContents()).size, 52);
+    await page.locator("tbody a").last().scrollIntoViewIfNeeded();
+    const scroll = await page.evaluate(() => scrollY);
     await open("players?q=nobody");
     await sees("No player matches");
+    await page.evaluate(() => history.back());
+    await page.locator("tbody tr").nth(51).waitFor();
+    assert.equal(await page.evaluate(() => scrollY), scroll);
+
+    await open("players?q=nobody");
+    await game.player({ name: "Mr Nobody" });
+    await page.getByRole("searchbox").press("Enter");
+    await page.getByRole("heading", { name: "Mr Nobody" }).waitFor();
   });
 
   test("a version is pinned and restored, but not over a save that the operator hasn't seen", async (game, open) => {
@@ -37,21 +47,26 @@ export default function () {
     const good = await player.save("quick", "good", { format: 1 });
     const bad = await player.save("quick", "bad", { base: good.rev, format: 2 });
     await open(`players/${player.id}/slots/quick`);
+    await versionRow(2).getByText("1 file and details").click();
     await button("Pin version 1").click();
     await button("Unpin version 1").and(page.locator(":focus")).waitFor();
     assert.equal((await player.call("GET /v1/slots/quick/versions/1")).pinned, true);
+    assert(await versionRow(2).getByRole("table").isVisible());
 
     await player.save("quick", "unseen", { base: bad.rev, format: 2 });
     await button("Restore version 1").click();
-    await button("Restore", dialog()).click();
-    await sees("has moved on", dialog());
-    await confirm("Cancel");
+    await confirm("Restore");
+    await sees("Nothing was changed, because something else was saved", page);
     await sees("Current", versionRow(3));
     assert.equal(await player.load("quick"), "unseen");
 
     await button("Restore version 1").click();
     await confirm("Restore");
     assert.equal(await player.load("quick"), "good");
+    assert.equal(await page.getByText("Nothing was changed").count(), 0);
+    await button("Restore version 1").click();
+    await confirm("Restore");
+    await sees("already holds the same as version 1", page);
   });
 
   test("a conflict is drawn as a branch, and either side can stay", async (game, open) => {
@@ -70,6 +85,32 @@ export default function () {
       await confirm("Settle the conflict");
       assert.deepEqual([await player.load("quick"), await conflictCount(player)], [expected, 0]);
     }
+  });
+
+  test("a conflict shows play times and files, and isn't called settled while a device adds to it", async (game, open) => {
+    const player = await game.player();
+    const fork = await player.save("quick", "fork");
+    await player.save("quick", { map: "same", hero: "1" }, { base: fork.rev });
+    const played_at = new Date(Date.now() - 3.5 * 86_400_000).toISOString();
+    const side = await player.save("quick", { map: "same", hero: "2", pet: "x" }, { base: fork.rev, on_conflict: "keep", played_at });
+    await open(`players/${player.id}/slots/quick`);
+    await sees("played 3 days ago", page.locator(".choices"));
+    assert.deepEqual(await page.locator(".changes li").allTextContents(), ["hero differs", "pet is only here"]);
+    await button("Keep this one (version 2)").click();
+    await player.save("quick", "later", { base: side.rev, on_conflict: "keep" });
+    await confirm("Settle the conflict");
+    await sees("a conflict is still open", page);
+  });
+
+  test("a dead run is brought back, and a purged slot offers nothing", async (game, open) => {
+    const player = await game.player();
+    await player.call(`DELETE /v1/slots/run?base=${(await player.save("run", "floor 9", { permadeath: true })).rev}`);
+    await player.call(`DELETE /v1/slots/old?purge=true&base=${(await player.save("old", "x")).rev}`);
+    await open(`players/${player.id}`);
+    await sees("No longer kept", page.getByRole("row", { name: "old" }));
+    await button("Bring back run").click();
+    await confirm("Bring back");
+    assert.equal(await player.load("run"), "floor 9");
   });
 
   test("a delete can win its conflict", async (game, open) => {

@@ -2,6 +2,20 @@
 import { parseExact } from "./json.js";
 
 const TOKEN_KEY = "saveslot.token";
+const READ_TIMEOUT_MS = 10_000;
+
+const OUT_OF_DATE = "Nothing was changed, because something else was saved here after this page loaded.";
+
+/** The server's advice on these is for programmers. @type {Record<string, string>} */
+const OPERATORS_WORDS = {
+  stale_base: OUT_OF_DATE,
+  slot_exists: OUT_OF_DATE,
+  base_required: OUT_OF_DATE,
+  open_conflicts: OUT_OF_DATE,
+  last_device: OUT_OF_DATE,
+  version_gone: "Nothing was changed, because that version is no longer kept.",
+  format_downgrade: "The current version has a higher save format. Give that format, or a higher one.",
+};
 
 /** The token lasts as long as the tab. */
 export const token = {
@@ -10,19 +24,25 @@ export const token = {
   forget: () => sessionStorage.removeItem(TOKEN_KEY),
 };
 
-/** The server's refusal. */
+/** The server's refusal. With status 0, there was no answer. */
 export class Problem extends Error {
   /**
    * @param {number} status
    * @param {{ code?: string, detail?: string, pointer?: string }} body
    */
   constructor(status, body) {
-    super(body.detail ?? `The server answered with status ${status}.`);
+    super(OPERATORS_WORDS[body.code ?? ""] ?? body.detail ?? `The server isn't answering properly (status ${status}).`);
     this.status = status;
     this.code = body.code;
     this.pointer = body.pointer;
   }
 }
+
+/** Whether the page no longer shows what the server holds. @param {unknown} error */
+export const isOutOfDate = (error) => error instanceof Problem && error.message === OUT_OF_DATE;
+
+/** Whether the same request may well work in a moment. @param {unknown} error */
+export const isOutage = (error) => error instanceof Problem && [0, 502, 503, 504].includes(error.status);
 
 /**
  * For `.catch()`: turns the problem with this code into null.
@@ -59,6 +79,7 @@ export const playerPath = (player) => gamePath(player.game) + path`/players/${pl
  * @property {Record<string, string | number | boolean | null | undefined>} [query]
  * @property {object | string} [body] an object is sent as JSON
  * @property {AbortSignal} [signal]
+ * @property {boolean} [mayBeSlow] a read that has no time limit, as no write has
  */
 
 /**
@@ -67,21 +88,28 @@ export const playerPath = (player) => gamePath(player.game) + path`/players/${pl
  * @param {string} target
  * @param {Options} [options]
  */
-export async function send(method, target, { player, query = {}, body, signal } = {}) {
+export async function send(method, target, { player, query = {}, body, signal, mayBeSlow } = {}) {
   // Relative, so that the console also works under a proxy's prefix.
   const url = new URL(".." + target, document.baseURI);
   for (const [name, value] of Object.entries(query)) {
     if (value != null && value !== "") url.searchParams.set(name, String(value));
   }
+  const late = new AbortController();
+  const timer = method === "GET" && !mayBeSlow ? setTimeout(() => late.abort(), READ_TIMEOUT_MS) : undefined;
   const response = await fetch(url, {
     method,
-    signal,
+    signal: AbortSignal.any([late.signal, signal ?? late.signal]),
     headers: { Authorization: `Bearer ${token.get()}`, ...(player && { "Save-Player": player }) },
     body: body instanceof FormData || typeof body === "string" ? body : JSON.stringify(body),
   }).catch((error) => {
-    throw signal?.aborted ? error : new Error("The server can't be reached. Check that it is running.");
-  });
-  if (response.ok) return response;
+    if (signal?.aborted) throw error;
+    const fault = late.signal.aborted ? "The server isn't answering." : "The server can't be reached.";
+    throw new Problem(0, { detail: `${fault} ${method === "GET" ? "Check that it is running." : "The change may or may not have been made."}` });
+  }).finally(() => clearTimeout(timer));
+  if (response.ok) {
+    dispatchEvent(new Event("answered"));
+    return response;
+  }
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
   // A proxy's own errors aren't JSON.
   throw new Problem(response.status, await response.json().catch(() => ({})));

@@ -54,7 +54,7 @@ export const moment = (time) => moments.format(new Date(time));
 export const day = (time) => days.format(new Date(time));
 
 /**
- * "3 hours ago", with the exact moment as its tooltip.
+ * "3 hours ago", with the exact moment as its tooltip. A tap swaps the two.
  * @param {string | null} time
  */
 export function ago(time) {
@@ -62,7 +62,9 @@ export function ago(time) {
   const seconds = (Date.now() - Date.parse(time)) / 1000;
   const [unit, length] = SECONDS_IN.find(([, each]) => seconds >= each) ?? [];
   const text = unit && length ? relative.format(-Math.floor(seconds / length), unit) : "just now";
-  return h("time", { datetime: time, title: moment(time) }, text);
+  const element = h("time", { datetime: time, title: moment(time) }, text);
+  element.onclick = () => ([element.textContent, element.title] = [element.title, element.textContent ?? ""]);
+  return element;
 }
 
 /** @param {{ id: string, display_name: string | null, username?: string | null, external_id?: string | null }} player */

@@ -1,17 +1,25 @@
 // Addresses, and showing the screen that one names.
-import { Problem } from "./api.js";
+import { isOutage, Problem } from "./api.js";
 import { fill, h } from "./dom.js";
+import { positionIn, reopen } from "./position.js";
 import { button, empty } from "../parts/widgets.js";
 
 /** @typedef {(visit: Visit) => Promise<Child>} Screen */
 
 const CONTROLS = "a, button, input, select, textarea, summary";
+const RETRY_MS = 3000;
 
 export const main = h("main", { tabindex: -1 });
 
 let leaving = new AbortController();
 /** @type {(signal: AbortSignal) => Promise<Child>} */
 let draw = async () => null;
+
+/** Of each entry in the tab's history, for Back and Forward. @type {Map<number, import("./position.js").Position>} */
+const positions = new Map();
+let entry = 0;
+let isDrawn = false;
+history.scrollRestoration = "manual";
 
 /**
  * The address of a screen: `link(game, "players", id)`.
@@ -55,12 +63,22 @@ export function redirect(address, signal) {
   return new Promise((resolve) => signal.addEventListener("abort", () => resolve(null)));
 }
 
-/** @param {unknown} error */
-function failure(error) {
+/**
+ * Says why there is nothing to show. During an outage it tries again by itself.
+ * @param {unknown} error
+ * @param {() => unknown} retry
+ */
+export function failure(error, retry) {
   const isMissing = error instanceof Problem && error.status === 404;
-  return h("div", { role: "alert", class: "card" },
-    empty(h("h1", {}, isMissing ? "Not found" : "This page didn't load"), /** @type {Error} */ (error).message,
-      !isMissing && button("Try again", refresh)));
+  const card = h("div", { role: "alert", class: "card" },
+    empty(h("h1", {}, isMissing ? "Not found" : "This page didn't load"),
+      [/** @type {Error} */ (error).message, isOutage(error) && " The page keeps trying."], !isMissing && button("Try again", retry)));
+  if (isOutage(error)) setTimeout(() => card.isConnected && retry(), RETRY_MS);
+  return card;
+}
+
+function rememberPosition() {
+  if (isDrawn) positions.set(entry, positionIn(main));
 }
 
 /** Resolves to false if another load has taken its place. */
@@ -68,10 +86,23 @@ async function load() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   main.ariaBusy = "true";
-  const content = await draw(signal).catch(failure);
+  const drawing = h("div");
+  let hasFailed = false;
+  try {
+    fill(drawing, await draw(signal));
+    rememberPosition();
+    const position = positions.get(entry);
+    if (position) await reopen(drawing, position);
+  } catch (error) {
+    hasFailed = true;
+    fill(drawing, failure(error, refresh));
+  }
   if (signal.aborted) return false;
+  rememberPosition();
   const focused = [...main.querySelectorAll(CONTROLS)].indexOf(/** @type {Element} */ (document.activeElement));
-  fill(main, content).ariaBusy = "false";
+  fill(main, [...drawing.childNodes]).ariaBusy = "false";
+  isDrawn = !hasFailed;
+  scrollTo(0, positions.get(entry)?.scroll ?? 0);
   /** @type {HTMLElement | undefined} */ (main.querySelectorAll(CONTROLS)[focused])?.focus({ preventScroll: true });
   document.title = `${main.querySelector("h1")?.textContent} · saveslot`;
   return true;
@@ -82,8 +113,21 @@ export async function refresh() {
   if ((await load()) && document.activeElement === document.body) main.focus({ preventScroll: true });
 }
 
+/**
+ * Goes to an address. The current one is loaded again.
+ * @param {string} address
+ */
+export function go(address) {
+  if (new URL(address, location.href).href === location.href) refresh();
+  else location.hash = address;
+}
+
 /** @param {typeof draw} next */
 export async function show(next) {
+  rememberPosition();
+  isDrawn = false;
+  entry = history.state ?? Math.random();
+  history.replaceState(entry, "");
   draw = next;
   const origin = document.activeElement;
   fill(main, h("div", { class: "skeleton", role: "status", "aria-label": "Loading" }, h("div"), h("div"), h("div")));
@@ -93,3 +137,7 @@ export async function show(next) {
     (/** @type {HTMLElement | null} */ (main.querySelector("[data-first]")) ?? main).focus({ preventScroll: true });
   }
 }
+
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")?.href === location.href) refresh();
+});

@@ -3,7 +3,7 @@ import { gamePath, get, path } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago, bytes, playerName } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { badge, facts, heading, tabs } from "./widgets.js";
+import { anchor, badge, facts, heading, later, tabs } from "./widgets.js";
 
 const TABS = { Saves: [], Progress: ["progress"], Devices: ["devices"], Account: ["account"], Audit: ["audit"] };
 
@@ -14,7 +14,24 @@ const TABS = { Saves: [], Progress: ["progress"], Devices: ["devices"], Account:
 export const playerLink = (player, ...rest) => link(player.game, "players", player.id, ...rest);
 
 /** @param {Player} player */
-export const playerBadges = (player) => [player.guest && badge("Guest"), player.banned && badge("Banned", "bad")];
+export const playerBadges = (player) => [player.guest && badge("Guest"), player.banned && badge("Banned", "bad"),
+  player.hidden && badge("Hidden from boards", "warn")];
+
+/**
+ * Names players whom a list gives only by id, asking the server once for each.
+ * @param {string} game
+ * @param {AbortSignal} signal
+ * @returns {(id: string) => Child}
+ */
+export function playerNamer(game, signal) {
+  /** @type {Map<string, Promise<Player>>} */
+  const asked = new Map();
+  return (id) => {
+    const player = asked.get(id) ?? get(gamePath(game) + path`/players/${id}`, { signal });
+    asked.set(id, player);
+    return anchor(link(game, "players", id), later(player.then(playerName).then(theirs), playerName({ id, display_name: null })));
+  };
+}
 
 /**
  * Makes a screen from one tab's content.

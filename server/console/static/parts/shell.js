@@ -1,7 +1,7 @@
 // What surrounds every screen: the game switcher, the sections and the player search.
 import { call, gamePath, get, nullIf, token } from "../lib/api.js";
 import { h, svg } from "../lib/dom.js";
-import { link, main, withQuery } from "../lib/router.js";
+import { go, link, main, withQuery } from "../lib/router.js";
 import { ask } from "./dialog.js";
 import { button, field, input, select } from "./widgets.js";
 
@@ -15,6 +15,7 @@ const SECTIONS = [
   ["templates", "Templates", "M7 7h10v10H7zM13 7V3H3v10h4"],
   ["rollbacks", "Rollbacks", "M7 3.5 3.5 7 7 10.5M4 7h8a4.5 4.5 0 0 1 0 9H7"],
   ["document", "Game document", "M4.5 2.5h7l4 4v11h-11zM7.5 10h5M7.5 13.5h5"],
+  ["providers", "Sign-in", "M11 3h6v14h-6M3 10h9M9 6.5l3.5 3.5L9 13.5"],
   ["keys", "Keys", "M6.5 10a3.5 3.5 0 1 0 .01 0M9 11l8-8M14 6l2.5 2.5"],
   ["audit", "Audit log", "M3 5h1M7 5h10M3 10h1M7 10h10M3 15h1M7 15h10"],
 ];
@@ -58,7 +59,7 @@ function search(game) {
     placeholder: "Find a player by name, email or id" });
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    location.hash = withQuery(link(game, "players"), { q: box.value.trim() });
+    go(withQuery(link(game, "players"), { q: box.value.trim() }));
   };
   return h("form", { role: "search", onsubmit }, box, h("kbd", { "aria-hidden": "true" }, "/"));
 }
@@ -74,7 +75,8 @@ function signOut() {
  * @param {boolean} isAdmin
  */
 export function shell(games, game, isAdmin) {
-  const switcher = select(games.map(({ id, name }) => [id, name ?? id]), game, { id: "game", "aria-label": "Game" });
+  const listed = games.some(({ id }) => id === game) ? games : [{ id: game, name: null }, ...games];
+  const switcher = select(listed.map(({ id, name }) => [id, name ?? id]), game, { id: "game", "aria-label": "Game" });
   switcher.onchange = () => (location.hash = link(switcher.value));
   const links = SECTIONS.filter(([segment]) => isAdmin || segment !== "keys").map(([segment, title, icon]) =>
     h("a", { href: link(game, segment), "data-section": segment },

@@ -1,6 +1,6 @@
 // Tables that grow a page at a time.
-import { fill, h } from "../lib/dom.js";
-import { button } from "./widgets.js";
+import { h } from "../lib/dom.js";
+import { listFooter } from "../lib/position.js";
 
 const ROWS_AT_ONCE = 100;
 
@@ -32,19 +32,19 @@ export function table(source, columns, ifEmpty) {
   if (first.items.length === 0) return ifEmpty;
 
   const body = h("tbody");
-  const footer = h("div", "more");
+  const footer = listFooter("Show more");
   const row = (/** @type {T} */ item) => h("tr", {}, columns.map(([title, cell, kind]) =>
     h("td", { class: kind, "data-title": title }, h("div", {}, cell(item)))));
   const add = (/** @type {Page<T>} */ { items, next }) => {
     const rows = items.map(row);
     body.append(...rows);
-    if (footer.contains(document.activeElement)) {
+    if (footer.element.contains(document.activeElement)) {
       rows[0]?.setAttribute("tabindex", "-1");
       rows[0]?.focus();
     }
-    fill(footer, next && button("Show more", async () => add(await next())));
+    footer.offer(next && (async () => add(await next())));
   };
   add(first);
   const titles = columns.map(([title, , kind]) => h("th", { class: kind, scope: "col", "aria-label": !title && "Actions" }, title));
-  return [h("table", {}, h("thead", {}, h("tr", {}, titles)), body), footer];
+  return [h("table", {}, h("thead", {}, h("tr", {}, titles)), body), footer.element];
 }

@@ -2,13 +2,14 @@
 import { call, extended, path } from "../lib/api.js";
 import { fill, h, theirs } from "../lib/dom.js";
 import { bytes, count, moment } from "../lib/format.js";
+import { listFooter } from "../lib/position.js";
 import { refresh } from "../lib/router.js";
 import { branches, numberOf } from "./branches.js";
 import { cover } from "./cover.js";
-import { downloadFile } from "./download.js";
+import { downloadFile, downloadVersion } from "./download.js";
 import { table } from "./table.js";
 import { toast } from "./toast.js";
-import { restore, versionFacts } from "./versions.js";
+import { restore, revive, versionFacts } from "./versions.js";
 import { actions, badge, button, empty, facts, fold, jsonBlock, section } from "./widgets.js";
 
 /**
@@ -45,8 +46,9 @@ function details(place, version) {
  * @param {Summary} head
  * @param {Version} version
  * @param {SVGElement} drawing
+ * @param {Player} [player]
  */
-function row(place, head, version, drawing) {
+function row(place, head, version, drawing, player) {
   const isHead = version.rev === head.rev;
   const about = `version ${version.version}`;
   const { files } = version;
@@ -56,34 +58,38 @@ function row(place, head, version, drawing) {
       cover(place, version),
       h("div", "about",
         h("h3", {}, h("span", "serial", `v${version.version}`), version.label && theirs(version.label),
-          isHead && badge("Current", "good"), version.conflict && badge("Conflict", "warn"), version.pinned && badge("Pinned")),
+          isHead && badge("Current", "good"), version.conflict && badge("Conflict", "warn"), version.pinned && badge("Pinned"),
+          version.ended_at && badge("Run ended", "bad")),
         versionFacts(version)),
       actions(
-        !isHead && !version.conflict && button("Restore", () => restore(place, head, version), { about }),
-        files.length === 1 && button("Download", () => downloadFile(place, version, files[0]), { kind: "quiet", about }),
+        player && version.ended_at
+          ? button("Bring back", () => revive(player, version), { about })
+          : !isHead && !version.conflict && button("Restore", () => restore(place, head, version), { about }),
+        button("Download", () => downloadVersion(place, version), { kind: "quiet", about }),
         place.player && button(version.pinned ? "Unpin" : "Pin", () => togglePin(place, version), { kind: "quiet", about })),
-      fold(`${count(files.length, "file")} and details`, () => details(place, version))));
+      fold(`${count(files.length, "file")} and details`, version.rev, () => details(place, version))));
 }
 
 /**
  * @param {Place} place
  * @param {Summary} head
  * @param {Page<Version>} first
+ * @param {Player} [player] none for a template
  */
-export function timeline(place, head, first) {
+export function timeline(place, head, first, player) {
   if (first.items.length === 0) {
     return section("History", empty("No version is left", "The slot was purged, or its history ran out after it was deleted. Only a backup can still hold it."));
   }
   const list = h("ol", "timeline");
-  const footer = h("div", "more");
+  const footer = listFooter("Show older versions");
   const draw = (/** @type {Page<Version>} */ page) => {
     const drawings = branches(page.items, head.deleted ? head.parent : head.rev);
-    fill(list, page.items.map((version, i) => row(place, head, version, drawings[i])));
-    fill(footer, page.next && button("Show older versions", async () => {
+    fill(list, page.items.map((version, i) => row(place, head, version, drawings[i], player)));
+    footer.offer(page.next && (async () => {
       draw(await extended(page));
       /** @type {HTMLElement | undefined} */ (list.children[page.items.length])?.focus();
     }));
   };
   draw(first);
-  return section("History", [list, footer], list.querySelector(".gap") && h("span", "note", "Dotted lines skip versions that aren't kept"));
+  return section("History", [list, footer.element], list.querySelector(".gap") && h("span", "note", "Dotted lines skip versions that aren't kept"));
 }

@@ -1,4 +1,5 @@
 // Short messages in the corner of the page.
+import { isOutage } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 
 const LINGER_MS = 5000;
@@ -17,8 +18,14 @@ export function toast(text) {
   setTimeout(() => element.remove(), LINGER_MS);
 }
 
+/** @param {string} selector */
+const removeAll = (selector) => toasts.querySelectorAll(selector).forEach((each) => each.remove());
+
+/** For when the operator tries something else. */
+export const clearComplaints = () => removeAll(".bad");
+
 /**
- * A failure stays until it is dismissed.
+ * A failure stays until it is dismissed, the operator moves on, or the outage that it tells of ends.
  * @param {Error} error
  */
 export function complain(error) {
@@ -26,4 +33,8 @@ export function complain(error) {
   const element = lastingToast(h("p", { role: "alert" }, error.message),
     h("button", { onclick: () => element.remove() }, "Dismiss"));
   element.classList.add("bad");
+  element.classList.toggle("outage", isOutage(error));
 }
+
+addEventListener("answered", () => removeAll(".outage"));
+addEventListener("hashchange", clearComplaints);

@@ -1,9 +1,9 @@
 // Describing and restoring versions, for slots and templates alike.
-import { call, path } from "../lib/api.js";
+import { call, gamePath, path, playerPath } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago, bytes, duration, number } from "../lib/format.js";
 import { change } from "./dialog.js";
-import { facts } from "./widgets.js";
+import { button, facts } from "./widgets.js";
 
 /**
  * @param {Player} player
@@ -12,13 +12,21 @@ import { facts } from "./widgets.js";
  */
 export const slotPlace = (player, slot) => ({ path: path`/v1/slots/${slot}`, player: player.id });
 
+/**
+ * @param {string} game
+ * @param {string} name
+ * @returns {Place}
+ */
+export const templatePlace = (game, name) => ({ path: gamePath(game) + path`/templates/${name}` });
+
 /** @param {string | null} device */
 export const deviceName = (device) => (device ? theirs(device) : "an unnamed device");
 
 /** @param {Summary} version */
 export function versionFacts(version) {
   return facts(
-    ago(version.saved_at),
+    version.played_at && ["played ", ago(version.played_at)],
+    [version.played_at && "uploaded ", ago(version.saved_at)],
     version.device && theirs(version.device),
     version.build && ["build ", theirs(version.build)],
     version.playtime !== null && `${duration(version.playtime)} played`,
@@ -57,7 +65,9 @@ export function restore(place, head, version) {
     ],
     verb: "Restore",
     run: () => writeFrom(place, head, version.rev),
-    done: `Restored version ${version.version}.`,
+    done: (written) => (written.rev === head.rev
+      ? `Nothing changed: the current version already holds the same as version ${version.version}.`
+      : `Restored version ${version.version}, as version ${written.version}.`),
   });
 }
 
@@ -65,7 +75,7 @@ export function restore(place, head, version) {
  * @param {Place} place
  * @param {Summary} tombstone
  */
-export function undelete(place, tombstone) {
+function undelete(place, tombstone) {
   return change({
     title: ["Undelete ", theirs(tombstone.slot), "?"],
     body: h("p", {}, "The slot comes back as it was when it was ", deletion(tombstone), ". Devices get it when they next sync."),
@@ -73,4 +83,33 @@ export function undelete(place, tombstone) {
     run: () => writeFrom(place, tombstone, "head"),
     done: "The slot is back.",
   });
+}
+
+/**
+ * @param {Player} player
+ * @param {Version} last a dead run's last version
+ */
+export function revive(player, last) {
+  return change({
+    title: "Bring this run back?",
+    body: [h("div", "quote", versionFacts(last)), h("p", {}, "It returns as it was at its last save. If the slot has a live run, the player gets both, as a conflict.")],
+    verb: "Bring back",
+    run: () => call("POST", playerPath(player) + path`/slots/${last.slot}/revive`, { query: { version: last.rev } }),
+    done: (written) => (written.conflict ? "The run is back, as a conflict beside the live one." : "The run is back."),
+  });
+}
+
+/**
+ * The button that brings a deleted slot back, if its history still allows that.
+ * @param {Player} player
+ * @param {Summary} tombstone
+ * @param {Version[]} versions the newest
+ */
+export function recoveryButton(player, tombstone, versions) {
+  const about = tombstone.slot;
+  const last = versions.find(({ rev, ended_at }) => (tombstone.permadeath ? ended_at : rev === tombstone.parent));
+  if (!last) return h("span", "note", "No longer kept");
+  return last.ended_at
+    ? button("Bring back", () => revive(player, last), { about })
+    : button("Undelete", () => undelete(slotPlace(player, about), tombstone), { about });
 }

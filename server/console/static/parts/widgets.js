@@ -1,6 +1,6 @@
 // The small pieces that every screen is made of.
 import { fill, h, theirs } from "../lib/dom.js";
-import { complain, toast } from "./toast.js";
+import { clearComplaints, complain, toast } from "./toast.js";
 
 /**
  * A button that ignores clicks while its action runs, and reports the action's failure.
@@ -22,6 +22,7 @@ export function button(label, action, { kind, about } = {}) {
  */
 export async function whileBusy(control, action) {
   if (control.ariaDisabled) return;
+  clearComplaints();
   control.ariaDisabled = "true";
   try {
     await action();
@@ -131,11 +132,35 @@ export const jsonBlock = (value) => h("pre", { tabindex: 0 }, JSON.stringify(val
 /**
  * A fold whose content is built when it is first opened.
  * @param {string} summary
+ * @param {string} key tells it from the screen's other folds
  * @param {() => Child} content
  */
-export function fold(summary, content) {
+export function fold(summary, key, content) {
   const body = h("div");
   const element = h("details", {}, h("summary", {}, summary), body);
-  element.addEventListener("toggle", () => fill(body, content()), { once: true });
+  // The toggle event comes late, and a fold that is opened again on a new drawing needs its height at once.
+  const build = () => body.hasChildNodes() || fill(body, content());
+  element.ontoggle = build;
+  element.addEventListener("reopen", build);
+  element.dataset.fold = key;
   return element;
 }
+
+/**
+ * Content that needs a request of its own. `meanwhile` stays if that fails.
+ * @param {Promise<Child>} content
+ * @param {Child} [meanwhile]
+ */
+export function later(content, meanwhile) {
+  const element = h("span", { "aria-busy": "true" }, meanwhile);
+  content.catch(() => meanwhile).then((child) => (fill(element, child).ariaBusy = null));
+  return element;
+}
+
+/**
+ * One thing that an operator can do, with its explanation.
+ * @param {string} title
+ * @param {Child} text
+ * @param {Child} control
+ */
+export const task = (title, text, control) => h("div", "task", h("div", {}, h("h3", {}, title), h("p", "note", text)), control);

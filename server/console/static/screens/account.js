@@ -1,18 +1,19 @@
-import { call, playerPath } from "../lib/api.js";
+import { call, path, playerPath } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
-import { count, moment, playerName } from "../lib/format.js";
+import { ago, count, moment, playerName } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { ask, change, tell } from "../parts/dialog.js";
+import { ask, change, tell, typedConfirmation } from "../parts/dialog.js";
 import { download } from "../parts/download.js";
 import { playerScreen } from "../parts/player.js";
 import { toast } from "../parts/toast.js";
-import { button, copyable, field, input, section } from "../parts/widgets.js";
+import { button, copyable, field, input, section, task } from "../parts/widgets.js";
 
 /** @param {Player} player */
 async function issuePairingCode(player) {
   const { pairing_code, expires_at } = await call("POST", `${playerPath(player)}/pairing-codes`);
   await tell("Pairing code", copyable(pairing_code),
-    h("p", {}, `It works once, until ${moment(expires_at)}. Whoever enters it gets this player's saves, so be sure who you send it to.`));
+    h("p", {}, `It works once, until ${moment(expires_at)}. Whoever enters it gets this player's saves, so be sure who you send it to.`),
+    h("p", {}, "Signing any device out cancels it, so sign a lost device out first."));
 }
 
 /** @param {Player} player */
@@ -41,19 +42,61 @@ function toggleBan(player) {
 }
 
 /** @param {Player} player */
+function rename(player) {
+  const box = input({ value: player.display_name });
+  const lock = h("input", { type: "checkbox", checked: player.name_locked });
+  return change({
+    title: "Display name",
+    body: [field("Display name", box, "Leaderboards show it. Leave it empty for none."), h("label", {}, lock, " Only an operator may change it")],
+    verb: "Save",
+    run: () => call("PATCH", playerPath(player), { body: {
+      display_name: box.value === (player.display_name ?? "") ? undefined : box.value.trim() || null,
+      name_locked: lock.checked === player.name_locked ? undefined : lock.checked,
+    } }),
+    done: ({ display_name, name_locked }) => `${display_name ? `The name is “${display_name}”` : "There is no name"}, and the player ${name_locked ? "can't" : "can"} change it.`,
+  });
+}
+
+/** @param {Player} player */
+function toggleHiding(player) {
+  const hidden = !player.hidden;
+  return change({
+    title: [hidden ? "Hide " : "Show ", theirs(playerName(player)), hidden ? " from the leaderboards?" : " on the leaderboards?"],
+    body: h("p", {}, hidden ? "Others no longer see their scores. Nothing else changes for the player." : "Others see their scores again."),
+    verb: hidden ? "Hide" : "Show",
+    run: () => call("PATCH", playerPath(player), { body: { hidden } }),
+    done: hidden ? "The player is hidden." : "The player is no longer hidden.",
+  });
+}
+
+/**
+ * @param {Player} player
+ * @param {string} provider
+ */
+function unlink(player, provider) {
+  return change({
+    title: `Unlink ${provider}?`,
+    body: h("p", {}, "Devices stay signed in. On a new device, that account no longer leads to these saves."),
+    verb: "Unlink",
+    isDangerous: true,
+    run: () => call("DELETE", path`/v1/me/identities/${provider}`, { player: player.id }),
+    done: "The identity is unlinked.",
+  });
+}
+
+/** @param {Player} player */
 function erase(player) {
-  const proof = player.id.slice(0, 8);
-  const box = input({ required: true });
+  const confirmation = typedConfirmation(player.id.slice(0, 8), "the start of this player's id");
   return ask({
     title: ["Erase ", theirs(playerName(player)), "?"],
     body: [
       h("p", {}, `This removes the account, ${count(player.slots, "slot")} with all their history, and all progress. It can't be undone.`),
-      field(`Type ${proof} to confirm`, box),
+      confirmation.element,
     ],
     verb: "Erase for good",
     isDangerous: true,
     async run() {
-      if (box.value.trim().toLowerCase() !== proof) throw new Error(`Type ${proof}, the start of this player's id.`);
+      confirmation.check();
       await call("DELETE", "/v1/me", { player: player.id });
       toast("The player is erased.");
       location.replace(link(player.game, "players"));
@@ -61,23 +104,24 @@ function erase(player) {
   });
 }
 
-/**
- * @param {string} title
- * @param {Child} text
- * @param {Child} control
- */
-const task = (title, text, control) => h("div", "task", h("div", {}, h("h3", {}, title), h("p", "note", text)), control);
-
 export const account = playerScreen("Account", async (player) => [
   section("Help the player", [
     task("Pairing code", "Lets a new or wiped device into this account, with no password.",
       button("Issue a code", () => issuePairingCode(player))),
     task("Export", "One zip with the saves as ordinary files, and the rest as JSON.",
       button("Export", () => download(`${player.game}-${player.id}.zip`, "/v1/me/export", player.id))),
+  ]),
+  section("Names and identities", [
+    task("Display name", [player.display_name ? theirs(player.display_name) : "None", player.name_locked && " (locked)"],
+      button("Edit", () => rename(player), { about: "display name" })),
+    player.identities.map(({ provider, subject, linked_at }) => task(`Signs in with ${provider}`, [theirs(subject), ", linked ", ago(linked_at)],
+      button("Unlink", () => unlink(player, provider), { about: provider }))),
     task("External id", player.external_id ? theirs(player.external_id) : "Not linked to an account in your own back end.",
       button("Edit", () => editExternalId(player), { about: "external id" })),
   ]),
   section("Restrict or remove", [
+    task("Hide from leaderboards", "The player plays and saves as before, and others don't see their scores.",
+      button(player.hidden ? "Show" : "Hide", () => toggleHiding(player))),
     task("Ban", "A banned player can't sign in, save or load, and leaves the leaderboards.",
       button(player.banned ? "Lift the ban" : "Ban", () => toggleBan(player), { kind: player.banned ? undefined : "danger" })),
     task("Erase", "Removes everything that the server holds about this player.", button("Erase", () => erase(player), { kind: "danger" })),

@@ -3,9 +3,9 @@ import { gamePath, getPage } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
-import { playerScreen } from "../parts/player.js";
+import { playerNamer, playerScreen } from "../parts/player.js";
 import { table } from "../parts/table.js";
-import { anchor, empty, facts, heading, tabs } from "../parts/widgets.js";
+import { empty, facts, heading, tabs } from "../parts/widgets.js";
 
 const WHOLE_LOG = "/v1/admin/audit";
 
@@ -26,16 +26,18 @@ function description({ action, summary, target, detail }) {
 
 /**
  * @param {string} target
- * @param {import("../lib/api.js").Options} options
+ * @param {import("../lib/api.js").Options & { signal: AbortSignal }} options
  */
 async function entries(target, options) {
   /** @type {Page<AuditEntry>} */
   const page = await getPage("entries", target, options);
+  /** @type {Record<string, ReturnType<typeof playerNamer>>} */
+  const namers = Object.create(null);
   return h("div", "card", table(page, [
     ["What", description],
-    ["Player", ({ game, player_id }) => game && player_id && anchor(link(game, "players", player_id), h("code", {}, player_id.slice(0, 8))), "brief"],
+    ["Player", ({ game, player_id }) => game && player_id && (namers[game] ??= playerNamer(game, options.signal))(player_id)],
     ...(target === WHOLE_LOG ? [GAME_COLUMN] : []),
-    ["Key", (entry) => theirs(entry.key)],
+    ["Key", (entry) => [theirs(entry.key), " ", entry.key_id && h("code", "note", entry.key_id.slice(0, 8))]],
     ["When", (entry) => ago(entry.at), "brief"],
   ], empty("Nothing yet", "Every change that an operator makes is recorded here.")));
 }

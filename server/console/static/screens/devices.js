@@ -17,6 +17,7 @@ function signOut(player, device, isOnlyWayIn) {
     title: ["Sign out ", deviceName(device.device), "?"],
     body: [
       h("p", {}, "It can't save or load until the player signs in on it again. The saves on the server stay."),
+      h("p", {}, "This also cancels any pairing code that the player hasn't used yet. Issue a new one afterwards."),
       isOnlyWayIn && notice("warn", "This is a guest's only device. They will need a pairing code from you to reach their saves."),
     ],
     verb: "Sign out",

@@ -1,13 +1,14 @@
 // The game document. It is edited and sent as text, so its layout and numbers stay as typed.
-import { gamePath, Problem, send } from "../lib/api.js";
+import { call, gamePath, isOutage, Problem, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
 import { offsetOfColumn, offsetOfPointer } from "../lib/json.js";
-import { refresh } from "../lib/router.js";
-import { ask } from "../parts/dialog.js";
+import { link, refresh } from "../lib/router.js";
+import { ask, typedConfirmation } from "../parts/dialog.js";
 import { editor } from "../parts/editor.js";
 import { showGameName } from "../parts/shell.js";
 import { toast } from "../parts/toast.js";
-import { badge, button, heading, section } from "../parts/widgets.js";
+import { badge, button, heading, section, task } from "../parts/widgets.js";
 
 const EXAMPLES = {
   name: '"Dungeon"',
@@ -17,21 +18,27 @@ const EXAMPLES = {
   settings: '{"music": true}',
   limits: '{"slots": 1000, "stored_bytes": 2147483648}',
   history: '{"versions": 10, "hours": 24, "days": 30}',
+  display_names: '{"refuse": ["admin"]}',
   strict: "false",
 };
 
 /**
- * Unsaved edits by game, with the text that they started from. They outlast a look at another screen.
- * @type {Map<string, { base: string, text: string }>}
+ * Each game's text, with the stored text that it started from. Edits outlast a look at another screen,
+ * and so does a save. `show` updates whichever editor has the draft now.
+ * @typedef {{ base: string, text: string, show?: () => void }} Draft
+ * @type {Map<string, Draft>}
  */
 const drafts = new Map();
 
-addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
+/** @param {Draft} draft */
+const isUnsaved = (draft) => draft.text !== draft.base;
+
+addEventListener("beforeunload", (event) => [...drafts.values()].some(isUnsaved) && event.preventDefault());
 
 /**
  * A text area turns CRLF into LF, so the text is compared that way.
  * @param {string} game
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  */
 async function storedText(game, signal) {
   return (await (await send("GET", gamePath(game), { signal })).text()).replaceAll("\r\n", "\n");
@@ -79,10 +86,41 @@ function offsetOfFault(error, text) {
   return place ? offsetOfColumn(text, Number(place[1]), Number(place[2])) : null;
 }
 
+/** @param {string} game */
+function deleteGame(game) {
+  const confirmation = typedConfirmation(game, "the game's id");
+  return ask({
+    title: `Delete ${game}?`,
+    body: [h("p", {}, "The game closes at once, and all of its players and saves are erased. It can't be undone."), confirmation.element],
+    verb: "Delete for good",
+    isDangerous: true,
+    async run() {
+      confirmation.check();
+      const { players } = await call("DELETE", gamePath(game), { query: { confirm: game } });
+      drafts.delete(game);
+      toast(`The game is closed, and the server is erasing it with ${count(players, "player")}.`);
+      location.replace(link());
+    },
+  });
+}
+
+/**
+ * @param {string} game
+ * @param {AbortSignal} signal
+ */
+async function draftOf(game, signal) {
+  const kept = drafts.get(game);
+  if (kept && isUnsaved(kept)) return kept;
+  const base = await storedText(game, signal);
+  /** @type {Draft} */
+  const draft = { base, text: base };
+  drafts.set(game, draft);
+  return draft;
+}
+
 /** @param {Visit} visit */
-export async function gameDocument({ game, signal }) {
-  const draft = drafts.get(game);
-  const base = draft?.base ?? await storedText(game, signal);
+export async function gameDocument({ game, isAdmin, signal }) {
+  const draft = await draftOf(game, signal);
   const state = h("span", "actions");
 
   const discard = async () => {
@@ -90,40 +128,42 @@ export async function gameDocument({ game, signal }) {
     drafts.delete(game);
     await refresh();
   };
-  const noteDraft = () => {
-    if (box.text() === base) drafts.delete(game);
-    else drafts.set(game, { base, text: box.text() });
-    fill(state, drafts.has(game) && [badge("Unsaved", "warn"), button("Discard", discard)]);
-  };
+  draft.show = () => fill(state, isUnsaved(draft) && [badge("Unsaved", "warn"), button("Discard", discard)]);
+  // The editor is left as it is, since the operator may still be typing.
   const save = button("Save", async () => {
-    const body = box.text();
-    if (!(await mayReplace(base, await storedText(game, signal), body))) return;
+    const body = draft.text;
+    const stored = await storedText(game);
+    if (!(await mayReplace(draft.base, stored, body))) return;
     try {
       await send("PUT", gamePath(game), { body });
     } catch (error) {
+      const { message } = /** @type {Error} */ (error);
       const offset = offsetOfFault(error, body);
-      if (offset === null) throw error;
-      return box.pointAt(offset, /** @type {Problem} */ (error).message);
+      if (offset !== null && box.element.isConnected && draft.text === body) return box.pointAt(offset, message);
+      throw isOutage(error) ? error : new Error(`The game document wasn't saved. ${message}`);
     }
-    // What was typed while the server worked stays a draft.
-    if (box.text() === body) drafts.delete(game);
-    else drafts.set(game, { base: body, text: box.text() });
+    draft.base = body;
+    draft.show?.();
     showGameName(game, JSON.parse(body.trim()).name ?? game);
-    toast("The document is saved, and in force.");
-    await refresh();
+    toast(body === stored ? "Nothing changed: the server already has this document." : "The document is saved, and in force.");
   }, { kind: "primary" });
 
-  const box = editor("Game document", draft?.text ?? base, noteDraft);
+  const box = editor("Game document", draft.text, () => {
+    draft.text = box.text();
+    draft.show?.();
+  });
   box.element.onkeydown = (event) => {
     if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     save.click();
   };
-  noteDraft();
+  draft.show();
   return [
     h("div", "sticky", heading("Game document", "Its rules, stats, achievements and leaderboards. Ctrl+S saves.", state, save)),
     h("div", "card", box.element),
     section("Keys, with an example of each", h("dl", "examples",
       Object.entries(EXAMPLES).map(([key, example]) => [h("dt", {}, key), h("dd", {}, h("code", {}, example))]))),
+    isAdmin && h("div", "card", task("Delete the game", "Erases every player and save of this game.",
+      button("Delete", () => deleteGame(game), { kind: "danger", about: "the game" }))),
   ];
 }

@@ -4,7 +4,7 @@ import { ago } from "../lib/format.js";
 import { refresh } from "../lib/router.js";
 import { ask, change, tell } from "../parts/dialog.js";
 import { table } from "../parts/table.js";
-import { badge, button, copyable, empty, field, heading, input, section, select } from "../parts/widgets.js";
+import { badge, button, copyable, empty, facts, field, heading, input, section, select } from "../parts/widgets.js";
 
 const ADMIN_KEYS = "/v1/admin/keys";
 
@@ -52,7 +52,7 @@ async function keySection(title, noun, target, signal) {
   /** @type {Page<Key>} */
   const page = await getPage("keys", target, { signal });
   return section(title, table(page, [
-    ["Name", (key) => h("div", "titled", h("strong", {}, theirs(key.name)), badge(key.kind))],
+    ["Name", (key) => [h("div", "titled", h("strong", {}, theirs(key.name)), badge(key.kind)), facts(h("code", {}, key.id.slice(0, 8)))]],
     ["Created", (key) => ago(key.created_at), "brief"],
     ["", (key) => button("Revoke", () => revoke(target, key), { kind: "danger", about: key.name }), "controls"],
   ], empty(`No ${noun}s`, "Give one to your own back end, or to someone who helps this game's players.")), button(`New ${noun}`, () => create(noun, target)));

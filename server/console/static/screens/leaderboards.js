@@ -2,6 +2,7 @@ import { gamePath, get, getPage, path } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { day, number, playerName } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
+import { playerNamer } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { anchor, empty, facts, heading, notice, section, tabs } from "../parts/widgets.js";
 
@@ -37,7 +38,8 @@ function periodChooser(address, reset, period) {
 /** @param {Visit} visit */
 export async function leaderboards({ game, names, query, signal }) {
   /** @type {Record<string, { name?: string, stat: string, scope?: string, order?: string, reset?: string }>} */
-  const boards = (await get(gamePath(game), { signal })).leaderboards ?? {};
+  const boards = Object.fromEntries(Object.entries((await get(gamePath(game), { signal })).leaderboards ?? {})
+    .map(([key, board]) => [key.trim(), board]));
   const id = names.board ?? Object.keys(boards)[0];
   if (id === undefined) {
     return [heading("Leaderboards", null), h("div", "card",
@@ -45,10 +47,16 @@ export async function leaderboards({ game, names, query, signal }) {
   }
 
   const page = await getPage("entries", gamePath(game) + path`/leaderboards/${id}`, { query: { period: query.get("period") }, signal });
-  const { name, stat, scope, order, reset = "never" } = boards[id];
+  const { name, stat, scope } = boards[id];
+  // The document is stored as it was typed.
+  const [order, reset] = [boards[id].order, boards[id].reset ?? "never"].map((word) => word?.trim().toLowerCase() ?? "");
+  const lookUp = playerNamer(game, signal);
+  // A board shows a stand-in for a player with no display name, who may have a username.
+  const nameOf = (/** @type {Entry["player"]} */ player) => (player.display_name === playerName({ id: player.id, display_name: null })
+    ? lookUp(player.id) : anchor(link(game, "players", player.id), playerName(player)));
   /** @type {import("../parts/table.js").Column<Entry>[]} */
   const columns = [
-    ["Player", ({ rank, estimated, player }) => [h("span", "rank", estimated && "~", number(rank)), anchor(link(game, "players", player.id), playerName(player))]],
+    ["Player", ({ rank, estimated, player }) => [h("span", "rank", estimated && "~", number(rank)), nameOf(player)]],
     ["Value", ({ value }) => number(value), "number"],
   ];
   return [

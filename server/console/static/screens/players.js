@@ -16,10 +16,10 @@ export async function players({ game, query, signal }) {
   const name = (/** @type {Player} */ player) => [
     h("div", "titled", h("a", { href: playerLink(player), "data-first": Boolean(q) }, theirs(playerName(player))),
       playerBadges(player), player.conflicts > 0 && badge(count(player.conflicts, "conflict"), "warn")),
-    facts(h("code", {}, player.id.slice(0, 8)), [player.username, player.external_id].map((text) => text && theirs(text)).find(Boolean)),
+    facts(h("code", {}, player.id.slice(0, 8)), [player.username, player.external_id, player.identities[0]?.subject].map((text) => text && theirs(text)).find(Boolean)),
   ];
   return [
-    heading("Players", q ? ["Starting with “", theirs(q), "”"] : "Newest first"),
+    heading("Players", q ? ["Matching “", theirs(q), "”"] : "Newest first"),
     h("div", "card", table(found, [
       ["Player", name],
       ["Slots", (player) => number(player.slots), "number"],
@@ -27,7 +27,7 @@ export async function players({ game, query, signal }) {
       ["Last seen", (player) => ago(player.last_seen), "brief"],
       ["Joined", (player) => ago(player.created_at), "brief"],
     ], q
-      ? empty("No player matches", "Search by the start of a username, display name, external id or player id (4 or more characters). Check the game too.")
+      ? empty("No player matches", "Search by any word of a name, address, external id or identity, or by the start of a player's id (4 or more characters). Check the game too.")
       : empty("No players yet", "A player appears when a game first signs in."))),
   ];
 }

@@ -28,7 +28,7 @@ function setStat(player, row) {
       field("Value", value, "The stat's rules don't apply. Leaderboards and achievements follow."),
     ],
     verb: "Save",
-    run: () => call("PUT", playerPath(player) + path`/stats/${name.value}`,
+    run: () => call("PUT", playerPath(player) + path`/stats/${name.value.trim()}`,
       { query: { scope: scope.value }, body: { value: typedNumber(value.value) } }),
     done: "The stat is saved.",
   });
@@ -120,7 +120,7 @@ function achievementSection(player, achievements, defined) {
 function journalSection(player, journals) {
   const resetJournal = (/** @type {string} */ name) => reset(player, theirs(name), "Every entry of this journal is removed.", path`/journals/${name}`);
   return journals.length > 0 && section("Journals", table(journals, [
-    ["Journal", ([name, entries]) => [h("strong", {}, theirs(name)), fold("Entries", () => jsonBlock(entries))]],
+    ["Journal", ([name, entries]) => [h("strong", {}, theirs(name)), fold("Entries", name, () => jsonBlock(entries))]],
     ["Entries", ([, entries]) => number(Object.keys(entries).length), "number"],
     ["", ([name]) => button("Reset", () => resetJournal(name), { kind: "quiet", about: name }), "controls"],
   ]));

@@ -1,10 +1,11 @@
 // One rollback: its dry run, its progress, and what became of each slot.
-import { call, gamePath, get, getPage, path } from "../lib/api.js";
+import { call, gamePath, get, getPage, isOutage, path } from "../lib/api.js";
 import { fill, h, theirs } from "../lib/dom.js";
 import { count, moment, number } from "../lib/format.js";
 import { link, refresh, withQuery } from "../lib/router.js";
 import { numberOf } from "../parts/branches.js";
 import { change } from "../parts/dialog.js";
+import { playerNamer } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { anchor, badge, button, empty, heading, notice } from "../parts/widgets.js";
 
@@ -59,7 +60,7 @@ function nextStep(rollback, target) {
     verb: `Restore ${planned}`,
     isDangerous: true,
     run: () => call("POST", `${target}/apply`),
-    done: "The rollback has started.",
+    done: ({ state, slots }) => (state === "done" ? `The rollback has restored ${count(slots.restored, "slot")}.` : "The rollback has started."),
   });
   if (isRunning(rollback)) return null;
   if (rollback.state === "done") return notice("good", `Restored ${count(rollback.slots.restored, "slot")}.`);
@@ -89,12 +90,17 @@ export async function rollback({ game, names, query, signal }) {
     if (isRunning(latest)) setTimeout(poll, POLL_MS);
   };
   const poll = async () => {
-    const latest = await get(target, { signal }).catch(() => null);
-    if (latest?.state === first.state) update(latest);
-    else if (!signal.aborted) await refresh();
+    const latest = await get(target, { signal }).catch((error) => error);
+    if (signal.aborted) return;
+    if (isOutage(latest)) {
+      fill(progress, notice("warn", `${latest.message} The page keeps trying.`));
+      setTimeout(poll, POLL_MS);
+    } else if (latest.state === first.state) update(latest);
+    else await refresh();
   };
   update(first);
 
+  const nameOf = playerNamer(game, signal);
   const stop = () => call("POST", `${target}/cancel`).then(refresh);
   return [
     heading([`Rollback #${first.id}`, stateBadge(first)], subject(first), isRunning(first) && button("Stop", stop)),
@@ -105,7 +111,7 @@ export async function rollback({ game, names, query, signal }) {
         h("span", {}, OUTCOMES[each]), " ", figures[i]))),
     h("div", "card", table(slots, [
       ["Slot", (item) => [anchor(link(game, "players", item.player_id, "slots", item.slot), item.slot), item.detail && h("p", "note", theirs(item.detail))]],
-      ["Player", (item) => h("code", {}, item.player_id.slice(0, 8)), "brief"],
+      ["Player", (item) => nameOf(item.player_id)],
       ["Bad version", (item) => `v${numberOf(item.bad_rev)}`, "number"],
       ["Good version", (item) => (item.good_rev ? `v${numberOf(item.good_rev)}` : "none"), "number"],
     ], empty("No slots", `None is counted under “${OUTCOMES[outcome]}”.`))),

@@ -1,23 +1,41 @@
 // A player's slots, under whatever may explain "my save is gone".
-import { getAll } from "../lib/api.js";
+import { getAll, getPage, nullIf } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago, count } from "../lib/format.js";
 import { cover } from "../parts/cover.js";
 import { playerLink, playerScreen } from "../parts/player.js";
 import { table } from "../parts/table.js";
-import { deletion, deviceName, slotPlace, undelete, versionFacts } from "../parts/versions.js";
-import { anchor, badge, button, empty, facts, notice, section } from "../parts/widgets.js";
+import { upload } from "../parts/upload.js";
+import { deletion, deviceName, recoveryButton, slotPlace, versionFacts } from "../parts/versions.js";
+import { anchor, badge, button, empty, facts, later, notice, section } from "../parts/widgets.js";
 
 const REFUSALS_SHOWN = 3;
 
 /**
  * @param {Player} player
- * @param {Device[]} devices
+ * @param {string} slot
+ * @returns {Promise<Version[]>}
  */
-function refusals(player, devices) {
-  return devices.flatMap(({ device, last_refused }) => (last_refused ? [{ device, ...last_refused }] : []))
+async function newestVersions(player, slot) {
+  return (await getPage("versions", `${slotPlace(player, slot).path}/versions`, { player: player.id }).catch(nullIf("slot_not_found")))?.items ?? [];
+}
+
+/**
+ * The latest refusals, but for those after which the device has written to the slot.
+ * @param {Player} player
+ * @param {Device[]} devices
+ * @param {Slot[]} slots
+ */
+async function refusals(player, devices, slots) {
+  const latest = devices.flatMap(({ device, last_refused }) => (last_refused ? [{ device, ...last_refused }] : []))
     .sort((a, b) => b.at.localeCompare(a.at))
-    .slice(0, REFUSALS_SHOWN)
+    .slice(0, REFUSALS_SHOWN);
+  const isOvercome = await Promise.all(latest.map(async ({ device, at, slot }) => {
+    const heads = slots.filter((head) => slot === null || head.slot === slot);
+    const writes = slot !== null && heads.length > 0 ? [...heads, ...await newestVersions(player, slot)] : heads;
+    return writes.some((write) => write.device === device && write.saved_at > at);
+  }));
+  return latest.filter((_, i) => !isOvercome[i])
     .map(({ device, at, slot, detail }) => notice("warn",
       [h("strong", {}, "A write", slot && [" to slot “", theirs(slot), "”"], " from ", deviceName(device), " was refused ", ago(at), ". "), theirs(detail)],
       anchor(playerLink(player, "devices"), "Devices")));
@@ -34,8 +52,8 @@ function slotTable(player, slots, ifEmpty) {
       h("div", "titled", anchor(playerLink(player, "slots", slot.slot), slot.slot), slot.label && theirs(slot.label),
         slot.conflicts > 0 && badge(count(slot.conflicts, "conflict"), "warn"), slot.permadeath && badge("Permadeath")),
       slot.deleted ? facts(deletion(slot)) : versionFacts(slot)));
-  const control = (/** @type {Slot} */ slot) => slot.deleted && !slot.permadeath
-    ? button("Undelete", () => undelete(slotPlace(player, slot.slot), slot), { about: slot.slot })
+  const control = (/** @type {Slot} */ slot) => slot.deleted
+    ? later(newestVersions(player, slot.slot).then((versions) => recoveryButton(player, slot, versions)))
     : h("span", "serial", `v${slot.version}`);
   return table(slots, [["Slot", summary], ["", control, "controls"]], ifEmpty);
 }
@@ -56,11 +74,12 @@ export const saves = playerScreen("Saves", async (player, { signal }) => {
     conflicted && notice("warn",
       [h("strong", {}, `${count(player.conflicts, "open conflict")}. `), "Two devices saved apart, and the server kept both saves."],
       anchor(playerLink(player, "slots", conflicted.slot), "Compare them")),
-    refusals(player, devices),
+    await refusals(player, devices, slots),
     h("div", "headless",
       section("Slots", slotTable(player, slots.filter((slot) => !slot.deleted), deleted.length > 0
         ? empty("Every slot is deleted", "They are listed below.")
-        : empty("No saves", ["This player joined ", ago(player.created_at), ". If they had saves before, those belong to an older player: find it, and issue a pairing code there."]))),
+        : empty("No saves", ["This player joined ", ago(player.created_at), ". If they had saves before, those belong to an older player: find it, and issue a pairing code there."])),
+      button("Upload a save", () => upload({ kind: "slot", placeOf: (name) => slotPlace(player, name) }))),
       deleted.length > 0 && section("Deleted slots", slotTable(player, deleted))),
   ];
 });
