@@ -161,7 +161,7 @@ struct scan scan_place(const struct place *place)
 
     size_t root_size = strlen(place->root);
     for (FTSENT *found; walker.walk && (found = fts_read(walker.walk));) {
-        const char *disk_path = keep(strdup(found->fts_path));
+        const char *disk_path = textf("%s", found->fts_path);
         const char *name = disk_path + root_size + (disk_path[root_size] == '/');
         fail_if_interrupted();
         if (found->fts_level == 0 && found->fts_info == (place->name ? FTS_D : FTS_F))
