@@ -2970,7 +2970,7 @@ components:
       type: array
       description: >-
         A write with neither this nor any file's `name`, `modified_us`, `read_only` or `executable`
-        keeps those of its base.
+        keeps those of its base. A file that the base lacks keeps those that it last had.
       items: {$ref: '#/components/schemas/RealName'}
     FileSelection:
       type: object

@@ -135,6 +135,33 @@ TEST(a_large_purge_is_whole_at_once_and_frees_its_space_in_steps)
     audit_storage(server);
 }
 
+/* Lets the statements that follow call the server's functions. */
+#define WITH_FUNCTIONS                                                                      \
+    "SELECT set_config('search_path', min(nspname) || ',saveslot', true) FROM pg_namespace" \
+    " WHERE starts_with(nspname, 'saveslot_code_');"
+
+TEST(one_step_releases_many_versions_that_have_their_files_in_common)
+{
+    struct server *server = server_start(.database = database_create(), .flags = {"--jobs", "off"});
+    struct caller player = new_guest_of(server, "default");
+    expect(post_folder(player, "a", FILES, small_file), 201);
+    /* 120 more versions like it, each with its own arrays, as schema 1 has them. */
+    sql(server, WITH_FUNCTIONS
+        "WITH copies AS (INSERT INTO versions SELECT copy.* FROM versions v,"
+        " version_unpaged(v) u, generate_series(2, 121) n, jsonb_populate_record(u,"
+        " jsonb_build_object('version', n, 'rev', new_rev(n), 'row_bytes', 30000)) copy"
+        " RETURNING row_bytes)"
+        " UPDATE vaults SET used_bytes = used_bytes + (SELECT sum(row_bytes) FROM copies) WHERE "
+        "saves > 0;"
+        " UPDATE contents SET refs = refs + 120;"
+        " UPDATE slots SET last_version = 121");
+    expect(call(player, "DELETE /v1/slots/a?base=head&purge=true"), 204);
+    ck_assert_int_gt(stored_bytes(player), 0);
+    sql(server, WITH_FUNCTIONS "SELECT discards_step()");
+    ck_assert_int_eq(stored_bytes(player), 0);
+    audit_storage(server);
+}
+
 TEST(a_merge_joins_the_lists_that_both_players_have)
 {
     use_own_database();
@@ -202,6 +229,41 @@ TEST_EACH(a_writer_that_knows_no_attributes_keeps_its_bases, file_counts)
     expect(change(player,
                   "'played_at': '1970-01-01T00:00:01Z', 'files': [{'path': 'f0', 'part': 'x'}]",
                   "played on"),
+           201);
+    expect_attributes(describe(player, "a", "head"), "1000000");
+}
+
+static const struct {
+    size_t count;
+    const char *line, *json; /* what takes the file f1 off the head */
+} losses[] = {
+    {2, "POST /v1/slots/a/versions", "{'base': 2, 'since': 2, 'files': [], 'removed': ['f1']}"},
+    {FILES, "POST /v1/slots/a/versions", "{'base': 2, 'since': 2, 'files': [], 'removed': ['f1']}"},
+    {2, "DELETE /v1/slots/a?base=2", NULL},
+};
+
+TEST_EACH(a_file_that_the_base_lacks_gets_its_attributes_from_history, losses)
+{
+    struct caller player = with_attributes(losses[row].count);
+    ck_assert_int_lt(call(player, losses[row].line, .json = losses[row].json).status, 300);
+    const char *again = "{'base': 3, 'on_conflict': 'keep', 'files': [{'path': 'f0', 'part': 'x'},"
+                        " {'path': 'f1', 'part': 'x'}]}";
+    expect(post_parts(player, "a", again, PARTS({"x", bytes_of("x")})), 201);
+    expect_json(post_parts(player, "a", again, PARTS({"x", bytes_of("x")})), 200, "{'version': 4}");
+    struct reply head = describe(player, "a", "head");
+    ck_assert_str_eq(field(head, "files.1.name"), "r%FF \"n");
+    ck_assert_str_eq(field(head, "files.1.executable"), "true");
+    ck_assert_str_eq(field(head, "files.1.modified_us"), "7");
+}
+
+TEST_EACH(changes_to_another_version_than_the_base_keep_its_attributes, file_counts)
+{
+    struct caller player = with_attributes(file_counts[row]);
+    expect(post(player, "a", "{'base': 2, 'from': {'version': 1}}"), 201);
+    expect(post_parts(player, "a",
+                      "{'base': 3, 'since': 2, 'played_at': '1970-01-01T00:00:01Z',"
+                      " 'files': [{'path': 'f0', 'part': 'x'}]}",
+                      PARTS({"x", bytes_of("played on")})),
            201);
     expect_attributes(describe(player, "a", "head"), "1000000");
 }

@@ -237,6 +237,19 @@ TEST(a_run_that_its_replacer_never_saw_stays_as_a_conflict)
     expect_json(describe(player, "a", "1"), 200, "{'conflict': true}");
 }
 
+static const char *const losers[] = {"base=1", "base=1&playthrough=x&permadeath=true",
+                                     "permadeath=true"};
+
+TEST_EACH(a_run_that_loses_to_another_game_stays_as_a_conflict, losers)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a?permadeath=true&playthrough=x&playtime=5", "x"), 201);
+    expect(put(player, "a?base=1&playthrough=y&playtime=900", "y"), 200);
+    expect_json(put(player, textf("a?on_conflict=playtime&playtime=9&%s", losers[row]), "later"),
+                202, "{'conflict': true}");
+    expect_text(load_file(player, "a", "3", "save"), "later");
+}
+
 static struct reply revive(struct caller player, const char *query)
 {
     return manage(player.game, "POST", textf("/players/%s/slots/a/revive%s", player.id, query),
@@ -308,6 +321,55 @@ TEST(a_dead_run_is_kept_for_displaced_days_whatever_is_played_since)
         server_maintain(shared_server());
         ck_assert_str_eq(history(as_operator(player), "a"), kept[i]);
     }
+}
+
+static void merge(struct caller guest, struct caller account)
+{
+    const char *code = field(call(account, "POST /v1/pairing-codes"), "pairing_code");
+    expect(sign_in(shared_server(), textf("{'game': '%s', 'device_key': '%s', 'merge': true,"
+                                          " 'pairing_code': '%s'}",
+                                          account.game, guest.device_key, code)),
+           201);
+}
+
+static const struct {
+    bool guest_died;
+    const char *living;
+    int delete_status;
+} namesakes[] = {
+    {true, "a?playthrough=x&permadeath=true", 204},
+    {false, "a?playthrough=x&permadeath=true", 204},
+    {true, "a?playthrough=x", 409},
+};
+
+TEST_EACH(a_merge_brings_no_death_upon_the_other_players_game, namesakes)
+{
+    struct caller dead = with_dead_run("{}");
+    struct caller living = new_guest_of(shared_server(), dead.game);
+    expect(put(dead, "b", "something to merge"), 201);
+    expect(put(living, namesakes[row].living, "alive"), 201);
+    struct caller account = namesakes[row].guest_died ? living : dead;
+    merge(namesakes[row].guest_died ? dead : living, account);
+
+    expect_text(load(account, "a"), "alive");
+    expect(put(account, "a?base=head&playthrough=x", "played on"), 200);
+    expect(delete_a(account, "ends=x"), namesakes[row].delete_status);
+    expect(load(account, "a"), namesakes[row].delete_status == 204 ? 404 : 200);
+}
+
+TEST(a_dead_run_still_expires_when_both_merged_players_knew_of_its_death)
+{
+    struct caller guest = with_dead_run("{}");
+    struct caller account = new_guest_of(shared_server(), guest.game);
+    expect(put(guest, "b", "something to merge"), 201);
+    expect(delete_a(account, "ends=x"), 204);
+    expect(put(account, "a", "the next game"), 201);
+    merge(guest, account);
+    sql_about(
+        account,
+        "UPDATE deaths SET ended_at = ended_at - interval '31 days' WHERE owner_id = $player");
+    server_maintain(shared_server());
+    ck_assert_str_eq(history(as_operator(account), "a"), "1");
 }
 
 TEST(an_age_dates_a_save_and_makes_it_no_other_save_or_request)

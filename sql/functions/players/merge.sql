@@ -21,8 +21,7 @@ BEGIN
     WHERE owner_id = p_guest AND slot = ANY (ARRAY(SELECT slot FROM discards WHERE owner_id = p_guest));
     UPDATE discards SET owner_id = p_account WHERE owner_id = p_guest;
     PERFORM slot_merge(s, p_account) FROM slots s WHERE owner_id = p_guest;
-    INSERT INTO deaths SELECT p_account, slot, playthrough, ended_at, needs_expiry FROM deaths
-    WHERE owner_id = p_guest ON CONFLICT DO NOTHING;
+    PERFORM deaths_merge(p_guest, p_account);
     PERFORM progress_merge(p_guest, p_account);
     UPDATE vaults
     SET list_tag = random_tag(), saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),

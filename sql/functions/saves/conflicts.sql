@@ -32,6 +32,16 @@ LANGUAGE sql AS $$
     END
 $$;
 
+-- Whether a write belongs to a permadeath run that is not the head's playthrough.
+CREATE FUNCTION is_other_run(p_expected precondition, p_head versions, p_next versions) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_own text := coalesce(p_next.playthrough, playthrough_at(p_next.owner_id, p_next.slot, p_expected.bases[1]));
+BEGIN
+    RETURN v_own IS DISTINCT FROM playthrough_of(p_head) AND coalesce(
+        (SELECT permadeath FROM playthrough_saves(p_next.owner_id, p_next.slot, v_own) LIMIT 1), p_next.permadeath);
+END $$;
+
 -- Where a write goes: 'head', 'conflict', or 'history' if it loses to the head.
 CREATE FUNCTION write_place(p_draft draft, p_expected precondition, p_head versions, p_base versions,
                             p_next versions) RETURNS text
@@ -59,7 +69,8 @@ BEGIN
     RETURN CASE WHEN v_is_fenced THEN 'conflict'
                 WHEN NOT v_is_stale OR p_head.rev IS NULL THEN 'head'
                 WHEN p_draft.on_conflict = 'overwrite' OR v_lead > 0 THEN 'head'
-                WHEN v_lead < 0 THEN 'history'
+                -- Its player can't see a run's history, so it loses only to its own playthrough.
+                WHEN v_lead < 0 AND NOT is_other_run(p_expected, p_head, p_next) THEN 'history'
                 ELSE 'conflict' END;
 END $$;
 

@@ -77,20 +77,46 @@ BEGIN
     RETURN v_next;
 END $$;
 
--- A writer that knows nothing of attributes keeps those of its base. A FULL JOIN, unlike a LEFT
--- JOIN, is never planned as a loop within a loop.
+-- The newest entry for each of some paths, among a slot's versions that have attributes. Only about
+-- 100,000 files are read, and a page only once.
+CREATE FUNCTION files_in_history(p_owner uuid, p_slot text, p_paths text[]) RETURNS SETOF file_entry
+LANGUAGE sql STABLE AS $$
+    WITH kept AS (
+        SELECT version, pages, row_bytes FROM versions
+        WHERE owner_id = p_owner AND slot = p_slot AND empty_folders IS NOT NULL AND p_paths <> '{}'
+        ORDER BY version DESC LIMIT 200),
+    lists AS (
+        SELECT *, sum(weight) OVER (ORDER BY version DESC, page) AS files
+        FROM (SELECT version, NULL::uuid AS page, list_weight(NULL, row_bytes) AS weight FROM kept WHERE pages IS NULL
+              UNION ALL SELECT max(version), page, 48 FROM kept, unnest(pages) page GROUP BY page) every)
+    SELECT DISTINCT ON (f.path) f.*
+    FROM lists, LATERAL (
+        SELECT * FROM page_files(p_owner, ARRAY[page]) WHERE page IS NOT NULL
+        UNION ALL SELECT * FROM version_files(version_lookup(p_owner, p_slot, version::text)) WHERE page IS NULL) f
+    WHERE files <= 100000 AND (f.path IN (SELECT unnest(p_paths))) IS TRUE
+    ORDER BY f.path, version DESC
+$$;
+
+-- A writer that knows nothing of attributes keeps those of its base, and for a file that the base
+-- lacks, those that it last had. A FULL JOIN, unlike a LEFT JOIN, is never planned as a loop within a loop.
 CREATE FUNCTION attributes_inherit(p_next versions, p_base versions) RETURNS versions
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_played_us bigint := extract(epoch FROM coalesce(p_next.played_at, p_next.played_at_by_age, now())) * 1e6;
+    v_known file_entry[] := ARRAY(SELECT f FROM version_files(p_base) f);
+    v_former file_entry[] := ARRAY(SELECT f FROM files_in_history(
+        p_next.owner_id, p_next.slot, ARRAY(SELECT unnest(p_next.paths) EXCEPT SELECT path FROM unnest(v_known))) f);
 BEGIN
-    p_next.empty_folders := p_base.empty_folders;
+    IF p_base.empty_folders IS NULL AND cardinality(v_former) = 0 THEN
+        RETURN p_next;
+    END IF;
+    p_next.empty_folders := coalesce(p_base.empty_folders, '[]');
     RETURN version_with_files(p_next, ARRAY(
         SELECT f FROM (
             SELECT ROW(own.path, own.hash, own.size, own.shared, base.attributes,
                        CASE WHEN own.hash IS NOT DISTINCT FROM base.hash THEN base.modified_us
                             WHEN base.modified_us IS NOT NULL THEN v_played_us END)::file_entry AS f
-            FROM version_files(p_next) own FULL JOIN version_files(p_base) base ON own.path = base.path
+            FROM version_files(p_next) own FULL JOIN unnest(v_known || v_former) base ON own.path = base.path
             OFFSET 0) paired
         WHERE (f).path IS NOT NULL ORDER BY (f).path COLLATE "C"));
 END $$;

@@ -126,6 +126,20 @@ LANGUAGE sql AS $$
     WHERE owner_id = p_death.owner_id AND slot = p_death.slot AND playthrough = p_death.playthrough;
 $$;
 
+-- For a merge of two players, once their versions are together. A game that one of them still has
+-- outlives the other's death under the same id.
+CREATE FUNCTION deaths_merge(p_guest uuid, p_account uuid) RETURNS void
+LANGUAGE sql AS $$
+    INSERT INTO deaths AS d SELECT p_account, slot, playthrough, ended_at, needs_expiry FROM deaths
+    WHERE owner_id = p_guest
+    ON CONFLICT (owner_id, slot, playthrough) DO UPDATE
+    SET ended_at = greatest(d.ended_at, excluded.ended_at), needs_expiry = d.needs_expiry OR excluded.needs_expiry;
+    SELECT dead_run_drop(d), death_forget(d) FROM deaths d
+    WHERE owner_id = p_account AND ((slot, playthrough) IN (
+        SELECT slot, playthrough_id(playthrough, owner_id, origin) FROM versions
+        WHERE owner_id = p_account AND NOT deleted AND ended_at IS NULL)) IS TRUE;
+$$;
+
 -- A job, like those in operators/expiry.sql.
 CREATE FUNCTION expire_dead_run() RETURNS boolean
 LANGUAGE plpgsql AS $$

@@ -204,6 +204,8 @@ DECLARE
     v_slot slots;
     v_is_current boolean;
     v_base versions;
+    v_since versions;
+    v_model versions; -- whose attributes a write without any keeps
     v_place text;
     v_settles boolean := false;
     v_files_hash bytea;
@@ -220,15 +222,18 @@ BEGIN
     ELSIF p_expected.bases IS NOT NULL THEN
         v_base := version_lookup(p_next.owner_id, p_next.slot, p_expected.bases[1]);
     END IF;
+    v_model := coalesce(v_base, p_head);
     IF p_draft.since IS NOT NULL THEN
-        p_next := files_changed(p_next, version_find(p_me, p_next.slot, p_draft.since), p_draft.removed);
+        v_since := version_find(p_me, p_next.slot, p_draft.since);
+        p_next := files_changed(p_next, v_since, p_draft.removed);
+        v_model := CASE WHEN v_model.empty_folders IS NULL THEN v_since ELSE v_model END;
         -- The files that it doesn't name must be sound too.
         PERFORM content_sizes(id, ARRAY(SELECT unnest(p_next.hashes) EXCEPT SELECT unnest(p_draft.hashes)), NULL)
         FROM vaults WHERE id = p_next.owner_id AND had_damage;
     END IF;
     IF brings_files(p_draft) AND p_draft.empty_folders IS NULL
-       AND (coalesce(v_base, p_head)).empty_folders IS NOT NULL THEN
-        p_next := attributes_inherit(p_next, coalesce(v_base, p_head));
+       AND (v_model.empty_folders IS NOT NULL OR v_model.deleted OR p_expected.resolves IS NOT NULL) THEN
+        p_next := attributes_inherit(p_next, v_model);
     END IF;
     IF p_draft.shared IS NOT NULL THEN
         p_next.template := links_check(p_next, v_base, p_head);
