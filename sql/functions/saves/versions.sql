@@ -245,6 +245,7 @@ DECLARE
     v_version versions;
 BEGIN
     v_me := authenticate_writer(p_credential);
+    PERFORM audit_detail(json_build_object('pinned', p_pinned)) WHERE v_me.is_operator;
     v_write := keyed_begin(v_me, p_key, ROW('pin', p_slot, p_ref, p_pinned)::text);
     IF v_write.is_repeat THEN
         RETURN files_fill(v_write.first_reply, v_me, p_slot, NULL);

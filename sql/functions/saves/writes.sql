@@ -105,6 +105,7 @@ DECLARE
     v_content_bytes bigint;
     v_unthinned integer;
     v_is_within_limits boolean;
+    v_uncounted_day date;
 BEGIN
     IF array_position(p_next.sizes, NULL) IS NOT NULL THEN
         p_next.sizes := content_sizes(p_next.owner_id, p_next.hashes, p_next.sizes);
@@ -139,11 +140,15 @@ BEGIN
 
     UPDATE vaults v
     SET used_bytes = used_bytes + v_content_bytes + v_page_bytes + p_next.row_bytes, saves = saves + 1,
-        list_tag = random_tag()
+        uncounted_saves = uncounted_saves + 1, list_tag = random_tag()
     WHERE id = p_next.owner_id
     RETURNING (SELECT v.used_bytes <= limits_stored_bytes AND v_file_count <= limits_files
-                      AND limits_file_bytes >= ALL (v_sizes) FROM games WHERE id = v.game)
-    INTO v_is_within_limits;
+                      AND limits_file_bytes >= ALL (v_sizes) FROM games WHERE id = v.game),
+              uncounted_day
+    INTO v_is_within_limits, v_uncounted_day;
+    IF v_uncounted_day <> now()::date THEN
+        PERFORM saves_begin_day(p_next.owner_id);
+    END IF;
 
     -- A merge can leave a player over the quota, with conflicts that must still be settled.
     IF v_is_within_limits IS NOT TRUE THEN
