@@ -163,21 +163,60 @@ test("a tab that has loaded nothing doesn't replace another's game", async (t) =
 test("when the tab with the Worker closes, another's calls each count once", async (t) => {
   const options = newOptions({ server: undefined });
   const [first, second] = [await newTab(t, options), await newTab(t, options)];
-  await second.evaluate(() => {
-    window.playing = (async () => {
-      for (window.level = 1; !window.isOver; window.level++) {
-        store.updateStat("kills", 1);
-        await store.save("quick", `level ${window.level}`);
-      }
-      return window.level - 1;
-    })();
+  await call(second, "save", "quick", "level 1");
+  const playing = second.evaluate(async () => {
+    for (window.level = 2; window.level <= 20; window.level++) {
+      store.updateStat("kills", 1);
+      await store.save("quick", `level ${window.level}`);
+    }
   });
-  await second.waitForFunction(() => window.level > 5);
   await first.close();
-  const reached = await second.evaluate(() => window.level);
-  await second.waitForFunction((reached) => window.level > reached + 5, reached);
-  const level = await second.evaluate(() => ((window.isOver = true), window.playing));
-  assert.deepEqual([await load(second), await call(second, "stat", "kills"), await sides(second)], [`level ${level}`, level, []]);
+  await playing;
+  assert.deepEqual([await load(second), await call(second, "stat", "kills"), await sides(second)], ["level 20", 19, []]);
+});
+
+for (const when of ["before", "after"]) {
+  test(`a write counts once if the Worker stops just ${when} it is committed`, async (t) => {
+    for (const [write, wanted] of [[["save", "quick", "level 2"], ["level 2", 0]], [["updateStat", "kills", 1], ["level 1", 1]]]) {
+      const options = newOptions({ server: undefined });
+      const [first, second] = [await newTab(t, options), await newTab(t, options)];
+      await call(second, "save", "quick", "level 1");
+      const [worker] = first.workers();
+      await worker.evaluate((when) => {
+        const { prototype } = self.FileSystemSyncAccessHandle;
+        const { write } = prototype;
+        const stop = () => {
+          console.log("stopped");
+          for (;;);
+        };
+        if (when === "after") prototype.flush = stop;
+        else prototype.write = function (bytes, at) {
+          return bytes.length === 8192 ? stop() : write.call(this, bytes, at);
+        };
+      }, when);
+      const stopped = first.waitForEvent("console");
+      const writing = call(second, ...write);
+      await stopped;
+      await first.close();
+      await writing;
+      assert.deepEqual([await load(second), await call(second, "stat", "kills")], wanted);
+      await call(second, "save", "quick", "level 3");
+      assert.deepEqual(await sides(second), []);
+    }
+  });
+}
+
+test("a frozen tab keeps no other waiting, and goes on afterwards", async (t) => {
+  const options = newOptions({ server: undefined });
+  const first = await newTab(t, options);
+  await call(first, "save", "quick", "level 1");
+  // A browser doesn't freeze a page that is being driven, so these are its events alone.
+  await first.evaluate(() => document.dispatchEvent(new Event("freeze")));
+  const second = await newTab(t, options);
+  assert.deepEqual([await load(second), second.workers().length], ["level 1", 1]);
+  await first.evaluate(() => document.dispatchEvent(new Event("resume")));
+  await call(first, "save", "quick", "level 2");
+  assert.deepEqual([await load(second), await sides(second)], ["level 2", []]);
 });
 
 for (const [how, leave] of [["closes", (page) => page.close({ runBeforeUnload: true })], ["is left", (page) => page.goto("about:blank")]]) {
@@ -245,11 +284,13 @@ for (const [how, newRefusingTab] of [["blocks storage", blockedTab], ["has no ro
 }
 
 test("a save that there is no room for rejects, and keeps the last", async (t) => {
-  const page = await tabWithQuota(t, 8 << 20);
+  const page = await tabWithQuota(t, 10 << 20);
   await openStore(page, newOptions({ server: undefined }));
+  assert.ok(await page.evaluate(() => store.isStored));
   await call(page, "save", "quick", "level 1");
-  const saveTooMuch = () => store.save("quick", Uint8Array.from({ length: 9 << 20 }, () => Math.random() * 256)).catch((error) => error.status);
-  assert.deepEqual([await page.evaluate(saveTooMuch), await load(page)], ["file_error", "level 1"]);
+  const saveTooMuch = () => store.save("quick", new Float64Array(2 << 20).map(Math.random)).catch((error) => error.status);
+  assert.equal(await page.evaluate(saveTooMuch), "file_error");
+  assert.equal(await load(page), "level 1");
   await call(page, "save", "quick", "level 2");
   assert.equal(await load(page), "level 2");
 });

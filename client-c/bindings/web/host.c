@@ -18,9 +18,9 @@ static void sleep_ms(void *user, int64_t ms)
 }
 
 /* In place of Emscripten's, which with Asyncify never reaches a file's own functions. */
-int fsync(int descriptor)
+int fsync(int fd)
 {
-    if (web_flush(descriptor))
+    if (web_flush(fd))
         return 0;
     errno = EIO;
     return -1;

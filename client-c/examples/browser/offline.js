@@ -1,6 +1,6 @@
 // A service worker, so that the game starts with no network. It keeps the game's files, and never touches saves.
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
-const PACKAGE = ["index", "connection", "journal", "messages", "worker", "tabs", "engine", "disk", "http", "compiled"];
+const PACKAGE = ["index", "connection", "journal", "messages", "worker", "tabs", "interrupted", "engine", "disk", "http", "compiled"];
 const FILES = ["./", "index.html", "game.js", "saveslot/compiled.wasm", ...PACKAGE.map((name) => `saveslot/${name}.js`)]
   .map((file) => new URL(file, location.href).href);
 

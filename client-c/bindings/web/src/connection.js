@@ -6,6 +6,7 @@ import { channels, failure, isWrite, newId } from "./messages.js";
 /** @import {Call, Happening, News, Reply} from "./messages.js" */
 
 const UPDATE_DELAY_MS = 200;
+const MOST_SPARE_BYTES = 16 << 20;
 const NOT_REPEATABLE = ["sign_in", "sign_out", "register", "erase", "start", "restore"];
 
 export class Connection {
@@ -27,6 +28,11 @@ export class Connection {
   #worker;
   #calls;
   #closing = new AbortController();
+  /** Ends this tab's claim to run the Worker. @type {AbortController | undefined} */
+  #claim;
+  #isStored = false;
+  /** From the last save. Most of the time that a copy takes goes on fresh memory. @type {ArrayBufferLike | undefined} */
+  #spareMemory;
   /** What every call is answered with, once it is closed. @type {Reply | undefined} */
   #closed;
 
@@ -40,6 +46,8 @@ export class Connection {
     document.addEventListener("visibilitychange", () => this.#setHidden(document.hidden), { signal });
     addEventListener("pagehide", () => this.#setHidden(true), { signal });
     addEventListener("online", () => this.call("network", "refresh", {}), { signal });
+    document.addEventListener("freeze", () => this.#isStored && this.#giveUpWorker(), { signal });
+    document.addEventListener("resume", () => this.#claim ?? this.#findWorker(), { signal });
     this.#findWorker();
   }
 
@@ -49,7 +57,7 @@ export class Connection {
   }
 
   async #findWorker() {
-    const { signal } = this.#closing;
+    const { signal } = (this.#claim = new AbortController());
     const others = [channels.news(this.#options.folder), channels.tab(this.#tab)];
     const stopListening = () => others.forEach((channel) => channel.close());
     signal.addEventListener("abort", stopListening);
@@ -59,18 +67,25 @@ export class Connection {
       await navigator.locks.request(`saveslot ${this.#options.folder}`, { signal }, () => {
         stopListening();
         const closed = new Promise((resolve) => signal.addEventListener("abort", resolve));
-        return this.#startWorker(true) && closed;
+        return !signal.aborted && this.#startWorker(true) && closed;
       });
     } catch {
       // A page that is refused locks is refused storage too, so it has nothing to share.
       stopListening();
-      this.#startWorker(false);
+      if (!signal.aborted) this.#startWorker(false);
     }
+  }
+
+  /** Also when the browser freezes this tab, since other tabs would wait for its Worker. */
+  #giveUpWorker() {
+    this.#worker?.terminate();
+    this.#claim?.abort();
+    this.#worker = this.#claim = undefined;
+    this.#workerId = "";
   }
 
   /** @param {boolean} hasLock */
   #startWorker(hasLock) {
-    if (this.#closed) return false;
     const fail = (/** @type {unknown} */ why) => this.#end(failure("file_error", "worker_failed", `The Worker failed: ${why}`));
     try {
       this.#worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
@@ -105,7 +120,10 @@ export class Connection {
 
   /** @param {number} id @param {Reply} reply */
   #answer(id, reply) {
-    this.#unanswered.get(id)?.resolve(reply);
+    const { call, resolve } = this.#unanswered.get(id) ?? {};
+    resolve?.(reply);
+    this.#isStored = reply.isStored ?? this.#isStored;
+    if (call?.bytes && call.bytes.length <= MOST_SPARE_BYTES) this.#spareMemory = call.bytes.buffer;
     this.#unanswered.delete(id);
     if (id === this.#lastJournaled && !this.#closed) this.#journal?.remove(this.#tab, id);
   }
@@ -134,6 +152,14 @@ export class Connection {
     this.#journal?.add({ tab: this.#tab, format: this.#options.format, build: this.#options.build, calls });
   }
 
+  /** Room for a call's bytes. @param {number} size */
+  allocate(size) {
+    const spare = this.#spareMemory;
+    this.#spareMemory = undefined;
+    const fits = spare && spare.byteLength >= size && spare.byteLength <= size * 1.25;
+    return new Uint8Array(fits ? spare : new ArrayBuffer(Math.ceil(size * 1.1)), 0, size);
+  }
+
   /**
    * @param {Call["kind"]} kind @param {string} name @param {object} given
    * @param {{bytes?: Uint8Array, signal?: AbortSignal}} [more] It takes the bytes.
@@ -146,7 +172,8 @@ export class Connection {
     /** @type {Promise<Reply>} */
     const reply = new Promise((resolve) => this.#unanswered.set(call.id, { call, resolve }));
     this.#outbox.push(call);
-    if (kind !== "update" || this.#isHidden) this.#send();
+    if (kind !== "update") this.#send();
+    else if (this.#isHidden) queueMicrotask(() => this.#outbox.at(-1) === call && this.#send());
     else this.#timer ||= setTimeout(() => this.#send(), UPDATE_DELAY_MS);
     if (signal) {
       const cancel = () => this.call("read", "cancel", { id: call.id });
@@ -164,7 +191,7 @@ export class Connection {
   /** @param {Reply} reply */
   #end(reply) {
     this.#closed ??= reply;
-    this.#worker?.terminate();
+    this.#giveUpWorker();
     this.#closing.abort();
     this.#calls.close();
     this.#journal?.close();

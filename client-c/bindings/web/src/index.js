@@ -293,7 +293,7 @@ export class Store {
    */
   async save(slot, contents, options = {}) {
     const files = [...filesOf(contents)];
-    const bytes = new Uint8Array(files.reduce((size, [, data]) => size + data.length, 0));
+    const bytes = this.#connection.allocate(files.reduce((size, [, data]) => size + data.length, 0));
     let at = 0;
     for (const [, data] of files) {
       bytes.set(data, at);

@@ -10,6 +10,7 @@ import { failure } from "./messages.js";
  * @typedef {object} Tab
  * @property {string} id
  * @property {number} done The id of its last write that has been run.
+ * @property {import("./interrupted.js").Running} [running]
  * @property {[number, Reply][]} failures Its latest writes that failed.
  * @property {Map<string, number>} played For each slot, the save that it last loaded or saved; 0 if it found none.
  * @property {Set<string>} unseen The slots that another tab has changed since it last looked.
@@ -26,7 +27,7 @@ export class Tabs {
   #file;
   /** The one that called longest ago comes first. @type {Map<string, Tab>} */
   #tabs = new Map();
-  /** For each slot, the tab whose game the library is following. @type {Map<string, Tab>} */
+  /** For each slot, the tab whose game the library is following. Null if that is not known. @type {Map<string, Tab | null>} */
   #followed = new Map();
 
   /** @param {any} FS Emscripten's. */
@@ -41,8 +42,12 @@ export class Tabs {
     }
   }
 
+  all() {
+    return [...this.#tabs.values()];
+  }
+
   write() {
-    const tabs = [...this.#tabs.values()].map((tab) => ({ ...tab, played: [...tab.played], unseen: [...tab.unseen] }));
+    const tabs = this.all().map((tab) => ({ ...tab, played: [...tab.played], unseen: [...tab.unseen] }));
     const bytes = new TextEncoder().encode(`${JSON.stringify(tabs)}\n`);
     try {
       this.#FS.write(this.#file, bytes, 0, bytes.length, 0);
@@ -75,13 +80,14 @@ export class Tabs {
     if (followed === tab || given.new_game || given.replace || given.resolve || given.continues) return {};
     const played = tab.played.get(given.slot);
     if (played) return { continues: played };
-    return played === 0 || followed || tab.isForgotten ? { new_game: true, keep_both: true } : {};
+    return played === 0 || followed !== undefined || tab.isForgotten ? { new_game: true, keep_both: true } : {};
   }
 
   /** @param {Tab} tab @param {Call} call @param {Reply} reply */
   noteWrite(tab, call, reply) {
     if (call.id <= tab.done) return;
     tab.done = call.id;
+    tab.running = undefined;
     if (reply.status !== "ok") tab.failures = [...tab.failures, /** @type {[number, Reply]} */ ([call.id, reply])].slice(-MOST_FAILURES);
   }
 
@@ -93,9 +99,10 @@ export class Tabs {
     if (["load", "describe", "sides"].includes(name)) tab.unseen.delete(slot);
     if (name === "load" || (isOk && (name === "save" || name === "delete"))) {
       tab.played.set(slot, reply.id ?? reply.info?.id ?? 0);
-      this.#followed.set(slot, tab);
+      this.#followed.set(slot, reply.isEarlier ? null : tab);
     }
     if (!isOk || !["save", "delete", "choose", "start", "restore"].includes(name)) return false;
+    if (this.#followed.has(slot) && this.#followed.get(slot) !== tab) this.#followed.set(slot, null);
     for (const other of this.#tabs.values()) if (other !== tab) other.unseen.add(slot);
     return true;
   }

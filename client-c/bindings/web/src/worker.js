@@ -1,6 +1,7 @@
 // The Worker: it runs the library, for its own tab and for any others. A write is answered once it is on disk.
 import { openFiles } from "./disk.js";
 import { Engine } from "./engine.js";
+import { describeRun, earlierReply, examineRun } from "./interrupted.js";
 import { Journal } from "./journal.js";
 import { channels, failure, isWrite, newId } from "./messages.js";
 import { Tabs } from "./tabs.js";
@@ -89,6 +90,20 @@ async function join(tab, options) {
   return { ...OK, isStored: Boolean(files) };
 }
 
+/** @param {Tab} tab @param {Call[]} calls */
+async function noteRunning(tab, calls) {
+  tab.running = await describeRun(engine, calls);
+  tabs.write();
+}
+
+/** @param {Tab} tab @param {Call} call @param {object} given */
+async function save(tab, call, given) {
+  const earlier = await earlierReply(engine, tab, call);
+  if (earlier) return earlier;
+  await noteRunning(tab, [call]);
+  return engine.call("save", { ...given, ...tabs.origin(tab, given) }, call.bytes);
+}
+
 /** Gives nothing for a network call that has begun. @param {Tab} tab @param {Call} call @returns {Promise<Reply | undefined>} */
 async function run(tab, call) {
   const given = JSON.parse(call.json);
@@ -106,8 +121,7 @@ async function run(tab, call) {
   }
   let reply = isWrite(call) ? tabs.replyInPlaceOf(tab, call, given) : undefined;
   if (!reply) {
-    const origin = call.name === "save" && tabs.origin(tab, given);
-    reply = await engine.call(call.name, call.name === "choose" ? { id: given.id } : { ...given, ...origin }, call.bytes);
+    reply = await (call.name === "save" ? save(tab, call, given) : engine.call(call.name, call.name === "choose" ? { id: given.id } : given));
     noteSlot(tab, call, given.slot, reply);
   }
   if (isWrite(call)) tabs.noteWrite(tab, call, reply);
@@ -120,6 +134,11 @@ async function runAll(tabId, calls, answer) {
   /** @type {[number, Reply][]} */
   let replies = [];
   for (const [index, call] of calls.entries()) {
+    if (call.kind === "update" && calls[index - 1]?.kind !== "update") {
+      let end = index;
+      while (calls[end]?.kind === "update") end++;
+      if (calls[end - 1].id > tab.done) await noteRunning(tab, calls.slice(index, end));
+    }
     const reply = await run(tab, call);
     if (reply) replies.push([call.id, reply]);
     if (call.kind === "update") {
@@ -162,9 +181,12 @@ async function start() {
   const opening = hasLock ? openFiles(options.folder) : Promise.resolve(undefined);
   [files, journal] = await Promise.all([opening, hasLock ? Journal.open(options.folder) : undefined, engine.start(opening)]);
   tabs = new Tabs(engine.FS);
-  const open = (/** @type {object} */ changes) => {
+  const open = async (/** @type {object} */ changes) => {
+    const reply = await engine.open({ ...options, ...changes });
     tabs.noteOpening();
-    return engine.open({ ...options, ...changes });
+    if (reply.status === "ok") for (const tab of tabs.all()) await examineRun(engine, tab);
+    tabs.write();
+    return reply;
   };
   // An earlier build may have left them, and its saves must be marked with its own format.
   await replay(async ({ format, build }) => (await open({ format, build })).status === "ok");
