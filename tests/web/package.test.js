@@ -110,6 +110,21 @@ test("a stalled download delays no save, and then goes on", async (t) => {
   assert.ok(await phone.evaluate(async () => indexedDB.cmp((await store.load("world")).data, window.world) === 0));
 });
 
+test("a small change to a large save travels as a delta, both ways", async (t) => {
+  const [pc, phone] = [await newTab(t, newOptions()), await newTab(t, newOptions())];
+  await pair(pc, phone);
+  await pc.evaluate(() => void (window.world = Array.from({ length: 50_000 }, Math.random).join()));
+  const traffic = [];
+  for (const level of [1, 2]) {
+    await pc.evaluate((level) => store.save("quick", `${level}:${window.world}`), level);
+    await call(pc, "flush");
+    await call(phone, "refresh");
+    assert.ok((await load(phone)) === `${level}:${await pc.evaluate(() => window.world)}`);
+    traffic.push([(await call(pc, "state")).sentBytes, (await call(phone, "state")).receivedBytes]);
+  }
+  for (const way of [0, 1]) assert.ok(traffic[1][way] - traffic[0][way] < traffic[0][way] / 20, String(traffic));
+});
+
 test("a network call can be cancelled, and times out", async (t) => {
   const proxy = await startProxy(server);
   proxy.intercept = () => true;

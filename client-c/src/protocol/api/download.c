@@ -5,6 +5,7 @@
 #include "client-c/src/base/paths.h"
 #include "client-c/src/core/arguments.h"
 #include "client-c/src/core/result.h"
+#include "client-c/src/host/browser.h"
 #include "client-c/src/host/files.h"
 #include "client-c/src/protocol/content/sink.h"
 #include "client-c/src/protocol/http/request.h"
@@ -253,6 +254,15 @@ static void fetch_batch(struct job *job, struct saveslot_request *request)
     free(body);
 }
 
+static bool comes_alone(const struct job *job)
+{
+    /* A browser can't ask for a delta as a reply's coding, but it can inside a batch. */
+    bool needs_batch =
+        saveslot_is_in_browser() && saveslot_has_bytes(&job->downloads[job->next].previous);
+    return job->open || may_be_patched(job, job->next) ||
+           (job->next + 1 == job->count && !needs_batch);
+}
+
 static void fetch(struct job *job)
 {
     saveslot_client *client = job->client;
@@ -265,8 +275,7 @@ static void fetch(struct job *job)
         job->request = &request;
         job->begun = false;
         saveslot_add_version(&request, job->version->slot, job->version->rev);
-        bool alone = job->open || job->next + 1 == job->count || may_be_patched(job, job->next);
-        (alone ? fetch_one : fetch_batch)(job, &request);
+        (comes_alone(job) ? fetch_one : fetch_batch)(job, &request);
         job->request = NULL;
         saveslot_request_free(&request);
 
