@@ -19,11 +19,17 @@ await admin("PUT /v1/admin/games/coins/templates/island", "start");
 
 const { PICTURES } = process.env;
 const env = { SERVER: server.url, SILENT_SERVER: `http://127.0.0.1:${silent.address().port}`, PICTURES };
-const check = async (command, GODOT_TEST) => assert.match(await run(command, { ...env, GODOT_TEST }), /^checked$/m);
+const check = async (command, GODOT_TEST, HOME = newHome()) => assert.match(await run(command, { ...env, GODOT_TEST, HOME }), /^checked$/m);
 const binding = ([program, ...command]) => (folder) =>
   programBinding(program, [...command, "--headless"], { env: { HOME: newHome(), GODOT_TEST: "player" } })(folder);
 
 test("the calls", () => check([...inEditor, "--headless"], "checks"));
+
+test("quitting sends a save that has just been made", async () => {
+  const home = newHome();
+  await check([...inEditor, "--headless"], "quitting", home);
+  await check([...inEditor, "--headless"], "quitting", home);
+});
 
 test("the sample, in a window", () => {
   mkdirSync(PICTURES, { recursive: true });

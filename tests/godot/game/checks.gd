@@ -7,6 +7,8 @@ const Status := SaveslotResult.Status
 func _ready() -> void:
 	_check_types()
 	_check_nodes()
+	await _check_moving_nodes()
+	_check_sealing()
 	_check_progress()
 	await _check_network()
 	await _check_cancelling()
@@ -65,6 +67,45 @@ func _check_nodes() -> void:
 	_add_chest("away", away)
 	equal([here.gold, away.gold], [1, 2])
 	Saveslot.forget_nodes()
+
+
+func _check_moving_nodes() -> void:
+	var state := {gold = 1}
+	var hero := _add_chest("hero", state)
+	var key := str(hero.get_path())
+	Saveslot.register_node(hero, func() -> int: return -state.gold, func(_debt: int) -> void: pass, "debt")
+	remove_child(hero)
+	state.gold = 2
+	add_child(hero)
+	works(Saveslot.save_nodes("moved"))
+	equal(Saveslot.load_data("moved").data, {key: 2, "debt": -2})
+
+	# One is away during a load. The other is of a later level, and its scene is changed with the load.
+	var later := _add_chest("later", {gold = 9})
+	state.gold = 3
+	remove_child(hero)
+	works(Saveslot.load_nodes("moved"))
+	later.free()
+	add_child(hero)
+	equal(state.gold, 2)
+	await get_tree().process_frame
+	state.gold = 4
+	hero.free()
+	works(Saveslot.save_nodes("moved"))
+	equal(Saveslot.load_data("moved").data, {key: 4, "debt": -4})
+
+
+func _check_sealing() -> void:
+	ProjectSettings.set_setting("saveslot/config/seal_key", "a key of some thirty-two letters")
+	for launch: int in [1, 2]:
+		works(Saveslot.open({folder = folder + "/sealed"}))
+		works(Saveslot.save_data("a", {launches = Saveslot.load_data("a").data.get("launches", 0) + 1}))
+	equal(Saveslot.load_data("a").data, {launches = 2})
+	ProjectSettings.set_setting("saveslot/config/seal_key", null)
+	Engine.print_error_messages = false
+	equal(Saveslot.open({folder = folder + "/sealed"}).status, Status.INCOMPATIBLE)
+	Engine.print_error_messages = true
+	works(Saveslot.open({folder = folder + "/types"}))
 
 
 func _check_progress() -> void:

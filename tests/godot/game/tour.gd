@@ -34,6 +34,12 @@ func _ready() -> void:
 	equal(keep.disabled, true)
 	await until(func() -> bool: return not keep.disabled)
 	await _picture("conflict")
+	var scene: PackedScene = load("res://addons/saveslot/ui/conflict_chooser.tscn")
+	var late: Control = scene.instantiate()
+	add_child(late)
+	await get_tree().process_frame
+	equal(late.visible, true)
+	late.free()
 	await _click_at(keep)
 	equal([_part("ConflictChooser").visible, Saveslot.list().items[0].label], [false, "3 coins"])
 	await _click("Action")

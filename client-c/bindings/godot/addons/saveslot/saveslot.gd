@@ -57,13 +57,14 @@ func _process(_delta: float) -> void:
 func _notification(what: int) -> void:
 	if what in [NOTIFICATION_APPLICATION_PAUSED, NOTIFICATION_APPLICATION_FOCUS_OUT, NOTIFICATION_WM_CLOSE_REQUEST]:
 		_channel.send("persist")
-	elif what == NOTIFICATION_EXIT_TREE and get_state().online:
-		_channel.flush_now(QUITTING_PATIENCE_MS)
+	elif what == NOTIFICATION_EXIT_TREE:
+		var state := get_state()
+		if state.online or state.pending_saves + state.pending_updates > 0:
+			_channel.flush_now(QUITTING_PATIENCE_MS)
 
 
 ## Opens the store again, with options in place of the project's settings: those, and
-## [code]platform_user[/code], [code]device[/code], [code]build[/code], [code]seal_key[/code], [code]seal_existing[/code],
-## [code]refresh_interval_ms[/code] and [code]ca_file[/code].
+## [code]platform_user[/code], [code]device[/code], [code]build[/code], [code]refresh_interval_ms[/code] and [code]ca_file[/code].
 func open(options: Dictionary = {}) -> SaveslotResult:
 	var all := Settings.read().merged(options, true).merged({keep_old_formats = true})
 	all.folder = ProjectSettings.globalize_path(str(all.folder))
@@ -145,7 +146,8 @@ func save_nodes(slot: String, options: SaveslotOptions = null) -> SaveslotResult
 	return save_data(slot, _nodes.collect(), options)
 
 
-## Loads what [method save_nodes] saved, and gives each registered node its part.
+## Loads what [method save_nodes] saved, and gives each registered node its part. One that has no part stays as it is,
+## so to load in mid-game, change or reload the scene straight after this.
 func load_nodes(slot: String) -> SaveslotSave:
 	var save := load_data(slot)
 	if not save.has_failed():
@@ -330,7 +332,8 @@ func _request(kind: String, arguments: Dictionary) -> SaveslotResult:
 func _change_account(kind: String, arguments: Dictionary = {}) -> SaveslotResult:
 	var before := get_state().player_id
 	var result := await _request(kind, arguments)
-	if result.ok and get_state().player_id != before:
+	# A guest who has never been online has no id, before or after.
+	if result.ok and (before.is_empty() or get_state().player_id != before):
 		account_changed.emit()
 	return result
 

@@ -9,6 +9,8 @@ const DEFAULTS := {
 	format = 0,
 	on_conflict = "keep_both",
 	allow_plain_http = false,
+	seal_key = "",
+	seal_existing = false,
 }
 
 
@@ -18,4 +20,6 @@ static func read() -> Dictionary:
 		var setting := PREFIX + option
 		var is_set := ProjectSettings.has_setting(setting)
 		options[option] = ProjectSettings.get_setting_with_override(setting) if is_set else DEFAULTS[option]
+	if not options.seal_key:
+		options.erase("seal_key")
 	return options

@@ -23,6 +23,10 @@ var _waiting: Array[String] = []
 func _ready() -> void:
 	Saveslot.conflict.connect(_on_conflict)
 	Saveslot.changed.connect(_on_changed)
+	# The signal comes once, and perhaps before this scene did.
+	for info in Saveslot.list().items:
+		if info.conflict:
+			_on_conflict.call_deferred(info.slot)
 
 
 ## Asks about the slot, after any question that is open. It does nothing if there is no conflict.
