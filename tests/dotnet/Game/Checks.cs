@@ -31,7 +31,17 @@ internal static class Checks
         Cancelling(folder + "/cancel", silentServer);
         Unity(folder + "/unity", server);
         Page.FiveLines(folder + "/page", server);
-        Console.WriteLine("checked");
+        SaveAtExit(folder + "/exit");
+    }
+
+    private static void SaveAtExit(string folder)
+    {
+        var store = new SaveStore(new StoreOptions { Folder = folder });
+        AppDomain.CurrentDomain.ProcessExit += (sender, e) =>
+        {
+            store.Save("a", One);
+            Console.WriteLine("checked");
+        };
     }
 
     private static void LocalCalls(string folder)
@@ -135,5 +145,6 @@ internal static class Checks
         Equal(store.State.PendingSaves, 0L);
         UnityEditor.EditorApplication.Stop();
         Equal(store.Load("a").Code, "closed");
+        UnityEngine.GameObject.Send("OnDisable");
     }
 }

@@ -78,7 +78,8 @@ namespace Saveslot
             channel.Close();
         }
 
-        private void OnExit(object? sender, EventArgs e) => Dispose();
+        // The store stays open, since the game's own handler may come after this one, and save.
+        private void OnExit(object? sender, EventArgs e) => channel.Try("persist", new Arguments(), reply => reply);
 
         private Task<Result> Begin(string name, Arguments arguments, CancellationToken cancel) =>
             channel.Begin(name, arguments, reply => new Result(reply), cancel);

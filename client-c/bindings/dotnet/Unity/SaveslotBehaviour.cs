@@ -38,12 +38,25 @@ namespace Saveslot
         private void OnApplicationPause(bool paused)
         {
             if (paused)
+                Persist();
+        }
+
+        private void Persist()
+        {
+            try
+            {
                 store?.Persist();
+            }
+            catch (SaveslotException failure) when (failure.Code == "closed")
+            {
+                // The game has disposed of it, or a scene that was loaded again has opened it anew.
+                store = null;
+            }
         }
 
         // Unity also calls this before a domain reload. The store stays open, since other scripts may
         // still save as they are disabled; the next Open takes it over.
-        private void OnDisable() => store?.Persist();
+        private void OnDisable() => Persist();
 
         // OnDestroy comes after every script's OnApplicationQuit, where games save.
         private void OnDestroy() => store?.Wait(store.FlushAsync(QuittingPatience));
