@@ -37,12 +37,16 @@ SELECT id, :'game', created_at, named, lower(named), CASE WHEN n % 4 = 1 THEN 's
 FROM seed, LATERAL (SELECT CASE WHEN n % 5 <> 4 THEN handle END AS named,
                            CASE WHEN n % 3 = 1 THEN lower(handle) || '@example.com' END AS email) names;
 
+-- The first release's schema has no such table.
+SELECT to_regclass('search_phrases') IS NOT NULL AS has_search \gset
+\if :has_search
 SELECT set_config('search_path', 'saveslot, ' || min(nspname), true) FROM pg_namespace
 WHERE nspname LIKE 'saveslot\_code\_%' \gset
 INSERT INTO search_phrases
 SELECT DISTINCT id, phrase, game
 FROM players, unnest(ARRAY[display_key, username_key, external_id]) name, search_phrases_of(name) phrase
 WHERE game = :'game' ON CONFLICT DO NOTHING;
+\endif
 
 INSERT INTO sessions (player_id, id, game, key_hash, device, created_at)
 SELECT id, session_id, :'game', sha256(uuid_send(id)), device, created_at FROM seed;

@@ -9,7 +9,8 @@ export async function settled(page) {
 
 /** Opens `GAME/rest`, signed in with a token. */
 export async function openConsole(page, server, address, token = server.adminToken) {
-  await page.addInitScript((value) => sessionStorage.setItem("saveslot.token", value), token);
+  // Firefox runs this in the blank page too, which has no storage.
+  await page.addInitScript((value) => location.host && sessionStorage.setItem("saveslot.token", value), token);
   await page.goto(`${server.url}/console/#/${address}`);
   await settled(page);
 }
