@@ -127,3 +127,28 @@ TEST(a_run_that_an_operator_brings_back_stays_back)
     expect_text(call(player_of(a), "GET /v1/slots/a"), "run, deeper");
     ck_assert(load(a->sync, "a").info.permadeath);
 }
+
+/* The game is in X, though the slot has come to hold Y, and a later save of X is on its way. */
+TEST(a_download_does_not_bring_back_a_run_that_dies_meanwhile)
+{
+    struct rivals two = rivals(true);
+    struct device *c = device_beside(two.a, "c");
+    sync_ok(c);
+    expect_load(c->sync, "a", "X");
+    choose(two.b->sync, "a", "Y");
+    flush_ok(two.b);
+    sync_ok(two.a);
+    save(c->sync, "a", "X, deeper");
+    sync_ok(c);
+    choose(c->sync, "a", "X, deeper");
+    flush_ok(c);
+
+    proxy_set(two.a->proxy, .mishap = DELAY, .delay_ms = 1000, .only = "/versions/", .times = 1);
+    saveslot_sync_begin(two.a->sync, &(saveslot_sync_call){.type = SAVESLOT_CALL_REFRESH}, NULL);
+    eventually(proxy_count(two.a->proxy, "/versions/") > 0);
+    proxy_set(two.a->proxy, .mishap = LOSE_REQUEST, .only = "DELETE");
+    die(two.a);
+    saveslot_sync_transfer transfer;
+    eventually(!saveslot_sync_get_transfer(two.a->sync, "a", &transfer));
+    expect_load(two.a->sync, "a", "Y");
+}

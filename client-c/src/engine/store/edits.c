@@ -141,6 +141,7 @@ static void end_run(struct task *task, struct slot *slot, const struct copy *run
     struct copy *death = saveslot_change_add_death(task, slot, run);
     if (save && saveslot_same_text(save->version.playthrough, run->version.playthrough))
         make_current(task, slot, death);
+    saveslot_slot_reexamine(task, slot->id); /* a download under way may be of this run */
     saveslot_seen_play(task, slot->name, id_of(death));
 }
 
