@@ -64,7 +64,7 @@ INSERT INTO versions (owner_id, slot, version, rev, parent, saved_at, session_id
                       row_bytes)
 SELECT s.id, name, version, rev, parent, CASE version WHEN 1 THEN created_at ELSE seen_at END, s.session_id,
        s.device, 'Floor ' || floor, format, CASE WHEN version = 2 AND n % 10 = 0 THEN :'bad_build' ELSE build END,
-       floor * 600 * version, meta, paths, hashes, sizes, false, false, false, false, false, origin, row_bytes
+       floor * 600 * version, meta, paths, hashes, sizes, false, false, false, false, false, 1, row_bytes
 FROM seed s, seed_versions v WHERE name = 'campaign' OR has_quick_save;
 
 INSERT INTO contents (owner_id, sha256, size, charge, refs, holds, packable, frame)
