@@ -156,6 +156,10 @@ saveslot_status saveslot_open(const saveslot_options *options, saveslot_client *
     if (!client->host.http)
         saveslot_fail(client, SAVESLOT_INVALID,
                       "This build has no libcurl, so the options must supply host.http.");
+#else
+    client->curl = saveslot_curl_new();
+    if (!client->curl)
+        saveslot_no_memory(client);
 #endif
     if (saveslot_ok(client))
         saveslot_set_address(client, options->server ? options->server : "http://127.0.0.1:8080",

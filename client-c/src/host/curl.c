@@ -35,7 +35,7 @@ struct transfer {
     char small_body[SMALL_BODY_BYTES];
 };
 
-static struct saveslot_curl *new_curl(void)
+struct saveslot_curl *saveslot_curl_new(void)
 {
     struct saveslot_curl *curl = calloc(1, sizeof *curl);
     if (!curl || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
@@ -289,16 +289,14 @@ static void allow_for_a_lookup(struct saveslot_curl *curl, struct transfer *tran
     saveslot_keep_loaded(curl_easy_strerror(CURLE_OK));
 }
 
-saveslot_http_result saveslot_curl_run(struct saveslot_curl **curl, saveslot_http *http)
+saveslot_http_result saveslot_curl_run(struct saveslot_curl *curl, saveslot_http *http)
 {
-    if (!*curl)
-        *curl = new_curl();
     /* A new handle, since curl_easy_reset() can run out of memory half way without saying so. */
-    struct transfer transfer = {.http = http, .curl = *curl ? curl_easy_init() : NULL};
+    struct transfer transfer = {.http = http, .curl = curl_easy_init()};
     saveslot_http_result result = SAVESLOT_HTTP_NO_MEMORY;
     if (transfer.curl && configure(&transfer)) {
-        CURLcode code = perform((*curl)->connections, &transfer);
-        allow_for_a_lookup(*curl, &transfer, code);
+        CURLcode code = perform(curl->connections, &transfer);
+        allow_for_a_lookup(curl, &transfer, code);
         result = result_of(&transfer, code);
     }
     curl_easy_cleanup(transfer.curl);

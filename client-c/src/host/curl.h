@@ -6,8 +6,13 @@
 
 struct saveslot_curl;
 
-/* Makes *curl, which keeps connections open between requests, if it is NULL. */
-saveslot_http_result saveslot_curl_run(struct saveslot_curl **curl, saveslot_http *http);
+/*
+ * Keeps connections open between requests; or NULL. Make it while opening: the TLS library
+ * registers its clean-up now, so that runs after any exit handler in which the game closes its
+ * store.
+ */
+struct saveslot_curl *saveslot_curl_new(void);
+saveslot_http_result saveslot_curl_run(struct saveslot_curl *curl, saveslot_http *http);
 void saveslot_curl_free(struct saveslot_curl *curl);
 
 #endif

@@ -90,7 +90,7 @@ static saveslot_http_result (*const run_default)(saveslot_http *) = NULL;
 #else
 static saveslot_http_result run_default(saveslot_http *http)
 {
-    return saveslot_curl_run(&client_of(http)->curl, http);
+    return saveslot_curl_run(client_of(http)->curl, http);
 }
 #endif
 
