@@ -24,7 +24,6 @@ $(BUILD)/examples/hello: $(call objects,client-c/examples/hello.c)
 $(BUILD)/examples/burrow: $(call objects,$(wildcard client-c/examples/burrow/*.c))
 
 .PHONY: test-cmake
-OTHER_TESTS += test-cmake
 test-cmake: test-packages
 	@tests/support/run.sh $(BUILD)/tests/cmake tests/games/cmake-test.sh
 

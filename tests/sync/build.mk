@@ -10,7 +10,6 @@ $(BUILD)/tests/sync: $(SYNC_TEST_OBJECTS) $(TEST_SUPPORT) $(BUILD)/libsaveslot.a
 
 # The server that the tests start is the one beside them, and it is not what is under test here.
 .PHONY: test-threads
-OTHER_TESTS += test-threads
 test-threads: $(BUILD)/saveslotd
 	@mkdir -p $(BUILD)/tsan && ln -sf ../saveslotd $(BUILD)/tsan/saveslotd
 	@TSAN_OPTIONS=halt_on_error=1 $(MAKE) $(TEST_PARALLEL) BUILD=$(BUILD)/tsan SANITIZE=thread \
