@@ -3,7 +3,7 @@ extends "test.gd"
 
 
 func _ready() -> void:
-	works(Saveslot.open({folder = folder + "/frames", server = server}))
+	works(Saveslot.open({folder = folder + "/frames", server = server, game = "default"}))
 	works(await Saveslot.refresh(60))
 	var bytes := Crypto.new().generate_random_bytes(1 << 20)
 	var options := SaveslotOptions.new()
