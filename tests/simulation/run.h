@@ -63,6 +63,7 @@ enum {
 /* What the game knows of a slot. It forgets this when it ends, and when the account changes. */
 struct memory {
     int played;        /* what it last loaded or saved; UNKNOWN_SAVE if it should load first */
+    int last_played;   /* the same, but a load that fails leaves it as it was */
     bool has_looked;   /* with load, describe, list or sides */
     bool is_untouched; /* it has made no call on the slot since the store was opened */
     int current;       /* the slot's save when it looked, or what it saved since */

@@ -117,6 +117,8 @@ bool step_load(struct turn *turn)
     const char *result = result_text(device, status);
     bool is_empty = status == SAVESLOT_NO_SAVE || status == SAVESLOT_NOT_SYNCED;
     memory->played = loaded ? save_loaded(device, loaded) : is_empty ? NO_SAVE : UNKNOWN_SAVE;
+    if (loaded || is_empty)
+        memory->last_played = memory->played;
     memory->rules = rules_in(loaded);
     saveslot_free(loaded);
     look(turn);
@@ -172,6 +174,7 @@ static saveslot_status write_save(struct turn *turn, int parent, saveslot_sync_d
     save_add(&save, draft.queued ? QUEUED : ON_DISK);
     if (!draft.queued)
         model_all_on_disk(device);
+    memory->last_played = save.number;
     memory->played = memory->current = device->held[turn->slot] = save.number;
     memory->seen |= ONLY(save.number);
     memory->rules = rules;
@@ -245,13 +248,13 @@ static bool delete_slot(struct turn *turn)
     trace("%s deletes %s in %s%s%s", device->name, text_of(memory->current), slot_of(turn),
           current->permadeath ? ", a death" : "", result_text(device, status));
 
-    bool is_clear =
-        memory->played <= 0 || save_numbered(memory->played)->playthrough == current->playthrough;
+    bool is_clear = memory->last_played <= 0 ||
+                    save_numbered(memory->last_played)->playthrough == current->playthrough;
     if (status == SAVESLOT_OK && current->permadeath && is_clear) {
         run_died(device, memory->current);
         tally("a run dies");
     } else {
-        run_may_have_died(memory->played);
+        run_may_have_died(memory->last_played);
         run_may_have_died(memory->current);
         if (status == SAVESLOT_OK)
             saves_given_up(memory->seen);
