@@ -15,7 +15,6 @@ static void stop_server(void)
 {
     const char *log = server_log(shared_server());
     server_stop(shared_server());
-    temp_root_remove();
     require(!strstr(log, " failed with "), "a background job failed:\n%s", log);
 }
 
@@ -30,9 +29,10 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
             target = targets[i];
     require(target, "set FUZZ_TARGET to the name of a file in tests/fuzz/targets");
     require(sodium_init() >= 0, "libsodium failed to start");
+    temp_root_create();
+    atexit(temp_root_remove);
     if (target->needs_server) {
         process_prepare_environment();
-        temp_root_create();
         shared_server_start();
         atexit(stop_server);
     }

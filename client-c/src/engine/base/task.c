@@ -121,7 +121,8 @@ saveslot_status saveslot_task_deliver(struct task *task, void *out)
 /* Takes a block from malloc(). */
 static void *own(struct task *task, void *block)
 {
-    if (failed(task) || (!task->memory && !saveslot_task_begin_result(task, 0))) {
+    /* With no size, the result would point past its block, which leak checkers take for a leak. */
+    if (failed(task) || (!task->memory && !saveslot_task_begin_result(task, 1))) {
         free(block);
         return NULL;
     }
