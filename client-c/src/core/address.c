@@ -1,5 +1,4 @@
-/* The server's address: as people type it in, and never plain HTTP over a network by accident. */
-#include "client-c/src/core/client.h"
+#include "client-c/src/core/address.h"
 
 #include <stdio.h>
 #include <stdlib.h>

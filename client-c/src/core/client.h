@@ -7,6 +7,7 @@
 #define SAVESLOT_CORE_CLIENT_H
 
 #include "client-c/src/base/text.h"
+#include "client-c/src/core/result.h"
 #include "client-c/src/host/host.h"
 #include "common/buffer.h"
 
@@ -61,8 +62,8 @@ bool saveslot_problem_is(const saveslot_client *client, const char *code);
 /* Reports the meter. False if there is a problem, as after a cancellation or a timeout. */
 bool saveslot_tick(saveslot_client *client);
 
-/* Sets `server` and `loopback`, or fails. */
-void saveslot_set_address(saveslot_client *client, const char *typed, bool allow_plain_http);
+/* Takes the result, which may be NULL, and stores it through `out` or frees it. */
+saveslot_status saveslot_deliver(saveslot_client *client, void *result, void *out);
 
 /* A copy without outer white space, for free(). NULL for NULL, or with a problem. */
 char *saveslot_copy_trimmed(saveslot_client *client, const char *text);

@@ -1,10 +1,8 @@
 #include "client-c/src/core/result.h"
 
-#include "client-c/src/core/client.h"
 #include "common/buffer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Lies just before the result. */
 union owner {
@@ -90,22 +88,14 @@ const char *saveslot_result_text(void *result, const json_t *object, const char 
     return text ? text : "";
 }
 
-bool saveslot_result_is_sound(const void *result)
-{
-    return result && !owner_of(result)->blocks.failed && !owner_of(result)->malformed;
-}
-
-saveslot_status saveslot_deliver(saveslot_client *client, void *result, void *out)
+saveslot_status saveslot_result_status(const void *result)
 {
     if (!result || owner_of(result)->blocks.failed)
-        saveslot_no_memory(client);
-    else if (owner_of(result)->malformed)
-        saveslot_fail(client, SAVESLOT_BAD_REPLY,
-                      "The reply from %s is JSON, but not what a saveslot server sends.",
-                      client->server);
-    if (out && saveslot_ok(client))
-        memcpy(out, &result, sizeof result);
-    else
-        saveslot_free(result);
-    return client->problem.status;
+        return SAVESLOT_NO_MEMORY;
+    return owner_of(result)->malformed ? SAVESLOT_BAD_REPLY : SAVESLOT_OK;
+}
+
+bool saveslot_result_is_sound(const void *result)
+{
+    return saveslot_result_status(result) == SAVESLOT_OK;
 }

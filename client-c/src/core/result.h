@@ -22,9 +22,8 @@ const char *saveslot_result_dump(void *result, const json_t *json);
 void saveslot_result_expect(void *result, bool holds);
 /* A member that every real reply has. */
 const char *saveslot_result_text(void *result, const json_t *object, const char *key);
+/* NO_MEMORY, for NULL too; BAD_REPLY; or OK. */
+saveslot_status saveslot_result_status(const void *result);
 bool saveslot_result_is_sound(const void *result);
-
-/* Takes the result, which may be NULL, and stores it through `out` or frees it. */
-saveslot_status saveslot_deliver(saveslot_client *client, void *result, void *out);
 
 #endif

@@ -1,6 +1,5 @@
 #include "client-c/src/flat/request.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -122,14 +121,11 @@ const char *saveslot_flat_json(struct flat_request *request, const char *key)
     return saveslot_task_dump(&request->task, json_incref(value));
 }
 
-static bool is_word(const char *text, const char *lower_case_word)
+static bool is_word(const char *text, const char *word)
 {
     size_t size;
     text = saveslot_trim(text, " \t\r\n", &size);
-    for (size_t i = 0; i < size; i++)
-        if (tolower((unsigned char)text[i]) != lower_case_word[i])
-            return false;
-    return lower_case_word[size] == '\0';
+    return size == strlen(word) && saveslot_same_letters(text, word, size);
 }
 
 int saveslot_flat_choice(struct flat_request *request, const char *key, const char *const *names)

@@ -1,7 +1,7 @@
 #include "client-c/src/protocol/model/version.h"
 
 #include "client-c/src/base/hash.h"
-#include "client-c/src/core/result.h"
+#include "client-c/src/core/client.h"
 #include "client-c/src/protocol/model/updates.h"
 #include "common/names.h"
 
