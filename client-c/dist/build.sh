@@ -44,7 +44,7 @@ linux-*)
     ;;
 windows-*)
     printf '%s\n' 'LIBRARY saveslot.dll' EXPORTS $exports >"$work/exports.def"
-    link "$work/exports.def" "$static" -ladvapi32 -lbcrypt -lcrypt32 -liphlpapi -lsecur32 -lws2_32 \
+    link "$work/exports.def" "$static" $system_libraries \
         -Wl,--gc-sections -Wl,--out-implib,"$out/lib/saveslot.lib" -o "$out/lib/saveslot.dll"
     ;;
 macos-*)

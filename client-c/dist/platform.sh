@@ -3,11 +3,15 @@
 # the sources, and builds the platform's dependencies in $dependencies, unless they are there.
 
 options=${DIST_OPTIONS:-}
-# shellcheck disable=SC2154 # The caller sets it.
+system_libraries=
+# shellcheck disable=SC2034,SC2154 # The caller sets the one and reads the other.
 case $platform in
 linux-x86_64) ZIG_TARGET=x86_64-linux-gnu.2.28 ;;
 linux-arm64) ZIG_TARGET=aarch64-linux-gnu.2.28 ;;
-windows-x86_64) ZIG_TARGET=x86_64-windows-gnu ;;
+windows-x86_64)
+    ZIG_TARGET=x86_64-windows-gnu
+    system_libraries='-ladvapi32 -lbcrypt -lcrypt32 -liphlpapi -lsecur32 -lws2_32'
+    ;;
 macos-arm64)
     ZIG_TARGET=aarch64-macos.11.0
     # zig's linker takes no list of exports here, and that option marks libcurl's API for export.

@@ -15,7 +15,6 @@ fail() {
     exit 1
 }
 
-system=
 case $platform in
 linux-*)
     shared=$lib/libsaveslot.so linked=$shared
@@ -30,7 +29,6 @@ windows-*)
     exported=$(llvm-readobj --coff-exports "$shared" | sed -n 's/^  Name: //p')
     needed=$(llvm-readobj --coff-imports "$shared" | sed -n 's/^  Name: //p')
     allowed='^(api-ms-win-crt-.*|advapi32|bcrypt|crypt32|iphlpapi|kernel32|secur32|ws2_32)\.dll$'
-    system='-ladvapi32 -lbcrypt -lcrypt32 -liphlpapi -lsecur32 -lws2_32'
     ;;
 macos-*)
     shared=$lib/libsaveslot.dylib linked=$shared
@@ -54,5 +52,5 @@ link_hello() {
 }
 link_hello "$linked" -o "$work/hello"
 # shellcheck disable=SC2086 # One word a library.
-link_hello "$lib/libsaveslot.a" $system -o "$work/hello-static"
+link_hello "$lib/libsaveslot.a" $system_libraries -o "$work/hello-static"
 echo "$platform: $size bytes; needs $(echo "$needed" | xargs)${glibc:+; glibc $glibc}"

@@ -24,9 +24,7 @@ for platform in "$@"; do
         file=libsaveslot_godot.so
         flags="-Wl,--gc-sections -Wl,--version-script=$stage/exports.map -Wl,-z,defs,-z,relro,-z,now,-z,nodelete"
         ;;
-    windows-*) file=saveslot_godot.dll flags="-DSAVESLOT_BUILDING_DLL -Wl,--gc-sections"
-        flags="$flags -ladvapi32 -lbcrypt -lcrypt32 -liphlpapi -lsecur32 -lws2_32"
-        ;;
+    windows-*) file=saveslot_godot.dll flags="-DSAVESLOT_BUILDING_DLL -Wl,--gc-sections $system_libraries" ;;
     *) file=libsaveslot_godot.dylib flags=-Wl,-dead_strip ;;
     esac
     # shellcheck disable=SC2086 # One word a flag.
