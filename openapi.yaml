@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: saveslot
-  version: 0.1.0
+  version: 0.2.0
   summary: A self-hosted save server for games
   license: {name: MIT, identifier: MIT}
   description: |
@@ -3529,7 +3529,7 @@ components:
     AuditEntry:
       type: object
       description: Erasing a player makes `player_id`, `target` and `detail` null.
-      required: [id, at, key, key_id, game, player_id, action, summary, target, detail]
+      required: [id, at, key, key_id, game, player_id, player_name, action, summary, target, detail]
       properties:
         id: {type: integer}
         at: {$ref: '#/components/schemas/Time'}
@@ -3537,10 +3537,14 @@ components:
         key_id: {type: [string, 'null'], description: Tells keys of one name apart.}
         game: {type: [string, 'null']}
         player_id: {type: [string, 'null']}
+        player_name: {$ref: '#/components/schemas/PlayerName'}
         action: {type: string, examples: ['PUT /v1/slots/{slot}']}
         summary: {type: string, description: The action in words., examples: [Wrote a save]}
         target: {type: [string, 'null'], examples: [/v1/slots/quick]}
         detail: {type: [object, 'null']}
+    PlayerName:
+      type: [string, 'null']
+      description: The player's present display name, or else their username, external id or stand-in name.
     PlayerRecord:
       allOf:
         - {$ref: '#/components/schemas/Player'}
@@ -3636,9 +3640,10 @@ components:
         next_cursor: {$ref: '#/components/schemas/NextCursor'}
     RollbackSlot:
       type: object
-      required: [player_id, slot, bad_rev, good_rev, outcome, detail]
+      required: [player_id, player_name, slot, bad_rev, good_rev, outcome, detail]
       properties:
         player_id: {type: string, format: uuid}
+        player_name: {$ref: '#/components/schemas/PlayerName'}
         slot: {$ref: '#/components/schemas/SlotName'}
         bad_rev: {$ref: '#/components/schemas/Rev'}
         good_rev: {type: [string, 'null']}

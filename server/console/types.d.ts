@@ -159,6 +159,7 @@ interface Rollback {
 interface RollbackSlot {
   player_id: string;
   slot: string;
+  player_name: string | null;
   bad_rev: string;
   good_rev: string | null;
   outcome: Outcome;
@@ -178,6 +179,7 @@ interface AuditEntry {
   key_id: string | null;
   game: string | null;
   player_id: string | null;
+  player_name: string | null;
   action: string;
   summary: string;
   target: string | null;

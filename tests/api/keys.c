@@ -67,7 +67,8 @@ TEST(operators_writes_are_audited_and_erasure_takes_the_player_out)
         manage(player.game, "PATCH", textf("/players/%s", player.id), "{'external_id': 'store:7'}"),
         200);
     expect_json(manage(player.game, "GET", textf("/audit?player=%s", player.id), NULL), 200,
-                "{'entries': [{'action': 'PATCH /v1/admin/games/{game}/players/{player}'},"
+                "{'entries': [{'action': 'PATCH /v1/admin/games/{game}/players/{player}',"
+                " 'player_name': 'store:7'},"
                 " {'action': 'PUT /v1/slots/{slot}', 'target': '/v1/slots/gift'}]}");
 
     expect(call(as_operator(player), "DELETE /v1/me"), 204);

@@ -61,7 +61,8 @@ BEGIN
     END IF;
     RETURN answer(200, (
         SELECT page_of('entries', array_agg(to_json(shown)::text), array_agg(id::text), p_limit)
-        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, key_id, game, player_id, action,
+        FROM (SELECT id, rfc3339(at) AS at, key_name AS key, key_id, game, player_id,
+                     player_name(player_id), action,
                      coalesce(summary, v_summaries ->> action, action) AS summary, target, detail
               FROM audit_entries
               WHERE id = ANY (v_ids) AND (game = p_credential.game OR p_credential.game IS NULL)

@@ -257,7 +257,8 @@ BEGIN
     RETURN answer(200, (
         SELECT page_of('slots', array_agg(to_json(shown)::text),
                        array_agg(ARRAY[outcome, player_id::text, slot]::text), p_limit)
-        FROM (SELECT player_id, slot, bad_rev, good_rev, outcome, detail FROM rollback_slots
+        FROM (SELECT player_id, player_name(player_id), slot, bad_rev, good_rev, outcome, detail
+              FROM rollback_slots
               WHERE rollback = v_id AND outcome <= coalesce(p_outcome, 'z')
                 AND (outcome, player_id, slot) > (v_after[1], v_after[2]::uuid, v_after[3])
               ORDER BY outcome, player_id, slot LIMIT p_limit + 1) shown));

@@ -1,5 +1,12 @@
 -- What an operator does for one player that the player can't: ban, rename and link.
 
+-- What to call a player in an operator's lists. Null if there is no such player.
+CREATE FUNCTION player_name(p_player uuid) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT shown_name(id, coalesce(display_name, username, external_id)) FROM players WHERE id = p_player);
+END $$;
+
 CREATE FUNCTION support_json(p_player uuid) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

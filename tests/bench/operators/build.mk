@@ -1,4 +1,5 @@
 # The console's pages, and a rollback, with a million players. For fewer: ARGS='--players 100000'.
+# ARGS=--pages-only leaves out the rollback, which takes most of the time.
 
 .PHONY: bench-operators
 bench-operators: test-packages

@@ -17,7 +17,11 @@ const BAD_BUILD = "1.4.3";
 const ACTIVE_PLAYERS = 200;
 
 const { values: options } = parseArgs({
-  options: { players: { type: "string", default: "1000000" }, seconds: { type: "string", default: "60" } },
+  options: {
+    players: { type: "string", default: "1000000" },
+    seconds: { type: "string", default: "60" },
+    "pages-only": { type: "boolean", default: false },
+  },
 });
 const [players, quietSeconds] = [Number(options.players), Number(options.seconds)];
 assert(Number.isInteger(players) && players >= 100, "--players must be a whole number from 100");
@@ -100,7 +104,7 @@ try {
   note("Pages");
   console.log(`## Console pages\n\n${PAGE_METHOD}\n`);
   await measurePages(server, game.id, everydayPages(sampler(server)));
-  await measurePages(server, game.id, rollbackPages(await measureRollback(server, game)));
+  if (!options["pages-only"]) await measurePages(server, game.id, rollbackPages(await measureRollback(server, game)));
 } finally {
   await server.stop();
 }

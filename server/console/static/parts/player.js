@@ -3,7 +3,7 @@ import { gamePath, get, path } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago, bytes, playerName } from "../lib/format.js";
 import { link } from "../lib/router.js";
-import { anchor, badge, facts, heading, later, tabs } from "./widgets.js";
+import { anchor, badge, facts, heading, tabs } from "./widgets.js";
 
 const TABS = { Saves: [], Progress: ["progress"], Devices: ["devices"], Account: ["account"], Audit: ["audit"] };
 
@@ -18,20 +18,12 @@ export const playerBadges = (player) => [player.guest && badge("Guest"), player.
   player.hidden && badge("Hidden from boards", "warn")];
 
 /**
- * Names players whom a list gives only by id, asking the server once for each.
+ * A link to a player whom a list names.
  * @param {string} game
- * @param {AbortSignal} signal
- * @returns {(id: string) => Child}
+ * @param {string} id
+ * @param {Child} name
  */
-export function playerNamer(game, signal) {
-  /** @type {Map<string, Promise<Player>>} */
-  const asked = new Map();
-  return (id) => {
-    const player = asked.get(id) ?? get(gamePath(game) + path`/players/${id}`, { signal });
-    asked.set(id, player);
-    return anchor(link(game, "players", id), later(player.then(playerName).then(theirs), playerName({ id, display_name: null })));
-  };
-}
+export const playerAnchor = (game, id, name) => anchor(link(game, "players", id), name);
 
 /**
  * Makes a screen from one tab's content.

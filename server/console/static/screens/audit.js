@@ -3,7 +3,7 @@ import { gamePath, getPage } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { ago } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
-import { playerNamer, playerScreen } from "../parts/player.js";
+import { playerAnchor, playerScreen } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { empty, facts, heading, tabs } from "../parts/widgets.js";
 
@@ -31,11 +31,9 @@ function description({ action, summary, target, detail }) {
 async function entries(target, options) {
   /** @type {Page<AuditEntry>} */
   const page = await getPage("entries", target, options);
-  /** @type {Record<string, ReturnType<typeof playerNamer>>} */
-  const namers = Object.create(null);
   return h("div", "card", table(page, [
     ["What", description],
-    ["Player", ({ game, player_id }) => game && player_id && (namers[game] ??= playerNamer(game, options.signal))(player_id)],
+    ["Player", ({ game, player_id, player_name }) => game && player_id && player_name && playerAnchor(game, player_id, theirs(player_name))],
     ...(target === WHOLE_LOG ? [GAME_COLUMN] : []),
     ["Key", (entry) => [theirs(entry.key), " ", entry.key_id && h("code", "note", entry.key_id.slice(0, 8))]],
     ["When", (entry) => ago(entry.at), "brief"],

@@ -2,9 +2,9 @@ import { gamePath, get, getPage, path } from "../lib/api.js";
 import { h, theirs } from "../lib/dom.js";
 import { day, number, playerName } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
-import { playerNamer } from "../parts/player.js";
+import { playerAnchor } from "../parts/player.js";
 import { table } from "../parts/table.js";
-import { anchor, empty, facts, heading, notice, section, tabs } from "../parts/widgets.js";
+import { anchor, empty, facts, heading, later, notice, section, tabs } from "../parts/widgets.js";
 
 const DAY_MS = 86_400_000;
 const PAST_PERIODS_KEPT = 11;
@@ -50,10 +50,11 @@ export async function leaderboards({ game, names, query, signal }) {
   const { name, stat, scope } = boards[id];
   // The document is stored as it was typed.
   const [order, reset] = [boards[id].order, boards[id].reset ?? "never"].map((word) => word?.trim().toLowerCase() ?? "");
-  const lookUp = playerNamer(game, signal);
   // A board shows a stand-in for a player with no display name, who may have a username.
-  const nameOf = (/** @type {Entry["player"]} */ player) => (player.display_name === playerName({ id: player.id, display_name: null })
-    ? lookUp(player.id) : anchor(link(game, "players", player.id), playerName(player)));
+  const nameOf = (/** @type {Entry["player"]} */ player) => playerAnchor(game, player.id,
+    player.display_name === playerName({ id: player.id, display_name: null })
+      ? later(get(gamePath(game) + path`/players/${player.id}`, { signal }).then(playerName).then(theirs), player.display_name)
+      : theirs(playerName(player)));
   /** @type {import("../parts/table.js").Column<Entry>[]} */
   const columns = [
     ["Player", ({ rank, estimated, player }) => [h("span", "rank", estimated && "~", number(rank)), nameOf(player)]],

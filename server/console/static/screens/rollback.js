@@ -5,7 +5,7 @@ import { count, moment, number } from "../lib/format.js";
 import { link, refresh, withQuery } from "../lib/router.js";
 import { numberOf } from "../parts/branches.js";
 import { change } from "../parts/dialog.js";
-import { playerNamer } from "../parts/player.js";
+import { playerAnchor } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { anchor, badge, button, empty, heading, notice } from "../parts/widgets.js";
 
@@ -100,7 +100,6 @@ export async function rollback({ game, names, query, signal }) {
   };
   update(first);
 
-  const nameOf = playerNamer(game, signal);
   const stop = () => call("POST", `${target}/cancel`).then(refresh);
   return [
     heading([`Rollback #${first.id}`, stateBadge(first)], subject(first), isRunning(first) && button("Stop", stop)),
@@ -111,7 +110,7 @@ export async function rollback({ game, names, query, signal }) {
         h("span", {}, OUTCOMES[each]), " ", figures[i]))),
     h("div", "card", table(slots, [
       ["Slot", (item) => [anchor(link(game, "players", item.player_id, "slots", item.slot), item.slot), item.detail && h("p", "note", theirs(item.detail))]],
-      ["Player", (item) => nameOf(item.player_id)],
+      ["Player", (item) => item.player_name && playerAnchor(game, item.player_id, theirs(item.player_name))],
       ["Bad version", (item) => `v${numberOf(item.bad_rev)}`, "number"],
       ["Good version", (item) => (item.good_rev ? `v${numberOf(item.good_rev)}` : "none"), "number"],
     ], empty("No slots", `None is counted under “${OUTCOMES[outcome]}”.`))),
