@@ -1,6 +1,6 @@
 # Each folder's build.mk holds its own rules; this file holds what they share.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 

@@ -16,14 +16,17 @@ run-packages:
 test-system-packages:
 	@scripts/packages.sh install build run test
 
-test-packages: test-system-packages $(if $(wildcard package-lock.json),node_modules/.package-lock.json)
+test-packages: test-system-packages $(if $(wildcard tests/package-lock.json),tests/node_modules/.package-lock.json)
 
 lint-packages: test-packages
 	@scripts/packages.sh install lint
 
-node_modules/.package-lock.json: package-lock.json | test-system-packages
-	npm ci --no-audit --no-fund
+tests/node_modules/.package-lock.json: tests/package-lock.json | test-system-packages
+	npm ci --prefix tests --no-audit --no-fund
 	@touch $@
+
+NODE_TOOLS := tests/node_modules/.bin
+REDOCLY := REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true $(NODE_TOOLS)/redocly
 
 # A newer compiler's new warning must not stop someone who only wants a server. And an upgrade of
 # the system may have taken away a library that the last build linked to.
@@ -51,7 +54,10 @@ lint-shell:
 	@shellcheck --external-sources $(call sources,-name '*.sh' -o -path .ci/run)
 
 lint-js:
-	@npm run --silent lint
+	@$(NODE_TOOLS)/eslint --config tests/eslint.config.js .
+	@$(NODE_TOOLS)/tsc --project server/console
+	@$(NODE_TOOLS)/tsc --project client-c/bindings/web
+	@$(REDOCLY) lint --config tests/redocly.yaml openapi.yaml
 
 # clang-tidy rides on the compile rule, which knows each file's flags and headers. So only what
 # changed is checked again. For a few files: make lint-c TIDY_FILES='server/main.c'

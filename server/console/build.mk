@@ -8,9 +8,9 @@ $(BUILD)/obj/server/console/console.o: INCLUDES += -DCONSOLE_FILES='$(foreach pa
 
 # Redocly's page would fetch its script from the web. With a copy beside it, it works offline.
 .PHONY: api-docs
-api-docs: node_modules/.package-lock.json
+api-docs: tests/node_modules/.package-lock.json
 	@mkdir -p $(BUILD)/api-docs
-	npm run --silent redocly -- build-docs openapi.yaml --disableGoogleFont --output $(BUILD)/api-docs/index.html
-	cp node_modules/redoc/bundles/redoc.standalone.js $(BUILD)/api-docs/
+	$(REDOCLY) build-docs openapi.yaml --disableGoogleFont --output $(BUILD)/api-docs/index.html
+	cp tests/node_modules/redoc/bundles/redoc.standalone.js $(BUILD)/api-docs/
 	sed -i 's|<script src="https://[^"]*/redoc.standalone.js"[^>]*>|<script src="redoc.standalone.js">|' $(BUILD)/api-docs/index.html
 	@echo "Open $(BUILD)/api-docs/index.html"

@@ -17,7 +17,7 @@ static saveslot_content content_of(struct bytes bytes)
 
 static struct caller new_adventurer(void)
 {
-    return new_guest_of(shared_server(), new_game(file_read("examples/dungeon.json").data));
+    return new_guest_of(shared_server(), new_game(file_read("docs/dungeon.json").data));
 }
 
 /* Some replies are trusted with no hash, so each must match one that was read with ease. */

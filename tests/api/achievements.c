@@ -106,7 +106,7 @@ TEST(a_later_definition_reaches_existing_players_and_removing_it_deletes_nothing
 {
     struct caller player = guest_under("{}");
     slay(player, "elf", 1000);
-    const char *dungeon = file_read("examples/dungeon.json").data;
+    const char *dungeon = file_read("docs/dungeon.json").data;
     expect(manage(player.game, "PUT", "", dungeon), 200);
     server_maintain(shared_server());
     ck_assert(has(player, "slayer"));

@@ -98,7 +98,7 @@ TEST(a_games_id_is_short_and_plain)
 
 TEST(a_document_as_windows_saves_it_works_like_a_clean_one)
 {
-    const char *clean = file_read("examples/dungeon.json").data;
+    const char *clean = file_read("docs/dungeon.json").data;
     struct caller player = guest_under("{}");
     expect(put_game(player.game, textf("\xef\xbb\xbf%s", text_replace(clean, "\n", "\r\n"))), 200);
     expect_body(call(player, "GET /v1/achievements"), 200,

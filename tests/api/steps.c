@@ -188,7 +188,7 @@ size_t heap_bytes(const struct server *server)
 
 struct caller new_adventurer(void)
 {
-    return guest_under(file_read("examples/dungeon.json").data);
+    return guest_under(file_read("docs/dungeon.json").data);
 }
 
 struct reply report(struct caller player, const char *updates)

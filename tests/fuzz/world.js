@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { chance, hex, pick, times } from "./values.js";
 
-const DOCUMENT = readFileSync("examples/dungeon.json", "utf8");
+const DOCUMENT = readFileSync("docs/dungeon.json", "utf8");
 const PASSWORD = "correct horse battery";
 export const CONTENT = "level 3\n".repeat(40);
 

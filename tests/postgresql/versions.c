@@ -20,9 +20,9 @@ static void install_only(const char *versions)
 static struct caller fill(const char *data)
 {
     struct server *server = server_start(.data = data);
-    expect(call(admin(server), "PUT /v1/admin/games/default",
-                .body = file_read("examples/dungeon.json")),
-           200);
+    expect(
+        call(admin(server), "PUT /v1/admin/games/default", .body = file_read("docs/dungeon.json")),
+        200);
     struct caller player = new_guest_of(server, "default");
     expect(put_bytes(player, "large", random_bytes(1, 3 * MIB)), 201);
     expect(put(player, "small", "SET transaction_timeout = 0;"), 201);

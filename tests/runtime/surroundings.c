@@ -79,7 +79,7 @@ TEST(every_table_can_be_published_for_logical_replication)
         "");
     struct server *server = server_start(.database = database_create());
     sql(server, "SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES");
-    struct bytes document = file_read("examples/dungeon.json");
+    struct bytes document = file_read("docs/dungeon.json");
     for (int i = 0; i < 2; i++)
         expect(call(admin(server), "PUT /v1/admin/games/default", .body = document), 200);
 }

@@ -54,7 +54,7 @@ test("its types tell a save from none", () => {
     // @ts-expect-error There may be no save.
     save.text();`);
   const flags = ["--noEmit", "--strict", "--target", "es2022", "--module", "nodenext"];
-  execFileSync(resolve("node_modules/.bin/tsc"), [...flags, "game.ts"], { cwd: project.folder, stdio: "inherit" });
+  execFileSync(resolve("tests/node_modules/.bin/tsc"), [...flags, "game.ts"], { cwd: project.folder, stdio: "inherit" });
 });
 
 test("the manual's five lines save, load and sync", async (t) => {

@@ -13,7 +13,7 @@ mkdir -p "$out" "$package"
 cp -R $here/src/*.js "$compiled/compiled.js" "$compiled/compiled.wasm" "$compiled/licenses" "$package"
 cp docs/web.md "$package/README.md"
 sed "s/@VERSION@/$version/" $here/package.json.in >"$package/package.json"
-node_modules/.bin/tsc --project $here --noEmit false --declaration --emitDeclarationOnly --outDir "$work/types"
+tests/node_modules/.bin/tsc --project $here --noEmit false --declaration --emitDeclarationOnly --outDir "$work/types"
 cp "$work/types/bindings/web/src/index.d.ts" "$package"
 npm pack --silent --pack-destination "$out" "$package" >/dev/null
 echo "Wrote $out"

@@ -38,7 +38,7 @@ call() {
 seed() {
     local token
     start "$released"
-    call "$SAVESLOT_ADMIN_TOKEN" /v1/admin/games/default -T examples/dungeon.json -o /dev/null
+    call "$SAVESLOT_ADMIN_TOKEN" /v1/admin/games/default -T docs/dungeon.json -o /dev/null
     token=$(curl -fsS --noproxy '*' "$url/v1/sessions" -d "{\"device_key\": \"$(printf %032d 1)\"}" | cut -d'"' -f4)
     for _ in 1 2; do
         head -c 200 /dev/urandom |

@@ -1,3 +1,4 @@
+// Paths are from the top of the checkout, where `make lint` runs.
 import js from "@eslint/js";
 import globals from "globals";
 
