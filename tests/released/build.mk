@@ -26,12 +26,13 @@ $(addprefix $(RELEASE_BUILD)/,saveslot saveslotd): $(dir $(RELEASE_BUILD))Makefi
 $(RELEASE_BUILD)/game: tests/released/game.c $(RELEASE_BUILD)/saveslot
 	$(CC) -I$(@D)/../client-c/include $< $(@D)/libsaveslot.a $(CLIENT_LIBS) -pthread -o $@
 
-# The same tests with the release's library and tool in place of today's, and then with a migration
-# killed at every point, not at a sample.
+# The same tests with the release's library and tool in place of today's; then with a migration
+# killed at every point, not at a sample; and then an upgrade of the release's running server.
 .PHONY: test-released released-fixtures
-test-released: $(RELEASE_BUILD)/game $(BUILD)/tests/released all
+test-released: $(RELEASE_BUILD)/game $(RELEASE_BUILD)/saveslotd $(BUILD)/tests/released all
 	CLIENTS=$(abspath $(RELEASE_BUILD)) $(BUILD)/tests/released stores tool
 	KILL_STRIDE=1 CK_TIMEOUT_MULTIPLIER=10 $(BUILD)/tests/released kills
+	tests/released/upgrade.sh $(RELEASE_BUILD) $(BUILD)
 
 released-fixtures: $(RELEASE_BUILD)/game $(RELEASE_BUILD)/saveslotd
 	tests/released/freeze.sh $(RELEASE_BUILD) tests/released/$(RELEASE)
