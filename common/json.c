@@ -17,7 +17,7 @@ struct source {
     size_t size;
 };
 
-/* Reading stops at the first fault. A failure that names none is a lack of memory. */
+/* Reading stops at the first fault. A failure with no fault recorded means that memory ran out. */
 struct reader {
     struct saveslot_json_reading *reading;
     const char *at, *end, *fault_at;
@@ -181,7 +181,7 @@ static bool add_string(struct reader *reader)
     return !reader->reading->outcome && !reader->texts.failed;
 }
 
-/* Of the latest text, which has a NUL before it. */
+/* Makes a string of the latest text, which follows a NUL at `mark`, and removes it from `texts`. */
 static json_t *take_text(struct reader *reader, size_t mark, bool with_nul)
 {
     struct saveslot_buffer *texts = &reader->texts;
@@ -267,15 +267,15 @@ static json_t *read_container(struct reader *reader, json_t *container, int dept
 {
     bool is_object = json_is_object(container);
     const char *closing = is_object ? "}" : "]";
-    bool sound = container && require(reader, depth <= MAX_DEPTH, "the nesting is too deep") &&
-                 count_within(reader, &reader->containers, reader->reading->max_containers);
-    if (sound && take_token(reader, closing))
+    bool ok = container && require(reader, depth <= MAX_DEPTH, "the nesting is too deep") &&
+              count_within(reader, &reader->containers, reader->reading->max_containers);
+    if (ok && take_token(reader, closing))
         return container;
-    for (bool more = sound; more; more = sound && take_token(reader, ","))
-        sound = is_object ? read_member(reader, container, depth)
-                          : json_array_append_new(container, read_value(reader, depth)) == 0;
-    if (sound && require(reader, take(reader, closing),
-                         is_object ? "',' or '}' was expected" : "',' or ']' was expected"))
+    for (bool more = ok; more; more = ok && take_token(reader, ","))
+        ok = is_object ? read_member(reader, container, depth)
+                       : json_array_append_new(container, read_value(reader, depth)) == 0;
+    if (ok && require(reader, take(reader, closing),
+                      is_object ? "',' or '}' was expected" : "',' or ']' was expected"))
         return container;
     json_decref(container);
     return NULL;

@@ -1,7 +1,7 @@
 /*
  * From JSON text to jansson's values, for the server and the client. jansson's own reader can't
- * keep a number's digits, and in 2.14, when memory runs out, it drops characters without a word or
- * reads past its buffer. Any thread.
+ * keep a number's digits, and in 2.14, when memory runs out, it silently drops characters or reads
+ * past its buffer. Any thread.
  */
 #ifndef SAVESLOT_COMMON_JSON_H
 #define SAVESLOT_COMMON_JSON_H

@@ -32,9 +32,9 @@ const char *saveslot_line_fault(const char *line, size_t size);
 const char *saveslot_progress_name_fault(const char *line, size_t size);
 
 /*
- * A version must fit on a disk. Returns how much of `path` names both a folder and one of the
- * files, or 0 if none does. The files are sorted by path, and each is a struct that starts with its
- * path.
+ * A disk cannot hold a file and a folder of the same name. Returns how much of `path` names both a
+ * folder and one of the files, or 0 if none does. The files are sorted by path, and each is a
+ * struct that starts with its path.
  */
 size_t saveslot_path_clash(const char *path, const void *files, size_t count, size_t file_size);
 /* For sorting such structs. */

@@ -9,8 +9,8 @@ enum {
     STEP_BYTES = 16,
     CHUNK_BYTES = 1 << 20,
     SCRATCH_BYTES = 64 << 10,
-    LEAST_BLOCK_BYTES = 256,
-    LEAST_COPY_BYTES = 64,
+    MIN_BLOCK_BYTES = 256,
+    MIN_COPY_BYTES = 64,
     MAX_BLOCKS = 1 << 19,
     MAX_WINDOW_LOG = 21,
 };
@@ -32,8 +32,8 @@ static size_t smaller(uint64_t one, size_t other)
 }
 
 struct block {
-    uint32_t check;  /* more of its hash */
-    uint32_t number; /* from 1; 0 in an empty place */
+    uint32_t check;  /* more bits of its hash */
+    uint32_t number; /* from 1; 0 in an empty bucket */
 };
 
 /* Its first failure sticks. */
@@ -68,7 +68,7 @@ static uint64_t hash_of(const unsigned char *bytes, size_t size)
     return hash;
 }
 
-static struct block *place_of(const struct encoder *encoder, uint64_t hash)
+static struct block *bucket_of(const struct encoder *encoder, uint64_t hash)
 {
     return &encoder->blocks[hash >> (64 - encoder->table_bits)];
 }
@@ -80,7 +80,7 @@ static uint32_t check_of(uint64_t hash)
 
 static void index_base(struct encoder *encoder)
 {
-    size_t block_bytes = LEAST_BLOCK_BYTES;
+    size_t block_bytes = MIN_BLOCK_BYTES;
     while (encoder->base.size / block_bytes > MAX_BLOCKS && block_bytes < SCRATCH_BYTES)
         block_bytes *= 2;
     size_t count = smaller(encoder->base.size / block_bytes, MAX_BLOCKS);
@@ -100,13 +100,13 @@ static void index_base(struct encoder *encoder)
             read_source(encoder, encoder->base, offset, encoder->chunk,
                         smaller(encoder->base.size - offset, CHUNK_BYTES));
         uint64_t hash = hash_of(encoder->chunk + offset % CHUNK_BYTES, block_bytes);
-        struct block *block = place_of(encoder, hash);
+        struct block *block = bucket_of(encoder, hash);
         if (block->number == 0)
             *block = (struct block){check_of(hash), (uint32_t)i + 1};
     }
 }
 
-/* How many of some bytes the base has, from `offset` on. */
+/* How many of these bytes match the base, from `offset` on. */
 static size_t match_after(struct encoder *encoder, uint64_t offset, const unsigned char *bytes,
                           size_t size)
 {
@@ -126,7 +126,7 @@ static size_t match_after(struct encoder *encoder, uint64_t offset, const unsign
     return length;
 }
 
-/* How many of the `size` bytes before `end` the base has, just before `offset`. */
+/* How many of the `size` bytes before `end` match the base, going back from `offset`. */
 static size_t match_before(struct encoder *encoder, uint64_t offset, const unsigned char *end,
                            size_t size)
 {
@@ -182,7 +182,7 @@ static size_t write_next_match(struct encoder *encoder, size_t start, size_t siz
     size_t block_bytes = encoder->block_bytes;
     uint64_t hash = size - start >= block_bytes ? hash_of(chunk + start, block_bytes) : 0;
     for (size_t at = start; at + block_bytes <= size; at++) {
-        const struct block *block = place_of(encoder, hash);
+        const struct block *block = bucket_of(encoder, hash);
         /* Bytes can be made to have the hashes of others, and each false match costs a read. */
         if (block->check == check_of(hash) && block->number &&
             encoder->false_matches < MAX_BLOCKS) {
@@ -207,7 +207,7 @@ static size_t write_next_match(struct encoder *encoder, size_t start, size_t siz
 static void write_chunk(struct encoder *encoder, size_t size)
 {
     size_t done = match_after(encoder, encoder->base_next, encoder->chunk, size);
-    if (done >= LEAST_COPY_BYTES)
+    if (done >= MIN_COPY_BYTES)
         write_step(encoder, encoder->chunk, 0, encoder->base_next, done);
     else
         done = 0;
@@ -261,7 +261,7 @@ struct decoder {
 };
 
 /* Returns how many bytes it put in `scratch`: fewer than `size` at the end, or after a fault. */
-static size_t expand(struct decoder *decoder, size_t size)
+static size_t decompress(struct decoder *decoder, size_t size)
 {
     ZSTD_outBuffer output = {decoder->scratch, size, 0};
     for (bool has_moved = true; has_moved && output.pos < size && !decoder->has_ended;) {
@@ -288,7 +288,7 @@ static enum saveslot_delta_status take_step(struct decoder *decoder, uint64_t ne
         return SAVESLOT_DELTA_DAMAGED;
     for (size_t part; new_size > 0; new_size -= part) {
         part = smaller(new_size, SCRATCH_BYTES);
-        if (expand(decoder, part) < part)
+        if (decompress(decoder, part) < part)
             return SAVESLOT_DELTA_DAMAGED;
         if (!decoder->plain.write(decoder->plain.context, decoder->scratch, part))
             return SAVESLOT_DELTA_NO_MEMORY;
@@ -306,11 +306,11 @@ static enum saveslot_delta_status take_steps(struct decoder *decoder, uint64_t m
 {
     enum saveslot_delta_status status = SAVESLOT_DELTA_OK;
     for (uint64_t size = 0, steps = 0; status == SAVESLOT_DELTA_OK; steps++) {
-        size_t step_size = expand(decoder, STEP_BYTES);
+        size_t step_size = decompress(decoder, STEP_BYTES);
         if (step_size == 0 && decoder->has_ended && decoder->input.pos == decoder->input.size)
             break;
-        /* Steps must bring bytes, or a short patch could keep a decoder busy for hours. */
-        if (step_size < STEP_BYTES || steps > 16 + size / (LEAST_COPY_BYTES / 2))
+        /* Steps must produce output, or a short patch could keep a decoder busy for hours. */
+        if (step_size < STEP_BYTES || steps > 16 + size / (MIN_COPY_BYTES / 2))
             return SAVESLOT_DELTA_DAMAGED;
         uint64_t new_size = number_at(decoder->scratch, 4);
         uint64_t copy_size = number_at(decoder->scratch + 4, 4);

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static void *enter(void *argument)
+static void *thread_main(void *argument)
 {
     struct background *background = argument;
     /* Players come first. On Linux a priority belongs to the thread, and passes to its children. */
@@ -18,8 +18,9 @@ bool background_start(struct background *background, void (*run)(void *context),
 {
     background->run = run;
     background->context = context;
-    background->is_started = sem_init(&background->wake, 0, 0) == 0 &&
-                             pthread_create(&background->thread, NULL, enter, background) == 0;
+    background->is_started =
+        sem_init(&background->wake, 0, 0) == 0 &&
+        pthread_create(&background->thread, NULL, thread_main, background) == 0;
     return background->is_started;
 }
 

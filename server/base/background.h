@@ -1,4 +1,4 @@
-/* A thread of low priority, which rests between its rounds and can be stopped at any time. */
+/* A thread of low priority, which sleeps between its rounds and can be stopped at any time. */
 #ifndef SERVER_BASE_BACKGROUND_H
 #define SERVER_BASE_BACKGROUND_H
 

@@ -15,7 +15,7 @@
 
 static char draft_path[PATH_MAX + 16];
 
-static void abandon(int signal_number)
+static void remove_draft_and_exit(int signal_number)
 {
     unlink(draft_path);
     _exit(128 + signal_number);
@@ -34,10 +34,10 @@ int draft_file_open(const char *path)
         log_line("cannot write %s: %s", path, strerror(errno));
         return -1;
     }
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (signal(endings[i], abandon) == SIG_IGN)
-            signal(endings[i], SIG_IGN);
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        if (signal(fatal_signals[i], remove_draft_and_exit) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
     return draft;
 }
 

@@ -51,6 +51,6 @@ void log_line(const char *format, ...)
     for (char *c = message; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f)
             *c = ' ';
-    text_mend(message);
+    text_make_valid(message);
     log_event("error", text_trim(message), NULL);
 }

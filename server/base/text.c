@@ -16,7 +16,7 @@ char *text_trim(char *text)
     return text;
 }
 
-void text_mend(char *text)
+void text_make_valid(char *text)
 {
     if (!saveslot_is_text(text, strlen(text)))
         for (; *text; text++)

@@ -9,7 +9,7 @@
 /* Cuts ASCII white space from both ends, in place, and returns the new start. */
 char *text_trim(char *text);
 /* Makes text that isn't UTF-8, or was cut in mid-character, into ASCII, in place. */
-void text_mend(char *text);
+void text_make_valid(char *text);
 /* Steps over a UTF-8 byte order mark. */
 const char *text_after_bom(const char *text, size_t *size);
 /* Whether `word` is in a list of words separated by spaces. A NULL list is empty. */

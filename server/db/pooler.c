@@ -14,7 +14,7 @@
 
 enum {
     SESSION_WAIT_MS = 1500,
-    REST_MS = 2000,
+    RETRY_DELAY_MS = 2000,
     NO_ANSWER = 0,
 };
 
@@ -37,7 +37,9 @@ static long ask_process(PGconn *connection, const char *url)
     return process;
 }
 
-/* A pool that lends sessions in turn gives us another; one that reuses the latest lends ours out.
+/*
+ * A round-robin pool gives our next statement another session. One that reuses the latest session
+ * gives ours to another connection.
  */
 static bool shares_sessions(PGconn *connection, const char *url, long process)
 {
@@ -58,13 +60,13 @@ bool pooler_gives_session(PGconn *connection, const char *url)
         return false;
     }
     if (process == NO_ANSWER) {
-        exhausted_until_ms = clock_ms() + REST_MS;
+        exhausted_until_ms = clock_ms() + RETRY_DELAY_MS;
         log_line(
             "the database took a connection, but gave it no session: if it is behind a pooler, "
             "the pool must hold every connection of each server (see --workers)");
         return false;
     }
-    /* A pooler makes up the process id that it greets a connection with. */
+    /* A pooler makes up the process id that it reports to a new connection. */
     if (process == PQbackendPID(connection) || is_known_to_keep_sessions)
         return true;
     is_known_to_keep_sessions = !shares_sessions(connection, url, process);

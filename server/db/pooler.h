@@ -7,7 +7,9 @@
 
 /* Whether a new connection has a PostgreSQL session all to itself. Logs the reason if not. */
 bool pooler_gives_session(PGconn *connection, const char *url);
-/* Whether one has just waited for a session in vain, so that the next had better fail at once. */
+/*
+ * Whether a connection has just timed out waiting for a session, so the next should fail at once.
+ */
 bool pooler_is_exhausted(void);
 
 #endif

@@ -29,9 +29,11 @@ static bool program_failed(const struct postmaster *postmaster, const char *what
     return false;
 }
 
-/* PostgreSQL refuses to run as root, so root's cluster goes to the data folder's owner, or another.
+/*
+ * PostgreSQL refuses to run as root, so root's cluster goes to the data folder's owner, or else to
+ * `postgres` or `nobody`.
  */
-static bool hand_over(int data_folder, const char *folder)
+static bool set_folder_owner(int data_folder, const char *folder)
 {
     struct stat owner;
     if (geteuid() != 0)
@@ -48,7 +50,7 @@ bool postmaster_make_folder(const struct postmaster *postmaster)
 {
     int data_folder = postmaster->programs.data_folder;
     return ((mkdirat(data_folder, postmaster->folder, 0700) == 0 || errno == EEXIST) &&
-            hand_over(data_folder, postmaster->folder)) ||
+            set_folder_owner(data_folder, postmaster->folder)) ||
            postmaster_failed(postmaster, "create the database's folder");
 }
 

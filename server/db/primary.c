@@ -10,37 +10,38 @@
 
 enum {
     SLOW_FAILURE_MS = 1000,
-    REST_MS = 250,
+    RETRY_DELAY_MS = 250,
 };
 
-struct place {
+struct address {
     char host[256]; /* empty if it is unknown */
     char port[8];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct place primary;
-static _Atomic int64_t heard_ms;
+static struct address primary;
+static _Atomic int64_t last_reply_ms;
 /*
  * While connecting fails slowly, one thread at a time tries, and the others fail at once. After
- * each try they all do for a moment, so that no request waits for the tries of those ahead of it.
+ * each try, all of them fail at once for RETRY_DELAY_MS, so that no request waits for the tries of
+ * those ahead of it.
  */
 static atomic_bool is_unreachable;
 static _Atomic int64_t failed_ms;
 static pthread_mutex_t searcher = PTHREAD_MUTEX_INITIALIZER;
 
-static struct place known_primary(void)
+static struct address known_primary(void)
 {
     pthread_mutex_lock(&lock);
-    struct place place = primary;
+    struct address address = primary;
     pthread_mutex_unlock(&lock);
-    return place;
+    return address;
 }
 
-static bool is_at(const PGconn *connection, const struct place *place)
+static bool is_at(const PGconn *connection, const struct address *address)
 {
-    return strcmp(PQhost(connection), place->host) == 0 &&
-           strcmp(PQport(connection), place->port) == 0;
+    return strcmp(PQhost(connection), address->host) == 0 &&
+           strcmp(PQport(connection), address->port) == 0;
 }
 
 static void remember(const PGconn *connection)
@@ -67,9 +68,9 @@ static bool read_url(const char *url, bool *has_several_hosts)
 
 /*
  * The kernel drops a connection, busy or idle, whose host has been silent for three seconds. The
- * URL overrides what comes before it, and an empty place overrides nothing.
+ * URL overrides what comes before it, and an empty address overrides nothing.
  */
-static PGconn *connect_at(const char *url, const struct place *place)
+static PGconn *connect_at(const char *url, const struct address *address)
 {
     const char *const settings[][2] = {
         {"connect_timeout", "2"},
@@ -79,8 +80,8 @@ static PGconn *connect_at(const char *url, const struct place *place)
         {"target_session_attrs", "read-write"},
         {"dbname", url},
         {"client_encoding", "UTF8"},
-        {"host", place->host},
-        {"port", place->port},
+        {"host", address->host},
+        {"port", address->port},
     };
     enum {
         COUNT = sizeof settings / sizeof *settings
@@ -95,7 +96,7 @@ static PGconn *connect_at(const char *url, const struct place *place)
 }
 
 /* Tries `first`, and then every host in the URL's order. */
-static PGconn *search(const char *url, bool has_several_hosts, struct place first)
+static PGconn *search(const char *url, bool has_several_hosts, struct address first)
 {
     int64_t start_ms = clock_ms();
     PGconn *connection = *first.host ? connect_at(url, &first) : NULL;
@@ -103,7 +104,7 @@ static PGconn *search(const char *url, bool has_several_hosts, struct place firs
         if (connection)
             primary_doubt(connection);
         PQfinish(connection);
-        connection = connect_at(url, &(struct place){0});
+        connection = connect_at(url, &(struct address){0});
     }
     if (PQstatus(connection) == CONNECTION_OK) {
         if (has_several_hosts)
@@ -119,13 +120,13 @@ static PGconn *search(const char *url, bool has_several_hosts, struct place firs
     return NULL;
 }
 
-static PGconn *search_in_turn(const char *url, bool has_several_hosts, struct place first)
+static PGconn *search_in_turn(const char *url, bool has_several_hosts, struct address first)
 {
     if (!is_unreachable)
         return search(url, has_several_hosts, first);
-    if (clock_ms() - failed_ms < REST_MS || pthread_mutex_trylock(&searcher) != 0)
+    if (clock_ms() - failed_ms < RETRY_DELAY_MS || pthread_mutex_trylock(&searcher) != 0)
         return NULL;
-    PGconn *connection = search(url, has_several_hosts, (struct place){0});
+    PGconn *connection = search(url, has_several_hosts, (struct address){0});
     pthread_mutex_unlock(&searcher);
     return connection;
 }
@@ -142,12 +143,12 @@ PGconn *primary_connect(const char *url)
 
 void primary_note_life(void)
 {
-    heard_ms = clock_ms();
+    last_reply_ms = clock_ms();
 }
 
 static bool is_silent(void)
 {
-    return clock_ms() - heard_ms >= SUSPICIOUS_SILENCE_MS;
+    return clock_ms() - last_reply_ms >= SUSPICIOUS_SILENCE_MS;
 }
 
 /* A new connection shows whether the database is alive, and finds a standby that has taken over. */
@@ -155,7 +156,7 @@ const char *primary_inquire(const PGconn *connection, const char *url)
 {
     bool has_several_hosts;
     if (is_silent() && !primary_has_left(connection) && read_url(url, &has_several_hosts))
-        PQfinish(search_in_turn(url, has_several_hosts, (struct place){0}));
+        PQfinish(search_in_turn(url, has_several_hosts, (struct address){0}));
     if (primary_has_left(connection))
         return "another host has become the primary";
     return is_unreachable && is_silent() ? "it answers neither calls nor new connections" : NULL;
@@ -163,14 +164,14 @@ const char *primary_inquire(const PGconn *connection, const char *url)
 
 bool primary_has_left(const PGconn *connection)
 {
-    struct place place = known_primary();
-    return *place.host && !is_at(connection, &place);
+    struct address address = known_primary();
+    return *address.host && !is_at(connection, &address);
 }
 
 void primary_doubt(const PGconn *connection)
 {
     pthread_mutex_lock(&lock);
     if (is_at(connection, &primary))
-        primary = (struct place){0};
+        primary = (struct address){0};
     pthread_mutex_unlock(&lock);
 }

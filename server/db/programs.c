@@ -105,8 +105,8 @@ static void unblock_signals(void)
 }
 
 /* In the child of a threaded process, so it makes only system calls. */
-static void become(const char *path, const char *const arguments[], const int descriptors[4],
-                   const struct stat *owner, pid_t parent)
+static void exec_as_owner(const char *path, const char *const arguments[], const int descriptors[4],
+                          const struct stat *owner, pid_t parent)
 {
     static char *const environment[] = {(char *)"PGDATA=" PROGRAMS_CLUSTER_PATH,
                                         (char *)"PATH=/usr/bin:/bin", NULL};
@@ -143,12 +143,13 @@ static pid_t start_as_owner(const char **command, const char *const arguments[],
     if (output >= 0 && fstat(cluster, &owner) == 0 && pwrite(source, input, strlen(input), 0) >= 0)
         child = fork();
     if (child == 0)
-        become(command[0], command, (const int[]){source, output, output, cluster}, &owner, parent);
+        exec_as_owner(command[0], command, (const int[]){source, output, output, cluster}, &owner,
+                      parent);
     close(source);
     return child;
 }
 
-/* One that root makes goes to the folder's owner, whose server must open it later. */
+/* A log that root creates goes to the folder's owner, whose server must open it later. */
 static int open_log(int data_folder)
 {
     int log = openat(data_folder, "postgres.log",
@@ -190,7 +191,10 @@ bool programs_run(const struct programs *programs, const char *folder,
     return programs_await(programs_start(programs, folder, arguments, input));
 }
 
-/* Ours, after a password that overrides any in it. One free() releases it all. */
+/*
+ * Our environment, with PGPASSWORD first so that it overrides any other. One free() releases it
+ * all.
+ */
 static char **environment_with(const char *password)
 {
     size_t count = 0;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    STRIDE_BYTES = 8 << 10,
+    PROGRESS_BYTES = 8 << 10,
 };
 
 static const int64_t crowded_timeouts_ms[] = {[ACTIVITY_WAITING] = 1000, [ACTIVITY_MOVING] = 3000};
@@ -17,40 +17,40 @@ struct connection {
     struct connections *all;
     enum activity activity;
     int socket;
-    int64_t stride_ms;
-    size_t received_bytes;    /* since the last stride */
-    uint64_t delivered_bytes; /* in all, when that last counted as a stride */
+    int64_t progress_ms;
+    size_t received_bytes;    /* since the last progress */
+    uint64_t delivered_bytes; /* in all, at the last check */
 };
 
 void connections_init(struct connections *connections, size_t limit, unsigned timeout_seconds)
 {
     *connections = (struct connections){limit, .timeout_ms = timeout_seconds * INT64_C(1000)};
     for (size_t i = 0; i < ACTIVITY_COUNT; i++)
-        TAILQ_INIT(&connections->lines[i]);
+        TAILQ_INIT(&connections->lists[i]);
 }
 
-static void join(struct connection *connection, enum activity activity)
+static void add_to_list(struct connection *connection, enum activity activity)
 {
     connection->activity = activity;
-    connection->stride_ms = clock_ms();
+    connection->progress_ms = clock_ms();
     connection->received_bytes = 0;
-    TAILQ_INSERT_TAIL(&connection->all->lines[activity], connection, link);
+    TAILQ_INSERT_TAIL(&connection->all->lists[activity], connection, link);
     connection->all->counts[activity]++;
 }
 
-static void leave(struct connection *connection)
+static void remove_from_list(struct connection *connection)
 {
-    TAILQ_REMOVE(&connection->all->lines[connection->activity], connection, link);
+    TAILQ_REMOVE(&connection->all->lists[connection->activity], connection, link);
     connection->all->counts[connection->activity]--;
 }
 
-void connections_notice(void *context, struct MHD_Connection *theirs, void **state,
-                        enum MHD_ConnectionNotificationCode event)
+void connections_on_event(void *context, struct MHD_Connection *theirs, void **state,
+                          enum MHD_ConnectionNotificationCode event)
 {
     struct connections *connections = context;
     if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
         if (*state)
-            leave(*state);
+            remove_from_list(*state);
         free(*state);
         return;
     }
@@ -61,7 +61,7 @@ void connections_notice(void *context, struct MHD_Connection *theirs, void **sta
         return;
     }
     *connection = (struct connection){.all = connections, .socket = socket};
-    join(connection, ACTIVITY_WAITING);
+    add_to_list(connection, ACTIVITY_WAITING);
 }
 
 struct connection *connection_of(struct MHD_Connection *theirs)
@@ -78,36 +78,38 @@ void connection_stride(struct connection *connection, enum activity activity)
 {
     if (connection->activity == ACTIVITY_CLOSING)
         return;
-    leave(connection);
-    join(connection, activity);
+    remove_from_list(connection);
+    add_to_list(connection, activity);
 }
 
 void connection_received(struct connection *connection, size_t size)
 {
     connection->received_bytes += size;
-    if (connection->received_bytes >= STRIDE_BYTES)
+    if (connection->received_bytes >= PROGRESS_BYTES)
         connection_stride(connection, ACTIVITY_MOVING);
 }
 
 /* libmicrohttpd doesn't say how far a reply has got, so the kernel is asked, when time is up. */
-static bool has_delivered_stride(struct connection *connection)
+static bool has_delivered_more(struct connection *connection)
 {
     struct tcp_info info = {0};
     getsockopt(connection->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
     uint64_t before = connection->delivered_bytes;
     connection->delivered_bytes = info.tcpi_bytes_acked;
-    return info.tcpi_bytes_acked >= before + STRIDE_BYTES;
+    return info.tcpi_bytes_acked >= before + PROGRESS_BYTES;
 }
 
-/* libmicrohttpd sees the shutdown as a hang-up. The kernel is not to keep what nobody reads. */
-static void call_time(struct connection *connection)
+/*
+ * libmicrohttpd sees the shutdown as a hang-up. SO_LINGER makes the kernel drop the unsent bytes.
+ */
+static void time_out(struct connection *connection)
 {
-    bool is_moving = connection->activity == ACTIVITY_MOVING;
-    if (is_moving && has_delivered_stride(connection)) {
+    bool is_transferring = connection->activity == ACTIVITY_MOVING;
+    if (is_transferring && has_delivered_more(connection)) {
         connection_stride(connection, ACTIVITY_MOVING);
         return;
     }
-    if (is_moving)
+    if (is_transferring)
         setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1},
                    sizeof(struct linger));
     shutdown(connection->socket, SHUT_RDWR);
@@ -131,8 +133,8 @@ bool connections_are_crowded(const struct connections *connections)
 }
 
 /*
- * Room is made in the line that takes up more. So idle connections can't push out slow uploads,
- * and trickled bodies can't push out new arrivals.
+ * Near the limit, only the list that takes up more of it gets the short timeout. So idle
+ * connections can't push out slow uploads, and trickled bodies can't push out new arrivals.
  */
 static int64_t timeout_ms(const struct connections *connections, enum activity activity)
 {
@@ -146,18 +148,18 @@ static int64_t timeout_ms(const struct connections *connections, enum activity a
                : connections->timeout_ms;
 }
 
-int connections_tend(struct connections *connections)
+int connections_close_overdue(struct connections *connections)
 {
     int64_t now_ms = clock_ms();
     int64_t wait_ms = connections->timeout_ms;
     for (enum activity activity = ACTIVITY_WAITING; activity <= ACTIVITY_MOVING; activity++) {
-        for (struct connection *first; (first = TAILQ_FIRST(&connections->lines[activity]));) {
-            int64_t left_ms = first->stride_ms + timeout_ms(connections, activity) - now_ms;
+        for (struct connection *first; (first = TAILQ_FIRST(&connections->lists[activity]));) {
+            int64_t left_ms = first->progress_ms + timeout_ms(connections, activity) - now_ms;
             if (left_ms > 0) {
                 wait_ms = left_ms < wait_ms ? left_ms : wait_ms;
                 break;
             }
-            call_time(first);
+            time_out(first);
         }
     }
     return (int)wait_ms;

@@ -84,17 +84,18 @@ struct endpoint_url endpoint_url(const struct endpoint *endpoint)
     return url;
 }
 
-static bool start_talking(int descriptor, const struct addrinfo *address)
+static bool connect_with_timeout(int descriptor, const struct addrinfo *address)
 {
-    const struct timeval patience = {.tv_sec = 5};
-    return setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
+    const struct timeval timeout = {.tv_sec = 5};
+    return setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0 &&
            connect(descriptor, address->ai_addr, address->ai_addrlen) == 0;
 }
 
 bool endpoint_is_ready(const struct endpoint *endpoint)
 {
     static const char question[] = "GET /readyz HTTP/1.0\r\n\r\n";
-    int connection = open_socket(local_host(endpoint), endpoint->port, "reach", start_talking);
+    int connection =
+        open_socket(local_host(endpoint), endpoint->port, "reach", connect_with_timeout);
     if (connection < 0)
         return false;
     char answer[sizeof "HTTP/1.1 200"] = "";

@@ -11,7 +11,10 @@ static enum MHD_Result copy_header(void *context, enum MHD_ValueKind kind, const
 {
     (void)kind;
     struct request *request = context;
-    /* It joins a folded line to the name, in a copy that then lies beyond the value. */
+    /*
+     * libmicrohttpd appends a folded line to a copy of the name, at a higher address than the
+     * value.
+     */
     bool was_folded = value && (uintptr_t)name > (uintptr_t)value;
     if (was_folded || !*name || strpbrk(name, " \t\r\v\f") || (value && strchr(value, '\r')))
         request_fail(request, "bad_request",
@@ -37,7 +40,7 @@ bool framing_read(struct exchange *exchange, const char *http_version)
 
     const char *length = request_header(request, "Content-Length");
     const char *coding = request_header(request, "Transfer-Encoding");
-    /* It would take "chunked " for an unknown coding, and the body for endless. */
+    /* libmicrohttpd would take "chunked " for an unknown coding, and the body for endless. */
     const char *untrimmed = coding ? MHD_lookup_connection_value(
                                          exchange->connection, MHD_HEADER_KIND, "Transfer-Encoding")
                                    : NULL;

@@ -1,6 +1,6 @@
 /*
- * Accepting is ours because libmicrohttpd 0.9.75, once it has run out of descriptors, leaves new
- * connections unanswered until an old one closes, however many have come free.
+ * We accept connections ourselves because libmicrohttpd 0.9.75, once it has run out of descriptors,
+ * leaves new connections unanswered until an old one closes, however many have come free.
  */
 #include "server/http/listener.h"
 
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_IN_A_TURN = 32,
+    MAX_ACCEPTS_PER_CALL = 32,
     PAUSE_MS = 1,
 };
 
@@ -31,7 +31,7 @@ struct listener listener_open(int socket, bool has_tls)
 }
 
 /* The request is read as far as it has come, since closing on unread bytes resets the answer. */
-static void turn_away(struct listener *listener, int error)
+static void refuse_connection(struct listener *listener, int error)
 {
     close(listener->spare);
     int connection = accept4(listener->socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -53,14 +53,14 @@ void listener_accept(struct listener *listener, struct MHD_Daemon *daemon, size_
 {
     if (listener->spare < 0)
         listener->spare = eventfd(0, EFD_CLOEXEC);
-    for (size_t i = 0; i < room && i < MOST_IN_A_TURN; i++) {
+    for (size_t i = 0; i < room && i < MAX_ACCEPTS_PER_CALL; i++) {
         struct sockaddr_storage peer;
         socklen_t size = sizeof peer;
         int connection = accept4(listener->socket, (struct sockaddr *)&peer, &size,
                                  SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (connection < 0) {
             if (errno == EMFILE || errno == ENFILE)
-                turn_away(listener, errno);
+                refuse_connection(listener, errno);
             return;
         }
         MHD_add_connection(daemon, connection, (struct sockaddr *)&peer, size);

@@ -16,7 +16,7 @@ enum {
     MAX_WINDOW_BYTES = 256 << 10
 };
 
-static const uint64_t nowhere = UINT64_MAX;
+static const uint64_t not_found = UINT64_MAX;
 
 struct splitter {
     struct request *request;
@@ -42,7 +42,7 @@ static uint64_t find(struct splitter *splitter, uint64_t offset, const char *nee
         offset += size - length + 1;
         window *= window < MAX_WINDOW_BYTES ? 2 : 1;
     }
-    return nowhere;
+    return not_found;
 }
 
 static bool is_at(struct splitter *splitter, uint64_t offset, const char *text)
@@ -55,7 +55,7 @@ static bool is_at(struct splitter *splitter, uint64_t offset, const char *text)
 /* Finds the end of the next delimiter. Bytes that merely start like one are content. */
 static uint64_t after_delimiter(struct splitter *splitter, uint64_t offset)
 {
-    while ((offset = find(splitter, offset, splitter->delimiter)) != nowhere) {
+    while ((offset = find(splitter, offset, splitter->delimiter)) != not_found) {
         offset += strlen(splitter->delimiter);
         if (is_at(splitter, offset, "\r\n") || is_at(splitter, offset, "--"))
             break;
@@ -89,10 +89,11 @@ static void split(struct splitter *splitter, struct buffer *found)
     size_t delimiter_length = strlen(splitter->delimiter);
     uint64_t offset = is_at(splitter, 0, splitter->delimiter + 2) ? delimiter_length - 2
                                                                   : after_delimiter(splitter, 0);
-    while (request_ok(request) && (offset == nowhere || !is_at(splitter, offset, "--"))) {
-        uint64_t blank_line = offset == nowhere ? nowhere : find(splitter, offset, "\r\n\r\n");
-        uint64_t next = blank_line == nowhere ? nowhere : after_delimiter(splitter, blank_line + 4);
-        if (next == nowhere) {
+    while (request_ok(request) && (offset == not_found || !is_at(splitter, offset, "--"))) {
+        uint64_t blank_line = offset == not_found ? not_found : find(splitter, offset, "\r\n\r\n");
+        uint64_t next =
+            blank_line == not_found ? not_found : after_delimiter(splitter, blank_line + 4);
+        if (next == not_found) {
             request_fail(request, "invalid_multipart",
                          "The multipart body ends before its closing boundary. Send it again.");
         } else if (blank_line - offset > MAX_HEADER_BYTES) {

@@ -135,7 +135,7 @@ void request_fail(struct request *request, const char *code, const char *format,
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    text_mend(detail);
+    text_make_valid(detail);
 
     json_t *problem = json_pack("{ssss}", "code", code, "detail", detail);
     char *text = json_dumps(problem, JSON_COMPACT);

@@ -25,7 +25,7 @@ enum access {
 
 enum body_kind {
     BODY_SMALL,     /* at most SMALL_BODY_BYTES */
-    BODY_LARGE,     /* past QUICK_BODY_BYTES, the API admits it before it is read */
+    BODY_LARGE,     /* past QUICK_BODY_BYTES, its token is checked before it is read */
     BODY_RESUMABLE, /* the same, and if the connection is cut, the handler gets what arrived */
 };
 

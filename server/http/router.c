@@ -120,7 +120,7 @@ static void answer_without_route(struct request *request, const struct route *ro
     if (allowed)
         reply_header(request, "Allow", allowed);
 
-    /* A browser's preflight passes for any path, so that the game can read the real answer. */
+    /* A browser's preflight passes for any path, so that the page can read the real answer. */
     if (strcmp(request->method, "OPTIONS") == 0)
         request->reply.status = 204;
     else if (allowed)

@@ -1,6 +1,6 @@
 /*
- * The loop is ours because libmicrohttpd's own epoll thread can stall when exactly a multiple of
- * 128 connections are ready, and MHD_run() can't.
+ * We run the event loop ourselves because libmicrohttpd's own epoll thread can stall when exactly a
+ * multiple of 128 connections are ready, and MHD_run() can't.
  */
 #include "server/http/server.h"
 
@@ -22,7 +22,7 @@
 enum {
     /* A connection holds about 36 KiB, and the private PostgreSQL may share the memory. */
     MEMORY_FOR_A_CONNECTION_BYTES = 256 << 10,
-    MAX_STANDARD_CONNECTIONS = 50000,
+    MAX_DEFAULT_CONNECTIONS = 50000,
     /* The kernel would otherwise hold megabytes for each slow reader. */
     MAX_UNSENT_BYTES = 128 << 10,
 };
@@ -37,11 +37,11 @@ struct http_server {
     pthread_t thread;
 };
 
-static void turn(struct http_server *server, int max_wait_ms)
+static void run_once(struct http_server *server, int max_wait_ms)
 {
-    int tend_ms = connections_tend(&server->receiver.connections);
-    if (tend_ms < max_wait_ms)
-        max_wait_ms = tend_ms;
+    int overdue_ms = connections_close_overdue(&server->receiver.connections);
+    if (overdue_ms < max_wait_ms)
+        max_wait_ms = overdue_ms;
     MHD_UNSIGNED_LONG_LONG wait_ms = 0;
     if (MHD_get_timeout(server->daemon, &wait_ms) != MHD_YES || wait_ms > (unsigned)max_wait_ms)
         wait_ms = (unsigned)max_wait_ms;
@@ -70,16 +70,16 @@ static void *run_loop(void *argument)
     struct http_server *server = argument;
     struct receiver *receiver = &server->receiver;
     while (!server->should_stop)
-        turn(server, 60000);
+        run_once(server, 60000);
 
     listener_close(&server->listener);
     receiver->is_draining = true;
     while (receiver->open_exchanges && clock_ms() < server->drain_end_ms)
-        turn(server, 100);
+        run_once(server, 100);
     /* MHD_stop_daemon() aborts if a connection is still suspended. */
     receiver->is_stopping = true;
     while (receiver->with_workers)
-        turn(server, 100);
+        run_once(server, 100);
     return NULL;
 }
 
@@ -90,8 +90,8 @@ static unsigned connection_limit(unsigned wanted)
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
     uint64_t limit = wanted ? wanted : memory_limit_bytes() / MEMORY_FOR_A_CONNECTION_BYTES;
-    if (!wanted && limit > MAX_STANDARD_CONNECTIONS)
-        limit = MAX_STANDARD_CONNECTIONS;
+    if (!wanted && limit > MAX_DEFAULT_CONNECTIONS)
+        limit = MAX_DEFAULT_CONNECTIONS;
     return (unsigned)(limit < files.rlim_cur / 4 * 3 ? limit : files.rlim_cur / 4 * 3);
 }
 
@@ -134,7 +134,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
         flags, 0, NULL, NULL, receiver_continue, receiver,
         MHD_OPTION_URI_LOG_CALLBACK, receiver_begin, receiver,
         MHD_OPTION_NOTIFY_COMPLETED, receiver_end, receiver,
-        MHD_OPTION_NOTIFY_CONNECTION, connections_notice, &receiver->connections,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_on_event, &receiver->connections,
         MHD_OPTION_CONNECTION_LIMIT, connections,
         MHD_OPTION_STRICT_FOR_CLIENT, 1,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,

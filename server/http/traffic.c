@@ -32,7 +32,7 @@ struct traffic {
     enum request_log log;
     const struct networks *trusted_proxies;
     unsigned char id_key[crypto_shorthash_KEYBYTES];
-    uint64_t ids_drawn;
+    uint64_t id_count;
     int64_t next_suggestion_ms;
     counter open_requests;
     struct tally tallies[]; /* for each route, and then for requests that matched none */
@@ -71,8 +71,8 @@ void traffic_identify(struct traffic *traffic, struct request *request)
         return;
     }
     unsigned char id[crypto_shorthash_BYTES];
-    traffic->ids_drawn++;
-    crypto_shorthash(id, (const unsigned char *)&traffic->ids_drawn, sizeof traffic->ids_drawn,
+    traffic->id_count++;
+    crypto_shorthash(id, (const unsigned char *)&traffic->id_count, sizeof traffic->id_count,
                      traffic->id_key);
     sodium_bin2hex(request->id, sizeof request->id, id, sizeof id);
 }
@@ -86,7 +86,10 @@ static const char *name_sender(const struct traffic *traffic, struct request *re
     return strchr(address, '.') ? strrchr(address, ':') + 1 : address;
 }
 
-/* A proxy that nobody named looks like one busy player, and it shows first as a rate limit. */
+/*
+ * A proxy that is missing from --trusted-proxy looks like one busy player, and it shows first as a
+ * rate limit.
+ */
 static void suggest_proxy(struct traffic *traffic, struct request *request)
 {
     if (clock_ms() < traffic->next_suggestion_ms)
@@ -143,7 +146,7 @@ void traffic_end(struct traffic *traffic, struct request *request, bool was_cut)
 
     if (status == 429 && request->route && request->route->access == ACCESS_OPEN)
         suggest_proxy(traffic, request);
-    /* A 404 is how a game learns that there is no save yet. */
+    /* A 404 is how a client learns that there is no save yet. */
     bool has_failed = was_cut || (status >= 400 && status != 404);
     if (traffic->log >= (has_failed ? LOG_FAILED_REQUESTS : LOG_ALL_REQUESTS))
         log_request(traffic, request, status, was_cut, duration_us);

@@ -15,7 +15,7 @@ struct key_set;
 /* Copies the text. NULL after filling in the verdict. */
 struct jwt *jwt_parse(const char *text, struct verdict *verdict);
 void jwt_free(struct jwt *jwt);
-/* A JSON object, not to be believed until the signature is. */
+/* A JSON object, not to be trusted until the signature has been verified. */
 const char *jwt_claims(const struct jwt *jwt);
 
 /* The keys of a JWK set that can check signatures. NULL if there is none. */

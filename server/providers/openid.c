@@ -11,9 +11,9 @@
 enum {
     FETCH_MS = 5000,
     /* How long keys are kept. Cache-Control chooses within these bounds. */
-    LEAST_LIFE_MS = 1000,
-    USUAL_LIFE_MS = 60 * 60 * 1000,
-    LONGEST_LIFE_MS = 24 * USUAL_LIFE_MS,
+    MIN_LIFE_MS = 1000,
+    DEFAULT_LIFE_MS = 60 * 60 * 1000,
+    MAX_LIFE_MS = 24 * DEFAULT_LIFE_MS,
     /* Anyone can name an unknown key, so that causes a fetch only this often. */
     REFETCH_MS = 60 * 1000,
     RETRY_MS = 5000, /* after a failure */
@@ -136,11 +136,11 @@ static struct key_set *fetch_keys(const struct openid_provider *provider, int64_
     free(discovered);
 
     long seconds = fetch.max_age_seconds;
-    *life_ms = seconds < 0                        ? USUAL_LIFE_MS
-               : seconds > LONGEST_LIFE_MS / 1000 ? LONGEST_LIFE_MS
-                                                  : seconds * 1000;
-    if (*life_ms < LEAST_LIFE_MS)
-        *life_ms = LEAST_LIFE_MS;
+    *life_ms = seconds < 0                    ? DEFAULT_LIFE_MS
+               : seconds > MAX_LIFE_MS / 1000 ? MAX_LIFE_MS
+                                              : seconds * 1000;
+    if (*life_ms < MIN_LIFE_MS)
+        *life_ms = MIN_LIFE_MS;
     return keys;
 }
 

@@ -19,8 +19,8 @@ struct openid_provider {
 };
 
 /*
- * Whether keys that are at hand vouch for the token. If so, it gives the revision that they were
- * fetched for, which the caller must confirm. It never waits for the network.
+ * Whether a cached key signed the token. If so, it gives the revision that they were fetched for,
+ * which the caller must confirm. It never waits for the network.
  */
 bool openid_verify_cached(struct key_cache *cache, const char *provider_id, const struct jwt *jwt,
                           int64_t *revision);

@@ -11,7 +11,7 @@ enum {
     ERROR_OTHER_APP = 102
 };
 
-/* Steam refuses a ticket with status 200. Any other code is taken for a fault of its own. */
+/* Steam refuses a ticket with status 200. Any other code is taken for a failure of Steam's. */
 static const struct {
     int code;
     const char *cause;

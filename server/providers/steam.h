@@ -1,4 +1,4 @@
-/* Asks Steam's Web API whose a ticket is. Any thread. */
+/* Asks Steam's Web API which player a ticket belongs to. Any thread. */
 #ifndef SERVER_PROVIDERS_STEAM_H
 #define SERVER_PROVIDERS_STEAM_H
 
@@ -18,7 +18,7 @@ struct steam_id {
     char text[21];
 };
 
-/* Whether it is worth asking about. If not, this fills in the verdict. */
+/* Whether the text has the form of a ticket. If not, this fills in the verdict. */
 bool steam_is_ticket(const char *ticket, struct verdict *verdict);
 /* The result is empty after filling in the verdict. */
 struct steam_id steam_verify(const struct steam_provider *provider, const char *ticket,

@@ -81,7 +81,7 @@ static void print_process(FILE *output)
 
 void metrics_get(struct request *request, struct worker *worker)
 {
-    if (!call(request, worker, "metrics_admit", DB_ROW(worker->caller)) ||
+    if (!call(request, worker, "metrics_authorize", DB_ROW(worker->caller)) ||
         !call(request, worker, "backup_status", db_record(NULL, 0)))
         return;
     char *text = NULL;

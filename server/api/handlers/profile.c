@@ -38,7 +38,7 @@ void credentials_set(struct request *request, struct worker *worker)
     struct recovery_codes codes = {NULL, db_array(DB_BYTES, NULL, 0)};
     if (db_get_number(worker->db, "is_first")) {
         field_require(&body, "username");
-        codes = recovery_codes_draw(request);
+        codes = recovery_codes_generate(request);
     } else if (old_hash && !old_password) {
         request_fail(request, "wrong_password", "Changing a password needs \"old_password\".");
     } else if (old_hash && !password_matches(request, old_password, old_hash)) {

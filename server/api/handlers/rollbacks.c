@@ -4,9 +4,9 @@
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
 
-/* Calls a function that starts work, gets that going, and answers with how it stands. */
-static void steer(struct request *request, struct worker *worker, const char *function,
-                  struct db_value arguments)
+/* Calls a function that changes a rollback, runs its first steps, and answers with its state. */
+static void call_and_report(struct request *request, struct worker *worker, const char *function,
+                            struct db_value arguments)
 {
     if (!call(request, worker, function, arguments))
         return;
@@ -28,23 +28,23 @@ void rollback_create(struct request *request, struct worker *worker)
     const char *since = field_time(&body, "since");
     if (!build && !since)
         field_fail(&body, "build", "or \"since\" is required");
-    steer(request, worker, "rollback_create",
-          DB_ROW(worker->caller, db_text(build), db_text(since),
-                 db_text(field_time(&body, "until"))));
+    call_and_report(request, worker, "rollback_create",
+                    DB_ROW(worker->caller, db_text(build), db_text(since),
+                           db_text(field_time(&body, "until"))));
 }
 
 void rollback_apply(struct request *request, struct worker *worker)
 {
     fields_of_body(request, worker, "");
-    steer(request, worker, "rollback_steer",
-          DB_ROW(worker->caller, rollback_parameter(request), db_text("applying")));
+    call_and_report(request, worker, "rollback_set_state",
+                    DB_ROW(worker->caller, rollback_parameter(request), db_text("applying")));
 }
 
 void rollback_cancel(struct request *request, struct worker *worker)
 {
     fields_of_body(request, worker, "");
-    steer(request, worker, "rollback_steer",
-          DB_ROW(worker->caller, rollback_parameter(request), db_text("cancelled")));
+    call_and_report(request, worker, "rollback_set_state",
+                    DB_ROW(worker->caller, rollback_parameter(request), db_text("cancelled")));
 }
 
 void rollback_get(struct request *request, struct worker *worker)

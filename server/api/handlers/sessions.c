@@ -26,7 +26,7 @@ void session_delete(struct request *request, struct worker *worker)
 void pairing_code_create(struct request *request, struct worker *worker)
 {
     fields_of_body(request, worker, "");
-    struct token code = code_draw(PAIRING_CODE_GROUPS);
+    struct token code = code_generate(PAIRING_CODE_GROUPS);
     struct sha256 hash = code_hash(code.text);
     if (call(request, worker, "pairing_code_create",
              DB_ROW(worker->caller, db_bytes(&hash, sizeof hash))))

@@ -58,13 +58,13 @@ bool password_matches(struct request *request, const char *password, const char 
     return verdict == PASSWORD_RIGHT;
 }
 
-struct recovery_codes recovery_codes_draw(struct request *request)
+struct recovery_codes recovery_codes_generate(struct request *request)
 {
     json_t *shown = request_own_json(request, json_array());
     struct sha256 *hashes = request_allocate(request, RECOVERY_CODES, sizeof *hashes);
     struct db_value *values = request_allocate(request, RECOVERY_CODES, sizeof *values);
     for (size_t i = 0; hashes && values && i < RECOVERY_CODES; i++) {
-        struct token code = code_draw(RECOVERY_CODE_GROUPS);
+        struct token code = code_generate(RECOVERY_CODE_GROUPS);
         hashes[i] = code_hash(code.text);
         values[i] = db_bytes(&hashes[i], sizeof *hashes);
         if (json_array_append_new(shown, json_string(code.text)) != 0)

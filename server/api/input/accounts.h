@@ -25,7 +25,7 @@ struct recovery_codes {
     json_t *shown; /* an array, which the request owns */
     struct db_value hashes;
 };
-struct recovery_codes recovery_codes_draw(struct request *request);
+struct recovery_codes recovery_codes_generate(struct request *request);
 
 /* Answers with the members of `first`, which it takes, followed by those of an SQL reply's body. */
 void reply_joined(struct request *request, unsigned status, json_t *first, const char *body);

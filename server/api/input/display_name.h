@@ -9,7 +9,7 @@ struct display_name {
     const char *shown, *key; /* see name_key() */
 };
 
-/* The field "display_name", less any invisible characters that steer the text around them. */
+/* The field "display_name", less any invisible characters that reorder the text around them. */
 struct display_name field_display_name(const struct fields *fields);
 
 #endif

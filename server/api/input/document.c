@@ -22,7 +22,7 @@ enum role {
     ROLE_OTHER
 };
 
-/* The way to a value, for a refusal's JSON pointer. */
+/* The path to a value, for a refusal's JSON pointer. */
 struct place {
     const struct place *parent;
     const char *key;

@@ -11,7 +11,7 @@
 /* Each value costs jansson up to 240 bytes, however short it is. */
 enum {
     MAX_JSON_VALUES = 300000,
-    MAX_JSON_OBJECTS = 50000, /* the dearest kind */
+    MAX_JSON_OBJECTS = 50000, /* the kind that takes most memory */
     /* A quick worker holds a whole group of requests at once. */
     MAX_QUICK_JSON_VALUES = 4000,
     MAX_QUICK_JSON_BYTES = 128 << 10,
@@ -254,10 +254,10 @@ struct db_value field_bool(const struct fields *fields, const char *name)
     return db_null(DB_BOOL);
 }
 
-bool field_flag(const struct fields *fields, const char *name, bool standard)
+bool field_flag(const struct fields *fields, const char *name, bool fallback)
 {
     struct db_value flag = field_bool(fields, name);
-    return flag.is_null ? standard : flag.number;
+    return flag.is_null ? fallback : flag.number;
 }
 
 static double read_number(const struct fields *fields, const char *name, double min, double max,

@@ -33,7 +33,7 @@ struct fields fields_within(struct request *request, json_t *object, const char 
 
 /* Records a problem that has a JSON pointer to its cause. */
 void refuse_at(struct request *request, const char *code, const char *pointer, const char *detail);
-/* Records that a field `fault`, such as "must be a string". */
+/* Records a problem with a field. `fault` completes the sentence, as in "must be a string". */
 void field_fail(const struct fields *fields, const char *name, const char *fault);
 /* Records a problem if the field is absent. */
 void field_require(const struct fields *fields, const char *name);
@@ -59,7 +59,7 @@ struct db_value field_float8(const struct fields *fields, const char *name, doub
 /* An array. In a query it is a list separated by commas. */
 json_t *field_list(const struct fields *fields, const char *name, size_t max_count);
 
-/* A boolean that is `standard` if absent. */
-bool field_flag(const struct fields *fields, const char *name, bool standard);
+/* A boolean that is `fallback` if absent. */
+bool field_flag(const struct fields *fields, const char *name, bool fallback);
 
 #endif

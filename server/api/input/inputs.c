@@ -196,7 +196,7 @@ void refuse_cursor(struct request *request)
     field_fail(&query, "cursor", "must be the next_cursor of the page before");
 }
 
-struct page page_of_query(struct request *request, int32_t standard_limit)
+struct page page_of_query(struct request *request, int32_t default_limit)
 {
     struct fields query = fields_of_query(request);
     struct db_value limit = field_int4(&query, "limit", 1, MAX_PAGE_ITEMS);
@@ -206,5 +206,5 @@ struct page page_of_query(struct request *request, int32_t standard_limit)
     if (after && (!text_from_hex(cursor, strlen(cursor), (unsigned char *)after, size) ||
                   !saveslot_is_text(after, size)))
         refuse_cursor(request);
-    return (struct page){limit.is_null ? db_int4(standard_limit) : limit, db_text(after)};
+    return (struct page){limit.is_null ? db_int4(default_limit) : limit, db_text(after)};
 }

@@ -44,7 +44,7 @@ struct page {
     struct db_value limit;
     struct db_value after;
 };
-struct page page_of_query(struct request *request, int32_t standard_limit);
+struct page page_of_query(struct request *request, int32_t default_limit);
 void refuse_cursor(struct request *request);
 
 #endif

@@ -52,7 +52,7 @@ struct sha256 secret_hash(const char *secret)
     return sha256_of(secret, strlen(secret));
 }
 
-struct token code_draw(size_t groups)
+struct token code_generate(size_t groups)
 {
     static const char alphabet[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
     struct token code = {0};

@@ -22,7 +22,7 @@ struct token token_for_operator(void);
 struct sha256 secret_hash(const char *secret);
 
 /* A code for people to type, in groups of four, such as 7KQM-2XDA. At most 16 groups. */
-struct token code_draw(size_t groups);
+struct token code_generate(size_t groups);
 /* Its hash, whatever the case and spacing, and with O, I or L typed for 0 or 1. */
 struct sha256 code_hash(const char *typed);
 

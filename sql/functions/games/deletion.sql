@@ -19,13 +19,13 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
 
--- The most stored bytes that one step erases at a stroke.
+-- The most stored bytes that one step erases.
 CREATE FUNCTION erasure_step_bytes() RETURNS bigint
 LANGUAGE sql IMMUTABLE AS $$ SELECT 32::bigint << 20 $$;
 
--- Takes one step of removing the saves of an owner who has too much to erase at a stroke. Returns
--- false if the owner has not. Its lock is held.
-CREATE FUNCTION vault_reduce(p_owner uuid) RETURNS boolean
+-- Takes one step of removing the saves of an owner who has too much to erase in one. Returns false
+-- for any other owner. The caller holds the owner's lock.
+CREATE FUNCTION vault_erase_step(p_owner uuid) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     v_slot text;
@@ -85,7 +85,7 @@ BEGIN
 
     FOREACH v_player IN ARRAY (SELECT ids FROM players_after(v_game.id, NULL, NULL, 32)) LOOP
         PERFORM lock_vault(v_player);
-        IF vault_reduce(v_player) THEN
+        IF vault_erase_step(v_player) THEN
             RETURN true;
         END IF;
         v_bytes := v_bytes + coalesce((SELECT used_bytes + uploaded_bytes FROM vaults WHERE id = v_player), 0);
@@ -96,6 +96,6 @@ BEGIN
         RETURN v_player IS NOT NULL;
     END IF;
     PERFORM lock_vault(v_game.vault_id);
-    PERFORM game_erase(v_game) WHERE NOT vault_reduce(v_game.vault_id);
+    PERFORM game_erase(v_game) WHERE NOT vault_erase_step(v_game.vault_id);
     RETURN true;
 END $$;

@@ -197,7 +197,7 @@ LANGUAGE sql AS $$
 $$;
 
 -- A name in lower case, and each way to leave out one of its characters. Names that share one of
--- these differ by a slip of the keyboard. Digits and short names often differ on purpose.
+-- these differ by one typing mistake. Digits and short names often differ on purpose.
 CREATE FUNCTION spellings(p_name text) RETURNS SETOF text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT lower(p_name) UNION ALL
@@ -219,15 +219,15 @@ LANGUAGE sql AS $$
             UNION ALL
             SELECT jsonb_object_keys(p_document -> 'stats'), NULL) named (name, pointer)
         WHERE name IS NOT NULL GROUP BY name HAVING every(pointer IS NOT NULL))
-    SELECT refuse_document(slip[1] || '/stat', format(
-        'names "%s", which is not in "stats". Write "%s", or if it is another stat, add "%1$s": {} there', slip[2], meant))
-    FROM (SELECT min(ARRAY[pointer, name]) FILTER (WHERE pointer IS NOT NULL) AS slip,
+    SELECT refuse_document(typo[1] || '/stat', format(
+        'names "%s", which is not in "stats". Write "%s", or if it is another stat, add "%1$s": {} there', typo[2], meant))
+    FROM (SELECT min(ARRAY[pointer, name]) FILTER (WHERE pointer IS NOT NULL) AS typo,
                  min(name) FILTER (WHERE pointer IS NULL) AS meant
           FROM (SELECT * FROM undefined UNION ALL
                 SELECT jsonb_object_keys(p_document -> 'stats'), NULL WHERE EXISTS (SELECT FROM undefined)) names,
                spellings(name) spelling
           GROUP BY spelling) alike
-    WHERE slip IS NOT NULL AND meant IS NOT NULL
+    WHERE typo IS NOT NULL AND meant IS NOT NULL
 $$;
 
 CREATE FUNCTION document_check(p_document jsonb) RETURNS void

@@ -24,7 +24,7 @@ END $$;
 
 -- The document's numbers. Each is also the column SECTION_KEY of games.
 CREATE FUNCTION game_numbers()
-RETURNS TABLE (section text, key text, standard bigint, lowest bigint, highest bigint)
+RETURNS TABLE (section text, key text, by_default bigint, lowest bigint, highest bigint)
 LANGUAGE sql IMMUTABLE AS $$
     VALUES ('limits', 'file_bytes', 268435456, 1, 17179869184),
            ('limits', 'stored_bytes', 2147483648, 1, 1125899906842624),
@@ -64,7 +64,7 @@ BEGIN
     PERFORM document_check(v_document);
     v_row := jsonb_populate_record(v_row, (
         SELECT jsonb_object_agg(section || '_' || key,
-                                coalesce((v_document -> section -> key)::numeric::bigint, standard))
+                                coalesce((v_document -> section -> key)::numeric::bigint, by_default))
         FROM game_numbers()));
     v_row.id := p_game;
 
@@ -127,7 +127,8 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
 END $$;
 
 -- Run at each start. A token that the operator gave replaces the one given last time; one that the
--- server drew is kept only if there is no admin token at all. Returns whether the token was kept.
+-- server generated is kept only if there is no admin token at all. Returns whether the token was
+-- kept.
 CREATE FUNCTION server_prepare(p_token_hash bytea, p_is_given boolean) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,6 +1,6 @@
 -- A game's sign-in providers. The server has checked the settings' shape.
 
--- The settings, with what their kind leaves unsaid. `issuers` are what an ID token may name.
+-- The settings, with the defaults for their kind. `issuers` are what an ID token may name.
 CREATE FUNCTION provider_settings(p_given jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE p_given ->> 'kind'
@@ -18,7 +18,7 @@ LANGUAGE sql IMMUTABLE AS $$
         ELSE '{}'::jsonb END || p_given
 $$;
 
--- Whose ids a provider's identities are. Two issuers may give one id to two people.
+-- Who issued the ids in a provider's identities. Two issuers may give one id to two people.
 CREATE FUNCTION provider_issuer(p_given jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(p_given ->> 'issuer', provider_settings(p_given) #>> '{issuers,0}', 'Steam')
@@ -55,7 +55,7 @@ DECLARE
     v_old providers;
     v_new providers := ROW(p_credential.game, p_name, random_tag(), false, p_settings::jsonb, p_secret);
 BEGIN
-    PERFORM authenticate_key_keeper(p_credential);
+    PERFORM authenticate_admin(p_credential);
     PERFORM pg_advisory_xact_lock(hashtextextended('providers of ' || v_new.game, 0));
     SELECT * INTO v_old FROM providers WHERE game = v_new.game AND name = p_name;
     IF provider_settings(v_old.settings) -> 'url' = provider_settings(v_new.settings) -> 'url' THEN
@@ -86,7 +86,7 @@ END $$;
 CREATE FUNCTION provider_delete(p_credential credential, p_name text) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM authenticate_key_keeper(p_credential);
+    PERFORM authenticate_admin(p_credential);
     UPDATE providers SET is_removed = true, secret = NULL, revision = random_tag()
     WHERE game = p_credential.game AND name = p_name AND NOT is_removed;
     IF NOT FOUND THEN

@@ -19,7 +19,7 @@ DECLARE
 BEGIN
     SELECT last_archived_time, last_failed_time > coalesce(last_archived_time, '-infinity')
     INTO v_shipped_at, v_is_failing FROM pg_stat_archiver;
-    -- PostgreSQL takes a log that was dropped for shipped, and knows nothing of the full backups.
+    -- PostgreSQL counts a dropped log file as archived, and knows nothing of the full backups.
     IF current_setting('archive_command') LIKE '%shipping/unbroken%' THEN
         v_backed_up_at := greatest(v_backed_up_at, shipping_time('latest'));
         v_shipped_at := shipping_time('pushed');

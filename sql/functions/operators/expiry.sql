@@ -1,5 +1,6 @@
--- Things that end with time. Each function does one short transaction's worth, and returns whether
--- there may be more. Two servers may pick the same row: the vault's lock and a second look settle it.
+-- Removing what has expired. Each function does one short transaction's worth, and returns whether
+-- there may be more. Two servers may pick the same row: the vault's lock and a second look settle
+-- it.
 
 CREATE FUNCTION expire_upload() RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -13,7 +14,7 @@ BEGIN
     RETURN v_upload.id IS NOT NULL;
 END $$;
 
-CREATE FUNCTION undelete_has_lapsed(p_slot slots) RETURNS boolean
+CREATE FUNCTION undelete_has_expired(p_slot slots) RETURNS boolean
 LANGUAGE sql STABLE AS $$
     SELECT p_slot.needs_expiry AND p_slot.conflicts = 0 AND p_slot.deleted_at
            < now() - (game_of(p_slot.owner_id)).history_displaced_days * interval '1 day'
@@ -26,7 +27,7 @@ DECLARE
     v_slot slots;
 BEGIN
     SELECT * INTO v_slot FROM slots s
-    WHERE needs_expiry AND undelete_has_lapsed(s)
+    WHERE needs_expiry AND undelete_has_expired(s)
       AND deleted_at < now() - (SELECT min(history_displaced_days) FROM games) * interval '1 day'
     ORDER BY deleted_at LIMIT 1;
     IF NOT FOUND THEN
@@ -34,7 +35,7 @@ BEGIN
     END IF;
     PERFORM lock_vault(v_slot.owner_id);
     UPDATE slots s SET needs_expiry = false
-    WHERE owner_id = v_slot.owner_id AND name = v_slot.name AND undelete_has_lapsed(s)
+    WHERE owner_id = v_slot.owner_id AND name = v_slot.name AND undelete_has_expired(s)
     RETURNING * INTO v_slot;
     IF FOUND THEN
         PERFORM versions_remove(v_slot.owner_id, v_slot.name, ARRAY(
@@ -44,7 +45,8 @@ BEGIN
     RETURN true;
 END $$;
 
--- These rows belong to no count, so no vault is locked; locked rows wait for the next round.
+-- No quota or reference count includes these rows, so no vault is locked; locked rows wait for the
+-- next round.
 CREATE FUNCTION expire_short_lived() RETURNS boolean
 LANGUAGE plpgsql SET enable_seqscan = on AS $$
 BEGIN

@@ -69,7 +69,7 @@ BEGIN
 END $$;
 
 -- Only an admin token manages keys: the server's own, or those of the game that the route names.
-CREATE FUNCTION authenticate_key_keeper(p_credential credential) RETURNS void
+CREATE FUNCTION authenticate_admin(p_credential credential) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM authenticate_operator(p_credential, NULL);
@@ -87,7 +87,7 @@ $$;
 CREATE FUNCTION key_list(p_credential credential, p_limit integer, p_after text) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM authenticate_key_keeper(p_credential);
+    PERFORM authenticate_admin(p_credential);
     RETURN answer(200, (
         SELECT page_of('keys', array_agg(key_json(k) ORDER BY name), array_agg(name ORDER BY name), p_limit)
         FROM operator_keys k
@@ -102,7 +102,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_key operator_keys;
 BEGIN
-    PERFORM authenticate_key_keeper(p_credential);
+    PERFORM authenticate_admin(p_credential);
     INSERT INTO operator_keys (name, kind, game, secret_hash)
     VALUES (p_name, p_kind, p_credential.game, p_secret_hash) ON CONFLICT DO NOTHING
     RETURNING * INTO v_key;
@@ -121,7 +121,7 @@ DECLARE
     v_key operator_keys;
 BEGIN
     PERFORM lock_keys();
-    PERFORM authenticate_key_keeper(p_credential);
+    PERFORM authenticate_admin(p_credential);
     PERFORM audit(p_credential, game, NULL, json_build_object('name', name, 'kind', kind))
     FROM operator_keys WHERE id = p_id;
     DELETE FROM operator_keys WHERE id = p_id AND game IS NOT DISTINCT FROM p_credential.game

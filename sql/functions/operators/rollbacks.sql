@@ -14,8 +14,8 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- The last good version that a bad head descends from, or null. Where thinning has broken the chain
--- of parents, it is the same game's latest. A game that its player deleted before the bad time stays
--- deleted, and a permadeath run is never exchanged for an ordinary game.
+-- of parents, it is the same playthrough's latest. A save that its player deleted before the bad
+-- time stays deleted, and a permadeath run is never exchanged for an ordinary playthrough.
 CREATE FUNCTION last_good_rev(p_rollback rollbacks, p_head versions) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -25,7 +25,8 @@ DECLARE
 BEGIN
     WHILE is_bad(p_rollback, v_at) AND v_at.parent IS NOT NULL LOOP
         v_parent := version_lookup(p_head.owner_id, p_head.slot, v_at.parent);
-        -- A game that was chosen over its parent has a past of its own, beside the head's line.
+        -- A playthrough that won a conflict has earlier versions of its own, which are not its
+        -- parents.
         IF playthrough_of(v_parent) <> playthrough_of(v_at) THEN
             SELECT * INTO v_own FROM versions v
             WHERE owner_id = p_head.owner_id AND slot = p_head.slot AND playthrough_of(v) = playthrough_of(v_at)
@@ -207,7 +208,7 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
 END $$;
 
 -- p_state is applying or cancelled.
-CREATE FUNCTION rollback_steer(p_credential credential, p_id text, p_state text) RETURNS reply
+CREATE FUNCTION rollback_set_state(p_credential credential, p_id text, p_state text) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_row rollbacks;

@@ -1,6 +1,6 @@
 -- What a running server asks about itself.
 
-CREATE FUNCTION metrics_admit(p_credential credential) RETURNS reply
+CREATE FUNCTION metrics_authorize(p_credential credential) RETURNS reply
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM authenticate_metrics(p_credential);

@@ -2,7 +2,7 @@
 
 -- After a stat's scopes were set to p_value, or with null reset, one period of a board that resets
 -- may show no better. What that takes away is noted, and comes back if a later value covers it: a
--- slip can be undone, while a cheat's score never returns.
+-- mistake can be undone, while a cheat's score never returns.
 CREATE FUNCTION period_correct(p_player uuid, p_board leaderboards, p_period date, p_scopes text[],
                                p_value numeric) RETURNS void
 LANGUAGE plpgsql AS $$

@@ -1,7 +1,7 @@
 -- A leaderboard among some players. Each is looked up by key, so the board's size doesn't matter.
 
 -- The caller and those of the given players who are on the board, ranked. `found_by` has the JSON
--- members that tell the game which of its friends a row is.
+-- members that tell the client which of its friends a row is.
 CREATE FUNCTION friends_ranked(p_me caller, p_board leaderboards, p_period date, p_friends friends)
 RETURNS TABLE (rank bigint, player_id uuid, sort_key numeric, found_by text)
 LANGUAGE sql STABLE AS $$

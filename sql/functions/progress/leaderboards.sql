@@ -1,5 +1,5 @@
--- Reading a leaderboard. The order is (sort_key, reached_at, player_id). Updates swell its index, which
--- the planner would then pass over for a sort of the whole board: hence enable_sort.
+-- Reading a leaderboard. The order is (sort_key, reached_at, player_id). Updates bloat its index,
+-- which the planner would then pass over for a sort of the whole board: hence enable_sort.
 
 -- Exact among the first 10,000. Past those it comes from the sample that the index on scores holds,
 -- so its cost hardly grows with the board.

@@ -50,7 +50,7 @@ DECLARE
     v_is_live boolean := p_head.deleted IS FALSE;
     v_is_stale boolean := CASE WHEN p_expected.bases IS NULL THEN v_is_live
                                ELSE NOT is_current(p_head, p_expected) END;
-    v_is_fenced boolean := v_is_live AND p_next.format < p_head.format
+    v_is_downgrade boolean := v_is_live AND p_next.format < p_head.format
                            AND NOT p_draft.allow_downgrade AND p_draft.from_version IS NULL;
     v_lead double precision := CASE p_draft.on_conflict
         WHEN 'playtime' THEN p_next.playtime - p_head.playtime
@@ -59,22 +59,23 @@ BEGIN
     IF p_base.conflict AND p_draft.on_conflict = 'reject' AND NOT p_expected.is_strict
        AND p_expected.resolves IS NULL THEN
         RETURN 'conflict';
-    ELSIF v_is_stale AND (p_expected.is_strict OR p_draft.on_conflict = 'reject' AND NOT v_is_fenced) THEN
+    ELSIF v_is_stale AND (p_expected.is_strict OR p_draft.on_conflict = 'reject' AND NOT v_is_downgrade) THEN
         PERFORM refuse_stale(p_head, p_expected);
-    ELSIF v_is_fenced AND p_draft.on_conflict <> 'keep' THEN
+    ELSIF v_is_downgrade AND p_draft.on_conflict <> 'keep' THEN
         PERFORM refuse('format_downgrade', format('The slot holds a save of format %s, and this one '
             'is format %s. Update the game, or send allow_downgrade.', p_head.format, p_next.format),
             head_member(p_head)::json);
     END IF;
-    RETURN CASE WHEN v_is_fenced THEN 'conflict'
+    RETURN CASE WHEN v_is_downgrade THEN 'conflict'
                 WHEN NOT v_is_stale OR p_head.rev IS NULL THEN 'head'
                 WHEN p_draft.on_conflict = 'overwrite' OR v_lead > 0 THEN 'head'
-                -- Its player can't see a run's history, so it loses only to its own playthrough.
+                -- A player can't see a run's history, so a run's save goes there only if it loses
+                -- to the same run.
                 WHEN v_lead < 0 AND NOT is_other_run(p_expected, p_head, p_next) THEN 'history'
                 ELSE 'conflict' END;
 END $$;
 
--- Keeps a version from being thinned for a while, because it did not go by its player's choice.
+-- Keeps a version from being thinned for a while, because its player did not choose to replace it.
 CREATE FUNCTION version_shield(p_version versions) RETURNS void
 LANGUAGE sql AS $$
     UPDATE versions SET shielded_at = now()

@@ -3,7 +3,7 @@
 CREATE TABLE providers (
     game text COLLATE "C" NOT NULL REFERENCES games ON DELETE CASCADE,
     name text COLLATE "C" NOT NULL,
-    revision bigint NOT NULL, -- drawn afresh at each change, which makes servers forget its keys
+    revision bigint NOT NULL, -- random, and new at each change, which makes servers forget its keys
     is_removed boolean NOT NULL, -- it stays, to remember who issued its identities
     settings jsonb NOT NULL, -- all that an operator may read back
     secret text, -- Steam's publisher key. It is sent to Steam, so it can't be hashed
