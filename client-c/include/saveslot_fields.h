@@ -49,7 +49,7 @@ extern "C" {
     SAVESLOT_ITEMS_(type, member, offsetof(type, count), SAVESLOT_SIZE_(type, count), __VA_ARGS__)
 
 /* clang-format off */
-/* Whatever the game's own two functions put in and take out: see below. */
+/* Whatever the program's own two functions put in and take out: see below. */
 #define SAVESLOT_CUSTOM(name, on_export, on_load) \
     {name, 0, 0, 0, 0, 0, SAVESLOT_KIND_CUSTOM, 0, 0, NULL, NULL, on_export, on_load}
 #define SAVESLOT_END SAVESLOT_CUSTOM(NULL, NULL, NULL)

@@ -1,5 +1,5 @@
 /*
- * saveslot_sync.h: what a game uses, from C99 or C++. Saves and progress go to a store on this
+ * saveslot_sync.h: what a program uses, from C99 or C++. Saves and progress go to a store on this
  * device, and background threads keep that in step with the server.
  *
  *     saveslot_sync *sync;
@@ -75,7 +75,7 @@ typedef struct saveslot_sync_info {
     bool ancestor; /* where the sides parted; it comes last, if the server still has it */
 
     bool outdated;         /* the server is known to have a newer one, which is not here yet */
-    const char *played_at; /* when the game saved it, however much later it was sent; or NULL */
+    const char *played_at; /* when the program saved it, however much later it was sent; or NULL */
 } saveslot_sync_info;
 
 typedef struct saveslot_sync_infos {
@@ -105,7 +105,7 @@ typedef bool (*saveslot_sync_upgrade)(void *user, int32_t from, saveslot_sync_lo
 
 typedef struct saveslot_sync_options {
     const char *folder; /* required: the store's own folder, made if need be */
-    const char *server; /* NULL keeps everything on this device, until a later run names one */
+    const char *server; /* NULL keeps everything on this device, until a later launch names one */
     const char *game;   /* default "default" */
     const char *device, *build; /* shown to the player and the operator beside each save */
 
@@ -126,7 +126,7 @@ typedef struct saveslot_sync_options {
     const char *platform_user;
 
     saveslot_host host;
-    bool no_threads;       /* start none: the game calls saveslot_sync_step() */
+    bool no_threads;       /* start none: the program calls saveslot_sync_step() */
     bool keep_old_formats; /* load and peek run no upgrades: `info.format` says what they give */
 } saveslot_sync_options;
 
@@ -135,7 +135,7 @@ SAVESLOT_API saveslot_status saveslot_sync_open(const saveslot_sync_options *opt
                                                 saveslot_sync **sync);
 /* Puts what is queued on disk, and does not wait for the server. */
 SAVESLOT_API void saveslot_sync_close(saveslot_sync *sync);
-/* Puts what is queued on disk now, as when the system is about to suspend the game. */
+/* Puts what is queued on disk now, as when the system is about to suspend the program. */
 SAVESLOT_API saveslot_status saveslot_sync_persist(saveslot_sync *sync);
 /* Why the latest call did not succeed. Valid until the next call. */
 SAVESLOT_API const saveslot_problem *saveslot_sync_problem(const saveslot_sync *sync);
@@ -143,7 +143,7 @@ SAVESLOT_API const saveslot_problem *saveslot_sync_problem(const saveslot_sync *
 /* ---- Slots ---- */
 
 /*
- * A save continues the one that the game last loaded or saved in that slot. If it continues
+ * A save continues the one that the program last loaded or saved in that slot. If it continues
  * nothing, and the slot holds a save, the result is SAVESLOT_CONFLICT unless `replace` or
  * `keep_both` is set (a queued save keeps both). `id` may be NULL, and is 0 for a queued save.
  */
@@ -167,11 +167,12 @@ SAVESLOT_API saveslot_status saveslot_sync_list(saveslot_sync *sync, saveslot_sy
 SAVESLOT_API saveslot_status saveslot_sync_describe(saveslot_sync *sync, const char *slot,
                                                     saveslot_sync_info **info);
 /*
- * A save or a side that has arrived since the game last loaded, listed or described the slot
- * survives this, as it does `replace`. If the game saw none there, the result is SAVESLOT_NO_SAVE.
+ * A save or a side that has arrived since the program last loaded, listed or described the slot
+ * survives this, as it does `replace`. If the program saw none there, the result is
+ * SAVESLOT_NO_SAVE.
  */
 SAVESLOT_API saveslot_status saveslot_sync_delete(saveslot_sync *sync, const char *slot);
-/* [network] Starts a game in an empty slot from one of the operator's templates. */
+/* [network] Starts a playthrough in an empty slot from one of the operator's templates. */
 SAVESLOT_API saveslot_status saveslot_sync_start(saveslot_sync *sync, const char *slot,
                                                  const char *template_name, bool permadeath);
 
@@ -180,7 +181,8 @@ SAVESLOT_API saveslot_status saveslot_sync_sides(saveslot_sync *sync, const char
                                                  saveslot_sync_infos **sides);
 /*
  * Settles it for one side; the others stay in the server's history. Load again afterwards. This and
- * a `resolve` draft give SAVESLOT_CONFLICT if the sides have changed since the game asked for them.
+ * a `resolve` draft give SAVESLOT_CONFLICT if the sides have changed since the program asked for
+ * them.
  */
 SAVESLOT_API saveslot_status saveslot_sync_choose(saveslot_sync *sync, int64_t id);
 
@@ -242,7 +244,7 @@ typedef enum saveslot_sync_work {
  * bring that forward. Refresh and flush then run their rounds on the caller's thread, and a round
  * that they cut short is left to a later step.
  *
- * While the host's HTTP or sleep function is waiting, the game may make any call but
+ * While the host's HTTP or sleep function is waiting, the program may make any call but
  * saveslot_sync_close(). A step then does only disk work, a refresh or a flush times out at once,
  * and other [network] calls give SAVESLOT_RETRY_LATER with the code "busy".
  */
@@ -325,7 +327,7 @@ SAVESLOT_API void saveslot_sync_get_state(saveslot_sync *sync, saveslot_sync_sta
 
 /* ---- Accounts: a device starts as a guest, and each account's data stays apart ---- */
 
-/* When the account changes, the game has loaded and seen nothing. List or load again. */
+/* When the account changes, the program has loaded and seen nothing. List or load again. */
 
 /* What becomes of a guest's saves and progress when the device signs in to an account. */
 typedef enum saveslot_guest_data {

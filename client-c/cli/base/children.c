@@ -28,7 +28,9 @@ void children_watch(void)
     sigprocmask(SIG_BLOCK, &watched, &inherited);
     fail_if_interrupted();
 
-    /* A shell that became this program may have left it children, such as a logger of its output.
+    /*
+     * A shell that ran this tool with exec may have left it children, such as a logger of its
+     * output.
      */
     if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0) {
         pid_t childless = fork();
@@ -67,7 +69,7 @@ pid_t children_spawn(char **command)
     exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-/* The terminal's keys have reached the children already. */
+/* A signal from the terminal, such as Ctrl-C, has reached the children already. */
 static bool must_pass_on(int received, const siginfo_t *info)
 {
     if (received <= 0 || received == SIGCHLD)
@@ -76,7 +78,9 @@ static bool must_pass_on(int received, const siginfo_t *info)
     return info->si_code != SI_KERNEL || received == SIGHUP;
 }
 
-/* Those that it has adopted. The kernel may not list them, and then they get no signal from here.
+/*
+ * Signals the orphans that this process has adopted. The kernel may not list them, and then they
+ * get no signal from here.
  */
 static void signal_others(pid_t child, int signal_number)
 {

@@ -18,7 +18,7 @@ void children_watch(void);
 
 /* As fork(), and the child takes signals as usual. */
 pid_t children_fork(void);
-/* Ends the program if the command can't be run. */
+/* Exits if the command can't be run. */
 pid_t children_spawn(char **command);
 /* Returns the child's wait status. */
 int children_wait_for(pid_t child);
@@ -31,7 +31,7 @@ bool children_were_stopped(void);
 bool children_have_failed(void);
 
 int exit_code_of_child(int status);
-/* Ends the program with the same code or signal. */
+/* Exits with the same code or signal. */
 _Noreturn void end_as_child(int status);
 
 #endif

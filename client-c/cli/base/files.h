@@ -1,4 +1,4 @@
-/* Small files and folders. Unless it returns a bool, a function ends the program if it fails. */
+/* Small files and folders. Unless it returns a bool, a function exits if it fails. */
 #ifndef SAVESLOT_CLI_BASE_FILES_H
 #define SAVESLOT_CLI_BASE_FILES_H
 
@@ -25,9 +25,9 @@ const char *folder_of(const char *path);
 void make_folders(const char *path);
 /* Follows no link. A path that does not exist is fine. */
 void remove_tree(const char *path);
-/* Does the same when the program ends, however it fails. */
+/* Does the same when the tool exits, however it fails. */
 void remove_at_exit(const char *path);
-/* The path of a file that is gone once the program ends. */
+/* The path of a file that is gone once the tool exits. */
 const char *scratch_file(void);
 
 /* Until the end, or until at least `enough_bytes` have gone. */

@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_CLI_BASE_HOME_H
 #define SAVESLOT_CLI_BASE_HOME_H
 
-/* Ends the program if a later release has written the folder. */
+/* Exits if a later release has written the folder. */
 const char *home_folder(void);
 /* Call before writing a record that an earlier format lacks. */
 void home_upgrade(void);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* Takes any pointer, a library's result included. NULL ends the program as out of memory. */
+/* Takes any pointer, a library's result included. NULL exits as out of memory. */
 void *keep(const void *allocation);
 /* Zeroed. */
 void *new_array(size_t count, size_t item_size);

@@ -1,4 +1,4 @@
-/* The progress bar, and Ctrl-C, which cancels a call so that it can clear up. */
+/* The progress bar, and Ctrl-C, which cancels a call so that it can clean up. */
 #ifndef SAVESLOT_CLI_BASE_METER_H
 #define SAVESLOT_CLI_BASE_METER_H
 

@@ -16,7 +16,7 @@ enum exit_code {
     EXIT_INTERRUPTED = 130,
 };
 
-/* Each ends the program. `code` is what --json reports; `advice` may be NULL. */
+/* Each exits. `code` is what --json reports; `advice` may be NULL. */
 _Noreturn void fail(enum exit_code exit_code, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 _Noreturn void fail_with(const saveslot_problem *problem, const char *advice);
@@ -25,7 +25,7 @@ _Noreturn void fail_file(const char *verb, const char *path);
 
 void fail_if_interrupted(void);
 
-/* It is called once, just before one of those ends the program. */
+/* It is called once, just before one of those exits. */
 typedef void failure_listener(const char *code, const char *detail);
 void on_failure(failure_listener *function);
 

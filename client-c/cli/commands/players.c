@@ -57,11 +57,11 @@ static void adopt(struct session *session, const saveslot_account *account)
 }
 
 /*
- * A guest's key comes along, so that the server can stop their saves from being stranded. The key
- * of another account does not.
+ * A guest's key is sent too, so that the server can refuse to leave their saves unreachable. The
+ * key of another account is not.
  */
-static void enter(struct session *session, sign_in_function *sign_in,
-                  saveslot_credentials credentials)
+static void sign_in_with(struct session *session, sign_in_function *sign_in,
+                         saveslot_credentials credentials)
 {
     bool same = credentials.username && session->username &&
                 strcasecmp(credentials.username, session->username) == 0;
@@ -77,7 +77,7 @@ static void enter(struct session *session, sign_in_function *sign_in,
     adopt(session, account);
 }
 
-static void enter_by_key(struct session *session)
+static void sign_in_by_key(struct session *session)
 {
     /* The key is all that a guest has, so it is on disk before the server hears of it. */
     if (!session->device_key) {
@@ -102,22 +102,22 @@ void run_login(struct session *session, char **words)
     if (ways > 1)
         fail(EXIT_USAGE, "usage", "Give only one of a username, a --code and a --provider.");
     if (ways == 0)
-        enter_by_key(session);
+        sign_in_by_key(session);
     else
-        enter(session, saveslot_sign_in,
-              (saveslot_credentials){.username = words[0],
-                                     .password = words[0] ? ask_secret("Password") : NULL,
-                                     .pairing_code = option(OPTION_CODE),
-                                     .provider = provider,
-                                     .ticket = provider ? ask_secret("Ticket") : NULL});
+        sign_in_with(session, saveslot_sign_in,
+                     (saveslot_credentials){.username = words[0],
+                                            .password = words[0] ? ask_secret("Password") : NULL,
+                                            .pairing_code = option(OPTION_CODE),
+                                            .provider = provider,
+                                            .ticket = provider ? ask_secret("Ticket") : NULL});
 }
 
 void run_register(struct session *session, char **words)
 {
     const char *password = ask_new_password();
     if (!session->token || session->username) {
-        enter(session, saveslot_register,
-              (saveslot_credentials){.username = words[0], .password = password});
+        sign_in_with(session, saveslot_register,
+                     (saveslot_credentials){.username = words[0], .password = password});
         return;
     }
     saveslot_account *account;
@@ -128,9 +128,9 @@ void run_register(struct session *session, char **words)
 void run_recover(struct session *session, char **words)
 {
     const char *code = ask_secret("Recovery code");
-    enter(session, saveslot_reset_password,
-          (saveslot_credentials){
-              .username = words[0], .recovery_code = code, .password = ask_new_password()});
+    sign_in_with(session, saveslot_reset_password,
+                 (saveslot_credentials){
+                     .username = words[0], .recovery_code = code, .password = ask_new_password()});
 }
 
 void run_passwd(struct session *session, char **words)
@@ -159,9 +159,9 @@ void run_logout(struct session *session, char **words)
 {
     ATTEMPT(session, saveslot_sign_out(session->client, words[0], option(OPTION_ABANDON)));
     /* A server that has lost a guest may yet be restored, and the key would then matter. */
-    bool already =
-        session_met(session, "device_revoked") ||
-        (session_met(session, "unknown_device") && (session->username || option(OPTION_ABANDON)));
+    bool already = session_failed_with(session, "device_revoked") ||
+                   (session_failed_with(session, "unknown_device") &&
+                    (session->username || option(OPTION_ABANDON)));
     if (words[0] || !already)
         session_check(session);
     if (!words[0] && session->token)

@@ -69,14 +69,14 @@ static const saveslot_version *version_to_carry(const struct sending *sending)
     return is_on_base ? sending->base : fetch_head(session, sending->slot);
 }
 
-static const saveslot_version *send_when_settled(struct sending *sending, const char *path)
+static const saveslot_version *send_when_quiet(struct sending *sending, const char *path)
 {
     const struct place *place = sending->tracking->place;
     for (bool is_first = true;; is_first = false) {
         if (place->root)
             *sending->scan = tracking_scan(sending->tracking);
         if (is_first)
-            scan_report_odd(sending->scan);
+            scan_print_warnings(sending->scan);
         const saveslot_version *version = NULL;
         if (sending->scan->listing.count > 0)
             version = send_scan(sending);
@@ -116,8 +116,8 @@ void run_put(struct session *session, char **words)
                               .on_conflict = chosen_policy(session),
                               .lone_name = "save"};
     sending.carried = version_to_carry(&sending);
-    const saveslot_version *version = send_when_settled(&sending, path);
-    if (session_met(session, "stale_base") || session_met(session, "slot_exists")) {
+    const saveslot_version *version = send_when_quiet(&sending, path);
+    if (session_failed_with(session, "stale_base") || session_failed_with(session, "slot_exists")) {
         tracking_note_conflict(&tracking);
         fail_in_conflict(saveslot_last_problem(session->client), slot);
     }

@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 enum {
-    LOOK_EVERY_MS = 3000, /* while what the command started is still running */
-    STOPPING_MS = 5000,   /* for that to end, after a signal */
+    POLL_MS = 3000,     /* while what the command started is still running */
+    STOPPING_MS = 5000, /* for that to end, after a signal */
 };
 
 /* Runs in a child, whose output goes to standard error: standard output is the game's. */
@@ -37,7 +37,7 @@ static void sync_before(const struct sync_job *job)
 {
     int code = in_child(sync_path, job);
     if (code == EXIT_SIGNAL_BASE + SIGALRM)
-        note("The server has not answered in %d seconds.", SYNC_PATIENCE_SECONDS);
+        note("The server has not answered in %d seconds.", SYNC_TIMEOUT_SECONDS);
     else if (code == EXIT_CONFLICT || code == EXIT_USAGE || code >= EXIT_SIGNAL_BASE)
         exit(code);
     if (code != EXIT_DONE && in_child(sync_refuse_half_a_save, job) != EXIT_DONE)
@@ -51,12 +51,12 @@ static void sync_before(const struct sync_job *job)
 
 /* Sends what is saved until all that the command started has ended. False if a signal came first.
  */
-static bool outlast_background(struct sync_job *job)
+static bool sync_until_all_end(struct sync_job *job)
 {
     job->moment = SYNC_DURING_PLAY;
     int failures = 0;
     for (int64_t waited_ms = INT32_MAX, step_ms = 0; !children_wait_for_all(step_ms);
-         step_ms = LOOK_EVERY_MS) {
+         step_ms = POLL_MS) {
         if (children_were_stopped())
             return children_wait_for_all(STOPPING_MS);
         waited_ms += step_ms;
@@ -80,7 +80,7 @@ void run_run(struct session *session, char **words)
     job.ended.identity_before = sync_identity(&job);
     int status = children_wait_for(children_spawn(words + 2));
     playing_command_ended();
-    bool all_ended = outlast_background(&job);
+    bool all_ended = sync_until_all_end(&job);
     job.ended.ended_well = status == 0 && !children_have_failed();
     job.moment = all_ended ? SYNC_AFTER_PLAY : SYNC_DURING_PLAY;
     if (in_child(sync_path, &job) != EXIT_DONE || !all_ended)

@@ -128,7 +128,7 @@ static void write_and_report(struct session *session, const char *slot, saveslot
     write.on_conflict = option(OPTION_FORCE) ? SAVESLOT_OVERWRITE : SAVESLOT_REJECT;
     saveslot_version *version;
     ATTEMPT(session, saveslot_write_version(session->client, slot, &write, &version));
-    if (session_met(session, "slot_exists")) {
+    if (session_failed_with(session, "slot_exists")) {
         saveslot_problem worded = *saveslot_last_problem(session->client);
         worded.detail = textf("'%s' already holds a save.", slot);
         fail_with(&worded, "Choose another name, or replace it with --force.");

@@ -72,7 +72,7 @@ static json_t *describe(const struct record *record)
     const char *obstacle = scan_obstacle(&record->place);
     struct changes changes = obstacle ? (struct changes){0} : changes_find(&tracking);
     struct state state = obstacle ? (struct state){"failed", obstacle} : state_of(record, &changes);
-    struct names odd = scan_odd_sentences(&changes.scan), options = options_of(record);
+    struct names warnings = scan_warnings(&changes.scan), options = options_of(record);
     const saveslot_version *held = tracking.held && !tracking.held->deleted ? tracking.held : NULL;
 
     say("%s: %s", record->path, state.words);
@@ -83,18 +83,18 @@ static json_t *describe(const struct record *record)
         say("  Changed since: %s", names_text(&changes.files));
     if (record->failure)
         say("  Failed %s: %s", time_text(record->failed_at), record->failure);
-    for (size_t i = 0; i < odd.count; i++)
-        say("  %s", odd.items[i]);
+    for (size_t i = 0; i < warnings.count; i++)
+        say("  %s", warnings.items[i]);
     for (size_t i = 0; i < options.count; i++)
         say("  Remembers %s", options.items[i]);
-    return keep(json_pack("{ss ss ss* ss* ss ss* ss* si sO sO sO so*}", "path",
-                          printable_text(record->path), "slot", printable_text(record->slot),
-                          "server", record->server, "game", record->game, "state", state.code,
-                          "rev", held ? held->rev : NULL, "synced_at", record->synced_at,
-                          "conflicts", record->conflicts, "changed", texts_json(&changes.files),
-                          "left_out", texts_json(&odd), "options", texts_json(&options), "failure",
-                          json_pack("{ss ss ss}", "at", record->failed_at, "code",
-                                    record->failure_code, "detail", record->failure)));
+    return keep(json_pack(
+        "{ss ss ss* ss* ss ss* ss* si sO sO sO so*}", "path", printable_text(record->path), "slot",
+        printable_text(record->slot), "server", record->server, "game", record->game, "state",
+        state.code, "rev", held ? held->rev : NULL, "synced_at", record->synced_at, "conflicts",
+        record->conflicts, "changed", texts_json(&changes.files), "left_out", texts_json(&warnings),
+        "options", texts_json(&options), "failure",
+        json_pack("{ss ss ss}", "at", record->failed_at, "code", record->failure_code, "detail",
+                  record->failure)));
 }
 
 void run_status(struct session *session, char **words)

@@ -30,8 +30,8 @@ bool report_any_death(struct session *session, const char *slot, const struct tr
                                .ends = is_held ? playthrough_of(session, tracking->held) : NULL};
     ATTEMPT(session, saveslot_delete(session->client, slot, &death, NULL));
     /* The run may have ended on another device first. */
-    if (!session_met(session, "slot_not_found") && !session_met(session, "slot_purged") &&
-        !session_met(session, "stale_base"))
+    if (!session_failed_with(session, "slot_not_found") &&
+        !session_failed_with(session, "slot_purged") && !session_failed_with(session, "stale_base"))
         session_check(session);
     if (is_held)
         tracking_note_held(tracking, deletion_of(tracking->held, true), &(struct listing){0});
@@ -57,19 +57,20 @@ static void finish(struct outcome *outcome, const saveslot_version *version)
     outcome->done = true;
 }
 
-static size_t mention_strays(const struct comparison *comparison, const saveslot_version *version)
+static size_t mention_untracked(const struct comparison *comparison,
+                                const saveslot_version *version)
 {
     const struct listing *here = &comparison->changes.scan.listing;
     struct listing whole = listing_of(version, comparison->tracking.place);
-    struct names strays = names_new(here->count);
+    struct names untracked = names_new(here->count);
     for (const struct entry *file = here->files; file < here->files + here->count; file++)
         if (!listing_find(&whole, file->name) && access(file->disk_path, F_OK) == 0)
-            strays.items[strays.count++] = file->name;
-    if (strays.count > 0)
+            untracked.items[untracked.count++] = file->name;
+    if (untracked.count > 0)
         note("%s had never been synced, and will stay. The next sync sends what --exclude does not "
              "leave out.",
-             names_text(&strays));
-    return strays.count;
+             names_text(&untracked));
+    return untracked.count;
 }
 
 static bool land(const struct comparison *comparison, const saveslot_version *version, bool force,
@@ -80,10 +81,11 @@ static bool land(const struct comparison *comparison, const saveslot_version *ve
         fail(EXIT_FAILED, "in_the_way", "'%s' holds %s, but '%s' is not a folder.", version->slot,
              count_text(version->file_count, "file"), place_path(place));
     /* What a dead run has written under new names would be sent as the next one. */
-    bool takes_strays = comparison->verdict == VERDICT_RUN_OVER && comparison->notes.is_same_folder;
+    bool removes_untracked =
+        comparison->verdict == VERDICT_RUN_OVER && comparison->notes.is_same_folder;
     return land_version(&(struct landing){comparison->session, &comparison->tracking, version,
                                           force || version->deleted, &comparison->changes.scan,
-                                          spared, takes_strays});
+                                          spared, removes_untracked});
 }
 
 static void fetch(const struct comparison *comparison, struct outcome *outcome, bool force)
@@ -100,9 +102,9 @@ static void fetch(const struct comparison *comparison, struct outcome *outcome, 
         say("Loaded %s of '%s' (%s).", version_text(version), comparison->slot,
             contents_text(version));
     finish(outcome, version);
-    /* What makes no conflict has waited for this. */
+    /* Empty folders and drops make no conflict, so they are sent only now, after the fetch. */
     bool has_more = comparison->changes.has_new_folders || json_array_size(tracking->place->drops);
-    if (mention_strays(comparison, version) == 0 && has_more && !force && !version->deleted &&
+    if (mention_untracked(comparison, version) == 0 && has_more && !force && !version->deleted &&
         comparison->changes.scan.listing.count > 0 && version != tracking->held)
         outcome->done = false;
 }
@@ -139,7 +141,7 @@ static const saveslot_version *send_files(struct comparison *comparison, struct 
         refuse_endless_change(tracking->place, sending.changing);
     if (version || sending.changing)
         return version;
-    if (session_met(session, "stale_base") || session_met(session, "slot_exists"))
+    if (session_failed_with(session, "stale_base") || session_failed_with(session, "slot_exists"))
         fail(EXIT_CONFLICT, "conflict",
              "Another device saved to '%s' just now. Nothing was sent; sync again to choose.",
              comparison->slot);
@@ -207,37 +209,40 @@ static void keep_server(const struct comparison *comparison, struct outcome *out
         settle(comparison, outcome, comparison->head, comparison->side->rev);
 }
 
-/* Loads the head around the folder's own changes, which are then plain changes to the head. */
-static void join(const struct comparison *comparison, const struct joining *joining,
-                 struct outcome *outcome)
+/*
+ * Loads the head, except for the files that changed here. Those are then ordinary changes to the
+ * head.
+ */
+static void merge(const struct comparison *comparison, const struct merge_plan *merge_plan,
+                  struct outcome *outcome)
 {
-    outcome->overrules_head = outcome->answer == SIDE_LOCAL && joining->contested.count > 0;
-    outcome->has_moved_files |=
-        land(comparison, comparison->head, true, joining_spared(joining, outcome->overrules_head));
-    if (joining->there.count > 0)
-        say("Joined the changes to %s from %s.", names_text(&joining->there),
+    outcome->overrules_head = outcome->answer == SIDE_LOCAL && merge_plan->contested.count > 0;
+    outcome->has_moved_files |= land(comparison, comparison->head, true,
+                                     merge_plan_spared(merge_plan, outcome->overrules_head));
+    if (merge_plan->there.count > 0)
+        say("Joined the changes to %s from %s.", names_text(&merge_plan->there),
             version_text(comparison->head));
     outcome->own_side = comparison->side ? comparison->side->rev : NULL;
-    outcome->has_joined = true;
+    outcome->has_merged = true;
 }
 
 static void choose(struct comparison *comparison, struct outcome *outcome)
 {
-    /* A file that is being written may look wrecked. */
+    /* A file that is being written may look damaged. */
     const struct place *place = comparison->tracking.place;
     const char *changing = find_changing(place, &comparison->changes.scan);
     if (changing) {
         refuse_endless_change(place, changing);
         return;
     }
-    struct joining joining = joining_find(comparison);
-    bool will_join = outcome->merges && joining.is_possible && !outcome->has_joined;
-    bool is_plain = will_join && joining.contested.count == 0 && !comparison->side;
-    if (!is_plain && (!outcome->answer || outcome->has_joined))
-        outcome->answer = choose_side(comparison, &joining, will_join);
+    struct merge_plan merge_plan = merge_plan_make(comparison);
+    bool will_merge = outcome->merges && merge_plan.is_possible && !outcome->has_merged;
+    bool is_plain = will_merge && merge_plan.contested.count == 0 && !comparison->side;
+    if (!is_plain && (!outcome->answer || outcome->has_merged))
+        outcome->answer = choose_side(comparison, &merge_plan, will_merge);
 
-    if (is_plain || (will_join && outcome->answer != SIDE_BOTH))
-        join(comparison, &joining, outcome);
+    if (is_plain || (will_merge && outcome->answer != SIDE_BOTH))
+        merge(comparison, &merge_plan, outcome);
     else if (outcome->answer == SIDE_SERVER)
         keep_server(comparison, outcome);
     else if (outcome->answer == SIDE_LOCAL)
@@ -279,7 +284,7 @@ void act(struct comparison *comparison, struct outcome *outcome)
     case VERDICT_RUN_OVER:
         give_up_run(comparison, outcome);
         break;
-    case VERDICT_PLAY_ON:
+    case VERDICT_KEEP_LOCAL:
         keep_local(comparison, outcome);
         break;
     case VERDICT_CHOOSE:

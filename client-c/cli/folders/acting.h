@@ -1,10 +1,10 @@
-/* Acts on a verdict, with the same code that `put` and `get` move files with. */
+/* Carries out a verdict, with the code that `put` and `get` use to move files. */
 #ifndef SAVESLOT_CLI_FOLDERS_ACTING_H
 #define SAVESLOT_CLI_FOLDERS_ACTING_H
 
 #include "client-c/cli/folders/choice.h"
 
-/* What one `sync` has come to. It looks at the folder again for as long as it is not `done`. */
+/* The result so far of one `sync`. It looks at the folder again for as long as it is not `done`. */
 struct outcome {
     bool merges;
 
@@ -14,9 +14,9 @@ struct outcome {
     int conflicts;                   /* that are still open */
 
     enum side answer;     /* once the player has given one */
-    bool has_joined;      /* the head's files are in, and the folder's own are yet to be sent */
+    bool has_merged;      /* the head's files are in, and the folder's own are yet to be sent */
     bool overrules_head;  /* in some file, so the head must be kept as the loser of a conflict */
-    const char *own_side; /* the rev of the open conflict that the join settles, or NULL */
+    const char *own_side; /* the rev of the open conflict that the merge settles, or NULL */
 };
 
 void act(struct comparison *comparison, struct outcome *outcome);

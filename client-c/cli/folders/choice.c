@@ -85,8 +85,8 @@ static void list_files(const char *heading, const struct names *names)
         note("  %s %s", heading, names_text(names));
 }
 
-enum side choose_side(const struct comparison *comparison, const struct joining *joining,
-                      bool will_join)
+enum side choose_side(const struct comparison *comparison, const struct merge_plan *merge_plan,
+                      bool will_merge)
 {
     note("Conflict in '%s'. %s", comparison->slot, comparison->reason);
     if (comparison->doubts.sentence && comparison->doubts.sentence != comparison->reason)
@@ -94,13 +94,13 @@ enum side choose_side(const struct comparison *comparison, const struct joining 
     note("  local:   %s", local_text(&comparison->changes.scan.listing));
     note("  server:  %s", server_text(comparison->head));
     if (comparison->head) {
-        list_files("changed here alone: ", &joining->here);
-        list_files("changed there alone:", &joining->there);
-        list_files("in question:        ", &joining->contested);
+        list_files("changed here alone: ", &merge_plan->here);
+        list_files("changed there alone:", &merge_plan->there);
+        list_files("in question:        ", &merge_plan->contested);
     }
-    if (will_join && joining->here.count + joining->there.count > 0)
+    if (will_merge && merge_plan->here.count + merge_plan->there.count > 0)
         note("Local or server is for what is in question. The rest is then joined.");
-    else if (joining->is_possible && joining->here.count > 0 && joining->there.count > 0)
+    else if (merge_plan->is_possible && merge_plan->here.count > 0 && merge_plan->there.count > 0)
         note("If these are separate saves, and not parts of one, --merge joins them.");
 
     enum side side = side_given();

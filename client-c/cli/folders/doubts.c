@@ -12,7 +12,7 @@ enum {
     SHRINKAGE = 4,          /* times smaller: more likely a blank or cut file than the next one */
     SMALL_FILE_BYTES = 256, /* one that was smaller may be a line of text, of any length */
     BLOCK_BYTES = 4096,     /* a write that is cut short tends to end with a whole one */
-    ENOUGH_BLANKS = 256 << 20,
+    MAX_BLANK_CHECK_BYTES = 256 << 20,
 };
 
 /*
@@ -28,15 +28,15 @@ static bool is_blank(const struct entry *file)
     bool is_same = first == 0 || first == 0xff;
     unsigned char blank[BLOCK_BYTES], block[BLOCK_BYTES];
     memset(blank, first, sizeof blank);
-    for (size_t size, total = 0;
-         is_same && total < ENOUGH_BLANKS && (size = fread(block, 1, sizeof block, stream)) > 0;
+    for (size_t size, total = 0; is_same && total < MAX_BLANK_CHECK_BYTES &&
+                                 (size = fread(block, 1, sizeof block, stream)) > 0;
          total += size)
         is_same = memcmp(block, blank, size) == 0;
     fclose(stream);
     return is_same;
 }
 
-static const char *why_wrecked(const struct entry *file, const struct entry *before,
+static const char *why_damaged(const struct entry *file, const struct entry *before,
                                bool after_crash)
 {
     if (file->size == 0)
@@ -98,7 +98,7 @@ struct doubts doubts_find(const struct changes *changes, const struct notes *not
         const char *name = changed.items[i], *why = NULL;
         struct entry *now = listing_find(here, name), *then = listing_find(before, name);
         if (now && then && !entries_are_alike(now, then, SAME_BYTES))
-            why = why_wrecked(now, then, notes->after_crash);
+            why = why_damaged(now, then, notes->after_crash);
         if (!now && then->size > 0 && !names_have(&notes->removed_by_game, name) &&
             (notes->after_crash || json_integer_value(json_object_get(gains, type_of(name))) < 0))
             why = "has vanished";

@@ -1,4 +1,4 @@
-/* Finds the changes that may be an accident's doing, and so must not spread without a question. */
+/* Finds the changes that look accidental, which must not be sent without asking the player. */
 #ifndef SAVESLOT_CLI_FOLDERS_DOUBTS_H
 #define SAVESLOT_CLI_FOLDERS_DOUBTS_H
 

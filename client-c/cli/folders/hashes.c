@@ -13,8 +13,8 @@
 #include <string.h>
 
 enum {
-    SETTLED_MS = 2000,  /* FAT's clock is this coarse, so an earlier second write may not show */
-    MOST_FILES = 100000 /* which keeps the text within what read_text() takes */
+    MIN_AGE_MS = 2000, /* FAT's clock is this coarse, so an earlier second write may not show */
+    MAX_FILES = 100000 /* which keeps the text within what read_text() takes */
 };
 
 void hashes_recall(const char *path, struct scan *scan)
@@ -38,7 +38,7 @@ void hashes_recall(const char *path, struct scan *scan)
 
 static bool can_be_trusted(const struct scan *scan, const struct entry *entry)
 {
-    return entry->sha256 && entry->stamp.changed_ns / 1000000 + SETTLED_MS < scan->started_ms;
+    return entry->sha256 && entry->stamp.changed_ns / 1000000 + MIN_AGE_MS < scan->started_ms;
 }
 
 void hashes_store(const char *path, const struct scan *scan)
@@ -47,7 +47,7 @@ void hashes_store(const char *path, const struct scan *scan)
     size_t count = 0;
     for (size_t i = 0; i < listing->count; i++)
         count += can_be_trusted(scan, &listing->files[i]);
-    if (count <= scan->recalled_hashes || count > MOST_FILES)
+    if (count <= scan->recalled_hashes || count > MAX_FILES)
         return;
     struct saveslot_buffer text = {0};
     for (const struct entry *entry = listing->files; entry < listing->files + listing->count;

@@ -1,6 +1,6 @@
 /*
  * The hashes of a folder's files, kept so that one whose size and times are unchanged need not be
- * read again. Only a help: what is about to be replaced or removed is always read.
+ * read again. It is only a cache: what is about to be replaced or removed is always read.
  */
 #ifndef SAVESLOT_CLI_FOLDERS_HASHES_H
 #define SAVESLOT_CLI_FOLDERS_HASHES_H

@@ -204,7 +204,7 @@ static const char *staging_path(const struct tracking *tracking)
     return textf("%s/" STAGING_PREFIX "%s", tracking->place->root, name_for(tracking->prefix));
 }
 
-void landing_clear_up(const struct tracking *tracking)
+void landing_clean_up(const struct tracking *tracking)
 {
     if (is_folder(staging_path(tracking)))
         remove_tree(staging_path(tracking));

@@ -8,6 +8,6 @@
 bool land_version(const struct landing *landing);
 
 /* Removes what a landing that was killed has left in the folder. */
-void landing_clear_up(const struct tracking *tracking);
+void landing_clean_up(const struct tracking *tracking);
 
 #endif

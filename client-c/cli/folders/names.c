@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    READABLE_BYTES = 100, /* of a stand-in, before its hash */
+    READABLE_BYTES = 100, /* of a substitute, before its hash */
     HASH_DIGITS = 16,
 };
 
@@ -62,7 +62,7 @@ const char *name_decode_inside(const char *text)
 }
 
 /* The start of the name, for people, then '~' and its hash. */
-static const char *stand_in(const char *name)
+static const char *substitute_name(const char *name)
 {
     char start[READABLE_BYTES + 1];
     PUT_TEXT(start, name_encode(name));
@@ -71,8 +71,8 @@ static const char *stand_in(const char *name)
     return textf("%s~%.*s", start, HASH_DIGITS, name_for(name));
 }
 
-/* A name that looks like a stand-in gets one too, so it can't be taken for another file's. */
-static bool will_do(const char *path)
+/* A name that looks like a substitute gets one too, so it can't be taken for another file's. */
+static bool is_usable_path(const char *path)
 {
     for (const char *at = path; (at = strchr(at, '~')); at++)
         if (strspn(at + 1, "0123456789abcdef") == HASH_DIGITS && strchr("/", at[1 + HASH_DIGITS]))
@@ -82,20 +82,21 @@ static bool will_do(const char *path)
 
 const char *path_for_name(const char *name)
 {
-    if (will_do(name))
+    if (is_usable_path(name))
         return name;
     const char *path = "", *separator = "";
     for (char *rest = textf("%s", name), *part; (part = strsep(&rest, "/")); separator = "/")
-        path = textf("%s%s%s", path, separator, will_do(part) ? part : stand_in(part));
-    return strlen(path) <= SAVESLOT_PATH_MAX_BYTES ? path : stand_in(name);
+        path =
+            textf("%s%s%s", path, separator, is_usable_path(part) ? part : substitute_name(part));
+    return strlen(path) <= SAVESLOT_PATH_MAX_BYTES ? path : substitute_name(name);
 }
 
-/* A stand-in spells the whole of a short name, which serves if a writer has lost the field. */
+/* A substitute spells the whole of a short name, which serves if a writer has lost the field. */
 static const char *spelled_in(const char *path)
 {
     const char *text = "", *separator = "";
     for (char *rest = textf("%s", path), *part; (part = strsep(&rest, "/")); separator = "/") {
-        char *hash = will_do(part) ? NULL : strrchr(part, '~');
+        char *hash = is_usable_path(part) ? NULL : strrchr(part, '~');
         if (hash)
             *hash = '\0';
         text = textf("%s%s%s", text, separator, hash ? part : name_encode(part));

@@ -44,12 +44,12 @@ void notes_begin_play(const struct tracking *tracking)
 {
     struct changes changes = changes_find(tracking);
     struct names removed = read_removed(tracking);
-    bool is_sound = is_noted(tracking, "session", "");
+    bool is_clean = is_noted(tracking, "session", "");
     /* What is missing already must not pass for the game's doing. */
     for (size_t i = 0; i < changes.files.count; i++)
-        is_sound &= listing_find(&changes.scan.listing, changes.files.items[i]) ||
+        is_clean &= listing_find(&changes.scan.listing, changes.files.items[i]) ||
                     names_have(&removed, changes.files.items[i]);
-    take_note(tracking, "session", is_sound ? "playing" : "crashed");
+    take_note(tracking, "session", is_clean ? "playing" : "crashed");
 }
 
 static void note_ending(const struct changes *changes, const struct ended_play *ended)
@@ -73,7 +73,7 @@ static bool may_be_out_of_reach(const struct changes *changes)
 {
     const struct listing *synced = &changes->tracking->synced;
     for (size_t i = 0; i < synced->count; i++)
-        if (scan_found_odd(&changes->scan, synced->files[i].name))
+        if (scan_is_unsyncable(&changes->scan, synced->files[i].name))
             return true;
     return false;
 }

@@ -7,7 +7,7 @@
 
 #include "client-c/cli/folders/changes.h"
 
-/* A session of `run` that has just ended, with all that it started. */
+/* A play session of `run` that has just ended, with all that it started. */
 struct ended_play {
     const char *identity_before; /* from place_identity() */
     bool ended_well;             /* every process with exit code 0 */
@@ -15,13 +15,13 @@ struct ended_play {
 
 struct notes {
     bool is_same_folder;          /* it has not been emptied, made anew or loaded over */
-    bool after_crash;             /* a session ended badly, or was never seen to end */
-    struct names removed_by_game; /* in sessions that ended well */
+    bool after_crash;             /* a play session ended badly, or was never seen to end */
+    struct names removed_by_game; /* in play sessions that ended well */
 };
 
 /* Call before the game starts. */
 void notes_begin_play(const struct tracking *tracking);
-/* Notes what the scan shows. `ended` is NULL, unless this sync follows a session. */
+/* Notes what the scan shows. `ended` is NULL, unless this sync follows a play session. */
 void notes_take(const struct changes *changes, const struct ended_play *ended);
 struct notes notes_read(const struct tracking *tracking);
 /* The server has what the folder holds. If only as a side of a conflict, a crash still matters. */

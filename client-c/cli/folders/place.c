@@ -125,10 +125,10 @@ bool place_drops(const struct place *place, const char *name)
     return any_matches(place, place->drops, name);
 }
 
-bool is_litter(const char *name)
+bool is_junk(const char *name)
 {
     /* Each is a whole part of the name, or with '*' its start, in any case. */
-    static const char *const litter[] = {
+    static const char *const junk_names[] = {
         ".DS_Store",
         "._*",
         ".Spotlight-V100",
@@ -148,12 +148,12 @@ bool is_litter(const char *name)
         "System Volume Information",
     };
     for (const char *part = name; *part; part += strcspn(part, "/"), part += *part == '/') {
-        for (size_t i = 0; i < sizeof litter / sizeof *litter; i++) {
-            if ((*part | ' ') != (*litter[i] | ' '))
+        for (size_t i = 0; i < sizeof junk_names / sizeof *junk_names; i++) {
+            if ((*part | ' ') != (*junk_names[i] | ' '))
                 continue;
-            size_t size = strcspn(litter[i], "*");
-            if (strncasecmp(part, litter[i], size) == 0 &&
-                (litter[i][size] || strchr("/", part[size])))
+            size_t size = strcspn(junk_names[i], "*");
+            if (strncasecmp(part, junk_names[i], size) == 0 &&
+                (junk_names[i][size] || strchr("/", part[size])))
                 return true;
         }
     }

@@ -31,8 +31,8 @@ bool place_excludes(const struct place *place, const char *name);
 /* Excluded, or not among the includes. */
 bool place_filters(const struct place *place, const char *name);
 bool place_drops(const struct place *place, const char *name);
-/* What file managers and other programs leave in any folder. */
-bool is_litter(const char *name);
+/* Whether it is a file that the system leaves in any folder, such as .DS_Store. */
+bool is_junk(const char *name);
 /* A glob matches the name or a folder above it, at any depth unless it starts with "./" or "/". */
 bool glob_matches(const char *glob, const char *name);
 

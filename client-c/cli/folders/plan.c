@@ -44,7 +44,7 @@ struct location locate(const struct place *place, const char *name)
 bool is_left_alone(const struct landing *landing, const char *name)
 {
     return place_filters(landing->tracking->place, name) || names_have(&landing->spared, name) ||
-           (landing->scan && scan_found_odd(landing->scan, name));
+           (landing->scan && scan_is_unsyncable(landing->scan, name));
 }
 
 /*
@@ -62,7 +62,7 @@ static bool is_leaving(const struct planner *planner, const char *disk_path_or_i
 }
 
 /* Follows no link. Returns the path of the first thing that is no folder, or the whole; or NULL. */
-static const char *look(struct location at, struct stat *status, bool *whole)
+static const char *lstat_below(struct location at, struct stat *status, bool *whole)
 {
     char *disk_path = textf("%s/%s", at.root, at.path);
     for (char *slash = disk_path + strlen(at.root);; *slash = '/') {
@@ -80,7 +80,7 @@ static const char *look(struct location at, struct stat *status, bool *whole)
     }
 }
 
-static bool had(const struct listing *listing, const struct step *step)
+static bool has_same_content(const struct listing *listing, const struct step *step)
 {
     const struct entry *file = listing_find(listing, step->name);
     return file && strcmp(file->sha256, step->there.sha256) == 0;
@@ -100,14 +100,16 @@ static void examine(const struct planner *planner, struct step *step, const char
         step->there.sha256 = scanned->sha256;
     if (!*entry_hash(&step->there))
         fail_file("read", disk_path);
-    step->unsaved =
-        !had(&planner->landing->tracking->synced, step) && !had(&planner->incoming, step);
+    step->unsaved = !has_same_content(&planner->landing->tracking->synced, step) &&
+                    !has_same_content(&planner->incoming, step);
 }
 
-/* The system rewrites litter as it pleases, and no sync sends it. So it then stays as it is. */
-static bool is_own_litter(const struct planner *planner, const struct step *step)
+/*
+ * The system rewrites junk files at any time, and no sync sends them, so a local one is left alone.
+ */
+static bool is_local_junk(const struct planner *planner, const struct step *step)
 {
-    return (step->unsaved || !step->exists) && !planner->place->name && is_litter(step->name);
+    return (step->unsaved || !step->exists) && !planner->place->name && is_junk(step->name);
 }
 
 static void plan_removal(struct planner *planner, const char *name)
@@ -115,11 +117,11 @@ static void plan_removal(struct planner *planner, const char *name)
     struct step step = {.name = name, .at = locate(planner->place, name)};
     struct stat status;
     bool whole;
-    const char *disk_path = look(step.at, &status, &whole);
+    const char *disk_path = lstat_below(step.at, &status, &whole);
     if (!disk_path || !whole || !S_ISREG(status.st_mode) || is_leaving(planner, disk_path))
         return;
     examine(planner, &step, disk_path, &status);
-    if (is_own_litter(planner, &step))
+    if (is_local_junk(planner, &step))
         return;
     if (json_object_set_new_nocheck(planner->leaving, disk_path, json_null()) != 0 ||
         json_object_set_new(planner->leaving, identity(&step), json_null()) != 0)
@@ -144,7 +146,7 @@ static void plan_clearing(struct planner *planner, const char *name)
     struct location at = locate(planner->place, name);
     struct stat status;
     bool whole;
-    const char *found = strchr(at.path, '/') ? look(at, &status, &whole) : NULL;
+    const char *found = strchr(at.path, '/') ? lstat_below(at, &status, &whole) : NULL;
     if (!found || whole)
         return;
     size_t below = strlen(location_path(at)) - strlen(found);
@@ -153,7 +155,10 @@ static void plan_clearing(struct planner *planner, const char *name)
         plan_removal(planner, blocker);
 }
 
-/* Of all but folders. Not even litter may be left, since a trash can holds real files. */
+/*
+ * Whether only folders will be left in it. Not even junk may be, since a trash can holds real
+ * files.
+ */
 static bool will_be_empty(const struct planner *planner, const char *folder)
 {
     FTS *walk = fts_open((char *[]){textf("%s", folder), NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
@@ -174,11 +179,11 @@ static void plan_file(struct planner *planner, const struct entry *file)
         .name = file->name, .at = locate(planner->place, file->name), .wanted = file};
     struct stat status;
     bool whole;
-    const char *found = look(step.at, &status, &whole);
+    const char *found = lstat_below(step.at, &status, &whole);
     if (found && !is_leaving(planner, found)) {
         if (whole && S_ISREG(status.st_mode))
             examine(planner, &step, found, &status);
-        if (is_own_litter(planner, &step))
+        if (is_local_junk(planner, &step))
             return;
         if (!step.exists && (!S_ISDIR(status.st_mode) || !will_be_empty(planner, found)))
             fail(EXIT_FAILED, "in_the_way", "'%s' is a %s in the way of '%s'. Nothing was changed.",
@@ -209,7 +214,7 @@ static bool server_lost_held(const struct landing *landing)
     ATTEMPT(session, saveslot_get_version(session->client, version->slot, held->rev, NULL));
     if (saveslot_last_problem(session->client)->status != SAVESLOT_REFUSED)
         session_check(session);
-    return session_met(session, "version_not_found");
+    return session_failed_with(session, "version_not_found");
 }
 
 static struct listing wanted_of(const struct landing *landing, const struct listing *whole)
@@ -233,14 +238,15 @@ struct plan plan_get(const struct landing *landing)
         listing_of(tracking->incoming, tracking->place), .leaving = keep(json_object())};
     struct plan *plan = &planner.plan;
     plan->wanted = wanted_of(landing, &planner.whole);
-    struct listing strays = landing->takes_strays ? landing->scan->listing : (struct listing){0};
+    struct listing untracked =
+        landing->removes_untracked ? landing->scan->listing : (struct listing){0};
     plan->steps = new_array(2 * plan->wanted.count + tracking->synced.count +
-                                planner.incoming.count + strays.count,
+                                planner.incoming.count + untracked.count,
                             sizeof *plan->steps);
     plan->touches = new_array(plan->wanted.count, sizeof *plan->touches);
     plan_removals(&planner, &tracking->synced);
     plan_removals(&planner, &planner.incoming);
-    plan_removals(&planner, &strays);
+    plan_removals(&planner, &untracked);
     for (size_t i = 0; i < plan->wanted.count; i++)
         plan_clearing(&planner, plan->wanted.files[i].name);
     for (size_t i = 0; i < plan->wanted.count; i++)

@@ -1,6 +1,6 @@
 /*
- * Decides what `get` must do to a folder for it to hold a version, and changes nothing. It ends
- * the program if a link, or a folder that is no part of the save, is in the way.
+ * Decides what `get` must do to a folder for it to hold a version, and changes nothing. It exits if
+ * a link, or a folder that is no part of the save, is in the way.
  */
 #ifndef SAVESLOT_CLI_FOLDERS_PLAN_H
 #define SAVESLOT_CLI_FOLDERS_PLAN_H
@@ -12,9 +12,9 @@ struct landing {
     const struct tracking *tracking;
     const saveslot_version *version;
     bool force;              /* files that may not be on the server are set aside */
-    const struct scan *scan; /* if given, its odd entries are left alone */
+    const struct scan *scan; /* if given, its unsyncable entries are left alone */
     struct names spared;     /* files that stay as they are, as changes to the version */
-    bool takes_strays;       /* files of the scan that were never synced give way too */
+    bool removes_untracked;  /* files of the scan that were never synced are removed too */
 };
 
 /* No link lies between `root` and `path`, so a step can be taken without following any. */
@@ -42,7 +42,7 @@ struct plan {
 };
 
 struct plan plan_get(const struct landing *landing);
-/* Whether a name of the version is none of this folder's business. */
+/* Whether loading must skip a name: it is filtered, spared or unsyncable. */
 bool is_left_alone(const struct landing *landing, const char *name);
 struct location locate(const struct place *place, const char *name);
 const char *location_path(struct location location);

@@ -4,6 +4,7 @@
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/cli/folders/names.h"
+#include "client-c/src/host/threads.h"
 #include "common/buffer.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    ODD_ENTRIES_SHOWN = 10
+    MAX_WARNINGS = 10
 };
 
 struct walker {
@@ -32,19 +33,12 @@ static int64_t to_ms(struct timespec time)
     return (int64_t)time.tv_sec * 1000 + time.tv_nsec / 1000000;
 }
 
-int64_t wall_clock_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return to_ms(now);
-}
-
-static void note_odd(struct walker *walker, FTSENT *found, const char *name, const char *why)
+static void note_unsyncable(struct walker *walker, FTSENT *found, const char *name, const char *why)
 {
     struct stat target;
     bool matters = !place_filters(walker->place, name) ||
                    (stat(found->fts_path, &target) == 0 && S_ISDIR(target.st_mode));
-    if (json_object_set_new_nocheck(walker->scan.odd, name,
+    if (json_object_set_new_nocheck(walker->scan.unsyncable, name,
                                     json_string_nocheck(matters ? why : "")))
         keep(NULL);
     fts_set(walker->walk, found, FTS_SKIP);
@@ -77,7 +71,7 @@ static const char *why_not_follow(struct walker *walker, const char *link)
     return NULL;
 }
 
-static const char *why_odd(const struct walker *walker, const FTSENT *found)
+static const char *why_unsyncable(const struct walker *walker, const FTSENT *found)
 {
     const struct stat *status = found->fts_statp;
     if (found->fts_errno)
@@ -93,7 +87,7 @@ static const char *why_odd(const struct walker *walker, const FTSENT *found)
 static void note_time(struct walker *walker, const struct stat *status)
 {
     int64_t changed_ms = to_ms(status->st_mtim);
-    if (changed_ms > walker->scan.newest_ms && changed_ms <= wall_clock_ms())
+    if (changed_ms > walker->scan.newest_ms && changed_ms <= saveslot_wall_clock_ms())
         walker->scan.newest_ms = changed_ms;
 }
 
@@ -108,8 +102,8 @@ static bool is_own(const struct walker *walker, const FTSENT *found)
 static void visit(struct walker *walker, FTSENT *found, const char *disk_path, const char *name)
 {
     if (found->fts_level > 0) {
-        bool ignored = is_own(walker, found) || is_litter(found->fts_name);
-        found->fts_parent->fts_number |= !is_litter(found->fts_name);
+        bool ignored = is_own(walker, found) || is_junk(found->fts_name);
+        found->fts_parent->fts_number |= !is_junk(found->fts_name);
         if (ignored || place_excludes(walker->place, name)) {
             found->fts_number = 1;
             fts_set(walker->walk, found, FTS_SKIP);
@@ -117,16 +111,16 @@ static void visit(struct walker *walker, FTSENT *found, const char *disk_path, c
         }
     }
     if (found->fts_errno == ENOENT) {
-        walker->scan.newest_ms = found->fts_level > 0 ? wall_clock_ms() : 0;
+        walker->scan.newest_ms = found->fts_level > 0 ? saveslot_wall_clock_ms() : 0;
         return;
     }
     bool is_link = found->fts_info == FTS_SL;
-    const char *why = is_link ? why_not_follow(walker, disk_path) : why_odd(walker, found);
+    const char *why = is_link ? why_not_follow(walker, disk_path) : why_unsyncable(walker, found);
     if (why && !*name)
         fail(EXIT_FAILED, "file_error", "'%s' %s.", disk_path, why);
     if (why) {
         found->fts_number = 1;
-        note_odd(walker, found, name, why);
+        note_unsyncable(walker, found, name, why);
     } else if (is_link) {
         fts_set(walker->walk, found, FTS_FOLLOW);
     } else if (found->fts_info == FTS_D) {
@@ -149,7 +143,7 @@ struct scan scan_place(const struct place *place)
     const char *path = place_path(place);
     struct walker walker = {
         .place = place,
-        .scan = {.odd = keep(json_object()), .started_ms = wall_clock_ms()},
+        .scan = {.unsyncable = keep(json_object()), .started_ms = saveslot_wall_clock_ms()},
         .walk = fts_open((char *[]){textf("%s", path), NULL}, FTS_PHYSICAL | FTS_NOCHDIR,
                          place->follows_links ? by_name : NULL),
         .user = geteuid(),
@@ -198,11 +192,11 @@ const char *scan_obstacle(const struct place *place)
     return NULL;
 }
 
-bool scan_found_odd(const struct scan *scan, const char *name)
+bool scan_is_unsyncable(const struct scan *scan, const char *name)
 {
-    for (const char *end = name; json_object_size(scan->odd) > 0 && *end;) {
+    for (const char *end = name; json_object_size(scan->unsyncable) > 0 && *end;) {
         end = strchrnul(end + 1, '/');
-        if (json_object_getn(scan->odd, name, (size_t)(end - name)))
+        if (json_object_getn(scan->unsyncable, name, (size_t)(end - name)))
             return true;
     }
     return false;
@@ -210,8 +204,8 @@ bool scan_found_odd(const struct scan *scan, const char *name)
 
 bool scan_leaves_out(const struct place *place, const struct scan *scan, const char *name)
 {
-    return place_filters(place, name) || scan_found_odd(scan, name) ||
-           (!place->name && (is_litter(name) || strstr(name, "/" STAGING_PREFIX) ||
+    return place_filters(place, name) || scan_is_unsyncable(scan, name) ||
+           (!place->name && (is_junk(name) || strstr(name, "/" STAGING_PREFIX) ||
                              strncmp(name, STAGING_PREFIX, strlen(STAGING_PREFIX)) == 0));
 }
 
@@ -229,25 +223,25 @@ struct listing scan_narrow(const struct place *place, const struct scan *scan,
     return narrow;
 }
 
-struct names scan_odd_sentences(const struct scan *scan)
+struct names scan_warnings(const struct scan *scan)
 {
-    struct names sentences = names_new(ODD_ENTRIES_SHOWN + 1);
+    struct names sentences = names_new(MAX_WARNINGS + 1);
     size_t count = 0;
     const char *name;
     const json_t *why;
-    json_object_foreach (scan->odd, name, why)
-        if (json_string_length(why) > 0 && count++ < ODD_ENTRIES_SHOWN)
+    json_object_foreach (scan->unsyncable, name, why)
+        if (json_string_length(why) > 0 && count++ < MAX_WARNINGS)
             sentences.items[sentences.count++] =
                 textf("Left out: '%s' %s.", name, json_string_value(why));
-    if (count > ODD_ENTRIES_SHOWN)
+    if (count > MAX_WARNINGS)
         sentences.items[sentences.count++] =
-            textf("Left out: %zu more like these.", count - ODD_ENTRIES_SHOWN);
+            textf("Left out: %zu more like these.", count - MAX_WARNINGS);
     return sentences;
 }
 
-void scan_report_odd(const struct scan *scan)
+void scan_print_warnings(const struct scan *scan)
 {
-    struct names sentences = scan_odd_sentences(scan);
+    struct names sentences = scan_warnings(scan);
     for (size_t i = 0; i < sentences.count; i++)
         note("%s", sentences.items[i]);
 }

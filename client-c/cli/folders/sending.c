@@ -13,7 +13,7 @@
 
 enum {
     QUIET_MS = 500,
-    PATIENCE_MS = 10000,
+    MAX_CHANGING_MS = 10000,
 };
 
 static saveslot_write chosen_fields(const struct sending *sending)
@@ -194,7 +194,7 @@ const char *find_changing(const struct place *place, const struct scan *scan)
 {
     if (!place->root)
         return NULL;
-    int64_t wait_ms = scan->newest_ms + QUIET_MS - wall_clock_ms();
+    int64_t wait_ms = scan->newest_ms + QUIET_MS - saveslot_wall_clock_ms();
     if (wait_ms > 0)
         saveslot_sleep_ms(wait_ms < QUIET_MS ? wait_ms : QUIET_MS);
     struct scan now = scan_place(place);
@@ -204,7 +204,7 @@ const char *find_changing(const struct place *place, const struct scan *scan)
 void refuse_endless_change(const struct place *place, const char *name)
 {
     static int64_t deadline_ms;
-    deadline_ms = deadline_ms ? deadline_ms : saveslot_clock_ms() + PATIENCE_MS;
+    deadline_ms = deadline_ms ? deadline_ms : saveslot_clock_ms() + MAX_CHANGING_MS;
     if (saveslot_clock_ms() > deadline_ms)
         fail(EXIT_TRY_AGAIN, "file_changed",
              "'%s' keeps changing in '%s', so nothing was saved. Try again once the game has "
@@ -212,7 +212,7 @@ void refuse_endless_change(const struct place *place, const char *name)
              name, place->root);
 }
 
-static bool has_settled(void *user)
+static bool has_stayed_quiet(void *user)
 {
     struct sending *sending = user;
     sending->changing = find_changing(sending->tracking->place, sending->scan);
@@ -245,7 +245,7 @@ static void remember(const struct sending *sending, const saveslot_version *vers
 static saveslot_number age_of(const struct listing *listing)
 {
     int64_t newest_us = listing_newest_us(listing);
-    return newest_us ? saveslot_number_from_integer(wall_clock_ms() - newest_us / 1000)
+    return newest_us ? saveslot_number_from_integer(saveslot_wall_clock_ms() - newest_us / 1000)
                      : (saveslot_number){""};
 }
 
@@ -262,7 +262,7 @@ const saveslot_version *send_scan(struct sending *sending)
         mark_shared(session, sending->slot, (saveslot_upload *)write.files, write.file_count);
     else
         write.age_ms = age_of(&sending->scan->listing);
-    write.confirm = has_settled;
+    write.confirm = has_stayed_quiet;
     write.user = sending;
 
     saveslot_version *version = NULL;
@@ -274,6 +274,6 @@ const saveslot_version *send_scan(struct sending *sending)
     }
     fail_if_interrupted();
     if (saveslot_last_problem(session->client)->status == SAVESLOT_FILE_ERROR)
-        has_settled(sending);
+        has_stayed_quiet(sending);
     return NULL;
 }

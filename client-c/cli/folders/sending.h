@@ -27,7 +27,10 @@ const saveslot_version *send_scan(struct sending *sending);
 
 /* Waits until the save has been still for a moment. Returns a file that was not, or NULL. */
 const char *find_changing(const struct place *place, const struct scan *scan);
-/* Call before each new scan, after a file was changing. Ends the program once that has gone on. */
+/*
+ * Call before each new scan, after a file was changing. Exits once files have kept changing for too
+ * long.
+ */
 void refuse_endless_change(const struct place *place, const char *name);
 
 #endif

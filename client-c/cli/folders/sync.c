@@ -10,6 +10,7 @@
 #include "client-c/cli/folders/playing.h"
 #include "client-c/cli/folders/registry.h"
 #include "client-c/cli/remote/describe.h"
+#include "client-c/src/host/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,13 +85,13 @@ void sync_prepare_play(const struct sync_job *job)
 static void look_here(struct comparison *comparison)
 {
     comparison->tracking = tracking_open(comparison->session, comparison->slot, &record.place);
-    landing_clear_up(&comparison->tracking);
+    landing_clean_up(&comparison->tracking);
     comparison->changes = changes_find(&comparison->tracking);
 }
 
 static void look_there(const struct sync_job *job, struct comparison *comparison)
 {
-    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
+    alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_TIMEOUT_SECONDS : 0);
     if (report_any_death(job->session, job->slot, &comparison->tracking))
         look_here(comparison);
     comparison->row = fetch_row(job->session, job->slot);
@@ -101,7 +102,7 @@ static void look_there(const struct sync_job *job, struct comparison *comparison
 
 static bool is_quiet(const struct scan *scan)
 {
-    return scan->newest_ms + QUIET_IN_PLAY_MS <= wall_clock_ms();
+    return scan->newest_ms + QUIET_IN_PLAY_MS <= saveslot_wall_clock_ms();
 }
 
 /*
@@ -113,7 +114,7 @@ static void refuse_if_in_play(const struct comparison *comparison, enum playing 
     enum verdict verdict = comparison->verdict;
     if (!playing || verdict == VERDICT_NO_SAVE || verdict == VERDICT_IN_STEP)
         return;
-    bool only_sends = verdict == VERDICT_SEND || verdict == VERDICT_PLAY_ON ||
+    bool only_sends = verdict == VERDICT_SEND || verdict == VERDICT_KEEP_LOCAL ||
                       (verdict == VERDICT_CHOOSE && side_given() == SIDE_BOTH && !record.merges &&
                        !comparison->doubts.sentence);
     if (!only_sends || playing == PLAYING_COMMAND || !is_quiet(&comparison->changes.scan))
@@ -158,7 +159,7 @@ void sync_path(const struct sync_job *job)
     record_store(&record);
     on_failure(record_failure);
     if (!record.kind) {
-        alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_PATIENCE_SECONDS : 0);
+        alarm(job->moment == SYNC_BEFORE_PLAY ? SYNC_TIMEOUT_SECONDS : 0);
         record_set_kind(&record, guess_kind(record.path, fetch_head(job->session, job->slot)));
         alarm(0);
     }
@@ -172,7 +173,7 @@ void sync_path(const struct sync_job *job)
     struct outcome outcome = {.merges = record.merges};
     for (bool is_first = true; !outcome.done; is_first = false) {
         comparison =
-            (struct comparison){job->session, job->slot, .is_confirmed = outcome.has_joined};
+            (struct comparison){job->session, job->slot, .is_confirmed = outcome.has_merged};
         look_here(&comparison);
         const struct changes *changes = &comparison.changes;
         if (job->moment == SYNC_DURING_PLAY &&
@@ -180,11 +181,11 @@ void sync_path(const struct sync_job *job)
              !is_quiet(&changes->scan)))
             return;
         if (is_first)
-            scan_report_odd(&changes->scan);
+            scan_print_warnings(&changes->scan);
         if (is_first && !playing)
             notes_take(changes, job->moment == SYNC_AFTER_PLAY ? &job->ended : NULL);
         comparison.notes = notes_read(&comparison.tracking);
-        comparison.notes.is_same_folder |= outcome.has_joined;
+        comparison.notes.is_same_folder |= outcome.has_merged;
         look_there(job, &comparison);
         judge(&comparison);
         refuse_if_in_play(&comparison, playing);

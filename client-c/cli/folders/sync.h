@@ -12,7 +12,7 @@ enum sync_moment {
 };
 
 enum {
-    SYNC_PATIENCE_SECONDS = 5
+    SYNC_TIMEOUT_SECONDS = 5
 };
 
 struct sync_job {

@@ -18,8 +18,8 @@
 #include <unistd.h>
 
 enum {
-    LEAST_COPY_BYTES = 512, /* a delta of less saves less than it costs to keep */
-    MOST_COPIES_BYTES = 256 << 20,
+    MIN_COPY_BYTES = 512, /* a delta of less saves less than it costs to keep */
+    MAX_COPIES_BYTES = 256 << 20,
 };
 
 static const char *owner_folder(const char *owner)
@@ -188,14 +188,14 @@ void tracking_note_conflict(const struct tracking *tracking)
                       tracking->base ? tracking->base->json : "");
 }
 
-/* Copies are only a help: a wrong or missing one costs a whole file's transfer, and no more. */
+/* Copies are only a cache: a wrong or missing one costs a whole file's transfer, and no more. */
 static void keep_copies(const char *folder, const struct listing *here)
 {
     json_t *wanted = keep(json_object());
     uint64_t total = 0;
     for (const struct entry *file = here->files; file < here->files + here->count; file++) {
-        if (file->disk_path && file->size >= LEAST_COPY_BYTES &&
-            total + file->size <= MOST_COPIES_BYTES) {
+        if (file->disk_path && file->size >= MIN_COPY_BYTES &&
+            total + file->size <= MAX_COPIES_BYTES) {
             total += file->size;
             json_object_set_new(wanted, file->sha256, json_string_nocheck(file->disk_path));
         }
@@ -265,7 +265,7 @@ saveslot_content tracking_previous(const struct tracking *tracking, const char *
     if (!file)
         return (saveslot_content){0};
     const char *copy = textf("%s/copies/%s", tracking->folder, file->sha256);
-    bool kept = file->size >= LEAST_COPY_BYTES && access(copy, R_OK) == 0;
+    bool kept = file->size >= MIN_COPY_BYTES && access(copy, R_OK) == 0;
     return (saveslot_content){.file = kept ? copy : NULL, .sha256 = file->sha256};
 }
 

@@ -100,7 +100,7 @@ static enum verdict choose_because(struct comparison *comparison, const char *re
     return VERDICT_CHOOSE;
 }
 
-/* The folder's files would become the head. Those that may be no save of the player's wait. */
+/* The folder's files would become the head. If they look accidental, the player is asked first. */
 static enum verdict send_unless_in_doubt(struct comparison *comparison)
 {
     const struct changes *changes = &comparison->changes;
@@ -147,7 +147,7 @@ static enum verdict judge_own_side(struct comparison *comparison)
     const saveslot_version *row = comparison->row;
     if (row && row->deleted && row->permadeath && !comparison->doubts.sentence &&
         comparison->notes.is_same_folder)
-        return VERDICT_PLAY_ON;
+        return VERDICT_KEEP_LOCAL;
     return choose_because(comparison,
                           "Both saves are on the server, and the choice is still open.");
 }

@@ -11,10 +11,10 @@ enum verdict {
     VERDICT_NO_SAVE, /* on either side */
     VERDICT_IN_STEP,
     VERDICT_SEND,
-    VERDICT_FETCH,    /* the head, or its deletion */
-    VERDICT_RUN_OVER, /* the same, over unsent play */
-    VERDICT_PLAY_ON,  /* the folder's side of a conflict has outlived the run that it rivalled */
-    VERDICT_CHOOSE,   /* only the player can say */
+    VERDICT_FETCH,      /* the head, or its deletion */
+    VERDICT_RUN_OVER,   /* the same, though the folder has unsent changes */
+    VERDICT_KEEP_LOCAL, /* the folder's side of a conflict wins, as the head's run has died */
+    VERDICT_CHOOSE,     /* only the player can say */
 };
 
 struct comparison {
@@ -25,7 +25,7 @@ struct comparison {
     struct changes changes;
     struct notes notes;
     const saveslot_version *row; /* in the slot list, perhaps a tombstone; NULL if there is none */
-    bool is_confirmed;           /* the player has stood by the files that were in doubt */
+    bool is_confirmed;           /* the player has chosen to keep the files that were in doubt */
 
     /* Found: */
     enum verdict verdict;

@@ -49,7 +49,8 @@ json_t *ask(struct session *session, const char *method, const char *target, con
     return keep(*reply ? saveslot_json_parse(reply, strlen(reply)) : json_object());
 }
 
-json_t *ask_pages(struct session *session, const char *target, const char *list, size_t most)
+/* Gathers pages until `list` has `most` rows. "next_cursor" is then set if there are more. */
+static json_t *ask_pages(struct session *session, const char *target, const char *list, size_t most)
 {
     json_t *rows = keep(json_array()), *page = NULL;
     do {

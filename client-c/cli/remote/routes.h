@@ -1,4 +1,4 @@
-/* Calls operators' routes and shows their replies. A call that fails ends the program. */
+/* Calls operators' routes and shows their replies. A call that fails exits. */
 #ifndef SAVESLOT_CLI_REMOTE_ROUTES_H
 #define SAVESLOT_CLI_REMOTE_ROUTES_H
 
@@ -16,8 +16,6 @@ const saveslot_reply *call_route(struct session *session, const char *method, co
                                  const char *body);
 /* The same with values. A 204 gives an empty object. */
 json_t *ask(struct session *session, const char *method, const char *target, const json_t *body);
-/* Gathers pages until `list` has `most` rows. "next_cursor" is then set if there are more. */
-json_t *ask_pages(struct session *session, const char *target, const char *list, size_t most);
 /* An object of these names and texts, less the NULL ones: BODY("name", name, "kind", kind). */
 #define BODY(...) \
     body_of((const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))

@@ -23,7 +23,7 @@ static struct {
     const char *account_path, *ca_file, *token;
     bool allow_http, renewed;
     const char *bookmark_path, *bookmark;
-} own;
+} state;
 
 static json_t *read_json(const char *path)
 {
@@ -50,12 +50,12 @@ static const char *secret_variable(const char *name)
 /* So that the same command, run again after any kind of end, continues a large upload. */
 static void store_bookmark(void)
 {
-    const char *bookmark = saveslot_upload_bookmark(own.session.client);
-    if (bookmark && (!own.bookmark || strcmp(bookmark, own.bookmark) != 0))
-        write_private(own.bookmark_path, own.bookmark = textf("%s", bookmark));
-    if (!bookmark && own.bookmark) {
-        unlink(own.bookmark_path);
-        own.bookmark = NULL;
+    const char *bookmark = saveslot_upload_bookmark(state.session.client);
+    if (bookmark && (!state.bookmark || strcmp(bookmark, state.bookmark) != 0))
+        write_private(state.bookmark_path, state.bookmark = textf("%s", bookmark));
+    if (!bookmark && state.bookmark) {
+        unlink(state.bookmark_path);
+        state.bookmark = NULL;
     }
 }
 
@@ -98,8 +98,8 @@ static void choose_account(struct session *session)
     for (char *at = id; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     session->game = id;
-    own.account_path = textf("%s/accounts/%s.json", home_folder(),
-                             name_for(textf("%s\n%s", session->server, session->game)));
+    state.account_path = textf("%s/accounts/%s.json", home_folder(),
+                               name_for(textf("%s\n%s", session->server, session->game)));
 }
 
 static bool is_operator(const struct session *session)
@@ -137,16 +137,16 @@ static const char *choose_token(struct session *session, const json_t *account)
 static void connect_as(struct session *session, const char *player_id)
 {
     session->owner = name_for(textf("%s\n%s", session->server, session->owner));
-    own.bookmark_path = textf("%s/uploads/%s", home_folder(), session->owner);
-    own.bookmark = read_text_if_any(own.bookmark_path);
+    state.bookmark_path = textf("%s/uploads/%s", home_folder(), session->owner);
+    state.bookmark = read_text_if_any(state.bookmark_path);
 
     session->client = open_client(&(saveslot_options){
         .server = session->server,
         .game = session->game,
-        .token = own.token,
-        .ca_file = own.ca_file,
-        .allow_plain_http = own.allow_http,
-        .upload_bookmark = own.bookmark,
+        .token = state.token,
+        .ca_file = state.ca_file,
+        .allow_plain_http = state.allow_http,
+        .upload_bookmark = state.bookmark,
         .on_progress = on_progress,
         .act_as_player = player_id,
         .templates_of = session->access == ACCESS_TEMPLATES ? session->game : NULL,
@@ -155,21 +155,21 @@ static void connect_as(struct session *session, const char *player_id)
 
 struct session *session_open(enum access access)
 {
-    struct session *session = &own.session;
+    struct session *session = &state.session;
     session->access = access;
     if (option(OPTION_AS) && access != ACCESS_PLAYER)
         fail(EXIT_USAGE, "usage", "This command cannot act as a player, so it takes no --as.");
     choose_account(session);
-    const json_t *account = read_json(own.account_path);
-    own.allow_http = option(OPTION_ALLOW_HTTP) || saveslot_json_flag(account, "allow_http");
-    own.ca_file = saveslot_json_text(account, "ca_file");
+    const json_t *account = read_json(state.account_path);
+    state.allow_http = option(OPTION_ALLOW_HTTP) || saveslot_json_flag(account, "allow_http");
+    state.ca_file = saveslot_json_text(account, "ca_file");
     if (option(OPTION_CA_FILE)) {
         char *path = realpath(option(OPTION_CA_FILE), NULL);
         if (!path)
             fail_file("read", option(OPTION_CA_FILE));
-        own.ca_file = keep(path);
+        state.ca_file = keep(path);
     }
-    own.token = choose_token(session, account);
+    state.token = choose_token(session, account);
     connect_as(session, NULL);
     return session;
 }
@@ -182,12 +182,12 @@ void session_act_as(struct session *session, const char *player_id)
 
 void session_store(const struct session *session)
 {
-    write_json(own.account_path,
+    write_json(state.account_path,
                json_pack("{ss ss ss* ss* ss* ss* ss* sb}", "server", session->server, "game",
                          session->game, "player_id", session->player_id, "username",
                          session->username, "token", session->token, "device_key",
-                         session->device_key, "ca_file", own.ca_file, "allow_http",
-                         own.allow_http));
+                         session->device_key, "ca_file", state.ca_file, "allow_http",
+                         state.allow_http));
 }
 
 void session_adopt(struct session *session, const saveslot_account *account)
@@ -203,17 +203,17 @@ void session_adopt(struct session *session, const saveslot_account *account)
 
 void session_forget(void)
 {
-    remove_tree(own.account_path);
+    remove_tree(state.account_path);
 }
 
 bool session_renewed(struct session *session, saveslot_status status)
 {
     store_bookmark();
     meter_clear();
-    if (status != SAVESLOT_SIGN_IN_NEEDED || !session_met(session, "unauthorized") ||
-        !session->device_key || own.renewed)
+    if (status != SAVESLOT_SIGN_IN_NEEDED || !session_failed_with(session, "unauthorized") ||
+        !session->device_key || state.renewed)
         return false;
-    own.renewed = true;
+    state.renewed = true;
     saveslot_account *account;
     saveslot_credentials credentials = {
         .device_key = session->device_key, .must_exist = true, .while_banned = true};
@@ -223,7 +223,7 @@ bool session_renewed(struct session *session, saveslot_status status)
     return true;
 }
 
-bool session_met(const struct session *session, const char *code)
+bool session_failed_with(const struct session *session, const char *code)
 {
     return strcmp(saveslot_last_problem(session->client)->code, code) == 0;
 }
@@ -246,24 +246,24 @@ const saveslot_version *fetch_head(struct session *session, const char *slot)
 {
     saveslot_version *head;
     ATTEMPT(session, saveslot_get_version(session->client, slot, NULL, &head));
-    if (!session_met(session, "slot_not_found"))
+    if (!session_failed_with(session, "slot_not_found"))
         session_check(session);
     return head ? keep(head) : NULL;
 }
 
-/* The server words these for a game. NULL if its words will do. */
+/* The tool's own wording, where the server's is meant for a program. Otherwise NULL. */
 static const char *own_detail(const struct session *session)
 {
     bool is_templates = session->access == ACCESS_TEMPLATES;
-    if (session_met(session, "unauthorized") && is_operator(session))
+    if (session_failed_with(session, "unauthorized") && is_operator(session))
         return "The server does not know the token in SAVESLOT_ADMIN_TOKEN or "
                "SAVESLOT_ADMIN_TOKEN_FILE.";
-    if (session_met(session, "template_not_found"))
+    if (session_failed_with(session, "template_not_found"))
         return "The game has no template of exactly that name. 'saveslot templates' lists them.";
-    if (session_met(session, "slot_not_found") && is_templates)
+    if (session_failed_with(session, "slot_not_found") && is_templates)
         return "The game has no template of exactly that name. 'saveslot admin template ls' lists "
                "them.";
-    if (session_met(session, "version_not_found") && is_templates)
+    if (session_failed_with(session, "version_not_found") && is_templates)
         return "The template has no such version. 'saveslot admin template history' lists them.";
     return NULL;
 }
@@ -285,7 +285,7 @@ void session_fail(const struct session *session)
     const char *detail = own_detail(session);
     problem.detail = detail ? detail : problem.detail;
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        if (session_met(session, table[i].code))
+        if (session_failed_with(session, table[i].code))
             fail_with(&problem, table[i].advice);
     fail_with(&problem, NULL);
 }

@@ -25,14 +25,17 @@ struct session *session_open(enum access access);
 /* Turns an operator's session into this player's. */
 void session_act_as(struct session *session, const char *player_id);
 
-/* Adopting stores too. For a command that signs in, it makes the server and game the default. */
+/*
+ * session_adopt() stores too. For a command that signs in, it also makes the server and game the
+ * default.
+ */
 void session_store(const struct session *session);
 void session_adopt(struct session *session, const saveslot_account *account);
 void session_forget(void);
 
 /*
  * ATTEMPT makes a call of the library, once more if the token had expired and could be renewed.
- * MUST then ends the program unless it succeeded.
+ * MUST then exits unless it succeeded.
  */
 #define ATTEMPT(session, call) \
     do {                       \
@@ -47,7 +50,7 @@ bool session_renewed(struct session *session, saveslot_status status);
 void session_check(const struct session *session);
 _Noreturn void session_fail(const struct session *session);
 /* Whether the last call failed with this code. */
-bool session_met(const struct session *session, const char *code);
+bool session_failed_with(const struct session *session, const char *code);
 
 const saveslot_version *fetch_version(struct session *session, const char *slot,
                                       const char *version);

@@ -8,7 +8,7 @@
 
 /*
  * Both use the processor's SHA instructions. Systems have Nettle, but its licence asks more of a
- * game that links it statically, so a self-contained build takes 7-Zip's.
+ * program that links it statically, so a self-contained build takes 7-Zip's.
  */
 #ifdef SAVESLOT_7ZIP_SHA256
 #include <Sha256.h>

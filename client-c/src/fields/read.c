@@ -19,7 +19,7 @@ static void store_bits(char *member, size_t size, uint64_t bits)
     memcpy(member, &value, size);
 }
 
-static bool misfit(const struct place *place, const char *expected)
+static bool wrong_type(const struct place *place, const char *expected)
 {
     return saveslot_walk_fault(place, SAVESLOT_INCOMPATIBLE, "expected %s", expected);
 }
@@ -42,11 +42,11 @@ static bool read_integer(const struct place *place, const saveslot_field *field,
 {
     if (field->kind == SAVESLOT_KIND_BOOL) {
         *bits = json_is_true(json);
-        return json_is_boolean(json) || misfit(place, "true or false");
+        return json_is_boolean(json) || wrong_type(place, "true or false");
     }
     saveslot_number number = saveslot_json_as_number(json);
     if (!*number.text)
-        return misfit(place, "a number");
+        return wrong_type(place, "a number");
     bool negative = *number.text == '-', is_signed = field->kind == SAVESLOT_KIND_INT;
     uint64_t mask = all_bits(field->size), magnitude;
     uint64_t most = is_signed ? mask / 2 + negative : negative ? 0 : mask;
@@ -70,7 +70,7 @@ static bool read_real(const struct place *place, const saveslot_field *field, co
     if (!strcmp(word, "nan") || !strcmp(word, "inf") || !strcmp(word, "-inf"))
         value = narrow = *word == 'n' ? NAN : *word == 'i' ? INFINITY : -INFINITY;
     else if (json && !*number.text)
-        return misfit(place, "a number");
+        return wrong_type(place, "a number");
     if (!place->walk->checking)
         memcpy(member, field->size == sizeof narrow ? (void *)&narrow : &value, field->size);
     return true;
@@ -83,7 +83,7 @@ static bool read_text(const struct place *place, const saveslot_field *field, co
     const char *text = json ? json_string_value(json) : field->default_text;
     if (hex ? hex[strspn(hex, "0123456789abcdef")] || strlen(hex) % 2
             : !text || (json && strlen(text) != json_string_length(json)))
-        return misfit(place, "text");
+        return wrong_type(place, "text");
     size_t size = hex ? strlen(hex) / 2 : strlen(text);
     if (size >= field->size)
         return saveslot_walk_fault(place, SAVESLOT_INCOMPATIBLE, "%zu bytes of text, where %zu fit",
@@ -128,7 +128,7 @@ static bool read_field(const struct place *place, const saveslot_field *field, j
     if (field->kind != SAVESLOT_KIND_CUSTOM && !field->capacity)
         return read_item(place, field, json, object + field->offset);
     if (json && !json_is_null(json) && !json_is_array(json))
-        return misfit(place, "an array");
+        return wrong_type(place, "an array");
     if (field->kind == SAVESLOT_KIND_CUSTOM) {
         if (!walk->checking &&
             !field->on_load(object, &(saveslot_records){place, json}, walk->user))
@@ -155,7 +155,7 @@ static bool read_struct(const struct place *place, const saveslot_field *fields,
                         char *object)
 {
     if (json && !json_is_object(json))
-        return misfit(place, "an object");
+        return wrong_type(place, "an object");
     for (; fields->name; fields++) {
         struct place field = inside(place, fields->name, 0);
         if (!saveslot_walk_check_row(&field, fields) ||

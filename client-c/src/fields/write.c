@@ -49,7 +49,7 @@ static json_t *write_real(const saveslot_field *field, const char *member)
     } real = {0};
     memcpy(&real, member, field->size);
     double value = field->size == sizeof(float) ? shortest(real.narrow) : real.wide;
-    /* JSON has no such numbers, but a game's arithmetic slip must not stop it from saving. */
+    /* JSON has no such numbers, but an arithmetic bug must not stop a program from saving. */
     if (!isfinite(value))
         return json_string(isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
     return saveslot_json_from_number(saveslot_number_from_double(value));
@@ -64,7 +64,7 @@ static json_t *write_text(const struct place *place, const char *text, size_t ca
     size_t size = strlen(text);
     if (saveslot_is_text(text, size))
         return json_string(text);
-    /* Nor must a name that was cut in the middle of a character. */
+    /* Text that is not UTF-8, such as a name cut in mid-character, is saved as hex. */
     char *hex = malloc(2 * size + 1);
     json_t *json =
         hex ? json_pack("{ss}", "hex", sodium_bin2hex(hex, 2 * size + 1, (const void *)text, size))

@@ -60,7 +60,10 @@ static saveslot_status answer(struct flat_handle *handle, struct flat_request *r
     return reply ? fault.status : SAVESLOT_NO_MEMORY;
 }
 
-/* A host that reloads its scripts loses its handles without closing them, so the newest wins. */
+/*
+ * A host that reloads its scripts loses its handles without closing them, so opening a folder
+ * closes any older handle on it.
+ */
 static void open_store(struct flat_handle *handle, struct flat_request *request, const char *json,
                        size_t size)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Inside the process's lock, as are the table's own fields of each handle. */
+/* Guarded by the process's lock, as are each handle's members from `next` on. */
 static struct flat_handle *handles;
 static int32_t last_number;
 

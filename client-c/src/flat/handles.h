@@ -11,7 +11,7 @@ struct flat_handle {
     char *owned_reply, spare_reply[160];
     saveslot_sync_loaded *save; /* whose files the reply lists */
 
-    /* The table's own. */
+    /* For handles.c only. */
     struct flat_handle *next;
     int32_t number, users;
     bool is_closed;

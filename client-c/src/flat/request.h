@@ -46,7 +46,7 @@ const char *saveslot_flat_json(struct flat_request *request, const char *key);
 /* Its place among `names`, which end with NULL. */
 int saveslot_flat_choice(struct flat_request *request, const char *key, const char *const *names);
 
-/* Calls the syncing client, unless the request has failed. Returns whether it is still sound. */
+/* Calls the syncing client, unless the request has failed. Returns false if it now has. */
 #define FLAT_CALL(request, function, ...) \
     (!failed(&(request)->task) &&         \
      saveslot_flat_take_status(request, function((request)->sync, __VA_ARGS__)))

@@ -23,7 +23,7 @@ _Static_assert(sizeof((saveslot_http *)0)->error >= CURL_ERROR_SIZE, "libcurl wr
 
 struct saveslot_curl {
     CURLM *connections;
-    bool has_left_a_lookup;
+    bool has_abandoned_lookup;
 };
 
 struct transfer {
@@ -31,7 +31,7 @@ struct transfer {
     CURL *curl;
     struct curl_slist *headers;
     uint64_t read_bytes;
-    bool has_told_status, is_untrusted;
+    bool has_passed_status, is_untrusted;
     char small_body[SMALL_BODY_BYTES];
 };
 
@@ -54,7 +54,7 @@ void saveslot_curl_free(struct saveslot_curl *curl)
     if (!curl)
         return;
     curl_multi_cleanup(curl->connections);
-    if (!curl->has_left_a_lookup)
+    if (!curl->has_abandoned_lookup)
         curl_global_cleanup();
     free(curl);
 }
@@ -81,14 +81,14 @@ static int on_rewind(void *context, curl_off_t offset, int origin)
 }
 
 /* Only the last reply counts, and not a "100 Continue" or a proxy's answer to CONNECT. */
-static bool tell_status_and_headers(struct transfer *transfer)
+static bool pass_status_and_headers(struct transfer *transfer)
 {
     saveslot_http *http = transfer->http;
     long status = 0;
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
-    if (transfer->has_told_status || status == 0)
+    if (transfer->has_passed_status || status == 0)
         return true;
-    transfer->has_told_status = true;
+    transfer->has_passed_status = true;
     bool goes_on = http->reply_status(http, (int)status);
     for (struct curl_header *header = NULL;
          goes_on && (header = curl_easy_nextheader(transfer->curl, CURLH_HEADER, -1, header));) {
@@ -103,7 +103,7 @@ static size_t on_write(char *bytes, size_t unit, size_t count, void *context)
     struct transfer *transfer = context;
     saveslot_http *http = transfer->http;
     size_t size = unit * count;
-    return tell_status_and_headers(transfer) && http->reply_body(http, bytes, size) ? size : 0;
+    return pass_status_and_headers(transfer) && http->reply_body(http, bytes, size) ? size : 0;
 }
 
 static bool add_header(struct transfer *transfer, const char *name, const char *value)
@@ -250,7 +250,7 @@ static uint64_t count_of(CURL *curl, CURLINFO what)
 static saveslot_http_result result_of(struct transfer *transfer, CURLcode code)
 {
     saveslot_http *http = transfer->http;
-    tell_status_and_headers(transfer);
+    pass_status_and_headers(transfer);
     http->sent_bytes = count_of(transfer->curl, CURLINFO_SIZE_UPLOAD_T);
     http->received_bytes = count_of(transfer->curl, CURLINFO_SIZE_DOWNLOAD_T);
     if (transfer->is_untrusted) {
@@ -278,14 +278,15 @@ static saveslot_http_result result_of(struct transfer *transfer, CURLcode code)
 
 /*
  * A name lookup can't be interrupted, so CURLOPT_QUICK_EXIT leaves its thread to end by itself.
- * That thread returns into libcurl, which must then still be there, whatever the game unloads.
+ * That thread returns into libcurl, which must then still be there, whatever the program unloads.
  */
-static void allow_for_a_lookup(struct saveslot_curl *curl, struct transfer *transfer, CURLcode code)
+static void stay_loaded_for_lookup(struct saveslot_curl *curl, struct transfer *transfer,
+                                   CURLcode code)
 {
     if (code == CURLE_OK || code == CURLE_COULDNT_RESOLVE_HOST || transfer->http->is_loopback ||
         count_of(transfer->curl, CURLINFO_NAMELOOKUP_TIME_T) > 0)
         return;
-    curl->has_left_a_lookup = true;
+    curl->has_abandoned_lookup = true;
     saveslot_keep_loaded(curl_easy_strerror(CURLE_OK));
 }
 
@@ -296,7 +297,7 @@ saveslot_http_result saveslot_curl_run(struct saveslot_curl *curl, saveslot_http
     saveslot_http_result result = SAVESLOT_HTTP_NO_MEMORY;
     if (transfer.curl && configure(&transfer)) {
         CURLcode code = perform(curl->connections, &transfer);
-        allow_for_a_lookup(curl, &transfer, code);
+        stay_loaded_for_lookup(curl, &transfer, code);
         result = result_of(&transfer, code);
     }
     curl_easy_cleanup(transfer.curl);

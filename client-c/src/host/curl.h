@@ -8,7 +8,7 @@ struct saveslot_curl;
 
 /*
  * Keeps connections open between requests; or NULL. Make it while opening: the TLS library
- * registers its clean-up now, so that runs after any exit handler in which the game closes its
+ * registers its clean-up now, so that runs after any exit handler in which the program closes its
  * store.
  */
 struct saveslot_curl *saveslot_curl_new(void);

@@ -75,7 +75,7 @@ bool saveslot_file_size(FILE *file, uint64_t *size)
     return saveslot_is_regular(facts.st_mode);
 }
 
-static bool reach_disk(int descriptor)
+static bool sync_to_disk(int descriptor)
 {
 #ifdef F_FULLFSYNC
     /* Apple's fsync() leaves the bytes in the drive's cache. Not every file system has this. */
@@ -89,7 +89,7 @@ static bool reach_disk(int descriptor)
 
 bool saveslot_file_flush(FILE *file)
 {
-    return fflush(file) == 0 && reach_disk(fileno(file));
+    return fflush(file) == 0 && sync_to_disk(fileno(file));
 }
 
 bool saveslot_file_remove(const char *path)
@@ -104,7 +104,7 @@ static bool flush_folder_of(const char *path)
     free(copy);
     if (folder < 0)
         return false;
-    bool flushed = reach_disk(folder) || errno == EINVAL; /* not every file system can */
+    bool flushed = sync_to_disk(folder) || errno == EINVAL; /* not every file system can */
     close(folder);
     return flushed;
 }

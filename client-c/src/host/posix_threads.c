@@ -56,7 +56,7 @@ static void *thread_main(void *self)
 {
     struct saveslot_thread *thread = self;
 #ifdef __linux__
-    /* Otherwise Linux lets a woken thread take the core from the game's, which woke it. */
+    /* Otherwise Linux lets a woken thread take the core from the program's, which woke it. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 #endif
     thread->run(thread->argument);

@@ -75,7 +75,7 @@ namespace Saveslot
         public Task<Result<IReadOnlyList<SaveInfo>>> GetTemplatesAsync(CancellationToken cancel = default) =>
             Begin("templates", new Arguments(), result => Infos(result["templates"]), cancel);
 
-        /// <summary>Starts a game in an empty slot from a template.</summary>
+        /// <summary>Starts a playthrough in an empty slot from a template.</summary>
         public Task<Result> StartAsync(string slot, string template, bool permadeath = false, CancellationToken cancel = default) =>
             Begin("start", Slot(slot).Text("template", template).Flag("permadeath", permadeath), cancel);
 

@@ -8,7 +8,7 @@ namespace Saveslot
     [AddComponentMenu("")]
     public sealed class SaveslotBehaviour : MonoBehaviour
     {
-        private static readonly TimeSpan QuittingPatience = TimeSpan.FromSeconds(2);
+        private static readonly TimeSpan QuitTimeout = TimeSpan.FromSeconds(2);
         private SaveStore? store;
 
         /// <summary>Opens a store that lasts until the game quits. The folder, device and build default to Unity's.</summary>
@@ -59,6 +59,6 @@ namespace Saveslot
         private void OnDisable() => Persist();
 
         // OnDestroy comes after every script's OnApplicationQuit, where games save.
-        private void OnDestroy() => store?.Wait(store.FlushAsync(QuittingPatience));
+        private void OnDestroy() => store?.Wait(store.FlushAsync(QuitTimeout));
     }
 }

@@ -3,10 +3,10 @@
 import { Journal } from "./journal.js";
 import { channels, failure, isWrite, newId } from "./messages.js";
 
-/** @import {Call, Happening, News, Reply} from "./messages.js" */
+/** @import {Call, StoreEvent, News, Reply} from "./messages.js" */
 
 const UPDATE_DELAY_MS = 200;
-const MOST_SPARE_BYTES = 16 << 20;
+const MAX_SPARE_BYTES = 16 << 20;
 const NOT_REPEATABLE = ["sign_in", "sign_out", "register", "erase", "start", "restore"];
 
 export class Connection {
@@ -36,7 +36,7 @@ export class Connection {
   /** What every call is answered with, once it is closed. @type {Reply | undefined} */
   #closed;
 
-  /** @param {Record<string, any>} options @param {Journal | undefined} journal @param {(event: Happening) => void} onEvent */
+  /** @param {Record<string, any>} options @param {Journal | undefined} journal @param {(event: StoreEvent) => void} onEvent */
   constructor(options, journal, onEvent) {
     this.#options = options;
     this.#journal = journal;
@@ -51,7 +51,7 @@ export class Connection {
     this.#findWorker();
   }
 
-  /** @param {Record<string, any>} options @param {(event: Happening) => void} onEvent */
+  /** @param {Record<string, any>} options @param {(event: StoreEvent) => void} onEvent */
   static async open(options, onEvent) {
     return new Connection(options, await Journal.open(options.folder), onEvent);
   }
@@ -61,7 +61,7 @@ export class Connection {
     const others = [channels.news(this.#options.folder), channels.tab(this.#tab)];
     const stopListening = () => others.forEach((channel) => channel.close());
     signal.addEventListener("abort", stopListening);
-    for (const channel of others) channel.onmessage = ({ data }) => this.#hear(data);
+    for (const channel of others) channel.onmessage = ({ data }) => this.#receive(data);
     this.#calls.postMessage("Is there a Worker?");
     try {
       await navigator.locks.request(`saveslot ${this.#options.folder}`, { signal }, () => {
@@ -94,21 +94,21 @@ export class Connection {
       return false;
     }
     this.#worker.onerror = (error) => fail(error.message ?? "worker.js could not be loaded.");
-    this.#worker.onmessage = ({ data }) => this.#hear(data);
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
     this.#worker.postMessage({ options: this.#options, tab: this.#tab, hasLock });
     return true;
   }
 
   /** @param {News} news */
-  #hear({ worker, replies, event, except, failure }) {
+  #receive({ worker, replies, event, except, failure }) {
     if (failure) this.#end(failure);
-    if (worker && worker !== this.#workerId) this.#turnTo(worker);
+    if (worker && worker !== this.#workerId) this.#switchWorker(worker);
     for (const [id, reply] of replies ?? []) this.#answer(id, reply);
     if (event && except !== this.#tab) this.#onEvent(event);
   }
 
   /** @param {string} workerId */
-  #turnTo(workerId) {
+  #switchWorker(workerId) {
     this.#workerId = workerId;
     for (const [id, { call }] of this.#unanswered) {
       if (id <= this.#lastSent && NOT_REPEATABLE.includes(call.name))
@@ -123,7 +123,7 @@ export class Connection {
     const { call, resolve } = this.#unanswered.get(id) ?? {};
     resolve?.(reply);
     this.#isStored = reply.isStored ?? this.#isStored;
-    if (call?.bytes && call.bytes.length <= MOST_SPARE_BYTES) this.#spareMemory = call.bytes.buffer;
+    if (call?.bytes && call.bytes.length <= MAX_SPARE_BYTES) this.#spareMemory = call.bytes.buffer;
     this.#unanswered.delete(id);
     if (id === this.#lastJournaled && !this.#closed) this.#journal?.remove(this.#tab, id);
   }

@@ -6,7 +6,7 @@
 const HEADER_BYTES = 4096;
 const SPARE_FILES = 8;
 /** Chromium counts a file that is being written as at least 1 MiB, and a new store has five. */
-const LEAST_ROOM_BYTES = 8 << 20;
+const MIN_ROOM_BYTES = 8 << 20;
 const RELEASE_WAIT_MS = 10_000;
 const [EIO, ENOENT, ENOSPC] = [29, 44, 51];
 const FOLDER_MODE = 0o40700;
@@ -64,7 +64,7 @@ export async function openFiles(name) {
   try {
     if (spare < SPARE_FILES / 2) files.push(...(await open(count, SPARE_FILES)));
     if (isNew) {
-      for (const size of [LEAST_ROOM_BYTES, 0]) files[0].truncate(size);
+      for (const size of [MIN_ROOM_BYTES, 0]) files[0].truncate(size);
       files[0].close(); // Only this gives the room back.
       [files[0]] = await open(0, 1);
     }

@@ -6,7 +6,7 @@ import { Connection } from "./connection.js";
 /**
  * @typedef {object} Options
  * @property {string} folder The store's name in this browser. Make it your game's own: some hosts put many games on one origin.
- * @property {string} [server] Without one, everything stays on this device until a later run names one.
+ * @property {string} [server] Without one, everything stays on this device until a later launch names one.
  * @property {string} [game] Default "default".
  * @property {string} [device] Shown to the player and the operator beside each save.
  * @property {string} [build] Likewise.
@@ -418,7 +418,7 @@ export class Store {
     return this.#network("templates", {}, limits);
   }
 
-  /** Starts a game in an empty slot. @param {string} slot @param {{template: string, permadeath?: boolean}} from @param {Limits} [limits] @returns {Outcome} */
+  /** Starts a playthrough in an empty slot. @param {string} slot @param {{template: string, permadeath?: boolean}} from @param {Limits} [limits] @returns {Outcome} */
   start(slot, from, limits) {
     return this.#network("start", { ...from, slot }, limits);
   }

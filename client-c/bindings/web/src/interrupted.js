@@ -13,7 +13,7 @@
  */
 
 /** @param {Engine} engine @param {Call[]} calls A save, or updates. @returns {Promise<Running>} */
-export async function describeRun(engine, calls) {
+export async function describeWrite(engine, calls) {
   const lastId = calls[calls.length - 1].id;
   if (calls[0].name === "save") return { lastId, slot: JSON.parse(calls[0].json).slot };
   const stats = new Map();
@@ -26,7 +26,7 @@ export async function describeRun(engine, calls) {
 }
 
 /** Before anything else changes the store. @param {Engine} engine @param {Tab} tab */
-export async function examineRun(engine, tab) {
+export async function examineWrite(engine, tab) {
   const { running } = tab;
   if (running?.stats) {
     for (const [stat, before] of running.stats) if ((await engine.call("stat", stat)).value !== before) tab.done = running.lastId;

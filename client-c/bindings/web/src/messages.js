@@ -10,12 +10,12 @@
  */
 /** @typedef {{status: string, code?: string, detail?: string, [field: string]: any}} Reply */
 /** @typedef {{tab: string, worker: string, calls: Call[]}} Batch Only the Worker that it names runs it. */
-/** @typedef {{event: string, name: string, code: string, detail: string}} Happening */
+/** @typedef {{event: string, name: string, code: string, detail: string}} StoreEvent */
 /**
  * @typedef {object} News From the Worker.
  * @property {string} [worker] It has started, and this is its id.
  * @property {[number, Reply][]} [replies]
- * @property {Happening} [event]
+ * @property {StoreEvent} [event]
  * @property {string} [except] The tab that caused the event.
  * @property {Reply} [failure] It can't go on.
  */

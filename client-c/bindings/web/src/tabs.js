@@ -1,7 +1,7 @@
 // What the Worker knows of each tab. It is kept in the store's folder, for the next Worker.
 //
-// The library takes its callers for one game, whose save continues whatever was last loaded or saved.
-// Each tab is a game of its own, so here it is told which save that is.
+// The library takes its callers for one program, whose save continues whatever was last loaded or saved.
+// Each tab is a program of its own, so this tells the library which save a tab continues.
 import { ROOT } from "./engine.js";
 import { failure } from "./messages.js";
 
@@ -17,8 +17,8 @@ import { failure } from "./messages.js";
  * @property {boolean} isForgotten It may be playing a save that `played` doesn't name.
  */
 
-const MOST_TABS = 32;
-const MOST_FAILURES = 16;
+const MAX_TABS = 32;
+const MAX_FAILURES = 16;
 const PATH = `${ROOT}/tabs.json`;
 const [O_RDWR, O_CREAT] = [2, 64];
 
@@ -27,7 +27,7 @@ export class Tabs {
   #file;
   /** The one that called longest ago comes first. @type {Map<string, Tab>} */
   #tabs = new Map();
-  /** For each slot, the tab whose game the library is following. Null if that is not known. @type {Map<string, Tab | null>} */
+  /** For each slot, the tab whose save the library would continue. Null if that is not known. @type {Map<string, Tab | null>} */
   #followed = new Map();
 
   /** @param {any} FS Emscripten's. */
@@ -61,7 +61,7 @@ export class Tabs {
     const tab = this.#tabs.get(id) ?? { id, done: 0, failures: [], played: new Map(), unseen: new Set(), isForgotten: call.id > 1 };
     this.#tabs.delete(id);
     this.#tabs.set(id, tab);
-    if (this.#tabs.size > MOST_TABS) this.#tabs.delete([...this.#tabs.keys()][0]);
+    if (this.#tabs.size > MAX_TABS) this.#tabs.delete([...this.#tabs.keys()][0]);
     return tab;
   }
 
@@ -88,7 +88,7 @@ export class Tabs {
     if (call.id <= tab.done) return;
     tab.done = call.id;
     tab.running = undefined;
-    if (reply.status !== "ok") tab.failures = [...tab.failures, /** @type {[number, Reply]} */ ([call.id, reply])].slice(-MOST_FAILURES);
+    if (reply.status !== "ok") tab.failures = [...tab.failures, /** @type {[number, Reply]} */ ([call.id, reply])].slice(-MAX_FAILURES);
   }
 
   /** Returns whether the call changed the slot. @param {Tab} tab @param {string} name @param {string} slot @param {Reply} reply */
@@ -107,7 +107,7 @@ export class Tabs {
     return true;
   }
 
-  /** A store that has just been opened follows no game. */
+  /** A store that has just been opened continues no save. */
   noteOpening() {
     this.#followed.clear();
   }

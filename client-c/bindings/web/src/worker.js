@@ -1,7 +1,7 @@
 // The Worker: it runs the library, for its own tab and for any others. A write is answered once it is on disk.
 import { openFiles } from "./disk.js";
 import { Engine } from "./engine.js";
-import { describeRun, earlierReply, examineRun } from "./interrupted.js";
+import { describeWrite, earlierReply, examineWrite } from "./interrupted.js";
 import { Journal } from "./journal.js";
 import { channels, failure, isWrite, newId } from "./messages.js";
 import { Tabs } from "./tabs.js";
@@ -43,7 +43,7 @@ function tell(tab, message) {
   channel.close();
 }
 
-const happening = (/** @type {string} */ event, name = "", code = "", detail = "") => ({ event, name, code, detail });
+const storeEvent = (/** @type {string} */ event, name = "", code = "", detail = "") => ({ event, name, code, detail });
 
 /** Its tab then closes the store, and another tab takes over. @param {any} error */
 function crash(error) {
@@ -58,7 +58,7 @@ function enqueue(job) {
 
 /** @param {Tab} tab @param {Call} call @param {string} slot @param {Reply} reply */
 function noteSlot(tab, call, slot, reply) {
-  if (tabs.noteSlot(tab, call.name, slot, reply)) tellAll({ event: happening("changed", slot), except: tab.id });
+  if (tabs.noteSlot(tab, call.name, slot, reply)) tellAll({ event: storeEvent("changed", slot), except: tab.id });
   if (reply.sides?.length === 0 || (call.name === "choose" && reply.status === "ok")) conflicts.delete(slot);
 }
 
@@ -66,7 +66,7 @@ function noteSlot(tab, call, slot, reply) {
 function handleEvent(event) {
   if (event.event === "conflict") conflicts.add(event.name);
   const caller = begun.get(event.call);
-  if (!caller) return tellAll({ event: happening(event.event, event.name, event.code, event.detail) });
+  if (!caller) return tellAll({ event: storeEvent(event.event, event.name, event.code, event.detail) });
   const { tab, call } = caller;
   begun.delete(event.call);
   noteSlot(tab, call, JSON.parse(call.json).slot, event);
@@ -74,7 +74,7 @@ function handleEvent(event) {
     conflicts.clear();
     tabs.forgetSlots(tab);
     tabs.write();
-    tellAll({ event: happening("account_changed"), except: tab.id });
+    tellAll({ event: storeEvent("account_changed"), except: tab.id });
   }
   tell(tab.id, { replies: [[call.id, event]] });
 }
@@ -86,13 +86,13 @@ async function join(tab, options) {
   if (canonical(options) !== canonical(owner.options))
     return failure("in_use", "in_use", "Another tab has opened this store with other options, as an older build would. Close it first.");
   await replay();
-  for (const slot of conflicts) tell(tab.id, { event: happening("conflict", slot) });
+  for (const slot of conflicts) tell(tab.id, { event: storeEvent("conflict", slot) });
   return { ...OK, isStored: Boolean(files) };
 }
 
 /** @param {Tab} tab @param {Call[]} calls */
 async function noteRunning(tab, calls) {
-  tab.running = await describeRun(engine, calls);
+  tab.running = await describeWrite(engine, calls);
   tabs.write();
 }
 
@@ -161,7 +161,7 @@ async function replay(prepare) {
     const { tab, format, build, calls } = entry;
     if (!(prepare ? await prepare(entry) : format === owner.options.format && build === owner.options.build)) continue;
     await runAll(tab, calls, (replies) => {
-      for (const [, { status, code, detail }] of replies) if (status !== "ok") tellAll({ event: happening("refused", "", code, detail) });
+      for (const [, { status, code, detail }] of replies) if (status !== "ok") tellAll({ event: storeEvent("refused", "", code, detail) });
     });
     journal?.remove(tab, calls[calls.length - 1].id);
   }
@@ -184,7 +184,7 @@ async function start() {
   const open = async (/** @type {object} */ changes) => {
     const reply = await engine.open({ ...options, ...changes });
     tabs.noteOpening();
-    if (reply.status === "ok") for (const tab of tabs.all()) await examineRun(engine, tab);
+    if (reply.status === "ok") for (const tab of tabs.all()) await examineWrite(engine, tab);
     tabs.write();
     return reply;
   };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A game that never polls loses the oldest. What they told can still be asked for. */
+/* A program that never polls loses the oldest events. It can still ask for the state. */
 enum {
     MAX_EVENTS = 4096
 };

@@ -1,4 +1,4 @@
-/* The events that wait for the game's next poll. Any thread. */
+/* The events that wait for the program's next poll. Any thread. */
 #ifndef SAVESLOT_ENGINE_BASE_EVENTS_H
 #define SAVESLOT_ENGINE_BASE_EVENTS_H
 

@@ -1,9 +1,9 @@
 /*
- * The handle, which these threads share: the game's, the writer that puts queued changes on disk,
- * the sender that lists and sends, the fetchers that download, and one for each call that the game
- * has begun. With `no_threads`, the game's thread does all of it. `store` is locked before
- * `shared`. Nobody holds `shared` across a system call, or either of them across a request, so a
- * frame never waits for the disk, and the disk never waits for the network.
+ * The handle, which these threads share: the program's, the writer that puts queued changes on
+ * disk, the sender that lists and sends, the fetchers that download, and one for each call that the
+ * program has begun. With `no_threads`, the program's thread does all of it. `store` is locked
+ * before `shared`. Nobody holds `shared` across a system call, or either of them across a request,
+ * so a frame never waits for the disk, and the disk never waits for the network.
  */
 #ifndef SAVESLOT_ENGINE_BASE_HANDLE_H
 #define SAVESLOT_ENGINE_BASE_HANDLE_H
@@ -22,16 +22,16 @@ struct event_list {
     size_t count;
 };
 
-/* What the game has handed over and the writer has not yet put on disk. */
+/* What the program has handed over and the writer has not yet put on disk. */
 struct queue {
     struct queued_save *saves;
     struct queued_update *first_update, *last_update;
     int64_t save_count, update_count; /* with those that are being written */
     int64_t due_ms;                   /* INT64_MAX while it is empty */
-    bool stuck;                       /* the game has been told of a disk error */
+    bool stuck;                       /* the program has been told of a disk error */
 };
 
-/* What one round of syncing came to. */
+/* The result of one round of syncing. */
 struct outcome {
     struct fault interruption; /* it stopped the round */
     struct fault unsent;       /* it kept something from the server, while the rest went on */
@@ -39,7 +39,7 @@ struct outcome {
 };
 
 struct schedule {
-    uint64_t asked, answered; /* the game's requests for a round, and the last that has had one */
+    uint64_t asked, answered; /* rounds that the program has asked for, and the last that ran */
     uint64_t listed;          /* the last of them since which the slots have been listed */
     uint64_t follow_up;       /* the latest request that a fetch has made */
     int follow_ups;           /* rounds in a row that were made for those */
@@ -49,7 +49,7 @@ struct schedule {
     int failures;        /* in a row */
     int64_t earliest_ms; /* as the server's Retry-After demands */
     int64_t next_send_ms, next_list_ms, next_refused_ms;
-    saveslot_event_type last_told; /* of the connection */
+    saveslot_event_type last_told; /* the last event about the connection */
     struct outcome outcome;
 };
 
@@ -82,20 +82,22 @@ struct saveslot_sync {
     struct saveslot_thread *writer, *sender, *small_fetcher, *large_fetcher;
     struct task memory;
 
-    /* The game's thread only. */
+    /* The program's thread only. */
     struct fault fault;
     saveslot_problem problem;
     json_t *lent_setting;
     int32_t last_call_id;
 
-    /* For whoever has the link: a round, or a call that has borrowed it. */
+    /*
+     * The link is the right to use this client. A round holds it, or a call that has borrowed it.
+     */
     saveslot_client *client;  /* NULL with no server */
     saveslot_traffic counted; /* how much of its traffic is in `state` */
 
     struct saveslot_monitor *store;
     struct database *database;
     int64_t account;
-    bool expects_empty_slots; /* the game does, of those that it has not been told of */
+    bool expects_empty_slots; /* the program takes a slot that it has not seen to be empty */
     struct event_list staged_events;
     int64_t saves_leaving_queue, updates_leaving_queue;
 

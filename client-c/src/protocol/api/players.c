@@ -38,7 +38,7 @@ static saveslot_account *account_new(json_t *reply)
     return account;
 }
 
-/* One that no header can carry would be kept, and then fail every call. */
+/* A token that no header can carry would be kept, and then fail every call. */
 static bool is_token(const char *text)
 {
     const char *end = text;
@@ -47,8 +47,9 @@ static bool is_token(const char *text)
     return end > text && !*end;
 }
 
-static saveslot_status enter(saveslot_client *client, const char *path,
-                             const saveslot_credentials *credentials, saveslot_account **out)
+static saveslot_status send_credentials(saveslot_client *client, const char *path,
+                                        const saveslot_credentials *credentials,
+                                        saveslot_account **out)
 {
     saveslot_begin(client, out);
     if (!credentials)
@@ -81,20 +82,20 @@ static saveslot_status enter(saveslot_client *client, const char *path,
 saveslot_status saveslot_sign_in(saveslot_client *client, const saveslot_credentials *credentials,
                                  saveslot_account **account)
 {
-    return enter(client, "/v1/sessions", credentials, account);
+    return send_credentials(client, "/v1/sessions", credentials, account);
 }
 
 saveslot_status saveslot_register(saveslot_client *client, const saveslot_credentials *credentials,
                                   saveslot_account **account)
 {
-    return enter(client, "/v1/players", credentials, account);
+    return send_credentials(client, "/v1/players", credentials, account);
 }
 
 saveslot_status saveslot_reset_password(saveslot_client *client,
                                         const saveslot_credentials *credentials,
                                         saveslot_account **account)
 {
-    return enter(client, "/v1/password-resets", credentials, account);
+    return send_credentials(client, "/v1/password-resets", credentials, account);
 }
 
 saveslot_status saveslot_set_credentials(saveslot_client *client, const char *username,

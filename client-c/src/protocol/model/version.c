@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Callers build local paths from these, so a path that breaks the rules condemns the reply. */
+/* Callers build local paths from these, so a path that breaks the rules makes the reply invalid. */
 static void read_files(void *result, const json_t *list, saveslot_version *version)
 {
     saveslot_file *files =

@@ -10,13 +10,13 @@ class Entry:
 	var loads := -1 ## How many loads there had been when it was last given its state.
 	var loaded_in_frame := -1
 	var after_load: PackedByteArray
-	var game: int
+	var playthrough: int
 
 
 var _states := {}
 var _present: Dictionary[String, Entry] = {}
 var _loads := 0
-var _game := 0
+var _playthrough := 0
 
 
 func register(node: Node, key: String, exporter: Callable, loader: Callable) -> void:
@@ -25,7 +25,7 @@ func register(node: Node, key: String, exporter: Callable, loader: Callable) -> 
 	entry.key = key
 	entry.exporter = exporter
 	entry.loader = loader
-	entry.game = _game
+	entry.playthrough = _playthrough
 	_enter(entry)
 
 
@@ -50,7 +50,7 @@ func restore(states: Dictionary) -> void:
 func forget() -> void:
 	_states = {}
 	_present.clear()
-	_game += 1
+	_playthrough += 1
 
 
 func _is_present(entry: Entry) -> bool:
@@ -75,7 +75,7 @@ func _leave(entry: Entry) -> void:
 	if not _is_present(entry):
 		return
 	var state: Variant = entry.exporter.call()
-	# A scene that is changed along with a load belongs to the game that was played before it.
+	# A scene that is changed along with a load belongs to the save that was played before it.
 	if entry.loaded_in_frame != Engine.get_process_frames() or var_to_bytes(state) != entry.after_load:
 		_states[entry.key] = state
 	_present.erase(entry.key)
@@ -84,5 +84,5 @@ func _leave(entry: Entry) -> void:
 
 # As after reparent(), which does not run _ready() again.
 func _return(entry: Entry) -> void:
-	if entry.game == _game and not _present.has(entry.key):
+	if entry.playthrough == _playthrough and not _present.has(entry.key):
 		_enter(entry)

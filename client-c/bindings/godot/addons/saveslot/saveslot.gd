@@ -31,7 +31,7 @@ const Channel := preload("channel.gd")
 const Nodes := preload("nodes.gd")
 const Saves := preload("saves.gd")
 const Settings := preload("settings.gd")
-const QUITTING_PATIENCE_MS := 2000
+const QUIT_TIMEOUT_MS := 2000
 
 ## [code]func(save: SaveslotSave, from: int) -> void[/code]: turns a save of format [code]from[/code] into one
 ## of the next, by changing its [code]data[/code] or [code]bytes[/code]. It runs in memory, once for each step.
@@ -60,7 +60,7 @@ func _notification(what: int) -> void:
 	elif what == NOTIFICATION_EXIT_TREE:
 		var state := get_state()
 		if state.online or state.pending_saves + state.pending_updates > 0:
-			_channel.flush_now(QUITTING_PATIENCE_MS)
+			_channel.flush_now(QUIT_TIMEOUT_MS)
 
 
 ## Opens the store again, with options in place of the project's settings: those, and
@@ -265,7 +265,7 @@ func get_templates() -> SaveslotInfos:
 	return SaveslotInfos.new(await _channel.request("templates"))
 
 
-## Await it. Starts a game in an empty slot from a template.
+## Await it. Starts a playthrough in an empty slot from a template.
 func start(slot: String, template: String, permadeath := false) -> SaveslotResult:
 	return await _request("start", {slot = slot, template = template, permadeath = permadeath})
 
