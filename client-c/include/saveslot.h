@@ -513,12 +513,19 @@ SAVESLOT_API saveslot_status saveslot_get_version_since(saveslot_client *client,
 
 /* ---- Slots: writing ---- */
 
-/* A file's bytes: on disk if `file` is set, else in memory if `data` is, else known by hash. */
+/*
+ * A file's bytes: on disk if `file` is set, else in memory if `data` is, else fetched by `read` if
+ * that is, else known by hash.
+ */
 typedef struct saveslot_content {
     const void *data; /* "" for an empty file */
     size_t size;
     const char *file;
     const char *sha256; /* optional beside bytes */
+    /* Copies part of the `size` bytes, in any order and more than once; or sets errno, and fails.
+     */
+    bool (*read)(void *user, uint64_t offset, void *bytes, size_t size);
+    void *user;
 } saveslot_content;
 
 typedef struct saveslot_upload {

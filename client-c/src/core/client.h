@@ -24,6 +24,7 @@ struct saveslot_client {
     saveslot_host host;
     struct saveslot_curl *curl;           /* NULL until it is first used */
     struct saveslot_buffer reply_headers; /* the latest reply's names and values, each with a NUL */
+    struct saveslot_batch *batch;         /* if set, it takes the network's place: see batch.h */
     saveslot_traffic traffic;
     uint64_t body_limit_bytes; /* the most that a proxy is thought to let through */
     char bookmark[256];        /* the unfinished upload, or "" */

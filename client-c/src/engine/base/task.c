@@ -22,8 +22,11 @@ struct task saveslot_task_begin_call(saveslot_sync *sync)
 
 struct task saveslot_task_begin_step(const struct task *task)
 {
-    return (struct task){
-        .sync = task->sync, .client = task->client, .limit = task->limit, .fault = task->fault};
+    return (struct task){.sync = task->sync,
+                         .client = task->client,
+                         .limit = task->limit,
+                         .fault = task->fault,
+                         .enclosing = task->enclosing};
 }
 
 void saveslot_task_fail(struct task *task, saveslot_status status, const char *format, ...)

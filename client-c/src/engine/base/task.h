@@ -31,6 +31,9 @@ struct task {
     struct fault fault;
     void *memory; /* a result, which owns every allocation */
     struct adopted *adopted;
+    /* If set, this task's transactions are parts of that one's, and a failure in any fails both. */
+    struct task *enclosing;
+    bool has_begun_part; /* it is in such a part, and had not failed before */
 };
 
 static inline bool failed(const struct task *task)
