@@ -21,15 +21,15 @@ static struct caller new_adventurer(void)
 }
 
 /* Some replies are trusted with no hash, so each must match one that was read with ease. */
-#define expect_same_json(type, function, ...)           \
-    do {                                                \
-        type *starved, *easy;                           \
-        insist(function(__VA_ARGS__, &starved));        \
-        must(function(__VA_ARGS__, &easy));             \
-        ck_assert_str_eq(starved->json, easy->json);    \
-        ck_assert_uint_eq(starved->count, easy->count); \
-        saveslot_free(starved);                         \
-        saveslot_free(easy);                            \
+#define expect_same_json(type, function, ...)            \
+    do {                                                 \
+        type *starved, *easy;                            \
+        call_and_retry(function(__VA_ARGS__, &starved)); \
+        must(function(__VA_ARGS__, &easy));              \
+        ck_assert_str_eq(starved->json, easy->json);     \
+        ck_assert_uint_eq(starved->count, easy->count);  \
+        saveslot_free(starved);                          \
+        saveslot_free(easy);                             \
     } while (0)
 
 TEST(opening_and_signing_in)
@@ -44,10 +44,10 @@ TEST(opening_and_signing_in)
             continue;
         }
         saveslot_account *account;
-        insist(saveslot_sign_in(client, &credentials, &account));
+        call_and_retry(saveslot_sign_in(client, &credentials, &account));
         ck_assert_str_eq(account->player.id, player.id);
         saveslot_player *named;
-        insist(saveslot_set_display_name(client, "A name of 16 b", &named));
+        call_and_retry(saveslot_set_display_name(client, "A name of 16 b", &named));
         ck_assert_str_eq(named->display_name, "A name of 16 b");
         saveslot_free(account);
         saveslot_free(named);
@@ -66,11 +66,11 @@ TEST(saving_and_loading)
         saveslot_write write = {
             .files = &file, .file_count = 1, .base = base, .idempotency_key = unique_name()};
         saveslot_version *version;
-        insist(saveslot_write_version(client, "quick", &write, &version));
+        call_and_retry(saveslot_write_version(client, "quick", &write, &version));
         ck_assert_int_eq(version->version, trial_number());
         base = textf("%s", version->rev);
         saveslot_loaded *loaded;
-        insist(saveslot_load(client, "quick", &loaded));
+        call_and_retry(saveslot_load(client, "quick", &loaded));
         ck_assert_str_eq(loaded->data, text.data);
         ck_assert_str_eq(loaded->rev, base);
         saveslot_free(version);
@@ -84,9 +84,9 @@ TEST(a_conflict_and_an_empty_slot)
     saveslot_client *client = connect_to(player.url, player);
     const char *head = field(expect(call(player, "PUT /v1/slots/a", .text = "theirs"), 201), "rev");
     while (next_trial()) {
-        insist_on(saveslot_save(client, "a", NULL, "ours", 4, NULL), SAVESLOT_CONFLICT);
+        call_and_retry_for(saveslot_save(client, "a", NULL, "ours", 4, NULL), SAVESLOT_CONFLICT);
         ck_assert_str_eq(saveslot_last_problem(client)->head->rev, head);
-        insist_on(saveslot_load(client, "b", NULL), SAVESLOT_NO_SAVE);
+        call_and_retry_for(saveslot_load(client, "b", NULL), SAVESLOT_NO_SAVE);
     }
 }
 
@@ -119,7 +119,7 @@ TEST(writing_a_folder_with_deltas_and_updates)
                                 .updates = &(saveslot_updates){.stats = &kill, .stat_count = 1},
                                 .idempotency_key = unique_name()};
         saveslot_version *version;
-        insist(saveslot_write_version(client, "world", &write, &version));
+        call_and_retry(saveslot_write_version(client, "world", &write, &version));
         ck_assert_str_eq(version->meta, write.meta);
         ck_assert_str_eq(version->label, write.label);
         ck_assert_uint_eq(version->file_count, 3);
@@ -145,7 +145,7 @@ TEST(uploading_in_pieces_past_a_proxy)
                                 .on_conflict = SAVESLOT_OVERWRITE,
                                 .meta = meta,
                                 .idempotency_key = unique_name()};
-        insist(saveslot_write_version(client, "big", &write, NULL));
+        call_and_retry(saveslot_write_version(client, "big", &write, NULL));
         expect_body(call(player, "GET /v1/slots/big"), 200, noise);
     }
 }
@@ -180,11 +180,11 @@ TEST(downloading_and_exporting)
         saveslot_download downloads[] = {
             {&version->files[0], path, .previous.file = file_write(path, old)},
             {.file = &version->files[1]}};
-        insist(saveslot_download_files(client, version, downloads, 2));
+        call_and_retry(saveslot_download_files(client, version, downloads, 2));
         ck_assert(bytes_equal(file_read(path), map));
         ck_assert_str_eq(downloads[1].data, notes.data);
         saveslot_free(downloads[1].data);
-        insist(saveslot_export(client, zip));
+        call_and_retry(saveslot_export(client, zip));
         ck_assert_uint_gt(file_read(zip).size, map.size);
         ck_assert_int_eq(count_entries(folder), 2);
     }
@@ -197,13 +197,13 @@ TEST(listing_pinning_and_deleting)
     while (next_trial()) {
         const char *rev = field(
             expect(call(player, "PUT /v1/slots/a?label=caf%C3%A9%22", .text = "one"), 201), "rev");
-        insist(saveslot_pin(client, "a", rev, true, NULL));
+        call_and_retry(saveslot_pin(client, "a", rev, true, NULL));
         expect_same_json(saveslot_versions, saveslot_list_slots, client, true, NULL);
         ck_assert_ptr_nonnull(saveslot_progress_tag(client));
         expect_same_json(saveslot_versions, saveslot_list_versions, client, "a");
         saveslot_deletion deletion = {.base = rev, .purge = true, .idempotency_key = unique_name()};
         saveslot_tombstone *tombstone;
-        insist(saveslot_delete(client, "a", &deletion, &tombstone));
+        call_and_retry(saveslot_delete(client, "a", &deletion, &tombstone));
         ck_assert_ptr_nonnull(tombstone->rev);
         saveslot_free(tombstone);
     }
@@ -219,12 +219,12 @@ TEST(updating_progress)
     while (next_trial()) {
         const char *key = unique_name();
         saveslot_applied *applied;
-        insist(saveslot_update_progress(client, &updates, key, &applied));
+        call_and_retry(saveslot_update_progress(client, &updates, key, &applied));
         ck_assert_int_eq(saveslot_number_to_integer(applied->stats->value), trial_number());
         const char *patch = textf("{\"volume\":%d}", trial_number());
         saveslot_reply *reply;
-        insist(saveslot_patch_settings(client, patch, NULL, NULL));
-        insist(saveslot_call(client, "GET", "/v1/settings", NULL, NULL, &reply));
+        call_and_retry(saveslot_patch_settings(client, patch, NULL, NULL));
+        call_and_retry(saveslot_call(client, "GET", "/v1/settings", NULL, NULL, &reply));
         ck_assert_str_eq(reply->json, expect_json(call(player, "GET /v1/settings"), 200,
                                                   textf("{'settings': %s}", patch))
                                           .body.data);

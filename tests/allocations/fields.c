@@ -48,7 +48,7 @@ TEST(writing_and_reading_a_struct)
     keep(easy);
     while (next_trial()) {
         char *json, *again;
-        insist(saveslot_fields_write(hero_fields, &hero, NULL, &json, NULL));
+        call_and_retry(saveslot_fields_write(hero_fields, &hero, NULL, &json, NULL));
         ck_assert_str_eq(json, easy);
         struct hero read = {.seed = 7};
         if (!survives(saveslot_fields_read(hero_fields, &read, NULL, json, strlen(json), NULL),
@@ -68,7 +68,7 @@ TEST(reading_a_number_of_many_digits)
     const char *json = textf("{\"weight\": 2.5%s}", text_repeat("0", 60));
     while (next_trial()) {
         struct item item;
-        insist(saveslot_fields_read(item_fields, &item, NULL, json, strlen(json), NULL));
+        call_and_retry(saveslot_fields_read(item_fields, &item, NULL, json, strlen(json), NULL));
         ck_assert(item.weight == 2.5);
     }
 }

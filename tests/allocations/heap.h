@@ -1,6 +1,6 @@
 /*
- * This program's malloc() and its kin, which every library in the process calls: ours, jansson,
- * SQLite, zstd, libcurl and the C library itself. Any thread.
+ * This program's malloc(), calloc() and the like, which every library in the process calls: ours,
+ * jansson, SQLite, zstd, libcurl and the C library itself. Any thread.
  */
 #ifndef SAVESLOT_TESTS_ALLOCATIONS_HEAP_H
 #define SAVESLOT_TESTS_ALLOCATIONS_HEAP_H

@@ -89,16 +89,16 @@ TEST(saving_loading_and_deleting)
             must(saveslot_sync_write(sync, "a", &draft, NULL));
         }
         saveslot_sync_loaded *save;
-        insist(saveslot_sync_load(sync, "a", &save));
+        call_and_retry(saveslot_sync_load(sync, "a", &save));
         ck_assert(save->file_count == 2 && save->recovery == SAVESLOT_INTACT);
         ck_assert_str_eq(save->data, text);
         ck_assert_str_eq(save->info.meta, draft.meta);
         saveslot_sync_infos *slots;
-        insist(saveslot_sync_list(sync, &slots));
+        call_and_retry(saveslot_sync_list(sync, &slots));
         ck_assert_uint_eq(slots->count, 1);
         ck_assert_str_eq(slots->items->label, "Harbour");
-        insist(saveslot_sync_delete(sync, "a"));
-        insist_on(saveslot_sync_describe(sync, "a", NULL), SAVESLOT_NO_SAVE);
+        call_and_retry(saveslot_sync_delete(sync, "a"));
+        call_and_retry_for(saveslot_sync_describe(sync, "a", NULL), SAVESLOT_NO_SAVE);
         expect_no_alarm(sync);
         saveslot_free(save);
         saveslot_free(slots);
@@ -122,7 +122,7 @@ TEST(upgrading_an_old_format)
     saveslot_sync *sync = open_store(&options);
     while (next_trial()) {
         saveslot_sync_loaded *save;
-        insist(saveslot_sync_load(sync, "a", &save));
+        call_and_retry(saveslot_sync_load(sync, "a", &save));
         ck_assert_str_eq(save->files[0].data, "sword");
         ck_assert_str_eq(save->data, "precious");
         saveslot_free(save);
@@ -153,11 +153,11 @@ TEST(queueing_a_save_and_progress)
             ck_assert(saveslot_sync_stat(sync, "x", "wizard") == 0);
             must(saveslot_sync_update_stat(sync, "x", "wizard", SAVESLOT_ADD, 1));
         }
-        insist(saveslot_sync_note(sync, "bestiary", "x", SAVESLOT_ENTRY_NEW));
-        insist(
+        call_and_retry(saveslot_sync_note(sync, "bestiary", "x", SAVESLOT_ENTRY_NEW));
+        call_and_retry(
             saveslot_sync_write(sync, "a", &(saveslot_sync_draft){&file, 1, .queued = true}, NULL));
-        insist(saveslot_sync_unlock(sync, "x"));
-        insist(saveslot_sync_set_setting(sync, "x", "true", false));
+        call_and_retry(saveslot_sync_unlock(sync, "x"));
+        call_and_retry(saveslot_sync_set_setting(sync, "x", "true", false));
         expect_progress(sync, "x");
         expect_no_alarm(sync);
         saveslot_sync_close(sync);

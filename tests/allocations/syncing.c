@@ -35,7 +35,7 @@ TEST(sending_a_save_and_progress)
     while (next_trial()) {
         save_text(device.sync, "a", trial_text("here"));
         must(saveslot_sync_update_stat(device.sync, "kills", NULL, SAVESLOT_ADD, 1));
-        insist(saveslot_sync_flush(device.sync, PATIENCE_MS));
+        call_and_retry(saveslot_sync_flush(device.sync, PATIENCE_MS));
         expect_text(call(device.player, "GET /v1/slots/a"), trial_text("here"));
         expect_json(call(device.player, "GET /v1/slots"), 200,
                     textf("{'slots': [{'version': %d, 'conflicts': 0}]}", trial_number()));
@@ -55,7 +55,7 @@ TEST(fetching_a_save_and_progress)
         expect(call(device.player, "POST /v1/progress",
                     .json = "{'stats': [{'name': 'kills', 'add': 1}]}"),
                200);
-        insist(saveslot_sync_refresh(device.sync, PATIENCE_MS));
+        call_and_retry(saveslot_sync_refresh(device.sync, PATIENCE_MS));
         expect_save(device.sync, "a", trial_text("there"));
         ck_assert(saveslot_sync_stat(device.sync, "kills", NULL) == trial_number());
         expect_no_alarm(device.sync);
@@ -71,14 +71,14 @@ TEST(meeting_and_settling_a_conflict)
         must(saveslot_sync_flush(device.sync, PATIENCE_MS));
         save_elsewhere(device.player, "a", trial_text("there"));
         save_text(device.sync, "a", trial_text("here"));
-        insist(saveslot_sync_refresh(device.sync, PATIENCE_MS));
+        call_and_retry(saveslot_sync_refresh(device.sync, PATIENCE_MS));
         saveslot_sync_infos *sides;
-        insist(saveslot_sync_sides(device.sync, "a", &sides));
+        call_and_retry(saveslot_sync_sides(device.sync, "a", &sides));
         ck_assert(sides->count == 3 && sides->items[0].mine);
         saveslot_sync_loaded *theirs;
-        insist(saveslot_sync_peek(device.sync, sides->items[1].id, &theirs));
+        call_and_retry(saveslot_sync_peek(device.sync, sides->items[1].id, &theirs));
         ck_assert_str_eq(theirs->data, trial_text("there"));
-        insist(saveslot_sync_choose(device.sync, sides->items[0].id));
+        call_and_retry(saveslot_sync_choose(device.sync, sides->items[0].id));
         must(saveslot_sync_refresh(device.sync, PATIENCE_MS));
         expect_text(call(device.player, "GET /v1/slots/a"), trial_text("here"));
         expect_json(call(device.player, "GET /v1/slots"), 200, "{'slots': [{'conflicts': 0}]}");
@@ -100,7 +100,7 @@ TEST(sending_a_deletion)
         save_text(device.sync, "a", trial_text("here"));
         must(saveslot_sync_flush(device.sync, PATIENCE_MS));
         must(saveslot_sync_delete(device.sync, "a"));
-        insist(saveslot_sync_flush(device.sync, PATIENCE_MS));
+        call_and_retry(saveslot_sync_flush(device.sync, PATIENCE_MS));
         expect_problem(call(device.player, "GET /v1/slots/a"), 404, "slot_not_found");
         expect_no_alarm(device.sync);
     }
@@ -139,7 +139,7 @@ TEST(signing_in_and_out)
         ck_assert(saveslot_sync_stat(sync, "kills", NULL) == 0);
         must(saveslot_sync_refresh(sync, PATIENCE_MS));
         expect_save(sync, "guest", NULL);
-        insist(saveslot_sync_sign_out(sync));
+        call_and_retry(saveslot_sync_sign_out(sync));
         must(saveslot_sync_refresh(sync, PATIENCE_MS));
         expect_save(sync, "guest", "the guest's");
         ck_assert(saveslot_sync_stat(sync, "kills", NULL) == 3);

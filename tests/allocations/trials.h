@@ -3,7 +3,7 @@
  * and again with every later one failing too:
  *
  *     while (next_trial()) {
- *         insist(saveslot_save(client, ...));
+ *         call_and_retry(saveslot_save(client, ...));
  *         ...check what the server holds...
  *     }
  *
@@ -31,8 +31,9 @@ int trial_number(void);
 #define must_give(call, wanted) (void)judge_at(__FILE__, __LINE__, call, wanted, false)
 #define must(call) must_give(call, SAVESLOT_OK)
 /* The first, and if that fails, the second: the handle has to work afterwards. */
-#define insist_on(call, wanted) (survives(call, wanted) ? (void)0 : must_give(call, wanted))
-#define insist(call) insist_on(call, SAVESLOT_OK)
+#define call_and_retry_for(call, wanted) \
+    (survives(call, wanted) ? (void)0 : must_give(call, wanted))
+#define call_and_retry(call) call_and_retry_for(call, SAVESLOT_OK)
 
 bool judge_at(const char *file, int line, saveslot_status got, saveslot_status wanted,
               bool starved);

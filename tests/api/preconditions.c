@@ -1,4 +1,4 @@
-/* Nothing is overwritten by accident: bases, If-Match and the format fence. */
+/* Nothing is overwritten by accident: bases, If-Match and the refusal of older formats. */
 #include "tests/api/steps.h"
 
 static struct reply put_if(struct caller player, const char *target, const char *condition)

@@ -76,7 +76,7 @@ TEST_EACH(no_write_is_lost_or_doubled_when_a_server_and_then_the_primary_die, de
     ledger_audit(ledger, &audit);
     printf("  %s\n", audit_text(audit));
     fflush(stdout);
-    expect_sound(audit);
+    expect_intact(audit);
     ck_assert_int_gt(audit.retried, 0);
     ck_assert_int_lt(recovery_ms, RECOVERY_LIMIT_MS);
     expect_exit(run(built("saveslotd"), "check", "--database", cluster.standby.url), 0);

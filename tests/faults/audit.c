@@ -11,21 +11,22 @@ static void count_part(struct parts *parts, bool is_there)
     parts->found += is_there;
 }
 
-static void count_version(struct parts *parts, struct diary *diary, const struct write *write)
+static void count_version(struct parts *parts, struct write_log *write_log,
+                          const struct write *write)
 {
     const char *line = textf("GET /v1/slots/run/versions/%s", write->rev);
     /* A tombstone's rev is gone, unlike one that the server never had. */
-    count_part(parts, insist(diary, line).status == (write->kind == DELETE ? 410 : 200));
+    count_part(parts, retry(write_log, line).status == (write->kind == DELETE ? 410 : 200));
     for (size_t i = 0; i < MAX_WRITE_FILES && write->files[i].data; i++) {
-        struct reply file = insist(diary, textf("%s/files/%s", line, write_paths[i]));
+        struct reply file = retry(write_log, textf("%s/files/%s", line, write_paths[i]));
         count_part(parts, file.status == 200 && bytes_equal(file.body, write->files[i]));
     }
 }
 
 /* Versions count up, so one beyond those that were acknowledged is a write that applied twice. */
-static void audit_head(struct audit *audit, struct diary *diary, struct parts versions)
+static void audit_head(struct audit *audit, struct write_log *write_log, struct parts versions)
 {
-    struct reply list = expect(insist(diary, "GET /v1/slots?deleted=true"), 200);
+    struct reply list = expect(retry(write_log, "GET /v1/slots?deleted=true"), 200);
     int head = (int)json_number_value(json_at(list.json, "slots.0.version"));
     if (head > versions.wanted)
         audit->doubled += head - versions.wanted;
@@ -42,27 +43,27 @@ static void count_loss(struct audit *audit, const struct write *write)
         continue;
 }
 
-void audit_diary(struct audit *audit, struct diary *diary)
+void audit_write_log(struct audit *audit, struct write_log *write_log)
 {
-    audit->writes += diary->count;
-    audit->retried += diary->retried;
-    struct reply stats = insist(diary, "GET /v1/stats");
+    audit->writes += write_log->count;
+    audit->retried += write_log->retried;
+    struct reply stats = retry(write_log, "GET /v1/stats");
     if (stats.status == 401) { /* the player is lost too */
-        for (int i = 0; i < diary->count; i++)
-            count_loss(audit, &diary->writes[i]);
+        for (int i = 0; i < write_log->count; i++)
+            count_loss(audit, &write_log->writes[i]);
         return;
     }
     expect(stats, 200);
     struct parts versions = {0};
-    for (int i = 0; i < diary->count; i++) {
-        const struct write *write = &diary->writes[i];
+    for (int i = 0; i < write_log->count; i++) {
+        const struct write *write = &write_log->writes[i];
         const char *scope = textf("stats.n%d.scopes.w%d", i / SCOPES_PER_STAT, i);
         int times = (int)json_number_value(json_at(stats.json, scope));
         struct parts parts = {0};
         if (write->adds)
             count_part(&parts, times > 0);
         if (write->kind != STAT_ADD) {
-            count_version(&parts, diary, write);
+            count_version(&parts, write_log, write);
             count_part(&versions, parts.found > 0);
         }
         if (parts.found == 0)
@@ -70,7 +71,7 @@ void audit_diary(struct audit *audit, struct diary *diary)
         audit->half_applied += parts.found > 0 && parts.found < parts.wanted;
         audit->doubled += times > 1;
     }
-    audit_head(audit, diary, versions);
+    audit_head(audit, write_log, versions);
 }
 
 const char *audit_text(struct audit audit)

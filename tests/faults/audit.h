@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_TESTS_FAULTS_AUDIT_H
 #define SAVESLOT_TESTS_FAULTS_AUDIT_H
 
-#include "tests/faults/diary.h"
+#include "tests/faults/write_log.h"
 
 struct audit {
     atomic_int writes; /* acknowledged */
@@ -14,10 +14,10 @@ struct audit {
 };
 
 /* Adds what it finds to *audit, which threads may share. */
-void audit_diary(struct audit *audit, struct diary *diary);
+void audit_write_log(struct audit *audit, struct write_log *write_log);
 const char *audit_text(struct audit audit);
 
-#define expect_sound(audit) \
+#define expect_intact(audit) \
     require((audit).lost + (audit).doubled + (audit).half_applied == 0, "%s", audit_text(audit))
 
 #endif

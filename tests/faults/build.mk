@@ -1,6 +1,6 @@
 # make test runs a seeded slice of these. make test-faults runs them in full, and those in slow/.
 
-LEDGER_OBJECTS := $(call objects,$(addprefix tests/faults/,audit.c diary.c ledger.c postmaster.c) \
+LEDGER_OBJECTS := $(call objects,$(addprefix tests/faults/,audit.c write_log.c ledger.c postmaster.c) \
                                  tests/api/steps.c tests/api/deltas.c common/delta.c)
 TEST_PROGRAMS += $(BUILD)/tests/faults
 
@@ -32,5 +32,5 @@ test-round-trips:
 
 # Its small disks need root, or user namespaces.
 test-bad-day:
-	@$(CAMPAIGN) test-plain PROGRAM=faults ONLY=bad_day
+	@$(CAMPAIGN) test-plain PROGRAM=faults ONLY=unavailable
 	@$(CAMPAIGN) test-plain PROGRAM=slow-faults

@@ -1,4 +1,4 @@
-/* Blows at random moments of a mixed load. CRASH_ROUNDS and CRASH_SEED choose another run. */
+/* Faults at random moments of a mixed load. CRASH_ROUNDS and CRASH_SEED choose another run. */
 #include "server/base/clock.h"
 #include "tests/faults/database_proxy.h"
 #include "tests/faults/ledger.h"
@@ -46,18 +46,18 @@ static void cut_a_client(struct arena *arena)
     ledger_cut_upload(arena->ledger, arena->server->port, &arena->seed);
 }
 
-typedef void blow(struct arena *arena);
+typedef void injected_fault(struct arena *arena);
 
-/* They are dealt like cards, so that any four rounds from a shuffle have one of each. */
-static blow *deal(uint64_t round, uint64_t *seed)
+/* Shuffles them every four rounds, so that those rounds have one of each. */
+static injected_fault *choose_fault(uint64_t round, uint64_t *seed)
 {
-    static blow *deck[] = {kill_the_server, stop_postgresql_at_once, cut_a_database_connection,
-                           cut_a_client};
-    size_t place = round % COUNT(deck);
-    size_t drawn = place + random_below(seed, COUNT(deck) - place);
-    blow *card = deck[drawn];
-    deck[drawn] = deck[place];
-    return deck[place] = card;
+    static injected_fault *faults[] = {kill_the_server, stop_postgresql_at_once,
+                                       cut_a_database_connection, cut_a_client};
+    size_t place = round % COUNT(faults);
+    size_t index = place + random_below(seed, COUNT(faults) - place);
+    injected_fault *chosen = faults[index];
+    faults[index] = faults[place];
+    return faults[place] = chosen;
 }
 
 TEST(no_acknowledged_write_is_lost_doubled_or_half_applied)
@@ -69,7 +69,7 @@ TEST(no_acknowledged_write_is_lost_doubled_or_half_applied)
     arena.ledger = ledger_start(arena.server, arena.server->url, PLAYERS, arena.seed);
     for (uint64_t round = 0; round < rounds; round++) {
         sleep_ms((int)random_below(&arena.seed, LONGEST_CALM_MS));
-        deal(round, &arena.seed)(&arena);
+        choose_fault(round, &arena.seed)(&arena);
         ledger_await_writes(arena.ledger, 2);
     }
     ledger_stop(arena.ledger);
@@ -79,7 +79,7 @@ TEST(no_acknowledged_write_is_lost_doubled_or_half_applied)
     ledger_audit(arena.ledger, &audit);
     printf("%d rounds, %d grouped commits, %s\n", (int)rounds, proxy_groups_seen(arena.proxy),
            audit_text(audit));
-    expect_sound(audit);
+    expect_intact(audit);
     ck_assert_int_gt(audit.retried, 0);
     audit_storage(&(struct server){.database = database});
 }

@@ -9,7 +9,7 @@ enum {
 };
 
 struct player {
-    struct diary *diary;
+    struct write_log *write_log;
     pthread_t thread;
     atomic_bool should_stop;
     atomic_int cut_port;
@@ -26,21 +26,21 @@ static const enum write_kind everyday_kinds[] = {
 static const enum write_kind cut_kinds[] = {SMALL_SAVE, LARGE_SAVE, MULTIPART_SAVE, TUS_SAVE,
                                             DELTA_SAVE};
 
-static enum write_kind draw_kind(struct diary *diary)
+static enum write_kind draw_kind(struct write_log *write_log)
 {
-    if (diary->cut_port)
-        return cut_kinds[random_below(&diary->seed, COUNT(cut_kinds))];
-    if (random_below(&diary->seed, LARGE_SAVE_ODDS) == 0)
+    if (write_log->cut_port)
+        return cut_kinds[random_below(&write_log->seed, COUNT(cut_kinds))];
+    if (random_below(&write_log->seed, LARGE_SAVE_ODDS) == 0)
         return LARGE_SAVE;
-    return everyday_kinds[random_below(&diary->seed, COUNT(everyday_kinds))];
+    return everyday_kinds[random_below(&write_log->seed, COUNT(everyday_kinds))];
 }
 
 static void *play(void *context)
 {
     struct player *player = context;
     while (!player->should_stop) {
-        int cut_port = player->diary->cut_port = player->cut_port;
-        diary_write(player->diary, draw_kind(player->diary));
+        int cut_port = player->write_log->cut_port = player->cut_port;
+        write_log_write(player->write_log, draw_kind(player->write_log));
         if (cut_port)
             player->cut_port = 0;
     }
@@ -50,14 +50,14 @@ static void *play(void *context)
 struct ledger *ledger_start(const struct server *server, const char *url, int players,
                             uint64_t seed)
 {
-    const char *game = diary_game(server);
+    const char *game = write_log_game(server);
     struct ledger *ledger =
         keep(calloc(1, sizeof *ledger + (size_t)players * sizeof *ledger->players));
     ledger->end = ledger->players + players;
     for (struct player *player = ledger->players; player < ledger->end; player++) {
         struct caller guest = new_guest_of(server, game);
         guest.url = url;
-        player->diary = diary_new(guest, random_below(&seed, UINT32_MAX));
+        player->write_log = write_log_new(guest, random_below(&seed, UINT32_MAX));
     }
     for (struct player *player = ledger->players; player < ledger->end; player++)
         ck_assert_int_eq(pthread_create(&player->thread, NULL, play, player), 0);
@@ -69,9 +69,9 @@ void ledger_await_writes(struct ledger *ledger, int count)
     size_t players = (size_t)(ledger->end - ledger->players);
     int *goals = keep(calloc(players, sizeof *goals));
     for (size_t i = 0; i < players; i++)
-        goals[i] = ledger->players[i].diary->count + count;
+        goals[i] = ledger->players[i].write_log->count + count;
     for (size_t i = 0; i < players; i++)
-        eventually(ledger->players[i].diary->count >= goals[i]);
+        eventually(ledger->players[i].write_log->count >= goals[i]);
 }
 
 void ledger_cut_upload(struct ledger *ledger, int port, uint64_t *seed)
@@ -95,8 +95,8 @@ int ledger_longest_wait_ms(const struct ledger *ledger, int64_t from_ms, int64_t
     int64_t longest_ms = 0;
     for (const struct player *player = ledger->players; player < ledger->end; player++) {
         int64_t since_ms = from_ms;
-        for (int i = 0; i < player->diary->count && since_ms < until_ms; i++) {
-            int64_t answered_ms = player->diary->writes[i].acknowledged_ms;
+        for (int i = 0; i < player->write_log->count && since_ms < until_ms; i++) {
+            int64_t answered_ms = player->write_log->writes[i].acknowledged_ms;
             if (answered_ms > until_ms)
                 answered_ms = until_ms;
             if (answered_ms - since_ms > longest_ms)
@@ -111,10 +111,11 @@ int ledger_longest_wait_ms(const struct ledger *ledger, int64_t from_ms, int64_t
 void ledger_repeat(struct ledger *ledger, int64_t before_ms)
 {
     for (struct player *player = ledger->players; player < ledger->end; player++) {
-        const struct write *writes = player->diary->writes;
-        for (int i = player->diary->count - 1, left = REPEATED_WRITES; i >= 0 && left > 0; i--) {
+        const struct write *writes = player->write_log->writes;
+        for (int i = player->write_log->count - 1, left = REPEATED_WRITES; i >= 0 && left > 0;
+             i--) {
             if (writes[i].acknowledged_ms < before_ms) {
-                ck_assert_pstr_eq(diary_repeat(player->diary, &writes[i]), writes[i].rev);
+                ck_assert_pstr_eq(write_log_repeat(player->write_log, &writes[i]), writes[i].rev);
                 left--;
             }
         }
@@ -129,7 +130,7 @@ struct inspection {
 static void audit_player(size_t index, void *context)
 {
     const struct inspection *inspection = context;
-    audit_diary(inspection->audit, inspection->ledger->players[index].diary);
+    audit_write_log(inspection->audit, inspection->ledger->players[index].write_log);
 }
 
 void ledger_audit(struct ledger *ledger, struct audit *audit)

@@ -1,4 +1,4 @@
-/* Players who write without pause, each on a thread and with a diary. */
+/* Players who write without pause, each on a thread and with a log of its writes. */
 #ifndef SAVESLOT_TESTS_FAULTS_LEDGER_H
 #define SAVESLOT_TESTS_FAULTS_LEDGER_H
 

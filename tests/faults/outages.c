@@ -9,9 +9,9 @@ enum {
     PROMPT_MS = 15000, /* a few seconds, with room for a busy machine */
 };
 
-struct diary *diary_at(const struct server *server)
+struct write_log *write_log_at(const struct server *server)
 {
-    return diary_new(new_guest_of(server, diary_game(server)), 1);
+    return write_log_new(new_guest_of(server, write_log_game(server)), 1);
 }
 
 static void expect_503(size_t index, void *context)
@@ -27,9 +27,9 @@ static void expect_503(size_t index, void *context)
     ck_assert_ptr_nonnull(header(reply, "retry-after"));
 }
 
-void expect_outage(const struct diary *diary, const char *name)
+void expect_outage(const struct write_log *write_log, const char *name)
 {
-    struct caller player = diary->caller;
+    struct caller player = write_log->caller;
     int64_t start_ms = clock_ms();
     race(CROWD, expect_503, &player);
     int waited_ms = (int)(clock_ms() - start_ms);
@@ -39,11 +39,11 @@ void expect_outage(const struct diary *diary, const char *name)
     expect(call(player, "GET /healthz"), 200);
 }
 
-void expect_recovery(struct diary *diary)
+void expect_recovery(struct write_log *write_log)
 {
-    diary_write(diary, LARGE_SAVE);
-    diary_write(diary, MULTIPART_SAVE);
+    write_log_write(write_log, LARGE_SAVE);
+    write_log_write(write_log, MULTIPART_SAVE);
     struct audit audit = {0};
-    audit_diary(&audit, diary);
-    expect_sound(audit);
+    audit_write_log(&audit, write_log);
+    expect_intact(audit);
 }

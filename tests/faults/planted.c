@@ -27,14 +27,14 @@ static const struct {
 
 TEST_EACH(the_audit_finds_exactly_the_fault_that_was_planted, faults)
 {
-    struct diary *diary = diary_new(new_guest(), 1);
+    struct write_log *write_log = write_log_new(new_guest(), 1);
     for (size_t i = 0; i < COUNT(later_writes); i++)
-        diary_write(diary, later_writes[i]);
-    sql_about(diary->caller, faults[row].statements);
-    diary_repeat(diary, &diary->writes[3]);
+        write_log_write(write_log, later_writes[i]);
+    sql_about(write_log->caller, faults[row].statements);
+    write_log_repeat(write_log, &write_log->writes[3]);
 
     struct audit audit = {0};
-    audit_diary(&audit, diary);
+    audit_write_log(&audit, write_log);
     ck_assert_int_eq(audit.lost, faults[row].finding.lost);
     ck_assert_int_eq(audit.doubled, faults[row].finding.doubled);
     ck_assert_int_eq(audit.half_applied, faults[row].finding.half_applied);

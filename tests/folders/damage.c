@@ -1,4 +1,4 @@
-/* A file that has vanished, or looks wrecked, is not the player's decision. */
+/* A file that has vanished, or looks damaged, is not the player's decision. */
 #include "tests/folders/steps.h"
 
 static const struct {

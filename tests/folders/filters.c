@@ -55,7 +55,7 @@ TEST(what_changed_elsewhere_while_a_file_was_left_out_is_not_undone)
     ck_assert_str_eq(observed(both.deck), observed(both.pc));
 }
 
-TEST(litter_is_no_change)
+TEST(junk_is_no_change)
 {
     struct pair both = synced_pair(shared_server());
     change(both.deck, "touch .DS_Store ._hero THUMBS.DB; mkdir .Trash-1000; touch .Trash-1000/x");
@@ -107,7 +107,7 @@ TEST(a_save_past_a_limit_is_refused_for_that_limit)
 }
 
 /* As release 0.1 and the library can store it. */
-static void store_litter(saveslot_client *library, const char *text)
+static void store_junk(saveslot_client *library, const char *text)
 {
     saveslot_upload files[] = {{.path = "hero", .content = {.data = "1", .size = 1}},
                                {.path = "desktop.ini", .content = {.data = text, .size = 1}}};
@@ -116,18 +116,18 @@ static void store_litter(saveslot_client *library, const char *text)
     expect_ok(library, saveslot_write_version(library, "a", &write, NULL));
 }
 
-TEST(litter_in_a_save_is_loaded_until_it_changes_here_and_blocks_nothing)
+TEST(junk_in_a_save_is_loaded_until_it_changes_here_and_blocks_nothing)
 {
     struct device device = guest_device(NULL, NULL);
     saveslot_client *library = library_beside(device);
-    store_litter(library, "1");
+    store_junk(library, "1");
     cli(device, 0, "get", "a", "game");
-    store_litter(library, "2");
+    store_junk(library, "2");
     cli(device, 0, "get", "a", "game");
     expect_game(device, "desktop.ini=2 hero=1");
 
     place(device, "game/desktop.ini", "mine");
-    store_litter(library, NULL);
+    store_junk(library, NULL);
     sync_game(device, 0);
     expect_game(device, "desktop.ini=mine hero=1");
 }

@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_TESTS_OVERLOAD_FLOODS_H
 #define SAVESLOT_TESTS_OVERLOAD_FLOODS_H
 
-#include "tests/overload/siege.h"
+#include "tests/overload/flood_test.h"
 
 enum {
     SHORT_SECONDS = 20,

@@ -47,7 +47,7 @@ static void make_progress(struct caller player, size_t round)
 }
 
 /* Each of these leaves something for a job to clear away. */
-static void leave_litter(struct caller player, uint64_t seed)
+static void leave_expiring_data(struct caller player, uint64_t seed)
 {
     const char *slot = unique_name();
     struct reply saved = expect(put_bytes(player, slot, random_bytes(seed, 4 * KIB)), 201);
@@ -90,7 +90,7 @@ static void play(size_t thread, void *context)
         uint64_t seed = (round->number * round->player_count + i) * SAVES_IN_A_TURN;
         autosave(round->players[i], seed);
         make_progress(round->players[i], round->number);
-        leave_litter(round->players[i], seed);
+        leave_expiring_data(round->players[i], seed);
         sleep_ms((int)sized(0, ROUND_MS / 2 / half));
     }
     visit(round->players[0].game, round->number);

@@ -1,4 +1,4 @@
-/* Connections that get nowhere are closed, and those that get on, however slowly, are not. */
+/* Stalled connections are closed, and those that make progress, however slowly, are not. */
 #include "tests/overload/crowd.h"
 #include "tests/overload/gauges.h"
 

@@ -1,7 +1,7 @@
 /* The release's backup, on today's server. */
 #include "tests/released/fixtures.h"
 
-static void expect_sound(const struct server *server)
+static void expect_intact(const struct server *server)
 {
     expect_exit(run(built("saveslotd"), "check", "--database", server->database), 0);
 }
@@ -13,7 +13,7 @@ TEST(the_backup_opens_whole_and_its_games_go_on)
     ck_assert_int_gt(sql_number(server, "SELECT count(*) FROM contents WHERE base IS NOT NULL"), 0);
     server_maintain(server);
     expect_released_answers(server);
-    expect_sound(server);
+    expect_intact(server);
 
     struct caller ann = anonymous(server);
     ann = signed_in(ann, call(ann, "POST /v1/sessions",
@@ -29,5 +29,5 @@ TEST(the_backup_opens_whole_and_its_games_go_on)
     expect(call(ann, "DELETE /v1/slots/rivals?base=1"), 204);
     expect(call(ann, "GET /v1/slots/rivals/versions/1/files/save"), 410);
     expect_text(call(ann, "GET /v1/slots/rivals/versions/2/files/save"), "this run");
-    expect_sound(server);
+    expect_intact(server);
 }

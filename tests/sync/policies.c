@@ -1,4 +1,6 @@
-/* A policy decides between two saves of one game. Nothing else may replace a save that is unseen.
+/*
+ * A policy decides between two saves of one playthrough. Nothing else may replace a save that is
+ * unseen.
  */
 #include "tests/sync/devices.h"
 

@@ -9,6 +9,3 @@ lint-windows:
 	@clang-tidy --quiet $(WINDOWS_SOURCES) -- $(LANGUAGE) -fno-caret-diagnostics \
 	    --target=x86_64-w64-mingw32 --sysroot=/usr -Iclient-c/include -isystem tests/windows/shims \
 	    -include posix.h -idirafter /usr/include -idirafter /usr/include/$(PROCESSOR)-linux-gnu
-
-.PHONY: test-windows
-test-windows: test-dist-windows-x86_64

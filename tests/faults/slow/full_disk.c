@@ -61,9 +61,9 @@ static void fill_with_saves(struct caller player)
     }
 }
 
-static void expect_no_harm(const struct server *server, struct diary *diary)
+static void expect_no_harm(const struct server *server, struct write_log *write_log)
 {
-    expect_recovery(diary);
+    expect_recovery(write_log);
     audit_storage(server);
 }
 
@@ -72,13 +72,13 @@ TEST(saves_that_fill_the_disk_get_507_in_time_and_each_remedy_works)
     const char *disk = new_disk(400);
     const char *other_file = file_write(textf("%s/other", disk), bytes_new(100 * MIB));
     struct server *server = server_start(.data = textf("%s/data", disk));
-    struct diary *diary = diary_at(server);
-    const struct write *large = diary_write(diary, LARGE_SAVE);
+    struct write_log *write_log = write_log_at(server);
+    const struct write *large = write_log_write(write_log, LARGE_SAVE);
     struct caller hoarder = new_guest_of(server, "default");
     fill_with_saves(hoarder);
 
-    expect_body(load(diary->caller, "run"), 200, large->files[0]);
-    ck_assert_str_eq(diary_repeat(diary, large), large->rev);
+    expect_body(load(write_log->caller, "run"), 200, large->files[0]);
+    ck_assert_str_eq(write_log_repeat(write_log, large), large->rev);
     expect(sign_in(server, textf("{'device_key': '%s'}", hoarder.device_key)), 201);
     /* A body of unknown length must not fill the disk by way of the spool. */
     struct reply endless = call(hoarder, "PUT /v1/slots/endless", .body = bytes_new(200 * MIB),
@@ -96,14 +96,14 @@ TEST(saves_that_fill_the_disk_get_507_in_time_and_each_remedy_works)
     eventually(put_new(hoarder, 8 * MIB).status == 201);
     fill_with_saves(hoarder);
     set_disk_size(disk, 500, MS_REMOUNT);
-    expect_no_harm(server, diary);
+    expect_no_harm(server, write_log);
     assert_lacks(file_read(textf("%s/data/postgres.log", disk)).data, "No space");
 }
 
 TEST(after_a_purge_a_backup_and_a_restore_give_a_full_disk_back)
 {
     struct server *server = server_start(.data = textf("%s/data", new_disk(300)));
-    struct diary *diary = diary_at(server);
+    struct write_log *write_log = write_log_at(server);
     struct caller hoarder = new_guest_of(server, "default");
     fill_with_saves(hoarder);
     expect(call(hoarder, "DELETE /v1/me"), 204);
@@ -111,48 +111,48 @@ TEST(after_a_purge_a_backup_and_a_restore_give_a_full_disk_back)
     expect_exit(
         follow(server, "Shrink the database", temp_folder(), textf("%s/backup", temp_folder())), 0);
     expect(put_new(new_guest_of(server, "default"), 30 * MIB), 201);
-    expect_no_harm(server, diary);
+    expect_no_harm(server, write_log);
 }
 
 TEST(a_disk_that_another_program_fills_stops_postgresql_only_until_there_is_room)
 {
     const char *disk = new_disk(200);
     struct server *server = server_start(.data = textf("%s/data", disk));
-    struct diary *diary = diary_at(server);
+    struct write_log *write_log = write_log_at(server);
     const char *ballast = take_the_rest(disk);
-    expect_problem(put(diary->caller, "spare", "refused"), 507, "storage_full");
-    expect_body(load(diary->caller, "run"), 200, diary->writes[0].files[0]);
+    expect_problem(put(write_log->caller, "spare", "refused"), 507, "storage_full");
+    expect_body(load(write_log->caller, "run"), 200, write_log->writes[0].files[0]);
 
     /* Sign-ins go on, so sooner or later the log needs another file. This makes it sooner. */
     run("psql", "-X", server->database, "-c", "SELECT pg_switch_wal()", "-c",
         "CREATE TABLE more ()");
-    eventually(load(diary->caller, "run").status == 503);
+    eventually(load(write_log->caller, "run").status == 503);
     for (int i = 0; i < 30; i++, sleep_ms(100)) {
         take_the_rest(disk);
-        expect_problem(put(diary->caller, "spare", "refused"), 507, "storage_full");
+        expect_problem(put(write_log->caller, "spare", "refused"), 507, "storage_full");
         expect(call(anonymous(server), "GET /healthz"), 200);
     }
     unlink(ballast);
-    expect_no_harm(server, diary);
+    expect_no_harm(server, write_log);
 }
 
 TEST(a_full_spool_refuses_large_transfers_while_small_ones_go_on)
 {
     const char *disk = new_disk(16);
     struct server *server = server_start(.data = temp_folder(), .flags = {"--spool", disk});
-    struct diary *diary = diary_at(server);
+    struct write_log *write_log = write_log_at(server);
     struct bytes large = random_bytes(1, 8 * MIB);
-    expect(put_bytes(diary->caller, "spare", large), 201);
-    expect_problem(put_bytes(diary->caller, "spare?base=1", random_bytes(2, 20 * MIB)), 507,
+    expect(put_bytes(write_log->caller, "spare", large), 201);
+    expect_problem(put_bytes(write_log->caller, "spare?base=1", random_bytes(2, 20 * MIB)), 507,
                    "storage_full");
-    expect_body(load(diary->caller, "spare"), 200, large);
+    expect_body(load(write_log->caller, "spare"), 200, large);
 
     const char *ballast = take_the_rest(disk);
-    expect_problem(put_bytes(diary->caller, "spare?base=1", random_bytes(3, 2 * MIB)), 507,
+    expect_problem(put_bytes(write_log->caller, "spare?base=1", random_bytes(3, 2 * MIB)), 507,
                    "storage_full");
-    expect_problem(load(diary->caller, "spare"), 507, "storage_full");
-    diary_write(diary, MULTIPART_SAVE);
+    expect_problem(load(write_log->caller, "spare"), 507, "storage_full");
+    write_log_write(write_log, MULTIPART_SAVE);
     unlink(ballast);
-    expect_body(load(diary->caller, "spare"), 200, large);
-    expect_no_harm(server, diary);
+    expect_body(load(write_log->caller, "spare"), 200, large);
+    expect_no_harm(server, write_log);
 }

@@ -4,9 +4,9 @@
 
 TEST(a_dead_private_postgresql_is_started_again)
 {
-    struct diary *diary = diary_at(shared_server());
+    struct write_log *write_log = write_log_at(shared_server());
     pid_t postmaster = postmaster_of(shared_server());
     postmaster_kill(postmaster);
-    expect_recovery(diary);
+    expect_recovery(write_log);
     ck_assert_int_ne(postmaster_of(shared_server()), postmaster);
 }

@@ -34,7 +34,7 @@ static int save_with_hash(const char *sha256)
     for (int save = 1; save <= model.saves; save++)
         if (strcmp(model.hashes[save], sha256) == 0)
             return save;
-    return WRECKED;
+    return DAMAGED;
 }
 
 int save_of(struct bytes content)
@@ -64,7 +64,7 @@ int file_at(const char *path)
     for (int i = 0; i < FILE_COUNT - 1; i++)
         if (strcmp(path, file_names[i]) == 0)
             return i;
-    check(strstr(path, ".dat~"), "litter stays here", "'%s' was sent", path);
+    check(strstr(path, ".dat~"), "junk stays here", "'%s' was sent", path);
     return FILE_COUNT - 1;
 }
 
@@ -135,7 +135,7 @@ void check_sync(struct folder *folder, struct view before, bool overrules)
         /* After a restore, a folder sends again what had already been agreed. */
         if (overrules || was_head <= 0 || model.went_back)
             continue;
-        check(head != WRECKED, "damage is held back", "a wrecked file %d became the head", i);
+        check(head != DAMAGED, "damage is held back", "a damaged file %d became the head", i);
         check(head != ABSENT || folder->has_removed[i], "damage is held back",
               "file %d was removed unasked", i);
         check(folder->has_seen[was_head], "nothing is replaced unseen",

@@ -14,7 +14,7 @@ enum {
 
     /* Each save of a file is known by a number, from 1. */
     ABSENT = 0,
-    WRECKED = -1,
+    DAMAGED = -1,
 };
 
 extern const char *const file_names[FILE_COUNT];

@@ -19,7 +19,7 @@ enum operation {
     VANISH,
     FLIP_BIT,
     FLIP_FOLDER, /* an empty folder comes or goes */
-    LITTER,
+    JUNK,
     SYNC,
     SYNC_KEEPING, /* with an answer to any question */
     SYNC_KILLED,  /* the same, killed at one of its changes to files */
@@ -49,7 +49,7 @@ static const char *const operation_names[OPERATION_COUNT] = {
     "vanish",
     "flip a bit",
     "flip a folder",
-    "litter",
+    "junk",
     "sync",
     "sync with an answer",
     "sync and kill",
@@ -202,7 +202,7 @@ static void change_files(struct folder *folder, struct step step)
         chmod(path, (status.st_mode & 0777) ^ 0111);
     else if (step.operation == FLIP_FOLDER && rmdir(shots) != 0)
         mkdir(shots, 0777);
-    else if (step.operation == LITTER)
+    else if (step.operation == JUNK)
         file_write(path_in(folder->device, "game/.DS_Store"), bytes_of(unique_name()));
 }
 
@@ -231,7 +231,7 @@ static void take(struct step step)
         break;
     case EXCLUDE:
         /* The tool judges no file that it leaves out, and half of one looks like any other. */
-        if (look(folder).here.saves[1 + step.slot % 3] == WRECKED)
+        if (look(folder).here.saves[1 + step.slot % 3] == DAMAGED)
             break;
         folder->excludes[1 + step.slot % 3] = true;
         sync_folder(folder, "--exclude", file_names[1 + step.slot % 3]);

@@ -2,8 +2,8 @@
  * One player's writes of every kind, each sent with its key until it is acknowledged, and the
  * record of what was acknowledged. One thread at a time uses each.
  */
-#ifndef SAVESLOT_TESTS_FAULTS_DIARY_H
-#define SAVESLOT_TESTS_FAULTS_DIARY_H
+#ifndef SAVESLOT_TESTS_FAULTS_WRITE_LOG_H
+#define SAVESLOT_TESTS_FAULTS_WRITE_LOG_H
 
 #include "tests/api/steps.h"
 
@@ -38,7 +38,7 @@ struct write {
     int64_t acknowledged_ms;
 };
 
-struct diary {
+struct write_log {
     struct caller caller;
     uint64_t seed;
     int retried; /* requests that had to be sent again */
@@ -49,16 +49,16 @@ struct diary {
 };
 
 /* A game that keeps every version. */
-const char *diary_game(const struct server *server);
+const char *write_log_game(const struct server *server);
 /* It begins with one small save. */
-struct diary *diary_new(struct caller player, uint64_t seed);
+struct write_log *write_log_new(struct caller player, uint64_t seed);
 /* Returns the write once it is acknowledged. To delete a deleted slot, it restores it first. */
-const struct write *diary_write(struct diary *diary, enum write_kind kind);
+const struct write *write_log_write(struct write_log *write_log, enum write_kind kind);
 /* Sends a write again, as if its reply had been lost. Returns the rev in the answer. */
-const char *diary_repeat(struct diary *diary, const struct write *write);
+const char *write_log_repeat(struct write_log *write_log, const struct write *write);
 
 /* Sends a request until its answer is neither a broken connection, a 502 nor a 503. */
-#define insist(diary, ...) diary_insist(diary, (struct request){.line = __VA_ARGS__})
-struct reply diary_insist(struct diary *diary, struct request request);
+#define retry(write_log, ...) write_log_retry(write_log, (struct request){.line = __VA_ARGS__})
+struct reply write_log_retry(struct write_log *write_log, struct request request);
 
 #endif

@@ -1,4 +1,4 @@
-#include "tests/overload/siege.h"
+#include "tests/overload/flood_test.h"
 
 #include "server/base/clock.h"
 #include "tests/overload/crowd.h"
@@ -15,27 +15,27 @@ enum {
     BYSTANDERS = 2
 };
 
-static size_t duration_ms(const struct siege *siege)
+static size_t duration_ms(const struct flood_test *flood_test)
 {
-    return sized(QUICK_MS, siege->seconds * 1000);
+    return sized(QUICK_MS, flood_test->seconds * 1000);
 }
 
-bool siege_goes_on(const struct siege *siege)
+bool flood_test_goes_on(const struct flood_test *flood_test)
 {
-    return clock_ms() < siege->end_ms;
+    return clock_ms() < flood_test->end_ms;
 }
 
-struct caller siege_guest(const struct siege *siege)
+struct caller flood_test_guest(const struct flood_test *flood_test)
 {
-    return new_guest_of(siege->server, siege->game);
+    return new_guest_of(flood_test->server, flood_test->game);
 }
 
-bool siege_note(struct siege *siege, int status, int usual)
+bool flood_test_note(struct flood_test *flood_test, int status, int usual)
 {
     /* Only a full-sized flood fills the table of connections, so that some are closed unheard. */
     require(status == usual || status == 429 || status == 503 || (status == 0 && is_full_size()),
             "a flood got %d, not %d", status, usual);
-    siege->statuses[status]++;
+    flood_test->statuses[status]++;
     return status == usual;
 }
 
@@ -46,9 +46,9 @@ static int by_size(const void *one, const void *other)
 }
 
 /* Every tenth save comes on a new connection. */
-static void save_steadily(const struct siege *siege)
+static void save_steadily(const struct flood_test *flood_test)
 {
-    struct caller player = siege_guest(siege);
+    struct caller player = flood_test_guest(flood_test);
     int64_t *took_us = keep(calloc(MAX_SAVES, sizeof *took_us));
     struct bytes save;
     size_t count = 0;
@@ -60,7 +60,7 @@ static void save_steadily(const struct siege *siege)
                count ? 200 : 201);
         took_us[count++] = clock_us() - start_us;
         sleep_ms((int)sized(5, 50));
-    } while (siege->running > 0 && count < MAX_SAVES);
+    } while (flood_test->running > 0 && count < MAX_SAVES);
     expect_body(load(player, "a"), 200, save);
     qsort(took_us, count, sizeof *took_us, by_size);
     size_t median = count / 2, tail = count * 99 / 100;
@@ -70,24 +70,25 @@ static void save_steadily(const struct siege *siege)
     ck_assert_int_lt(took_us[median], MAX_MEDIAN_SAVE_US);
 }
 
-static void upload_over_a_poor_link(struct siege *siege)
+static void upload_over_a_poor_link(struct flood_test *flood_test)
 {
-    struct caller player = siege_guest(siege);
+    struct caller player = flood_test_guest(flood_test);
     struct bytes save = random_bytes(1, MIB + 64 * KIB);
-    ck_assert_int_eq(
-        save_slowly(siege->server, player, "a", save, sized(32, 2) * KIB, duration_ms(siege)), 201);
+    ck_assert_int_eq(save_slowly(flood_test->server, player, "a", save, sized(32, 2) * KIB,
+                                 duration_ms(flood_test)),
+                     201);
     expect_body(load(player, "a"), 200, save);
 }
 
 static void take_part(size_t index, void *context)
 {
-    struct siege *siege = context;
+    struct flood_test *flood_test = context;
     if (index == 0) {
-        save_steadily(siege);
+        save_steadily(flood_test);
         return;
     }
-    (index == 1 ? upload_over_a_poor_link : siege->floods[index - BYSTANDERS])(siege);
-    siege->running--;
+    (index == 1 ? upload_over_a_poor_link : flood_test->floods[index - BYSTANDERS])(flood_test);
+    flood_test->running--;
 }
 
 static void join_group(const char *variable)
@@ -118,29 +119,29 @@ static void expect_nothing_killed(void)
     assert_contains(file_read(events).data, "oom_kill 0\n");
 }
 
-void siege_run(struct siege *siege)
+void flood_test_run(struct flood_test *flood_test)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    struct server *server = siege->server = start_server();
-    siege->game = unique_name();
-    expect(call(admin(server), textf("PUT /v1/admin/games/%s", siege->game),
+    struct server *server = flood_test->server = start_server();
+    flood_test->game = unique_name();
+    expect(call(admin(server), textf("PUT /v1/admin/games/%s", flood_test->game),
                 .json = "{'limits': {'signups_per_hour': 1000}}"),
            201);
     size_t descriptors = descriptor_count(server);
     size_t floods = 0;
-    while (floods < COUNT(siege->floods) && siege->floods[floods])
+    while (floods < COUNT(flood_test->floods) && flood_test->floods[floods])
         floods++;
 
-    publish_figures("%s", siege->name);
+    publish_figures("%s", flood_test->name);
     int64_t start_ms = clock_ms();
-    siege->end_ms = start_ms + (int64_t)duration_ms(siege);
-    siege->running = floods + 1;
-    race(floods + BYSTANDERS, take_part, siege);
-    for (size_t status = 0; status < COUNT(siege->statuses); status++)
-        if (siege->statuses[status])
-            publish_figures("  status %zu: %zu", status, (size_t)siege->statuses[status]);
+    flood_test->end_ms = start_ms + (int64_t)duration_ms(flood_test);
+    flood_test->running = floods + 1;
+    race(floods + BYSTANDERS, take_part, flood_test);
+    for (size_t status = 0; status < COUNT(flood_test->statuses); status++)
+        if (flood_test->statuses[status])
+            publish_figures("  status %zu: %zu", status, (size_t)flood_test->statuses[status]);
     publish_figures("  %d s; the server's peak memory: %zu MiB",
                     (int)(clock_ms() - start_ms) / 1000,
                     memory_bytes(server->process.pid, "VmHWM") / MIB);

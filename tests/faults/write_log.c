@@ -1,4 +1,4 @@
-#include "tests/faults/diary.h"
+#include "tests/faults/write_log.h"
 
 #include "server/base/clock.h"
 
@@ -22,62 +22,63 @@ static void fill_pool(void)
     pool = random_bytes(1, POOL_BYTES);
 }
 
-static struct bytes draw_content(struct diary *diary, size_t least_size)
+static struct bytes draw_content(struct write_log *write_log, size_t least_size)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_pool);
-    size_t size = least_size + random_below(&diary->seed, least_size / 4);
-    return bytes_slice(pool, random_below(&diary->seed, POOL_BYTES - size), size);
+    size_t size = least_size + random_below(&write_log->seed, least_size / 4);
+    return bytes_slice(pool, random_below(&write_log->seed, POOL_BYTES - size), size);
 }
 
 /* One time in four the whole body goes, and only the wait for the answer is cut. */
-static void send_cut(struct diary *diary, const struct request *request)
+static void send_cut(struct write_log *write_log, const struct request *request)
 {
-    const char *head = request_head(diary->caller, request->line, request->body.size);
+    const char *head = request_head(write_log->caller, request->line, request->body.size);
     for (size_t i = 0; i < COUNT(request->headers) && request->headers[i]; i++)
         head = textf("%s%s\r\n", head, request->headers[i]);
-    size_t size = random_below(&diary->seed, 4) ? random_below(&diary->seed, request->body.size)
-                                                : request->body.size;
-    int connection = wire_connect(diary->cut_port);
+    size_t size = random_below(&write_log->seed, 4)
+                      ? random_below(&write_log->seed, request->body.size)
+                      : request->body.size;
+    int connection = wire_connect(write_log->cut_port);
     wire_send(connection, bytes_of(textf("%s\r\n", head)));
     wire_send(connection, bytes_slice(request->body, 0, size));
     close(connection);
-    diary->cut_port = 0;
+    write_log->cut_port = 0;
 }
 
-struct reply diary_insist(struct diary *diary, struct request request)
+struct reply write_log_retry(struct write_log *write_log, struct request request)
 {
-    if (diary->cut_port && request.body.size)
-        send_cut(diary, &request);
+    if (write_log->cut_port && request.body.size)
+        send_cut(write_log, &request);
     request.may_fail = true;
     int64_t end_ms = clock_ms() + PATIENCE_MS;
     for (int attempt = 0;; attempt++) {
-        struct reply reply = http_call(diary->caller, &request);
+        struct reply reply = http_call(write_log->caller, &request);
         if (reply.status != 0 && reply.status != 502 && reply.status != 503)
             return reply;
         require(clock_ms() < end_ms, "%s: still %d %s", request.line, reply.status,
                 reply.body.data);
-        diary->retried += attempt == 0;
+        write_log->retried += attempt == 0;
         sleep_ms(RETRY_MS);
     }
 }
 
 /* After a part that was stored unacknowledged, in whole or not, it asks where to go on. */
-static void upload(struct diary *diary, struct bytes content)
+static void upload(struct write_log *write_log, struct bytes content)
 {
     const char *length = textf("Upload-Length: %zu", content.size);
     const char *path = header(
-        expect(insist(diary, "POST /v1/uploads", .headers = {TUS, length}), 201), "location");
+        expect(retry(write_log, "POST /v1/uploads", .headers = {TUS, length}), 201), "location");
     size_t half = content.size / 2;
     for (size_t offset = 0; offset < content.size;) {
-        struct reply reply = insist(
-            diary, textf("PATCH %s", path),
+        struct reply reply = retry(
+            write_log, textf("PATCH %s", path),
             .body = bytes_slice(content, offset, (offset < half ? half : content.size) - offset),
             .headers = {TUS, textf("Upload-Offset: %zu", offset),
                         "Content-Type: application/offset+octet-stream"});
         if (reply.status != 204) {
             expect_problem(reply, 409, "offset_mismatch");
-            reply = expect(insist(diary, textf("HEAD %s", path), .headers = {TUS}), 200);
+            reply = expect(retry(write_log, textf("HEAD %s", path), .headers = {TUS}), 200);
         }
         offset = strtoul(header(reply, "upload-offset"), NULL, 10);
     }
@@ -125,25 +126,26 @@ static struct request request_for(const struct write *write, int number)
     }
 }
 
-const char *diary_repeat(struct diary *diary, const struct write *write)
+const char *write_log_repeat(struct write_log *write_log, const struct write *write)
 {
     if (write->kind == TUS_SAVE)
-        upload(diary, write->files[0]);
-    struct reply reply = diary_insist(diary, request_for(write, (int)(write - diary->writes)));
+        upload(write_log, write->files[0]);
+    struct reply reply =
+        write_log_retry(write_log, request_for(write, (int)(write - write_log->writes)));
     require(reply.status / 100 == 2, "%s: %d %s", reply.line, reply.status, reply.body.data);
     return header(reply, "save-rev");
 }
 
 /* The latest write with files, among the first `count`. */
-static const struct write *latest_save(const struct diary *diary, int count)
+static const struct write *latest_save(const struct write_log *write_log, int count)
 {
-    const struct write *write = &diary->writes[count - 1];
+    const struct write *write = &write_log->writes[count - 1];
     while (!write->files[0].data)
         write--;
     return write;
 }
 
-static struct write plan(struct diary *diary, enum write_kind kind)
+static struct write plan(struct write_log *write_log, enum write_kind kind)
 {
     static const size_t sizes[][MAX_WRITE_FILES] = {
         [SMALL_SAVE] = {2 * KIB}, [LARGE_SAVE] = {MIB + 1}, [MULTIPART_SAVE] = {KIB, 16 * KIB, 100},
@@ -152,40 +154,40 @@ static struct write plan(struct diary *diary, enum write_kind kind)
     struct write write = {kind,
                           .adds = kind == MULTIPART_SAVE || kind == TUS_SAVE || kind == STAT_ADD};
     for (size_t i = 0; i < MAX_WRITE_FILES && sizes[kind][i]; i++)
-        write.files[i] = draw_content(diary, sizes[kind][i]);
+        write.files[i] = draw_content(write_log, sizes[kind][i]);
     if (kind == DELTA_SAVE) {
-        write.source = latest_save(diary, diary->count);
-        write.files[0] = random_edit(diary->seed++, write.source->files[0], 5);
+        write.source = latest_save(write_log, write_log->count);
+        write.files[0] = random_edit(write_log->seed++, write.source->files[0], 5);
     } else if (kind == RESTORE) {
-        write.source =
-            latest_save(diary, 1 + (int)random_below(&diary->seed, (uint64_t)diary->count));
+        write.source = latest_save(
+            write_log, 1 + (int)random_below(&write_log->seed, (uint64_t)write_log->count));
         memcpy(write.files, write.source->files, sizeof write.files);
     }
     return write;
 }
 
-static const struct write *append(struct diary *diary, enum write_kind kind)
+static const struct write *append(struct write_log *write_log, enum write_kind kind)
 {
-    require(diary->count < MAX_WRITES, "the diary is full");
-    struct write *write = &diary->writes[diary->count];
-    *write = plan(diary, kind);
-    write->rev = diary_repeat(diary, write);
+    require(write_log->count < MAX_WRITES, "the log is full");
+    struct write *write = &write_log->writes[write_log->count];
+    *write = plan(write_log, kind);
+    write->rev = write_log_repeat(write_log, write);
     write->acknowledged_ms = clock_ms();
-    diary->count++;
+    write_log->count++;
     return write;
 }
 
-const struct write *diary_write(struct diary *diary, enum write_kind kind)
+const struct write *write_log_write(struct write_log *write_log, enum write_kind kind)
 {
-    const struct write *head = &diary->writes[diary->count - 1];
+    const struct write *head = &write_log->writes[write_log->count - 1];
     while (!head->rev)
         head--;
     if (kind == DELETE && head->kind == DELETE)
-        append(diary, RESTORE);
-    return append(diary, kind);
+        append(write_log, RESTORE);
+    return append(write_log, kind);
 }
 
-const char *diary_game(const struct server *server)
+const char *write_log_game(const struct server *server)
 {
     const char *game = unique_name();
     expect(call(admin(server), textf("PUT /v1/admin/games/%s", game),
@@ -194,11 +196,11 @@ const char *diary_game(const struct server *server)
     return game;
 }
 
-struct diary *diary_new(struct caller player, uint64_t seed)
+struct write_log *write_log_new(struct caller player, uint64_t seed)
 {
-    struct diary *diary = keep(calloc(1, sizeof *diary));
-    diary->caller = player;
-    diary->seed = seed;
-    append(diary, SMALL_SAVE);
-    return diary;
+    struct write_log *write_log = keep(calloc(1, sizeof *write_log));
+    write_log->caller = player;
+    write_log->seed = seed;
+    append(write_log, SMALL_SAVE);
+    return write_log;
 }

@@ -4,17 +4,17 @@
  * holds on to anything afterwards. At full size, the server and its PostgreSQL share the memory cap
  * that capped.sh made.
  */
-#ifndef SAVESLOT_TESTS_OVERLOAD_SIEGE_H
-#define SAVESLOT_TESTS_OVERLOAD_SIEGE_H
+#ifndef SAVESLOT_TESTS_OVERLOAD_FLOOD_TEST_H
+#define SAVESLOT_TESTS_OVERLOAD_FLOOD_TEST_H
 
 #include "tests/api/steps.h"
 
 #include <stdatomic.h>
 
-struct siege;
-typedef void flood(struct siege *siege);
+struct flood_test;
+typedef void flood(struct flood_test *flood_test);
 
-struct siege {
+struct flood_test {
     const char *name;
     size_t seconds;   /* at full size; a flood with a set amount of work may go on for longer */
     flood *floods[8]; /* each runs on a thread of its own */
@@ -26,11 +26,11 @@ struct siege {
     atomic_size_t statuses[600]; /* what the floods were told; 0 is a closed connection */
 };
 
-void siege_run(struct siege *siege);
+void flood_test_run(struct flood_test *flood_test);
 
-bool siege_goes_on(const struct siege *siege);
-struct caller siege_guest(const struct siege *siege);
+bool flood_test_goes_on(const struct flood_test *flood_test);
+struct caller flood_test_guest(const struct flood_test *flood_test);
 /* Counts a flood's answer, which must be `usual`, or shed load. Returns whether it was `usual`. */
-bool siege_note(struct siege *siege, int status, int usual);
+bool flood_test_note(struct flood_test *flood_test, int status, int usual);
 
 #endif

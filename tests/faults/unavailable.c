@@ -17,22 +17,22 @@ TEST(a_database_that_is_down_gives_503_until_it_is_back)
 {
     struct proxy *proxy = proxy_start();
     const char *database = proxy_url(proxy, shared_server()->database);
-    struct diary *diary = diary_at(start_narrow_server(database));
+    struct write_log *write_log = write_log_at(start_narrow_server(database));
     const char *folder = strrchr(database, '=') + 1, *aside = textf("%s.aside", folder);
     ck_assert_int_eq(rename(folder, aside), 0);
     proxy_hang_up(proxy);
-    expect_outage(diary, "Down");
+    expect_outage(write_log, "Down");
     ck_assert_int_eq(rename(aside, folder), 0);
-    expect_recovery(diary);
+    expect_recovery(write_log);
 }
 
 TEST(a_hung_database_gives_503_promptly_to_a_whole_queue)
 {
-    struct diary *diary = diary_at(start_narrow_server(shared_server()->database));
+    struct write_log *write_log = write_log_at(start_narrow_server(shared_server()->database));
     struct process waker = postmaster_freeze(postmaster_of(shared_server()));
-    expect_outage(diary, "Hung");
+    expect_outage(write_log, "Hung");
     postmaster_thaw(waker);
-    expect_recovery(diary);
+    expect_recovery(write_log);
     eventually(call(anonymous(shared_server()), "GET /readyz").status == 200);
 }
 
@@ -47,13 +47,13 @@ static void set_read_only(const char *value)
 TEST(a_read_only_database_gives_503_until_it_takes_writes)
 {
     struct server *server = start_narrow_server(shared_server()->database);
-    struct diary *diary = diary_at(server);
+    struct write_log *write_log = write_log_at(server);
     set_read_only("on");
-    expect_problem(put(diary->caller, "run?base=1", "not stored"), 503, "unavailable");
-    expect_outage(diary, "Read-only");
+    expect_problem(put(write_log->caller, "run?base=1", "not stored"), 503, "unavailable");
+    expect_outage(write_log, "Read-only");
     assert_contains(server_log(server), "read-only");
     set_read_only("off");
-    expect_recovery(diary);
+    expect_recovery(write_log);
 }
 
 /* Lowers the server's limit to its first free descriptor, and returns the limit that it had. */
@@ -71,10 +71,11 @@ static struct rlimit take_descriptors(const struct server *server)
 TEST(a_server_with_no_descriptors_left_gives_503_and_recovers)
 {
     struct server *server = start_narrow_server(shared_server()->database);
-    struct diary *diary = diary_at(server);
+    struct write_log *write_log = write_log_at(server);
     struct rlimit limit = take_descriptors(server);
-    expect(put(diary->caller, "spare", "needs no descriptor"), 201);
-    expect_problem(put_bytes(diary->caller, "run?base=1", random_bytes(1, 2 * MIB)), 503, "busy");
+    expect(put(write_log->caller, "spare", "needs no descriptor"), 201);
+    expect_problem(put_bytes(write_log->caller, "run?base=1", random_bytes(1, 2 * MIB)), 503,
+                   "busy");
     assert_contains(server_log(server), "Too many open files");
 
     struct bytes greeting = bytes_of("GET /healthz HTTP/1.0\r\n\r\n");
@@ -84,5 +85,5 @@ TEST(a_server_with_no_descriptors_left_gives_503_and_recovers)
                         "\"status\":503,\"code\":\"busy\"");
     ck_assert_int_eq(prlimit(server->process.pid, RLIMIT_NOFILE, &limit, NULL), 0);
     assert_contains(wire_exchange(server->port, greeting).data, " 200 ");
-    expect_recovery(diary);
+    expect_recovery(write_log);
 }
