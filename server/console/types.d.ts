@@ -64,6 +64,8 @@ interface Device {
 
 interface SaveFile {
   path: string;
+  name?: string;
+  modified_us?: number;
   size: number;
   sha256: string;
   shared?: boolean;

@@ -88,6 +88,8 @@ export default function () {
     await confirm("Unlink");
     const { display_name, name_locked, hidden, identities } = await game.admin(`GET /players/${player.id}`);
     assert.deepEqual([display_name, name_locked, hidden, identities], ["Polite", true, true, []]);
+    await open("audit");
+    await page.getByRole("row", { name: "Unlinked an identity" }).getByRole("link", { name: "Polite" }).waitFor();
   });
 
   test("a ban and an erasure happen only once confirmed", async (game, open) => {

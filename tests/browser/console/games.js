@@ -90,6 +90,7 @@ export default function () {
     await open("providers");
     await button("New provider").click();
     await dialog().getByLabel("App ids").fill("480, 481");
+    assert.equal(await dialog().getByLabel("Publisher key").getAttribute("autocomplete"), "new-password");
     await dialog().getByLabel("Publisher key").fill("0123456789ABCDEF0123456789ABCDEF");
     await confirm("Save");
     await game.admin("PUT /providers/steam", { kind: "steam", app_ids: (await game.admin("GET /providers")).providers[0].app_ids, url, secret: "0".repeat(32) });
@@ -139,7 +140,7 @@ export default function () {
   });
 
   test("a rollback changes nothing until it is applied, and shows its progress", async (game, open) => {
-    const player = await game.player();
+    const player = await game.player({ username: "speedy" });
     await player.save("quick", "bad", { build: "2.0", base: (await player.save("quick", "good", { build: "1.9" })).rev });
     await player.save("new", "bad", { build: "2.0" });
     await open("rollbacks");
@@ -147,11 +148,12 @@ export default function () {
     await button("Start a dry run").click();
     await sees("Applying this restores 1 slot");
     await page.getByRole("link", { name: "No earlier version 1" }).waitFor();
+    await page.getByRole("link", { name: "speedy" }).waitFor();
     assert.equal(await player.load("quick"), "bad");
 
     await button("Apply").click();
-    // A rollback this small ends within the call, so the first look at it is put back a step.
-    // The second look fails.
+    // A rollback this small ends within the call, so the first poll is answered as if it were still
+    // running. The second poll fails.
     await page.route(/rollbacks\/\d+$/, (route) => route.abort(), { times: 1 });
     await page.route(/rollbacks\/\d+$/, async (route) => {
       const done = await (await route.fetch()).json();
@@ -172,15 +174,15 @@ export default function () {
     const countGood = async () => (await Promise.all(slots.map(player.load))).filter((text) => text === "good").length;
     const { id } = await game.admin("POST /rollbacks", { build: "2.0" });
     // However fast the machine, the work must outlast the click on Stop.
-    server.sql(`CREATE FUNCTION public.dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END';
-      CREATE TRIGGER dawdle AFTER UPDATE ON rollback_slots FOR EACH ROW EXECUTE FUNCTION public.dawdle()`);
+    server.sql(`CREATE FUNCTION public.slow_down() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.1); RETURN NULL; END';
+      CREATE TRIGGER slow_down AFTER UPDATE ON rollback_slots FOR EACH ROW EXECUTE FUNCTION public.slow_down()`);
     await open(`rollbacks/${id}`);
     await button("Apply").click();
     await confirm("Restore 40 slots");
     await button("Stop").click();
     await button("Resume").waitFor();
 
-    server.sql("DROP TRIGGER dawdle ON rollback_slots");
+    server.sql("DROP TRIGGER slow_down ON rollback_slots");
     server.command("maintain");
     const left = slots.length - await countGood();
     assert(left > 1 && left < slots.length, `${left} are left`);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { button, confirm, downloaded, page, sees, server, test } from "./harness.js";
+import { button, confirm, dialog, downloaded, page, sees, server, test } from "./harness.js";
 
 const versionRow = (number) => page.getByRole("listitem", { name: `Version ${number}`, exact: true });
 const conflictCount = async (player) => (await player.call("GET /v1/slots?deleted=true")).slots[0].conflicts;
@@ -90,11 +90,12 @@ export default function () {
   test("a conflict shows play times and files, and isn't called settled while a device adds to it", async (game, open) => {
     const player = await game.player();
     const fork = await player.save("quick", "fork");
-    await player.save("quick", { map: "same", hero: "1" }, { base: fork.rev });
+    await player.save("quick", { map: "same", hero: "1" }, { base: fork.rev, played_at: new Date(Date.now() + 2.5 * 86_400_000).toISOString() });
     const played_at = new Date(Date.now() - 3.5 * 86_400_000).toISOString();
     const side = await player.save("quick", { map: "same", hero: "2", pet: "x" }, { base: fork.rev, on_conflict: "keep", played_at });
     await open(`players/${player.id}/slots/quick`);
     await sees("played 3 days ago", page.locator(".choices"));
+    await sees("played in 2 days", page.locator(".choices"));
     assert.deepEqual(await page.locator(".changes li").allTextContents(), ["hero differs", "pet is only here"]);
     await button("Keep this one (version 2)").click();
     await player.save("quick", "later", { base: side.rev, on_conflict: "keep" });
@@ -108,6 +109,8 @@ export default function () {
     await player.call(`DELETE /v1/slots/old?purge=true&base=${(await player.save("old", "x")).rev}`);
     await open(`players/${player.id}`);
     await sees("No longer kept", page.getByRole("row", { name: "old" }));
+    await open(`players/${player.id}/slots/run`);
+    assert.equal(await button("Pin version 1").count(), 0);
     await button("Bring back run").click();
     await confirm("Bring back");
     assert.equal(await player.load("run"), "floor 9");
@@ -119,6 +122,9 @@ export default function () {
     await player.call(`DELETE /v1/slots/quick?base=${first.rev}`);
     await player.save("quick", "offline", { base: first.rev, on_conflict: "keep" });
     await open(`players/${player.id}/slots/quick`);
+    await button("Keep this one (version 3)").click();
+    assert.doesNotMatch(await dialog().textContent(), /history keeps/);
+    await confirm("Cancel");
     await button("Keep this one (version 2)").click();
     await confirm("Settle the conflict");
     assert.equal(await conflictCount(player), 0);
@@ -134,6 +140,17 @@ export default function () {
     await sees("Dotted lines skip versions");
     assert.deepEqual(await page.locator(".timeline .serial").allTextContents(), ["v6", "v5", "v1"]);
   }, { history: { versions: 2 } });
+
+  test("showing older versions leaves the newer ones as they are", async (game, open) => {
+    const player = await game.player();
+    await player.save("quick", "2", { base: (await player.save("quick", "1")).rev });
+    await page.route("**/versions", async (route) => route.fulfill({ json: await player.call("GET /v1/slots/quick/versions?limit=1") }), { times: 1 });
+    await open(`players/${player.id}/slots/quick`);
+    await versionRow(2).getByText("1 file and details").click();
+    await button("Show older versions").click();
+    await versionRow(1).locator("circle").waitFor();
+    assert(await versionRow(2).getByRole("table").isVisible());
+  });
 
   test("a large file downloads whole", async (game, open) => {
     const player = await game.player();

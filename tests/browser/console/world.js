@@ -20,10 +20,11 @@ async function deviceOf(server, path, body) {
   };
 }
 
-export function manifest(files, fields) {
+/** `attributes` has more fields for some of the files, by path. */
+export function manifest(files, { attributes = {}, ...fields } = {}) {
   const entries = Object.entries(files.constructor === Object ? files : { save: files });
   const form = new FormData();
-  form.append("manifest", JSON.stringify({ ...fields, files: entries.map(([path], i) => ({ path, part: `f${i}` })) }));
+  form.append("manifest", JSON.stringify({ ...fields, files: entries.map(([path], i) => ({ path, part: `f${i}`, ...attributes[path] })) }));
   entries.forEach(([, content], i) => form.append(`f${i}`, new Blob([content]), "file"));
   return form;
 }

@@ -6,14 +6,14 @@ const READ_TIMEOUT_MS = 10_000;
 
 const OUT_OF_DATE = "Nothing was changed, because something else was saved here after this page loaded.";
 
-/** The server's advice on these is for programmers. @type {Record<string, string>} */
+/** Messages that replace the server's, which advise programmers. @type {Record<string, string>} */
 const OPERATORS_WORDS = {
   stale_base: OUT_OF_DATE,
   slot_exists: OUT_OF_DATE,
   base_required: OUT_OF_DATE,
   open_conflicts: OUT_OF_DATE,
   last_device: OUT_OF_DATE,
-  version_gone: "Nothing was changed, because that version is no longer kept.",
+  version_gone: "That version is no longer kept.",
   format_downgrade: "The current version has a higher save format. Give that format, or a higher one.",
 };
 
@@ -31,7 +31,7 @@ export class Problem extends Error {
    * @param {{ code?: string, detail?: string, pointer?: string }} body
    */
   constructor(status, body) {
-    super(OPERATORS_WORDS[body.code ?? ""] ?? body.detail ?? `The server isn't answering properly (status ${status}).`);
+    super(OPERATORS_WORDS[body.code ?? ""] ?? body.detail);
     this.status = status;
     this.code = body.code;
     this.pointer = body.pointer;
@@ -79,7 +79,7 @@ export const playerPath = (player) => gamePath(player.game) + path`/players/${pl
  * @property {Record<string, string | number | boolean | null | undefined>} [query]
  * @property {object | string} [body] an object is sent as JSON
  * @property {AbortSignal} [signal]
- * @property {boolean} [mayBeSlow] a read that has no time limit, as no write has
+ * @property {boolean} [mayBeSlow] lifts the time limit that reads have
  */
 
 /**
@@ -94,17 +94,18 @@ export async function send(method, target, { player, query = {}, body, signal, m
   for (const [name, value] of Object.entries(query)) {
     if (value != null && value !== "") url.searchParams.set(name, String(value));
   }
-  const late = new AbortController();
-  const timer = method === "GET" && !mayBeSlow ? setTimeout(() => late.abort(), READ_TIMEOUT_MS) : undefined;
+  const advice = method === "GET" ? "Check that it is running." : "The change may or may not have been made.";
+  const timeout = new AbortController();
+  const timer = method === "GET" && !mayBeSlow ? setTimeout(() => timeout.abort(), READ_TIMEOUT_MS) : undefined;
   const response = await fetch(url, {
     method,
-    signal: AbortSignal.any([late.signal, signal ?? late.signal]),
+    signal: AbortSignal.any([timeout.signal, signal ?? timeout.signal]),
     headers: { Authorization: `Bearer ${token.get()}`, ...(player && { "Save-Player": player }) },
     body: body instanceof FormData || typeof body === "string" ? body : JSON.stringify(body),
   }).catch((error) => {
     if (signal?.aborted) throw error;
-    const fault = late.signal.aborted ? "The server isn't answering." : "The server can't be reached.";
-    throw new Problem(0, { detail: `${fault} ${method === "GET" ? "Check that it is running." : "The change may or may not have been made."}` });
+    const fault = timeout.signal.aborted ? "The server isn't answering." : "The server can't be reached.";
+    throw new Problem(0, { detail: `${fault} ${advice}` });
   }).finally(() => clearTimeout(timer));
   if (response.ok) {
     dispatchEvent(new Event("answered"));
@@ -112,7 +113,9 @@ export async function send(method, target, { player, query = {}, body, signal, m
   }
   if (response.status === 401) dispatchEvent(new Event("unauthorized"));
   // A proxy's own errors aren't JSON.
-  throw new Problem(response.status, await response.json().catch(() => ({})));
+  const detail = response.status === 413 ? "A proxy in front of the server refused this as too large. Raise its limit on a request's size."
+    : `The server isn't answering properly (status ${response.status}). ${advice}`;
+  throw new Problem(response.status, { detail, ...await response.json().catch(() => ({})) });
 }
 
 /**
@@ -156,7 +159,7 @@ export async function extended(page) {
 }
 
 /**
- * Every item of a list that the server bounds.
+ * Every item of a list. Use it only for lists whose length the server limits.
  * @param {string} name
  * @param {string} target
  * @param {Options} [options]

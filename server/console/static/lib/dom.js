@@ -59,9 +59,9 @@ export function fill(element, ...children) {
 }
 
 /**
- * Text that someone else wrote. Its direction marks can't reorder what is around it.
+ * Text from a player or an operator, isolated so that its direction marks can't reorder what is around it.
  * @param {string} text
  */
-export function theirs(text) {
+export function userText(text) {
   return h("bdi", {}, text);
 }

@@ -59,9 +59,10 @@ export const day = (time) => days.format(new Date(time));
  */
 export function ago(time) {
   if (!time) return "never";
-  const seconds = (Date.now() - Date.parse(time)) / 1000;
-  const [unit, length] = SECONDS_IN.find(([, each]) => seconds >= each) ?? [];
-  const text = unit && length ? relative.format(-Math.floor(seconds / length), unit) : "just now";
+  // A device with a wrong clock can give a time in the future.
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const [unit, length] = SECONDS_IN.find(([, each]) => Math.abs(seconds) >= each) ?? [];
+  const text = unit && length ? relative.format(Math.trunc(seconds / length), unit) : "just now";
   const element = h("time", { datetime: time, title: moment(time) }, text);
   element.onclick = () => ([element.textContent, element.title] = [element.title, element.textContent ?? ""]);
   return element;

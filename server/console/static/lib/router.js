@@ -11,11 +11,12 @@ const RETRY_MS = 3000;
 
 export const main = h("main", { tabindex: -1 });
 
-let leaving = new AbortController();
+/** Aborts the current screen's requests. */
+let loading = new AbortController();
 /** @type {(signal: AbortSignal) => Promise<Child>} */
 let draw = async () => null;
 
-/** Of each entry in the tab's history, for Back and Forward. @type {Map<number, import("./position.js").Position>} */
+/** Where the operator was in each entry of the tab's history, for Back and Forward. @type {Map<number, import("./position.js").Position>} */
 const positions = new Map();
 let entry = 0;
 let isDrawn = false;
@@ -81,10 +82,10 @@ function rememberPosition() {
   if (isDrawn) positions.set(entry, positionIn(main));
 }
 
-/** Resolves to false if another load has taken its place. */
+/** Draws the current screen. Resolves to false if a later load has taken its place. */
 async function load() {
-  leaving.abort();
-  const { signal } = (leaving = new AbortController());
+  loading.abort();
+  const { signal } = (loading = new AbortController());
   main.ariaBusy = "true";
   const drawing = h("div");
   let hasFailed = false;

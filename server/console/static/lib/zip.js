@@ -6,6 +6,7 @@ const [FILE_HEADER, DIRECTORY_ENTRY, DIRECTORY_END] = [0x04034b50, 0x02014b50, 0
 const [STORED, DEFLATED] = [0, 8];
 const [IS_ENCRYPTED, IS_UTF8] = [1, 0x800];
 const [MAX_ENTRIES, MAX_BYTES] = [0xfffe, 0xfffffffe];
+const [FILE_TYPE_BITS, LINK_TYPE] = [0o170000, 0o120000];
 const END_BYTES = 22;
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, crc) => {
@@ -23,25 +24,24 @@ async function crc32(blob) {
   return ~crc >>> 0;
 }
 
-/** A 32-bit field, as two 16-bit ones. @param {number} value */
+/** Splits a 32-bit field into two 16-bit ones. @param {number} value */
 const wide = (value) => [value & 0xffff, value >>> 16];
 
 /** @param {number[]} fields of 16 bits */
 const littleEndian = (...fields) => Uint8Array.from(fields.flatMap((field) => [field & 0xff, field >>> 8]));
 
-/**
- * @param {Entry[]} entries
- * @param {Date} time
- */
-export async function zip(entries, time) {
-  const clock = (time.getHours() << 11) | (time.getMinutes() << 5) | (time.getSeconds() >> 1);
-  const date = ((time.getFullYear() - 1980) << 9) | ((time.getMonth() + 1) << 5) | time.getDate();
+/** A zip's times are local, and run from 1980 to 2107. @param {Date} time */
+const dosTime = (time) => [(time.getHours() << 11) | (time.getMinutes() << 5) | (time.getSeconds() >> 1),
+  (Math.min(Math.max(time.getFullYear() - 1980, 0), 127) << 9) | ((time.getMonth() + 1) << 5) | time.getDate()];
+
+/** @param {(Entry & { time: Date })[]} entries */
+export async function zip(entries) {
   const files = [];
   const listing = [];
   let offset = 0;
-  for (const { path, content } of entries) {
+  for (const { path, content, time } of entries) {
     const name = new TextEncoder().encode(path);
-    const common = [20, IS_UTF8, STORED, clock, date, ...wide(await crc32(content)), ...wide(content.size), ...wide(content.size), name.length, 0];
+    const common = [20, IS_UTF8, STORED, ...dosTime(time), ...wide(await crc32(content)), ...wide(content.size), ...wide(content.size), name.length, 0];
     const header = littleEndian(...wide(FILE_HEADER), ...common);
     files.push(header, name, content);
     // Made on Unix, as a plain file that all may read: some tools heed IS_UTF8 only then.
@@ -61,7 +61,7 @@ const viewOf = async (blob) => new DataView(await blob.arrayBuffer());
 
 /**
  * @param {Blob} packed
- * @param {number} size it fails as soon as there is more
+ * @param {number} size the stated size, past which it fails at once
  */
 function inflate(packed, size) {
   const limit = new TransformStream({
@@ -81,12 +81,15 @@ async function readEntries(archive) {
   /** @type {Entry[]} */
   const entries = [];
   for (let left = tail.getUint16(end + 10, true), at = 0, total = 0; left > 0; left--) {
-    const [flags, method, nameBytes, extraBytes, commentBytes] = [8, 10, 28, 30, 32].map((field) => directory.getUint16(at + field, true));
+    const [flags, method, nameBytes, extraBytes, commentBytes, mode] = [8, 10, 28, 30, 32, 40].map((field) => directory.getUint16(at + field, true));
     const [signature, crc, packedSize, size, offset] = [0, 16, 20, 24, 42].map((field) => directory.getUint32(at + field, true));
-    const path = new TextDecoder("utf-8", { fatal: true }).decode(new Uint8Array(directory.buffer, at + 46, nameBytes)).replaceAll("\\", "/");
+    const path = new TextDecoder("utf-8", { fatal: true }).decode(new Uint8Array(directory.buffer, at + 46, nameBytes))
+      .replaceAll("\\", "/").replace(/^\.?\//, "");
     at += 46 + nameBytes + extraBytes + commentBytes;
     if (signature !== DIRECTORY_ENTRY || flags & IS_ENCRYPTED || (total += size) > MAX_BYTES) throw new RangeError();
-    if (path.endsWith("/") || path.startsWith("__MACOSX/")) continue;
+    // A link's content is only the name of its target.
+    if ((mode & FILE_TYPE_BITS) === LINK_TYPE) throw new RangeError();
+    if (path === "" || path.endsWith("/")) continue;
 
     const header = await viewOf(archive.slice(offset, offset + 30));
     const start = offset + 30 + header.getUint16(26, true) + header.getUint16(28, true);
@@ -104,6 +107,6 @@ async function readEntries(archive) {
  */
 export function unzip(archive) {
   return readEntries(archive).catch(() => {
-    throw new Error("This zip is damaged, encrypted, over 4 GiB, or of a kind that the console can't read. Unpack it, and choose the folder.");
+    throw new Error("This zip is damaged, encrypted or over 4 GiB, or holds a link or something else that the console can't read. Unpack it, and choose the folder.");
   });
 }

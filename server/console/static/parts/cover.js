@@ -40,8 +40,8 @@ async function coverImage(place, summary) {
 export function cover(place, version) {
   const frame = h("div", "cover");
   if (version.deleted) return frame;
-  const observer = new IntersectionObserver(async (sightings) => {
-    if (!sightings.some((sighting) => sighting.isIntersecting)) return;
+  const observer = new IntersectionObserver(async (entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
     observer.disconnect();
     frame.ariaBusy = "true";
     fill(frame, await coverImage(place, version).catch(() => null)).ariaBusy = null;

@@ -2,7 +2,7 @@
 import { isOutOfDate } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { refresh } from "../lib/router.js";
-import { complain, toast } from "./toast.js";
+import { showFailure, toast } from "./toast.js";
 import { actions, button, field, input, whileBusy } from "./widgets.js";
 
 /**
@@ -17,7 +17,7 @@ export function form(content, buttons, action) {
     event.preventDefault();
     fill(fault);
     whileBusy(buttons[buttons.length - 1], action)
-      .catch((error) => (fault.isConnected ? fill(fault, error.message) : complain(error)));
+      .catch((error) => (fault.isConnected ? fill(fault, error.message) : showFailure(error)));
   };
   return h("form", { onsubmit, oninput: () => fill(fault) }, content, fault, actions(buttons));
 }
@@ -92,7 +92,7 @@ export async function change({ done, ...question }) {
       toast(typeof done === "string" ? done : done(reply));
     } catch (error) {
       if (!isOutOfDate(error)) throw error;
-      complain(new Error(`${/** @type {Error} */ (error).message} The page now shows it. Look again before you repeat this.`));
+      showFailure(new Error(`${/** @type {Error} */ (error).message} The page now shows it. Look again before you repeat this.`));
     }
   };
   await ask({ ...question, run });

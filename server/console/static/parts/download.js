@@ -1,6 +1,6 @@
 // Saves a reply to the operator's disk. A plain link can't, as it carries no token.
 import { path, send } from "../lib/api.js";
-import { fill, h, theirs } from "../lib/dom.js";
+import { fill, h, userText } from "../lib/dom.js";
 import { bytes } from "../lib/format.js";
 import { zip } from "../lib/zip.js";
 import { lastingToast } from "./toast.js";
@@ -29,7 +29,7 @@ export function filePath(place, version, file) {
 async function save(name, player, make) {
   const stop = new AbortController();
   const amount = h("span", { "aria-hidden": "true" });
-  const message = lastingToast(h("p", {}, "Downloading ", theirs(name), " ", amount), button("Cancel", () => stop.abort()));
+  const message = lastingToast(h("p", {}, "Downloading ", userText(name), " ", amount), button("Cancel", () => stop.abort()));
   let received = 0;
   const fetchBlob = async (/** @type {string} */ target) => {
     const { body } = await send("GET", target, { player, signal: stop.signal, mayBeSlow: true });
@@ -74,7 +74,7 @@ export function downloadFile(place, version, file) {
 }
 
 /**
- * Its only file, or else a zip of its files under their paths.
+ * Downloads a version: its only file, or else a zip of its files under their paths.
  * @param {Place} place
  * @param {Version} version
  */
@@ -82,12 +82,15 @@ export function downloadVersion(place, version) {
   const { files } = version;
   if (files.length === 1) return downloadFile(place, version, files[0]);
   return save(`${version.slot}-v${version.version}.zip`, place.player, async (fetchBlob) => {
-    /** @type {import("../lib/zip.js").Entry[]} */
+    /** @type {Parameters<typeof zip>[0]} */
     const entries = [];
     const waiting = files.entries();
     await Promise.all(Array.from({ length: FILES_AT_ONCE }, async () => {
-      for (const [i, file] of waiting) entries[i] = { path: file.path, content: await fetchBlob(filePath(place, version, file)) };
+      for (const [i, file] of waiting) {
+        const time = new Date(file.modified_us ? file.modified_us / 1000 : version.saved_at);
+        entries[i] = { path: file.path, time, content: await fetchBlob(filePath(place, version, file)) };
+      }
     }));
-    return zip(entries, new Date(version.saved_at));
+    return zip(entries);
   });
 }

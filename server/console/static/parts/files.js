@@ -1,6 +1,7 @@
 // Choosing the files of a new version, with a preview of how they differ from the current one's.
-import { fill, h, theirs } from "../lib/dom.js";
+import { fill, h, userText } from "../lib/dom.js";
 import { bytes } from "../lib/format.js";
+import { pathOfFile, placeTree } from "../lib/paths.js";
 import { unzip } from "../lib/zip.js";
 import { badge, button, input } from "./widgets.js";
 
@@ -35,7 +36,7 @@ export function differences(before, after) {
 }
 
 /**
- * Over plain HTTP a browser offers no hashing.
+ * Undefined for a large file, and over plain HTTP, where a browser offers no hashing.
  * @param {Blob} content
  */
 async function hashOf(content) {
@@ -45,41 +46,32 @@ async function hashOf(content) {
 }
 
 /**
- * A zip of a folder has that folder's name before every path.
- * @param {Entry[]} entries
- * @param {Draft[]} current
- */
-function withoutOuterFolder(entries, current) {
-  const outer = /^[^/]*\//.exec(entries[0]?.path ?? "")?.[0];
-  const isInside = (/** @type {{ path: string }} */ { path }) => outer && path.startsWith(outer);
-  const inner = entries.map(({ path, content }) => ({ path: path.slice(outer?.length), content }));
-  const known = new Set(current.map(({ path }) => path));
-  return entries.every(isInside) && !current.some(isInside) && inner.some(({ path }) => known.has(path)) ? inner : entries;
-}
-
-/**
  * @param {SaveFile[]} current
  * @param {boolean} isTemplate
  */
 export function fileChooser(current, isTemplate) {
-  /** @type {Map<string, Draft>} */
-  const files = new Map(current.map((file) => [file.path, { ...file }]));
-  const list = h("ul", "drafts");
-  const summary = h("p", { class: "note", role: "status" });
+  /** The files from the operator's disk. @type {Draft[]} */
+  let drafts = [];
+  /** Whether the current files stay beside those: by default, and where the operator has said. */
+  let keepsCurrent = true;
+  /** @type {Map<string, boolean>} */
+  const isKept = new Map();
   /** @type {Promise<unknown>} */
   let reading = Promise.resolve();
+  const list = h("ul", "drafts");
+  const summary = h("p", { class: "note", role: "status" });
 
-  const put = (/** @type {Draft} */ file) => files.set(file.path, file);
+  /** @returns {Draft[]} */
+  const files = () => {
+    const replaced = new Set(drafts.map(({ path }) => path));
+    return [...drafts, ...current.filter(({ path }) => !replaced.has(path) && (isKept.get(path) ?? keepsCurrent))];
+  };
   const pathBox = (/** @type {Draft} */ file) => {
     const box = input({ value: file.path, required: true, "aria-label": `Path of ${file.path}` });
-    box.onchange = () => {
-      const path = box.value.trim().replaceAll("\\", "/");
-      const original = current.find((each) => each.path === file.path);
-      files.delete(file.path);
-      if (original) put({ ...original });
-      put({ ...file, path });
-      // Drawn at once, the list would move the button that is being clicked.
-      setTimeout(draw, 200);
+    box.oninput = () => {
+      const before = file.path;
+      file.path = box.value.trim().replaceAll("\\", "/");
+      if (current.some(({ path }) => path === before || path === file.path)) draw(file, box.parentElement);
     };
     return box;
   };
@@ -87,74 +79,96 @@ export function fileChooser(current, isTemplate) {
     const shared = h("input", { type: "checkbox", checked: file.shared, "aria-label": `Shared ${file.path}` });
     shared.onchange = () => (file.shared = shared.checked);
     const isGone = change === "Removed";
-    const toggle = () => (isGone ? put({ ...file }) : files.delete(file.path)) && draw();
-    return h("li", {}, badge(change, TONES[change]), file.content ? pathBox(file) : theirs(file.path), h("span", "note", bytes(file.size)),
+    const toggle = () => {
+      if (file.content) drafts = drafts.filter((each) => each !== file);
+      else isKept.set(file.path, isGone);
+      draw();
+    };
+    const source = file.content instanceof File && !file.path.endsWith(file.content.name) && [" from ", userText(file.content.name)];
+    return h("li", {}, badge(change, TONES[change]), file.content ? pathBox(file) : userText(file.path), h("span", "note", bytes(file.size), source),
       isTemplate && !isGone && h("label", {}, shared, " Shared"), button(isGone ? "Keep" : "Remove", toggle, { kind: "quiet", about: file.path }));
   };
-  const draw = () => {
-    const rows = differences(current, [...files.values()]);
-    fill(list, rows.map(row));
-    fill(summary, Object.keys(TONES).map((kind) => ({ kind, amount: rows.filter(({ change }) => change === kind).length }))
+  /**
+   * @param {Draft} [edited] a file whose path is being typed
+   * @param {Element | null} [editedRow] it stays on the page, and so keeps the focus
+   */
+  const draw = (edited, editedRow) => {
+    const changes = differences(current, files());
+    const rows = changes.map(row);
+    if (editedRow) {
+      const place = [...list.children].indexOf(editedRow);
+      editedRow.firstChild?.replaceWith(rows.splice(changes.findIndex(({ file }) => file === edited), 1)[0].children[0]);
+      for (const each of [...list.children]) if (each !== editedRow) each.remove();
+      editedRow.before(...rows.slice(0, place));
+      editedRow.after(...rows.slice(place));
+    } else {
+      fill(list, rows);
+    }
+    fill(summary, Object.keys(TONES).map((kind) => ({ kind, amount: changes.filter(({ change }) => change === kind).length }))
       .filter(({ amount }) => amount > 0).map(({ kind, amount }) => `${amount} ${kind.toLowerCase()}`).join(", "));
   };
 
   /**
+   * @param {Entry[]} entries
+   * @param {boolean} replacesAll
+   */
+  const take = async (entries, replacesAll) => {
+    // One file for a save of one file takes its place, whatever it was called on the way.
+    if (!isTemplate && entries.length === 1 && current.length === 1) entries[0].path = current[0].path;
+    const earlier = new Map([...current, ...drafts].map((file) => [file.path, /** @type {Draft} */ (file)]));
+    /** @type {Map<string, Draft>} */
+    const taken = new Map();
+    for (const { path, content } of entries) {
+      const [sha256, was] = [await hashOf(content), earlier.get(path)];
+      // A player's file stays linked to its template for as long as it is unchanged.
+      taken.set(path, { path, content, size: content.size, sha256, shared: was?.shared && (isTemplate || was.sha256 === sha256) });
+    }
+    drafts = [...(replacesAll ? [] : drafts.filter(({ path }) => !taken.has(path))), ...taken.values()];
+    if (replacesAll) isKept.clear();
+    keepsCurrent &&= !replacesAll;
+    draw();
+  };
+  /**
    * @param {string} label
    * @param {import("../lib/dom.js").Attributes} attributes
-   * @param {boolean} replacesAll
-   * @param {(chosen: File[]) => Entry[] | Promise<Entry[]>} entriesOf
+   * @param {(chosen: File[]) => Promise<void>} read
    */
-  const picker = (label, attributes, replacesAll, entriesOf) => {
+  const picker = (label, attributes, read) => {
     const element = h("input", { type: "file", hidden: true, "aria-label": label, ...attributes });
-    const take = async (/** @type {File[]} */ chosen) => {
-      /** @type {Draft[]} */
-      const drafts = [];
-      for (const { path, content } of await entriesOf(chosen)) {
-        drafts.push({ path, content, size: content.size, sha256: await hashOf(content), shared: isTemplate && files.get(path)?.shared });
-      }
-      if (replacesAll) files.clear();
-      drafts.forEach(put);
-      draw();
-    };
     element.onchange = () => {
       const chosen = [...element.files ?? []];
       element.value = "";
       fill(summary, "Reading…");
-      reading = reading.then(() => take(chosen)).catch((error) => fill(summary, h("span", "fault", error.message)));
+      reading = Promise.allSettled([reading]).then(() => read(chosen));
+      reading.catch((error) => fill(summary, h("span", "fault", error.message)));
     };
     return [element, button(label, () => element.click())];
   };
-  // One file for a save of one file takes its place, whatever it was called on the way.
-  const nameOf = (/** @type {File} */ file, /** @type {File[]} */ chosen) =>
-    (!isTemplate && chosen.length === 1 && current.length === 1 ? current[0].path : file.name);
   draw();
 
   return {
     element: h("div", "field", list, summary,
       h("div", "pickers",
-        picker("Add files", { multiple: true }, false, (chosen) => chosen.map((content) => ({ path: nameOf(content, chosen), content }))),
-        picker("Use a folder", { webkitdirectory: true }, true,
-          (chosen) => chosen.map((content) => ({ path: content.webkitRelativePath.replace(/^[^/]*\//, ""), content }))),
-        picker("Use a zip", { accept: ".zip" }, true, async ([archive]) => withoutOuterFolder(await unzip(archive), current))),
+        picker("Add files", { multiple: true },
+          (chosen) => take(chosen.map((content) => ({ path: pathOfFile(content.name, current), content })), false)),
+        picker("Use a folder", { webkitdirectory: true },
+          (chosen) => take(placeTree(chosen.map((content) => ({ path: content.webkitRelativePath, content })), current, 1), true)),
+        picker("Use a zip", { accept: ".zip" }, async ([archive]) => take(placeTree(await unzip(archive), current, 0), true))),
       h("small", {}, "A folder or a zip replaces the whole list. ",
         isTemplate && "Players get their own copy of each file. A shared file follows the template instead, until the player changes it.")),
-    /** The files to write. It fails if one can no longer be read. */
+    /** The files to write. It fails if the last choice couldn't be read, or a file no longer can. */
     async chosen() {
-      await reading;
-      if (files.size === 0) throw new Error("Add at least one file.");
-      for (const { path, content } of files.values()) {
+      await reading.catch(() => Promise.reject(new Error("Your last choice couldn't be read. Choose again.")));
+      if (files().length === 0) throw new Error("Add at least one file.");
+      for (const { path, content } of drafts) {
         await content?.slice(0, 1).arrayBuffer().catch(() => {
           throw new Error(`The file "${path}" has changed on disk since you chose it. Choose it again.`);
         });
       }
-      return [...files.values()];
+      return files();
     },
-    /** Compares with another version from now on. Files that the operator didn't choose follow it. */
+    /** Compares with another version from now on. */
     compareWith(/** @type {SaveFile[]} */ newer) {
-      const known = new Set(current.map(({ path }) => path));
-      const unchosen = new Set([...files.values()].filter(({ content }) => !content).map(({ path }) => path));
-      unchosen.forEach((path) => files.delete(path));
-      newer.filter(({ path }) => unchosen.has(path) || !known.has(path) && !files.has(path)).forEach((file) => put({ ...file }));
       current = newer;
       draw();
     },

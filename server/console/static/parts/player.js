@@ -1,6 +1,6 @@
 // What a player's screens share: who this is, and the tabs between them.
 import { gamePath, get, path } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, bytes, playerName } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { anchor, badge, facts, heading, tabs } from "./widgets.js";
@@ -36,8 +36,8 @@ export function playerScreen(tab, content) {
     /** @type {Player} */
     const player = await get(gamePath(visit.game) + path`/players/${visit.names.player}`, { signal: visit.signal });
     return [
-      heading([theirs(playerName(player)), playerBadges(player)], facts(
-        player.username && theirs(player.username), h("code", "whole", player.id),
+      heading([userText(playerName(player)), playerBadges(player)], facts(
+        player.username && userText(player.username), h("code", "whole", player.id),
         ["last seen ", ago(player.last_seen)], `${bytes(player.stored_bytes)} stored`)),
       tabs("Player", Object.entries(TABS).map(([name, rest]) => [name, playerLink(player, ...rest), name === tab])),
       await content(player, visit),

@@ -1,6 +1,6 @@
 // The history of a slot or a template.
 import { call, extended, path } from "../lib/api.js";
-import { fill, h, theirs } from "../lib/dom.js";
+import { fill, h, userText } from "../lib/dom.js";
 import { bytes, count, moment } from "../lib/format.js";
 import { listFooter } from "../lib/position.js";
 import { refresh } from "../lib/router.js";
@@ -30,9 +30,9 @@ function details(place, version) {
   return [
     facts(moment(version.saved_at), ["rev ", h("code", {}, version.rev)],
       version.parent && `based on version ${numberOf(version.parent)}`, `format ${version.format}`,
-      version.template && ["template ", theirs(version.template)]),
+      version.template && ["template ", userText(version.template)]),
     table(version.files, [
-      ["File", (file) => [theirs(file.path), " ", file.shared && badge("Shared")]],
+      ["File", (file) => [userText(file.path), " ", file.shared && badge("Shared")]],
       ["Size", (file) => bytes(file.size), "number"],
       ["SHA-256", (file) => h("code", { title: file.sha256 }, file.sha256.slice(0, 12)), "brief"],
       ["", (file) => button("Download", () => downloadFile(place, version, file), { about: file.path }), "controls"],
@@ -45,19 +45,18 @@ function details(place, version) {
  * @param {Place} place
  * @param {Summary} head
  * @param {Version} version
- * @param {SVGElement} drawing
  * @param {Player} [player]
  */
-function row(place, head, version, drawing, player) {
+function row(place, head, version, player) {
   const isHead = version.rev === head.rev;
   const about = `version ${version.version}`;
   const { files } = version;
   return h("li", { "aria-label": `Version ${version.version}`, tabindex: -1 },
-    h("div", "lanes", drawing),
+    h("div", "lanes"),
     h("div", "version",
       cover(place, version),
       h("div", "about",
-        h("h3", {}, h("span", "serial", `v${version.version}`), version.label && theirs(version.label),
+        h("h3", {}, h("span", "serial", `v${version.version}`), version.label && userText(version.label),
           isHead && badge("Current", "good"), version.conflict && badge("Conflict", "warn"), version.pinned && badge("Pinned"),
           version.ended_at && badge("Run ended", "bad")),
         versionFacts(version)),
@@ -66,7 +65,8 @@ function row(place, head, version, drawing, player) {
           ? button("Bring back", () => revive(player, version), { about })
           : !isHead && !version.conflict && button("Restore", () => restore(place, head, version), { about }),
         button("Download", () => downloadVersion(place, version), { kind: "quiet", about }),
-        place.player && button(version.pinned ? "Unpin" : "Pin", () => togglePin(place, version), { kind: "quiet", about })),
+        // A dead run's last version expires even if it is pinned.
+        player && !version.ended_at && button(version.pinned ? "Unpin" : "Pin", () => togglePin(place, version), { kind: "quiet", about })),
       fold(`${count(files.length, "file")} and details`, version.rev, () => details(place, version))));
 }
 
@@ -83,8 +83,10 @@ export function timeline(place, head, first, player) {
   const list = h("ol", "timeline");
   const footer = listFooter("Show older versions");
   const draw = (/** @type {Page<Version>} */ page) => {
+    list.append(...page.items.slice(list.children.length).map((version) => row(place, head, version, player)));
+    // Older versions can change the lines beside newer ones.
     const drawings = branches(page.items, head.deleted ? head.parent : head.rev);
-    fill(list, page.items.map((version, i) => row(place, head, version, drawings[i], player)));
+    list.querySelectorAll(".lanes").forEach((lanes, i) => fill(lanes, drawings[i]));
     footer.offer(page.next && (async () => {
       draw(await extended(page));
       /** @type {HTMLElement | undefined} */ (list.children[page.items.length])?.focus();

@@ -2,7 +2,7 @@
 import { isOutage } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 
-const LINGER_MS = 5000;
+const SHOWN_MS = 5000;
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
@@ -15,20 +15,20 @@ export const lastingToast = (...content) => toasts.appendChild(h("div", "toast",
 /** @param {string} text */
 export function toast(text) {
   const element = lastingToast(h("p", {}, text));
-  setTimeout(() => element.remove(), LINGER_MS);
+  setTimeout(() => element.remove(), SHOWN_MS);
 }
 
 /** @param {string} selector */
 const removeAll = (selector) => toasts.querySelectorAll(selector).forEach((each) => each.remove());
 
-/** For when the operator tries something else. */
-export const clearComplaints = () => removeAll(".bad");
+/** Removes the failures on show, when the operator tries something else. */
+export const clearFailures = () => removeAll(".bad");
 
 /**
  * A failure stays until it is dismissed, the operator moves on, or the outage that it tells of ends.
  * @param {Error} error
  */
-export function complain(error) {
+export function showFailure(error) {
   if (error.name === "AbortError") return;
   const element = lastingToast(h("p", { role: "alert" }, error.message),
     h("button", { onclick: () => element.remove() }, "Dismiss"));
@@ -37,4 +37,4 @@ export function complain(error) {
 }
 
 addEventListener("answered", () => removeAll(".outage"));
-addEventListener("hashchange", clearComplaints);
+addEventListener("hashchange", clearFailures);

@@ -1,10 +1,14 @@
 // The dialog that writes files from the operator's disk: as a template, or into a player's slot.
 import { call, get, isOutOfDate, nullIf } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { typedNumber } from "../lib/json.js";
 import { change } from "./dialog.js";
 import { fileChooser } from "./files.js";
+import { writtenAs } from "./versions.js";
 import { field, input } from "./widgets.js";
+
+/** What a new version takes from the current one. */
+const KEPT_FIELDS = ["meta", "build", "playtime", "progress", "played_at"];
 
 /**
  * @param {Place} place
@@ -22,43 +26,40 @@ const headOf = (place) => get(`${place.path}/versions/head`, { player: place.pla
 export async function upload({ kind, placeOf, name }) {
   const isTemplate = kind === "template";
   let head = name === undefined ? null : await headOf(placeOf(name));
-  const nameBox = input({ required: true, value: name });
+  const nameBox = input({ required: true });
   const label = input({ value: head?.label });
   const format = input({ value: head?.format ?? 0, required: true, inputmode: "numeric" });
   const chooser = fileChooser(head?.files ?? [], isTemplate);
   const verb = isTemplate ? "Publish" : "Upload";
-  nameBox.oninput = () => {
-    if (head) chooser.compareWith([]);
-    head = null;
-  };
 
   const run = async () => {
     const place = placeOf(name ?? nameBox.value.trim());
     const body = new FormData();
     const files = (await chooser.chosen()).map(({ path, shared, sha256, content }, i) => {
-      if (content) body.append(`file${i}`, content, "file");
       // In a slot, a shared file is a link, which has no content of its own.
-      return { path, shared: shared || undefined, sha256: shared && !isTemplate ? undefined : sha256, part: content && `file${i}` };
+      if (shared && !isTemplate) return { path, shared };
+      if (content) body.append(`file${i}`, content, "file");
+      return { path, shared, sha256, part: content && `file${i}` };
     });
-    const kept = head && { base: head.rev, meta: head.meta, build: head.build ?? undefined, playtime: head.playtime ?? undefined, progress: head.progress ?? undefined };
-    body.append("manifest", JSON.stringify({ ...kept, label: label.value.trim() || undefined, format: typedNumber(format.value), files }));
+    const kept = Object.entries(head ?? {}).filter(([field, value]) => KEPT_FIELDS.includes(field) && value !== null);
+    body.append("manifest", JSON.stringify({ ...Object.fromEntries(kept), base: head?.rev, label: label.value.trim() || undefined, format: typedNumber(format.value), files }));
     try {
       return await call("POST", `${place.path}/versions`, { player: place.player, body });
     } catch (error) {
       if (!isOutOfDate(error)) throw error;
-      const cause = name === undefined ? `A ${kind} of this name exists.` : `The ${kind} was changed meanwhile.`;
+      if (name === undefined) throw new Error(`A ${kind} of this name exists. Choose another name, or open it to add a version.`);
       head = await headOf(place);
       chooser.compareWith(head?.files ?? []);
-      throw new Error(`${cause} Nothing was written. The list now shows what you would change in it: press ${verb} again to go ahead.`);
+      throw new Error(`The ${kind} was changed meanwhile. Nothing was written. The list now shows what you would change in it: press ${verb} again to go ahead.`);
     }
   };
   return change({
-    title: name === undefined ? `New ${kind}` : ["New version of ", theirs(name)],
+    title: name === undefined ? `New ${kind}` : ["New version of ", userText(name)],
     body: [name === undefined && field("Name", nameBox), h("div", "fields", field("Label", label), field("Save format", format)), chooser.element,
       !isTemplate && h("p", {}, "It becomes the current version, and devices get it when they next sync.")],
     verb,
     run,
     done: (written) => (written.rev === head?.rev ? "Nothing changed: the current version already holds the same."
-      : `${verb}ed as version ${written.version}.`),
+      : `${verb}ed ${writtenAs(written)}.`),
   });
 }

@@ -1,6 +1,6 @@
 // Describing and restoring versions, for slots and templates alike.
 import { call, gamePath, path, playerPath } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, bytes, duration, number } from "../lib/format.js";
 import { change } from "./dialog.js";
 import { button, facts } from "./widgets.js";
@@ -20,22 +20,29 @@ export const slotPlace = (player, slot) => ({ path: path`/v1/slots/${slot}`, pla
 export const templatePlace = (game, name) => ({ path: gamePath(game) + path`/templates/${name}` });
 
 /** @param {string | null} device */
-export const deviceName = (device) => (device ? theirs(device) : "an unnamed device");
+export const deviceName = (device) => (device ? userText(device) : "an unnamed device");
 
 /** @param {Summary} version */
 export function versionFacts(version) {
   return facts(
     version.played_at && ["played ", ago(version.played_at)],
     [version.played_at && "uploaded ", ago(version.saved_at)],
-    version.device && theirs(version.device),
-    version.build && ["build ", theirs(version.build)],
+    version.device && userText(version.device),
+    version.build && ["build ", userText(version.build)],
     version.playtime !== null && `${duration(version.playtime)} played`,
     version.progress !== null && `progress ${number(version.progress)}`,
     bytes(version.size));
 }
 
+/**
+ * If the head that a write was based on has become a conflict, so does the write.
+ * @param {Summary} written
+ */
+export const writtenAs = ({ version, conflict }) =>
+  `as version ${version}${conflict ? ", but a device saved meanwhile, so it is a conflict beside that save" : ""}`;
+
 /** @param {Summary} tombstone */
-export const deletion = (tombstone) => ["deleted ", ago(tombstone.saved_at), tombstone.device && [" on ", theirs(tombstone.device)]];
+export const deletion = (tombstone) => ["deleted ", ago(tombstone.saved_at), tombstone.device && [" on ", userText(tombstone.device)]];
 
 /**
  * Writes a version again as the new head. If the slot has moved on since the operator saw `head`,
@@ -59,7 +66,7 @@ export function restore(place, head, version) {
   return change({
     title: `Restore version ${version.version}?`,
     body: [
-      h("div", "quote", version.label && h("strong", {}, theirs(version.label)), versionFacts(version)),
+      h("div", "quote", version.label && h("strong", {}, userText(version.label)), versionFacts(version)),
       h("p", {}, "A copy of it becomes the current version, and devices get it when they next sync. ",
         !head.deleted && `Version ${head.version} stays in the history.`),
     ],
@@ -67,7 +74,7 @@ export function restore(place, head, version) {
     run: () => writeFrom(place, head, version.rev),
     done: (written) => (written.rev === head.rev
       ? `Nothing changed: the current version already holds the same as version ${version.version}.`
-      : `Restored version ${version.version}, as version ${written.version}.`),
+      : `Restored version ${version.version}, ${writtenAs(written)}.`),
   });
 }
 
@@ -77,7 +84,7 @@ export function restore(place, head, version) {
  */
 function undelete(place, tombstone) {
   return change({
-    title: ["Undelete ", theirs(tombstone.slot), "?"],
+    title: ["Undelete ", userText(tombstone.slot), "?"],
     body: h("p", {}, "The slot comes back as it was when it was ", deletion(tombstone), ". Devices get it when they next sync."),
     verb: "Undelete",
     run: () => writeFrom(place, tombstone, "head"),

@@ -1,6 +1,6 @@
 // The small pieces that every screen is made of.
-import { fill, h, theirs } from "../lib/dom.js";
-import { clearComplaints, complain, toast } from "./toast.js";
+import { fill, h, userText } from "../lib/dom.js";
+import { clearFailures, showFailure, toast } from "./toast.js";
 
 /**
  * A button that ignores clicks while its action runs, and reports the action's failure.
@@ -11,18 +11,18 @@ import { clearComplaints, complain, toast } from "./toast.js";
  */
 export function button(label, action, { kind, about } = {}) {
   const element = h("button", { type: "button", class: kind, "aria-label": about && `${label} ${about}` }, label);
-  element.onclick = () => whileBusy(element, action).catch(complain);
+  element.onclick = () => whileBusy(element, action).catch(showFailure);
   return element;
 }
 
 /**
- * `disabled` would throw the keyboard's focus away.
+ * Runs a control's action, unless it is already running. A `disabled` control would lose the focus.
  * @param {HTMLElement} control
  * @param {() => unknown} action
  */
 export async function whileBusy(control, action) {
   if (control.ariaDisabled) return;
-  clearComplaints();
+  clearFailures();
   control.ariaDisabled = "true";
   try {
     await action();
@@ -84,7 +84,7 @@ export const notice = (tone, text, ...controls) => h("div", `notice ${tone}`, h(
  * @param {string} address
  * @param {Child} text
  */
-export const anchor = (address, text) => h("a", { href: address }, typeof text === "string" ? theirs(text) : text);
+export const anchor = (address, text) => h("a", { href: address }, typeof text === "string" ? userText(text) : text);
 
 /**
  * @param {string} label
@@ -92,7 +92,7 @@ export const anchor = (address, text) => h("a", { href: address }, typeof text =
  */
 export function tabs(label, items) {
   return h("nav", { class: "tabs", "aria-label": label },
-    items.map(([text, href, isCurrent]) => h("a", { href, "aria-current": isCurrent && "page" }, theirs(text))));
+    items.map(([text, href, isCurrent]) => h("a", { href, "aria-current": isCurrent && "page" }, userText(text))));
 }
 
 /**
@@ -147,13 +147,13 @@ export function fold(summary, key, content) {
 }
 
 /**
- * Content that needs a request of its own. `meanwhile` stays if that fails.
+ * Content that needs a request of its own. The placeholder stays if that fails.
  * @param {Promise<Child>} content
- * @param {Child} [meanwhile]
+ * @param {Child} [placeholder]
  */
-export function later(content, meanwhile) {
-  const element = h("span", { "aria-busy": "true" }, meanwhile);
-  content.catch(() => meanwhile).then((child) => (fill(element, child).ariaBusy = null));
+export function deferred(content, placeholder) {
+  const element = h("span", { "aria-busy": "true" }, placeholder);
+  content.catch(() => placeholder).then((child) => (fill(element, child).ariaBusy = null));
   return element;
 }
 

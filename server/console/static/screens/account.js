@@ -1,5 +1,5 @@
 import { call, path, playerPath } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, count, moment, playerName } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { ask, change, tell, typedConfirmation } from "../parts/dialog.js";
@@ -32,7 +32,7 @@ function editExternalId(player) {
 function toggleBan(player) {
   const banned = !player.banned;
   return change({
-    title: [banned ? "Ban " : "Lift the ban on ", theirs(playerName(player)), "?"],
+    title: [banned ? "Ban " : "Lift the ban on ", userText(playerName(player)), "?"],
     body: h("p", {}, banned ? "Their devices are refused at once. Their saves stay, and you can lift the ban." : "Their devices work again, and their scores return."),
     verb: banned ? "Ban" : "Lift the ban",
     isDangerous: banned,
@@ -61,7 +61,7 @@ function rename(player) {
 function toggleHiding(player) {
   const hidden = !player.hidden;
   return change({
-    title: [hidden ? "Hide " : "Show ", theirs(playerName(player)), hidden ? " from the leaderboards?" : " on the leaderboards?"],
+    title: [hidden ? "Hide " : "Show ", userText(playerName(player)), hidden ? " from the leaderboards?" : " on the leaderboards?"],
     body: h("p", {}, hidden ? "Others no longer see their scores. Nothing else changes for the player." : "Others see their scores again."),
     verb: hidden ? "Hide" : "Show",
     run: () => call("PATCH", playerPath(player), { body: { hidden } }),
@@ -88,7 +88,7 @@ function unlink(player, provider) {
 function erase(player) {
   const confirmation = typedConfirmation(player.id.slice(0, 8), "the start of this player's id");
   return ask({
-    title: ["Erase ", theirs(playerName(player)), "?"],
+    title: ["Erase ", userText(playerName(player)), "?"],
     body: [
       h("p", {}, `This removes the account, ${count(player.slots, "slot")} with all their history, and all progress. It can't be undone.`),
       confirmation.element,
@@ -112,11 +112,11 @@ export const account = playerScreen("Account", async (player) => [
       button("Export", () => download(`${player.game}-${player.id}.zip`, "/v1/me/export", player.id))),
   ]),
   section("Names and identities", [
-    task("Display name", [player.display_name ? theirs(player.display_name) : "None", player.name_locked && " (locked)"],
+    task("Display name", [player.display_name ? userText(player.display_name) : "None", player.name_locked && " (locked)"],
       button("Edit", () => rename(player), { about: "display name" })),
-    player.identities.map(({ provider, subject, linked_at }) => task(`Signs in with ${provider}`, [theirs(subject), ", linked ", ago(linked_at)],
+    player.identities.map(({ provider, subject, linked_at }) => task(`Signs in with ${provider}`, [userText(subject), ", linked ", ago(linked_at)],
       button("Unlink", () => unlink(player, provider), { about: provider }))),
-    task("External id", player.external_id ? theirs(player.external_id) : "Not linked to an account in your own back end.",
+    task("External id", player.external_id ? userText(player.external_id) : "Not linked to an account in your own back end.",
       button("Edit", () => editExternalId(player), { about: "external id" })),
   ]),
   section("Restrict or remove", [

@@ -1,6 +1,6 @@
 // The audit log: of a game, of the whole server, or about one player.
 import { gamePath, getPage } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
 import { playerAnchor, playerScreen } from "../parts/player.js";
@@ -20,7 +20,7 @@ function description({ action, summary, target, detail }) {
   const given = Object.entries(detail ?? {}).filter(([, value]) => value !== null);
   return [
     h("strong", { title: action }, summary),
-    facts(...[...named, ...given].map(([name, value]) => [`${name} `, h("code", {}, theirs(typeof value === "string" ? value : JSON.stringify(value)))])),
+    facts(...[...named, ...given].map(([name, value]) => [`${name} `, h("code", {}, userText(value && typeof value === "string" ? value : JSON.stringify(value)))])),
   ];
 }
 
@@ -33,9 +33,9 @@ async function entries(target, options) {
   const page = await getPage("entries", target, options);
   return h("div", "card", table(page, [
     ["What", description],
-    ["Player", ({ game, player_id, player_name }) => game && player_id && player_name && playerAnchor(game, player_id, theirs(player_name))],
+    ["Player", ({ game, player_id, player_name }) => game && player_id && player_name && playerAnchor(game, player_id, userText(player_name))],
     ...(target === WHOLE_LOG ? [GAME_COLUMN] : []),
-    ["Key", (entry) => [theirs(entry.key), " ", entry.key_id && h("code", "note", entry.key_id.slice(0, 8))]],
+    ["Key", (entry) => [userText(entry.key), " ", entry.key_id && h("code", "note", entry.key_id.slice(0, 8))]],
     ["When", (entry) => ago(entry.at), "brief"],
   ], empty("Nothing yet", "Every change that an operator makes is recorded here.")));
 }

@@ -1,5 +1,5 @@
 import { call, getAll, path } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago } from "../lib/format.js";
 import { change } from "../parts/dialog.js";
 import { playerScreen } from "../parts/player.js";
@@ -31,8 +31,8 @@ function signOut(player, device, isOnlyWayIn) {
 function lastRefusal({ last_refused: refused }) {
   if (!refused) return h("span", "note", "Nothing");
   return [
-    h("div", "titled", badge(refused.code, "warn"), facts(ago(refused.at), refused.slot && ["slot ", theirs(refused.slot)])),
-    theirs(refused.detail),
+    h("div", "titled", badge(refused.code, "warn"), facts(ago(refused.at), refused.slot && ["slot ", userText(refused.slot)])),
+    userText(refused.detail),
   ];
 }
 
@@ -41,7 +41,7 @@ export const devices = playerScreen("Devices", async (player, { signal }) => {
   const all = await getAll("sessions", "/v1/sessions", { player: player.id, signal });
   const isOnlyWayIn = player.guest && all.length === 1;
   return h("div", "card", table(all, [
-    ["Device", (device) => h("strong", {}, theirs(device.device || "Unnamed"))],
+    ["Device", (device) => h("strong", {}, userText(device.device || "Unnamed"))],
     ["Added", (device) => ago(device.created_at), "brief"],
     ["Last seen", (device) => ago(device.last_seen), "brief"],
     ["Last refused", lastRefusal],

@@ -23,8 +23,8 @@ const EXAMPLES = {
 };
 
 /**
- * Each game's text, with the stored text that it started from. Edits outlast a look at another screen,
- * and so does a save. `show` updates whichever editor has the draft now.
+ * Each game's edited text, with the stored text that it started from. It is kept when the operator
+ * leaves the screen. `show` updates the "Unsaved" badge of whichever editor has the draft now.
  * @typedef {{ base: string, text: string, show?: () => void }} Draft
  * @type {Map<string, Draft>}
  */
@@ -36,7 +36,7 @@ const isUnsaved = (draft) => draft.text !== draft.base;
 addEventListener("beforeunload", (event) => [...drafts.values()].some(isUnsaved) && event.preventDefault());
 
 /**
- * A text area turns CRLF into LF, so the text is compared that way.
+ * The server's document, with CRLF turned into LF, as a text area does.
  * @param {string} game
  * @param {AbortSignal} [signal]
  */
@@ -45,7 +45,7 @@ async function storedText(game, signal) {
 }
 
 /**
- * Whether the rules for what is kept differ. The server reports a text that isn't JSON.
+ * Whether the limits or the history rules differ. False for text that isn't JSON, which the server refuses.
  * @param {string} before
  * @param {string} after
  */
@@ -68,7 +68,7 @@ function changesWhatIsKept(before, after) {
  */
 async function mayReplace(base, stored, text) {
   const risks = [
-    stored !== base && "Someone changed the document after you opened it. Saving replaces their changes.",
+    stored !== base && stored !== text && "Someone changed the document after you opened it. Saving replaces their changes.",
     changesWhatIsKept(stored, text) && "You changed the limits or the history rules. Lower ones can refuse saves, and thin old versions for good.",
   ].filter(Boolean);
   return risks.length === 0 || ask({ title: "Save the document?", body: risks.map((risk) => h("p", {}, risk)), verb: "Save anyway", isDangerous: true });
@@ -153,7 +153,7 @@ export async function gameDocument({ game, isAdmin, signal }) {
     draft.show?.();
   });
   box.element.onkeydown = (event) => {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    if (event.key.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     save.click();
   };

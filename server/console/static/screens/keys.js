@@ -1,5 +1,5 @@
 import { call, gamePath, getPage, path } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago } from "../lib/format.js";
 import { refresh } from "../lib/router.js";
 import { ask, change, tell } from "../parts/dialog.js";
@@ -33,7 +33,7 @@ async function create(noun, target) {
  */
 function revoke(target, key) {
   return change({
-    title: ["Revoke ", theirs(key.name), "?"],
+    title: ["Revoke ", userText(key.name), "?"],
     body: h("p", {}, "Whatever uses it is refused at once, this console too if you signed in with it. It can't be undone."),
     verb: "Revoke",
     isDangerous: true,
@@ -52,7 +52,7 @@ async function keySection(title, noun, target, signal) {
   /** @type {Page<Key>} */
   const page = await getPage("keys", target, { signal });
   return section(title, table(page, [
-    ["Name", (key) => [h("div", "titled", h("strong", {}, theirs(key.name)), badge(key.kind)), facts(h("code", {}, key.id.slice(0, 8)))]],
+    ["Name", (key) => [h("div", "titled", h("strong", {}, userText(key.name)), badge(key.kind)), facts(h("code", {}, key.id.slice(0, 8)))]],
     ["Created", (key) => ago(key.created_at), "brief"],
     ["", (key) => button("Revoke", () => revoke(target, key), { kind: "danger", about: key.name }), "controls"],
   ], empty(`No ${noun}s`, "Give one to your own back end, or to someone who helps this game's players.")), button(`New ${noun}`, () => create(noun, target)));

@@ -1,10 +1,10 @@
 import { gamePath, get, getPage, path } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { day, number, playerName } from "../lib/format.js";
 import { link, withQuery } from "../lib/router.js";
 import { playerAnchor } from "../parts/player.js";
 import { table } from "../parts/table.js";
-import { anchor, empty, facts, heading, later, notice, section, tabs } from "../parts/widgets.js";
+import { anchor, deferred, empty, facts, heading, notice, section, tabs } from "../parts/widgets.js";
 
 const DAY_MS = 86_400_000;
 const PAST_PERIODS_KEPT = 11;
@@ -48,20 +48,20 @@ export async function leaderboards({ game, names, query, signal }) {
 
   const page = await getPage("entries", gamePath(game) + path`/leaderboards/${id}`, { query: { period: query.get("period") }, signal });
   const { name, stat, scope } = boards[id];
-  // The document is stored as it was typed.
+  // The document is stored as it was typed, so these may have capitals and outer spaces.
   const [order, reset] = [boards[id].order, boards[id].reset ?? "never"].map((word) => word?.trim().toLowerCase() ?? "");
-  // A board shows a stand-in for a player with no display name, who may have a username.
+  // A board calls a player with no display name "Player 3adfed1a". Their username needs another request.
   const nameOf = (/** @type {Entry["player"]} */ player) => playerAnchor(game, player.id,
     player.display_name === playerName({ id: player.id, display_name: null })
-      ? later(get(gamePath(game) + path`/players/${player.id}`, { signal }).then(playerName).then(theirs), player.display_name)
-      : theirs(playerName(player)));
+      ? deferred(get(gamePath(game) + path`/players/${player.id}`, { signal }).then(playerName).then(userText), player.display_name)
+      : userText(playerName(player)));
   /** @type {import("../parts/table.js").Column<Entry>[]} */
   const columns = [
     ["Player", ({ rank, estimated, player }) => [h("span", "rank", estimated && "~", number(rank)), nameOf(player)]],
     ["Value", ({ value }) => number(value), "number"],
   ];
   return [
-    heading("Leaderboards", facts(["By ", theirs(stat), scope && ` (${scope})`], order === "asc" ? "lowest first" : "highest first", reset !== "never" && `resets ${reset}`)),
+    heading("Leaderboards", facts(["By ", userText(stat), scope && ` (${scope})`], order === "asc" ? "lowest first" : "highest first", reset !== "never" && `resets ${reset}`)),
     tabs("Leaderboards", Object.entries(boards).map(([each, board]) => [board.name ?? each, link(game, "leaderboards", each), each === id])),
     !page.reply.complete && notice("plain", "This board is new, and the server is still adding existing players to it."),
     section(name ?? id, table(page, columns, empty("No scores", "No player has a score here.")),

@@ -1,5 +1,5 @@
 import { gamePath, get } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, bytes, number } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { chart } from "../parts/chart.js";
@@ -69,7 +69,7 @@ export async function overview({ game, signal }) {
     h("dl", "card figures", Object.entries(figures).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)))),
     charts(totals.days),
     section("Stats over all players", table(Object.entries(stats).sort(([, a], [, b]) => b.players - a.players), [
-      ["Stat", ([name]) => theirs(name)],
+      ["Stat", ([name]) => userText(name)],
       ["Players", ([, stat]) => number(stat.players), "number"],
       ["Total", ([, stat]) => number(stat.total), "number"],
     ], firstStat(game))),

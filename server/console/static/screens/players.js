@@ -1,5 +1,5 @@
 import { gamePath, getPage } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, bytes, count, number, playerName } from "../lib/format.js";
 import { redirect } from "../lib/router.js";
 import { playerBadges, playerLink } from "../parts/player.js";
@@ -14,12 +14,12 @@ export async function players({ game, query, signal }) {
   if (q && found.items.length === 1) return redirect(playerLink(found.items[0]), signal);
 
   const name = (/** @type {Player} */ player) => [
-    h("div", "titled", h("a", { href: playerLink(player), "data-first": Boolean(q) }, theirs(playerName(player))),
+    h("div", "titled", h("a", { href: playerLink(player), "data-first": Boolean(q) }, userText(playerName(player))),
       playerBadges(player), player.conflicts > 0 && badge(count(player.conflicts, "conflict"), "warn")),
-    facts(h("code", {}, player.id.slice(0, 8)), [player.username, player.external_id, player.identities[0]?.subject].map((text) => text && theirs(text)).find(Boolean)),
+    facts(h("code", {}, player.id.slice(0, 8)), [player.username, player.external_id, player.identities[0]?.subject].map((text) => text && userText(text)).find(Boolean)),
   ];
   return [
-    heading("Players", q ? ["Matching “", theirs(q), "”"] : "Newest first"),
+    heading("Players", q ? ["Matching “", userText(q), "”"] : "Newest first"),
     h("div", "card", table(found, [
       ["Player", name],
       ["Slots", (player) => number(player.slots), "number"],

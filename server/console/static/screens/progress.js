@@ -1,6 +1,6 @@
 // A player's stats, achievements, journals and settings.
 import { call, gamePath, get, path, playerPath } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, approximate, digits, number } from "../lib/format.js";
 import { typedNumber } from "../lib/json.js";
 import { change } from "../parts/dialog.js";
@@ -35,7 +35,7 @@ function setStat(player, row) {
 }
 
 /** @param {StatRow} row */
-const statName = ({ name, scope }) => theirs(scope ? `${name} (${scope})` : name);
+const statName = ({ name, scope }) => userText(scope ? `${name} (${scope})` : name);
 
 /**
  * @param {Player} player
@@ -73,7 +73,7 @@ function statSection(player, stats) {
       button("Reset", () => reset(player, statName(row), loss, path`/stats/${row.name}`, row.scope), { kind: "quiet", about }));
   };
   return section("Stats", table(rows, [
-    ["Stat", (row) => (row.scope ? h("span", "scope", theirs(row.scope)) : h("strong", {}, theirs(row.name)))],
+    ["Stat", (row) => (row.scope ? h("span", "scope", userText(row.scope)) : h("strong", {}, userText(row.name)))],
     ["Value", (row) => number(row.value), "number"],
     ["", controls, "controls"],
   ], empty("No stats", "The game has sent none for this player.")), button("Set a stat", () => setStat(player)));
@@ -82,7 +82,7 @@ function statSection(player, stats) {
 /**
  * @param {Player} player
  * @param {Achievement[]} achievements
- * @param {Record<string, { name?: string, description?: string }>} defined unmasked, from the game document
+ * @param {Record<string, { name?: string, description?: string }>} defined from the game document, since the player's own list hides a secret achievement's name
  */
 function achievementSection(player, achievements, defined) {
   const nameOf = (/** @type {Achievement} */ { id, name }) => name ?? defined[id]?.name ?? id;
@@ -96,18 +96,18 @@ function achievementSection(player, achievements, defined) {
     const about = nameOf(achievement);
     const target = () => path`/achievements/${achievement.id}`;
     const unlock = () => change({
-      title: ["Unlock ", theirs(about), "?"],
+      title: ["Unlock ", userText(about), "?"],
       body: h("p", {}, "The player gets it whether or not its conditions hold."),
       verb: "Unlock",
       run: () => call("PUT", playerPath(player) + target()),
       done: "The achievement is unlocked.",
     });
-    const lock = () => reset(player, theirs(about), "The achievement is locked again, and its date is lost.", target());
+    const lock = () => reset(player, userText(about), "The achievement is locked again, and its date is lost.", target());
     return achievement.unlocked_at ? button("Reset", lock, { kind: "quiet", about }) : button("Unlock", unlock, { kind: "quiet", about });
   };
   return section("Achievements", table(achievements, [
-    ["Achievement", (each) => [h("div", "titled", h("strong", {}, theirs(nameOf(each))), each.hidden && badge("Hidden")),
-      facts(h("code", {}, theirs(each.id)), defined[each.id]?.description)]],
+    ["Achievement", (each) => [h("div", "titled", h("strong", {}, userText(nameOf(each))), each.hidden && badge("Hidden")),
+      facts(h("code", {}, userText(each.id)), defined[each.id]?.description)]],
     ["State", state, "brief"],
     ["", control, "controls"],
   ], empty("No achievements", "The game document defines none.")));
@@ -118,9 +118,9 @@ function achievementSection(player, achievements, defined) {
  * @param {[string, Record<string, string>][]} journals
  */
 function journalSection(player, journals) {
-  const resetJournal = (/** @type {string} */ name) => reset(player, theirs(name), "Every entry of this journal is removed.", path`/journals/${name}`);
+  const resetJournal = (/** @type {string} */ name) => reset(player, userText(name), "Every entry of this journal is removed.", path`/journals/${name}`);
   return journals.length > 0 && section("Journals", table(journals, [
-    ["Journal", ([name, entries]) => [h("strong", {}, theirs(name)), fold("Entries", name, () => jsonBlock(entries))]],
+    ["Journal", ([name, entries]) => [h("strong", {}, userText(name)), fold("Entries", name, () => jsonBlock(entries))]],
     ["Entries", ([, entries]) => number(Object.keys(entries).length), "number"],
     ["", ([name]) => button("Reset", () => resetJournal(name), { kind: "quiet", about: name }), "controls"],
   ]));

@@ -1,6 +1,6 @@
 // The services that a game's players can sign in with.
 import { call, gamePath, get, path } from "../lib/api.js";
-import { fill, h, theirs } from "../lib/dom.js";
+import { fill, h, userText } from "../lib/dom.js";
 import { typedNumber } from "../lib/json.js";
 import { change } from "../parts/dialog.js";
 import { table } from "../parts/table.js";
@@ -35,8 +35,9 @@ const SETTINGS = {
 function edit(target, all, provider) {
   const kind = select(Object.entries(KINDS).map(([value, [title]]) => [value, title]), provider?.kind ?? "steam");
   const name = input({ value: provider?.name });
+  // Without "new-password", a browser would fill in the admin token that it saved for this site.
   const boxes = Object.fromEntries(Object.keys(SETTINGS).map((key) =>
-    [key, input({ value: [provider?.[key] ?? []].flat().join(", "), type: key === "secret" ? "password" : "text" })]));
+    [key, input({ value: [provider?.[key] ?? []].flat().join(", "), ...(key === "secret" && { type: "password", autocomplete: "new-password" }) })]));
   const needed = () => /** @type {(keyof typeof SETTINGS)[]} */ (KINDS[kind.value].slice(1));
   const fields = h("div", "headless");
   const draw = () => {
@@ -77,7 +78,7 @@ export async function providers({ game, isAdmin, signal }) {
     heading("Sign-in", "Accounts that players already have, and can sign in with", isAdmin && button("New provider", () => edit(target, all), { kind: "primary" })),
     h("div", "card", table(all, [
       ["Provider", (each) => [h("div", "titled", h("strong", {}, each.name), badge(KINDS[each.kind][0])),
-        facts(...[each.issuer, each.app_ids, each.audiences].flat().map((value) => value && theirs(String(value))))]],
+        facts(...[each.issuer, each.app_ids, each.audiences].flat().map((value) => value && userText(String(value))))]],
       ["", (each) => isAdmin && actions(button("Edit", () => edit(target, all, each), { kind: "quiet", about: each.name }),
         button("Remove", () => remove(each), { kind: "quiet", about: each.name })), "controls"],
     ], empty("No providers", "Players sign in as guests, or with a password. Add Steam or an OpenID Connect service to let them use that account."))),

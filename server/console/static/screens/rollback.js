@@ -1,6 +1,6 @@
 // One rollback: its dry run, its progress, and what became of each slot.
 import { call, gamePath, get, getPage, isOutage, path } from "../lib/api.js";
-import { fill, h, theirs } from "../lib/dom.js";
+import { fill, h, userText } from "../lib/dom.js";
 import { count, moment, number } from "../lib/format.js";
 import { link, refresh, withQuery } from "../lib/router.js";
 import { numberOf } from "../parts/branches.js";
@@ -35,7 +35,7 @@ export const stateBadge = (rollback) => badge(...STATES[rollback.state]);
 
 /** @param {Rollback} rollback */
 export const subject = ({ build, since, until }) =>
-  ["Saves", build && [" by build ", theirs(build)], since && ` since ${moment(since)}`, until && ` until ${moment(until)}`];
+  ["Saves", build && [" by build ", userText(build)], since && ` since ${moment(since)}`, until && ` until ${moment(until)}`];
 
 /** @param {Rollback} rollback */
 const isRunning = ({ state }) => state === "planning" || state === "applying";
@@ -109,8 +109,8 @@ export async function rollback({ game, names, query, signal }) {
       h("a", { href: withQuery(link(game, "rollbacks", first.id), { outcome: each }), "aria-current": each === outcome && "page" },
         h("span", {}, OUTCOMES[each]), " ", figures[i]))),
     h("div", "card", table(slots, [
-      ["Slot", (item) => [anchor(link(game, "players", item.player_id, "slots", item.slot), item.slot), item.detail && h("p", "note", theirs(item.detail))]],
-      ["Player", (item) => item.player_name && playerAnchor(game, item.player_id, theirs(item.player_name))],
+      ["Slot", (item) => [anchor(link(game, "players", item.player_id, "slots", item.slot), item.slot), item.detail && h("p", "note", userText(item.detail))]],
+      ["Player", (item) => item.player_name && playerAnchor(game, item.player_id, userText(item.player_name))],
       ["Bad version", (item) => `v${numberOf(item.bad_rev)}`, "number"],
       ["Good version", (item) => (item.good_rev ? `v${numberOf(item.good_rev)}` : "none"), "number"],
     ], empty("No slots", `None is counted under “${OUTCOMES[outcome]}”.`))),

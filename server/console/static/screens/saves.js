@@ -1,13 +1,13 @@
-// A player's slots, under whatever may explain "my save is gone".
+// A player's slots, below notices of a ban, open conflicts and refused writes.
 import { getAll, getPage, nullIf } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, count } from "../lib/format.js";
 import { cover } from "../parts/cover.js";
 import { playerLink, playerScreen } from "../parts/player.js";
 import { table } from "../parts/table.js";
 import { upload } from "../parts/upload.js";
 import { deletion, deviceName, recoveryButton, slotPlace, versionFacts } from "../parts/versions.js";
-import { anchor, badge, button, empty, facts, later, notice, section } from "../parts/widgets.js";
+import { anchor, badge, button, deferred, empty, facts, notice, section } from "../parts/widgets.js";
 
 const REFUSALS_SHOWN = 3;
 
@@ -21,7 +21,7 @@ async function newestVersions(player, slot) {
 }
 
 /**
- * The latest refusals, but for those after which the device has written to the slot.
+ * Notices of the latest refused writes. One is left out if its device has since written to the slot.
  * @param {Player} player
  * @param {Device[]} devices
  * @param {Slot[]} slots
@@ -30,14 +30,14 @@ async function refusals(player, devices, slots) {
   const latest = devices.flatMap(({ device, last_refused }) => (last_refused ? [{ device, ...last_refused }] : []))
     .sort((a, b) => b.at.localeCompare(a.at))
     .slice(0, REFUSALS_SHOWN);
-  const isOvercome = await Promise.all(latest.map(async ({ device, at, slot }) => {
+  const hasSavedSince = await Promise.all(latest.map(async ({ device, at, slot }) => {
     const heads = slots.filter((head) => slot === null || head.slot === slot);
     const writes = slot !== null && heads.length > 0 ? [...heads, ...await newestVersions(player, slot)] : heads;
     return writes.some((write) => write.device === device && write.saved_at > at);
   }));
-  return latest.filter((_, i) => !isOvercome[i])
+  return latest.filter((_, i) => !hasSavedSince[i])
     .map(({ device, at, slot, detail }) => notice("warn",
-      [h("strong", {}, "A write", slot && [" to slot “", theirs(slot), "”"], " from ", deviceName(device), " was refused ", ago(at), ". "), theirs(detail)],
+      [h("strong", {}, "A write", slot && [" to slot “", userText(slot), "”"], " from ", deviceName(device), " was refused ", ago(at), ". "), userText(detail)],
       anchor(playerLink(player, "devices"), "Devices")));
 }
 
@@ -49,11 +49,11 @@ async function refusals(player, devices, slots) {
 function slotTable(player, slots, ifEmpty) {
   const summary = (/** @type {Slot} */ slot) => h("div", "covered", cover(slotPlace(player, slot.slot), slot),
     h("div", {},
-      h("div", "titled", anchor(playerLink(player, "slots", slot.slot), slot.slot), slot.label && theirs(slot.label),
+      h("div", "titled", anchor(playerLink(player, "slots", slot.slot), slot.slot), slot.label && userText(slot.label),
         slot.conflicts > 0 && badge(count(slot.conflicts, "conflict"), "warn"), slot.permadeath && badge("Permadeath")),
       slot.deleted ? facts(deletion(slot)) : versionFacts(slot)));
   const control = (/** @type {Slot} */ slot) => slot.deleted
-    ? later(newestVersions(player, slot.slot).then((versions) => recoveryButton(player, slot, versions)))
+    ? deferred(newestVersions(player, slot.slot).then((versions) => recoveryButton(player, slot, versions)))
     : h("span", "serial", `v${slot.version}`);
   return table(slots, [["Slot", summary], ["", control, "controls"]], ifEmpty);
 }

@@ -15,7 +15,7 @@ export function signIn(enter, reason) {
   const box = input({ type: "password", required: true, autocomplete: "current-password" });
   const submit = async () => {
     const typed = box.value.trim();
-    // A header can't carry anything else.
+    // fetch() throws if a header holds anything but ASCII.
     if (!/^[ -~]+$/.test(typed)) throw new Error(UNKNOWN);
     token.set(typed);
     await enter().catch((error) => {

@@ -1,6 +1,6 @@
 // One slot of a player: its open conflicts and its history.
 import { call, extended, getAll, getPage } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, count } from "../lib/format.js";
 import { numberOf } from "../parts/branches.js";
 import { cover } from "../parts/cover.js";
@@ -15,7 +15,7 @@ import { anchor, badge, button, facts, notice, section } from "../parts/widgets.
 const PATHS_SHOWN = 8;
 
 /**
- * Only the list shows a deleted slot's head.
+ * A slot's head, from the list of slots. No other call shows the head of a deleted slot.
  * @param {string} name
  * @param {import("../lib/api.js").Options} options
  * @returns {Promise<Slot | undefined>}
@@ -33,13 +33,14 @@ function settle(place, head, winner, conflicts) {
   const losers = [head, ...conflicts].filter((each) => each !== winner && !each.deleted).map(({ version }) => `v${version}`);
   return change({
     title: winner.deleted ? "Keep the slot deleted?" : `Keep version ${winner.version}?`,
-    body: h("p", {}, `Every device gets this choice when it next syncs. The history keeps ${losers.join(", ")} for a time: pin a version to keep it for good.`),
+    body: h("p", {}, "Every device gets this choice when it next syncs. ",
+      losers.length > 0 && `The history keeps ${losers.join(", ")} for a time: pin a version to keep it for good.`),
     verb: "Settle the conflict",
     async run() {
       await (winner.deleted
         ? call("DELETE", place.path, { player: place.player, query: { base: head.rev, resolves: resolves.join() } })
         : writeFrom(place, head, winner.rev, resolves));
-      // The choice is made, even if this look fails.
+      // The choice is stored, even if this check for new conflicts fails.
       return listed(head.slot, { player: place.player }).catch(() => undefined);
     },
     done: (now) => (now?.conflicts === 0 ? "The conflict is settled."
@@ -57,7 +58,7 @@ function fileChanges(head, side) {
   const changed = differences(head.files, side.files).filter(({ change }) => change !== "Same");
   return h("ul", "changes note",
     changed.length === 0 && h("li", {}, `The same files as v${head.version}`),
-    changed.slice(0, PATHS_SHOWN).map(({ file, change }) => h("li", {}, h("code", {}, theirs(file.path)), " ", words[/** @type {keyof words} */ (change)])),
+    changed.slice(0, PATHS_SHOWN).map(({ file, change }) => h("li", {}, h("code", {}, userText(file.path)), " ", words[/** @type {keyof words} */ (change)])),
     changed.length > PATHS_SHOWN && h("li", {}, `and ${count(changed.length - PATHS_SHOWN, "more file")}`));
 }
 
@@ -72,7 +73,7 @@ function choices(place, head, conflicts, current) {
   const choice = (/** @type {Slot | Version} */ version) => h("div", "choice",
     cover(place, version),
     h("div", {},
-      h("h3", {}, h("span", "serial", `v${version.version}`), version.label && theirs(version.label),
+      h("h3", {}, h("span", "serial", `v${version.version}`), version.label && userText(version.label),
         version === head ? badge("Current", "good") : badge("Conflict", "warn")),
       version.deleted ? facts(deletion(version)) : versionFacts(version),
       current && "files" in version && fileChanges(current, version),
@@ -85,17 +86,17 @@ function choices(place, head, conflicts, current) {
 export const slot = playerScreen("Saves", async (player, { names, signal }) => {
   const place = slotPlace(player, names.slot);
   const options = { player: player.id, signal };
-  // Read first, the head is never newer than the history.
+  // The head is read before the history, so that the history includes it.
   const head = await listed(names.slot, options);
   /** @type {Page<Version>} */
   let versions = await getPage("versions", `${place.path}/versions`, options);
-  if (!head) throw new Error("The slot was created just now.");
+  if (!head) throw new Error("The slot was created while this page loaded.");
   const conflicts = () => versions.items.filter((version) => version.conflict);
   const current = () => versions.items.find(({ rev }) => rev === head.rev);
   while (versions.next && (conflicts().length < head.conflicts || !head.deleted && !current())) versions = await extended(versions);
 
   return [
-    h("div", "crumbs", anchor(playerLink(player), "All slots"), h("h2", {}, theirs(head.slot)), head.permadeath && badge("Permadeath"),
+    h("div", "crumbs", anchor(playerLink(player), "All slots"), h("h2", {}, userText(head.slot)), head.permadeath && badge("Permadeath"),
       button("Upload a version", () => upload({ kind: "slot", placeOf: () => place, name: head.slot }))),
     head.deleted && notice("bad", head.permadeath ? ["This run ended ", ago(head.saved_at), "."] : ["This slot was ", deletion(head), "."],
       recoveryButton(player, head, versions.items)),

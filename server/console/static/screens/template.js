@@ -1,5 +1,5 @@
 import { call, get, getPage } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { link } from "../lib/router.js";
 import { change } from "../parts/dialog.js";
 import { timeline } from "../parts/timeline.js";
@@ -13,7 +13,7 @@ export async function template({ game, names, signal }) {
   /** @type {[Version, Page<Version>]} */
   const [head, versions] = await Promise.all([get(`${place.path}/versions/head`, { signal }), getPage("versions", `${place.path}/versions`, { signal })]);
   const remove = () => change({
-    title: ["Delete ", theirs(head.slot), "?"],
+    title: ["Delete ", userText(head.slot), "?"],
     body: h("p", {}, "New games can no longer start from it. Saves that started from it stay as they are."),
     verb: "Delete",
     isDangerous: true,
@@ -24,7 +24,7 @@ export async function template({ game, names, signal }) {
     done: "The template is deleted.",
   });
   return [
-    heading(theirs(head.slot), anchor(link(game, "templates"), "All templates"),
+    heading(userText(head.slot), anchor(link(game, "templates"), "All templates"),
       button("Delete", remove, { kind: "danger" }),
       button("New version", () => upload({ kind: "template", placeOf: () => place, name: head.slot }), { kind: "primary" })),
     timeline(place, head, versions),

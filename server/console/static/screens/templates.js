@@ -1,5 +1,5 @@
 import { gamePath, getPage } from "../lib/api.js";
-import { h, theirs } from "../lib/dom.js";
+import { h, userText } from "../lib/dom.js";
 import { ago, bytes, number } from "../lib/format.js";
 import { link } from "../lib/router.js";
 import { cover } from "../parts/cover.js";
@@ -13,7 +13,7 @@ export async function templates({ game, signal }) {
   /** @type {Page<Version>} */
   const page = await getPage("templates", `${gamePath(game)}/templates`, { signal });
   const summary = (/** @type {Version} */ head) => h("div", "covered", cover(templatePlace(game, head.slot), head),
-    h("div", {}, h("div", "titled", anchor(link(game, "templates", head.slot), head.slot)), facts(`v${head.version}`, head.label && theirs(head.label))));
+    h("div", {}, h("div", "titled", anchor(link(game, "templates", head.slot), head.slot)), facts(`v${head.version}`, head.label && userText(head.label))));
   return [
     heading("Templates", "Saves that you publish, for a new game to start from", button("New template", () => upload({ kind: "template", placeOf: (name) => templatePlace(game, name) }), { kind: "primary" })),
     h("div", "card", table(page, [
