@@ -24,6 +24,11 @@ TEST(a_player_is_found_by_any_word_without_case_or_accents)
         ck_assert_str_eq(found_by(player.game, queries[i]), player.id);
     ck_assert_str_eq(found_by(player.game, "orth"), "");
 
+    change(player, "{'external_id': '\u00d8ystein \u0418\u0432\u0430\u043d Strau\u00df'}");
+    const char *words[] = {"oystein", "\u00d8ystein", "\u0438\u0432\u0430\u043d", "strauss"};
+    for (size_t i = 0; i < COUNT(words); i++)
+        ck_assert_str_eq(found_by(player.game, words[i]), player.id);
+
     change(player, "{'display_name': 'na na nap'}");
     ck_assert_str_eq(found_by(player.game, "North"), "");
     ck_assert_str_eq(found_by(player.game, "na"), player.id);
@@ -105,9 +110,10 @@ TEST(the_audit_log_says_what_was_done_even_after_an_erasure)
     expect(call(support, "POST /v1/slots/a/versions",
                 .json = "{'base': '2', 'from': {'version': '1'}}"),
            201);
+    expect(call(support, "DELETE /v1/slots/a?base=3&purge=true"), 204);
     expect(call(support, "DELETE /v1/me"), 204);
-    expect_json(manage(player.game, "GET", "/audit?limit=5", NULL), 200,
-                "{'entries': [{'summary': 'Erased a player'}, "
+    expect_json(manage(player.game, "GET", "/audit?limit=6", NULL), 200,
+                "{'entries': [{'summary': 'Erased a player'}, {'summary': 'Purged all versions'}, "
                 "{'summary': 'Restored a version', 'detail': null}, "
                 "{'summary': 'Pinned a version'}, {'summary': 'Lifted a ban'}, "
                 "{'summary': 'Banned a player'}]}");

@@ -18,7 +18,8 @@ BEGIN
     ON CONFLICT (game, day, shard) DO UPDATE SET count = d.count + excluded.count;
 END $$;
 
--- After a vault's first save of a day, which has just been added to an earlier day's count.
+-- Called after a vault's first save of a day, which version_store() has added to an earlier day's count.
+-- Moves the earlier saves to daily_saves, and starts today's count with this one.
 CREATE FUNCTION saves_begin_day(p_owner uuid) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -66,8 +67,8 @@ LANGUAGE sql STABLE AS $$
     SELECT ROW(p_game, 'infinity', now(), 0, 0, 0, 0, 0, '{}', NULL, NULL)::surveys
 $$;
 
--- Makes a finished survey today's. If it is today's first, it is also the closest that there is to the
--- end of the last day on which the server ran, so it replaces that day's.
+-- Stores a finished survey as today's. Today's first is the closest count to the end of the last day on
+-- which the server ran, so it replaces that day's too, less the players who have joined since.
 CREATE FUNCTION survey_store(p_survey surveys) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE

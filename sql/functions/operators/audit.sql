@@ -9,7 +9,8 @@ BEGIN
     FROM key_of(p_credential);
 END $$;
 
--- Words for a route that can do several things, or null. They name nobody, so an erasure keeps them.
+-- What a write did, if its route can do several things; otherwise null, and the route's own summary is
+-- shown. It names no player, so an erasure keeps it.
 CREATE FUNCTION audit_summary(p_action text, p_detail jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT string_agg(words, '; ') FROM unnest(CASE
@@ -21,6 +22,7 @@ LANGUAGE sql IMMUTABLE AS $$
             CASE p_detail ->> 'name_locked' WHEN 'true' THEN 'Locked a name' WHEN 'false' THEN 'Unlocked a name' END,
             CASE WHEN p_detail ? 'external_id' THEN 'Changed an external id' END,
             CASE p_detail ->> 'pinned' WHEN 'true' THEN 'Pinned a version' WHEN 'false' THEN 'Unpinned a version' END]
+        WHEN p_detail ->> 'purge' = 'true' THEN ARRAY['Purged all versions']
         WHEN p_detail ? 'resolves' THEN ARRAY['Settled a conflict']
         WHEN p_action LIKE '%/versions' THEN ARRAY[CASE
             WHEN p_detail ? 'template' THEN 'Started a slot from a template'
@@ -29,7 +31,7 @@ LANGUAGE sql IMMUTABLE AS $$
         END) words
 $$;
 
--- Says more about the write that authenticate_writer() has just recorded.
+-- Adds detail to the entry that authenticate_writer() has just made for an operator's write.
 CREATE FUNCTION audit_detail(p_detail json) RETURNS void
 LANGUAGE sql AS $$
     UPDATE audit_entries SET detail = p_detail, summary = audit_summary(action, p_detail::jsonb)

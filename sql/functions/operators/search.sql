@@ -1,13 +1,16 @@
 -- Finding players by any word of their names. Every search is one range of an index, so its cost
 -- doesn't grow with the number of matches.
 
--- Text as it is compared: with no accents, and with one space for any punctuation. Text that is all
--- punctuation stays as it is. Letters outside ASCII must come without case, as in a name's key.
+-- Text as it is compared: with no accents or capitals, and with one space for any punctuation. Text
+-- that is all punctuation stays as it is. An external id or an identity comes with its capitals, and
+-- lower() knows only ASCII in a database with no locale, so Latin, Greek and Cyrillic ones are listed.
 CREATE FUNCTION search_form(p_text text) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
     SELECT left(coalesce(nullif(btrim(regexp_replace(
-        translate(lower(regexp_replace(normalize(p_text, NFKD), '[\u0300-\u036f]', '', 'g') COLLATE "C"),
-                  U&'\00f8\0142\0111\0131', 'oldi'),
+        translate(replace(lower(regexp_replace(normalize(p_text, NFKD), '[\u0300-\u036f]', '', 'g') COLLATE "C"),
+                          'ß', 'ss'),
+                  'øłđıØŁĐÆŒÐÞςΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩАБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯЂЄЅІЈЉЊЋЏҐ',
+                  'oldioldæœðþσαβγδεζηθικλμνξοπρστυφχψωабвгдежзиклмнопрстуфхцчшщъыьэюяђєѕіјљњћџґ'),
         '[^0-9a-z\u00c0-\u1fff\u2070-\u2fff\u3004-\U0010ffff]+', ' ', 'g')), ''), p_text), 256)
 $$;
 
