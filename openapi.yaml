@@ -375,7 +375,9 @@ paths:
       tags: [Players]
       operationId: setCredentials
       summary: Give a guest a username and password, or change the password
-      description: A change needs `old_password`, and signs the other devices out.
+      description: >-
+        A change needs `old_password`, and signs the other devices out. An operator needs no old password, and their
+        change also replaces the recovery codes.
       parameters:
         - $ref: '#/components/parameters/SavePlayer'
       requestBody:
@@ -386,7 +388,7 @@ paths:
             example: {username: player@example.com, password: correct horse battery}
       responses:
         '200':
-          description: The player, with `recovery_codes` if they were a guest.
+          description: The player, with new `recovery_codes` if they had no password, or an operator set this one.
           content:
             application/json:
               schema:

@@ -181,6 +181,23 @@ TEST(a_recovery_code_is_good_only_for_its_own_account)
                    "invalid_recovery_code");
 }
 
+TEST(an_operators_new_password_ends_the_recovery_codes_that_a_thief_took)
+{
+    const char *line = "PUT /v1/me/credentials", *name = unique_name();
+    struct caller thief = new_guest();
+    struct reply stolen = expect(
+        call(thief, line, .json = textf("{'username': '%s', 'password': 'the thief'}", name)), 200);
+    struct reply rescued =
+        expect(call(as_operator(thief), line, .json = "{'password': '" PASSWORD "'}"), 200);
+
+    expect_problem(reset_password(name, field(stolen, "recovery_codes.0"), "the thief again"), 401,
+                   "invalid_recovery_code");
+    struct caller owner = signed_in(thief, sign_in_as(shared_server(), name, PASSWORD, ""));
+    expect(call(owner, line, .json = "{'password': 'my very own', 'old_password': '" PASSWORD "'}"),
+           200);
+    expect(reset_password(name, field(rescued, "recovery_codes.0"), "new password"), 201);
+}
+
 TEST(a_guest_gains_credentials_and_keeps_their_saves_and_devices)
 {
     struct caller guest = new_guest();

@@ -43,17 +43,22 @@ static const char *player_text(const saveslot_player *player)
                             : textf("%s (%s)", player->guest ? "a guest" : "a player", player->id);
 }
 
+static void print_recovery_codes(const saveslot_account *account)
+{
+    if (account->recovery_code_count > 0)
+        say("Keep these recovery codes, which are shown only now. Each can reset the password "
+            "once:");
+    for (size_t i = 0; i < account->recovery_code_count; i++)
+        say("  %s", account->recovery_codes[i]);
+}
+
 static void adopt(struct session *session, const saveslot_account *account)
 {
     session_adopt(session, keep(account));
     print_json(account->json);
     say("Signed in to the game '%s' at %s as %s.", session->game, session->server,
         player_text(&account->player));
-    if (account->recovery_code_count > 0)
-        say("Keep these recovery codes, which are shown only now. Each can reset the password "
-            "once:");
-    for (size_t i = 0; i < account->recovery_code_count; i++)
-        say("  %s", account->recovery_codes[i]);
+    print_recovery_codes(account);
 }
 
 /*
@@ -141,6 +146,7 @@ void run_passwd(struct session *session, char **words)
     MUST(session, saveslot_set_credentials(session->client, NULL, password, old, &account));
     print_json(((saveslot_account *)keep(account))->json);
     say("The password is changed, and all other devices are signed out.");
+    print_recovery_codes(account);
 }
 
 void run_pair(struct session *session, char **words)

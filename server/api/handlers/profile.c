@@ -39,6 +39,9 @@ void credentials_set(struct request *request, struct worker *worker)
     if (db_get_number(worker->db, "is_first")) {
         field_require(&body, "username");
         codes = recovery_codes_generate(request);
+    } else if (!worker->credential.is_players) {
+        /* An operator may be taking the account back from someone who holds the old codes. */
+        codes = recovery_codes_generate(request);
     } else if (old_hash && !old_password) {
         request_fail(request, "wrong_password", "Changing a password needs \"old_password\".");
     } else if (old_hash && !password_matches(request, old_password, old_hash)) {
