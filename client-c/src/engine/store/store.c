@@ -125,6 +125,12 @@ static void repair(struct task *task)
 void saveslot_store_begin(struct task *task)
 {
     saveslot_sync *sync = task->sync;
+    if (task->enclosing) {
+        if (!failed(task))
+            task->fault = task->enclosing->fault;
+        task->has_begun_part = !failed(task);
+        return;
+    }
     saveslot_monitor_enter(sync->store);
     if (failed(task))
         return;
@@ -144,6 +150,11 @@ void saveslot_store_begin(struct task *task)
 void saveslot_store_commit(struct task *task)
 {
     saveslot_sync *sync = task->sync;
+    if (task->enclosing) {
+        if (task->has_begun_part && failed(task))
+            task->enclosing->fault = task->fault;
+        return;
+    }
     const struct row *state =
         QUERY(task, "SELECT player_id, username,"
                     "  (SELECT count(*) FROM changes CROSS JOIN copies c ON c.id = copy"
@@ -168,7 +179,8 @@ void saveslot_store_commit(struct task *task)
 
 void saveslot_store_leave(struct task *task)
 {
-    saveslot_monitor_leave(task->sync->store);
+    if (!task->enclosing)
+        saveslot_monitor_leave(task->sync->store);
 }
 
 void saveslot_store_end(struct task *task)
