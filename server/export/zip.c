@@ -46,7 +46,8 @@ void zip_free(struct zip *zip)
     free(zip);
 }
 
-bool zip_begin_entry(struct zip *zip, const char *path, uint64_t size, int64_t modified_seconds)
+bool zip_begin_entry(struct zip *zip, const char *path, uint64_t size, int64_t modified_seconds,
+                     bool deflates)
 {
     struct archive_entry *entry = archive_entry_new();
     if (!entry)
@@ -57,7 +58,9 @@ bool zip_begin_entry(struct zip *zip, const char *path, uint64_t size, int64_t m
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     archive_entry_set_size(entry, (la_int64_t)size);
     archive_entry_set_mtime(entry, modified_seconds, 0);
-    bool is_begun = archive_write_header(zip->archive, entry) == ARCHIVE_OK;
+    int chosen = deflates ? archive_write_zip_set_compression_deflate(zip->archive)
+                          : archive_write_zip_set_compression_store(zip->archive);
+    bool is_begun = chosen == ARCHIVE_OK && archive_write_header(zip->archive, entry) == ARCHIVE_OK;
     uselocale(former);
     archive_entry_free(entry);
     return is_begun;

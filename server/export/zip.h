@@ -12,7 +12,8 @@ struct zip *zip_create(struct spool *output);
 void zip_free(struct zip *zip);
 
 /* Each returns false if memory or the spool failed. `size` bytes must follow a new entry. */
-bool zip_begin_entry(struct zip *zip, const char *path, uint64_t size, int64_t modified_seconds);
+bool zip_begin_entry(struct zip *zip, const char *path, uint64_t size, int64_t modified_seconds,
+                     bool deflates);
 bool zip_write(struct zip *zip, const void *bytes, size_t size);
 bool zip_finish(struct zip *zip);
 

@@ -46,6 +46,10 @@ long long stored_bytes(struct caller player);
 
 /* Runs statements in which $player stands for the player's id. */
 char *sql_about(struct caller player, const char *statements);
+/* Lets the statements that follow call the server's functions. */
+#define WITH_FUNCTIONS                                                                      \
+    "SELECT set_config('search_path', min(nspname) || ',saveslot', true) FROM pg_namespace" \
+    " WHERE starts_with(nspname, 'saveslot_code_');"
 /* Runs `saveslotd check`, which reads the whole database: see use_own_database(). */
 void audit_storage(const struct server *server);
 

@@ -2,7 +2,7 @@
  * One player makes the costliest request of each route, 64 at a time, while others save. The times
  * are judged only at full size, which needs a quiet machine.
  */
-#include "tests/noisy/noises.h"
+#include "tests/noisy/requests.h"
 #include "tests/noisy/sender.h"
 #include "tests/overload/gauges.h"
 
@@ -34,15 +34,15 @@ struct watch {
     pthread_t threads[BYSTANDERS + 2];
 };
 
-TEST(every_player_route_has_a_noise)
+TEST(every_player_route_has_a_costly_request)
 {
     char *routes = expect_exit(run(built("saveslotd"), "routes"), 0).out.data;
     for (const char *line; *(line = strsep(&routes, "\n"));) {
-        const struct noise *noise = noises;
-        while (noise->route && strstr(line, textf("%s player ", noise->route)) != line)
-            noise++;
+        const struct costly_request *costly = costly_requests;
+        while (costly->route && strstr(line, textf("%s player ", costly->route)) != line)
+            costly++;
         bool is_players = strstr(line, " player ") == strchr(strchr(line, '/'), ' ');
-        require(noise->route || !is_players, "add this route to noises.c: %s", line);
+        require(costly->route || !is_players, "add this route to requests.c: %s", line);
     }
 }
 
@@ -122,51 +122,55 @@ static void watch_end(struct watch *watch, struct figures *figures)
     figures->backend_bytes = watch->backend_bytes;
 }
 
-static bool succeeds_once(const struct noise *noise)
+static bool succeeds_once(const struct costly_request *costly)
 {
-    return noise->status_after && noise->status_after != 503;
+    return costly->status_after && costly->status_after != 503;
 }
 
 /* `chosen` is NULL, or parts of routes with commas between. */
-static bool is_chosen(const struct noise *noise, const char *chosen)
+static bool is_chosen(const struct costly_request *costly, const char *chosen)
 {
     char *rest = textf("%s", chosen ? chosen : "");
     for (const char *part; (part = strsep(&rest, ","));)
-        if (strstr(noise->route, part))
+        if (strstr(costly->route, part))
             return true;
     return false;
 }
 
 /* The request's best time, when it has the server to itself. */
-static double time_alone(const struct noise *noise, struct caller player, struct request request)
+static double time_alone(const struct costly_request *costly, struct caller player,
+                         struct request request)
 {
     struct burst *burst = keep(calloc(1, sizeof *burst));
-    *burst = (struct burst){player, request, 1, .duration_ms = succeeds_once(noise) ? 0 : 300};
+    *burst = (struct burst){player, request, 1, .duration_ms = succeeds_once(costly) ? 0 : 300};
     burst_run(burst);
     expect_statuses(burst, 0, 0);
     require(burst->success_count, "%s never succeeded", request.line);
     return burst->success_ms[0];
 }
 
-static struct figures make_noise(const struct noise *noise, struct hoard *hoard,
-                                 struct server *server)
+static struct figures measure(const struct costly_request *costly, struct account *account,
+                              struct server *server)
 {
-    struct request request = noise_request(noise, hoard);
+    struct request request = costly_request_prepare(costly, account);
     struct figures figures = {0};
-    if (is_full_size() && !succeeds_once(noise))
-        figures.full_ms = time_alone(noise, hoard->player, request);
+    if (is_full_size() && !succeeds_once(costly))
+        figures.full_ms = time_alone(costly, account->player, request);
 
     struct watch *watch = watch_start(server);
     sleep_ms((int)sized(0, 200));
     struct burst *burst = keep(calloc(1, sizeof *burst));
     /* A request that is soon refused is paced, or this program would use most of the processors. */
-    *burst = (struct burst){via(server, hoard->player), request, sized(4, 64), .pause_ms = 20,
+    *burst = (struct burst){via(server, account->player), request, sized(4, 64), .pause_ms = 20,
                             .duration_ms = (int)sized(0, 2500)};
     burst_run(burst);
+    /* What a request left for a job is part of its noise. */
+    while (sql_number(server, "SELECT count(*) FROM discards"))
+        sleep_ms(100);
     watch_end(watch, &figures);
-    expect_statuses(burst, noise->status_after, 429);
+    expect_statuses(burst, costly->status_after, 429);
     figures.successes = burst->success_count;
-    if (succeeds_once(noise))
+    if (succeeds_once(costly))
         figures.full_ms = burst->success_ms[0];
     return figures;
 }
@@ -186,31 +190,31 @@ static const char *misses(struct figures figures)
 
 TEST(a_noisy_player_slows_nobody_else)
 {
-    struct hoard full = hoard_create(sized(100, 1));
-    struct hoard tenth = is_full_size() ? hoard_create(10) : full;
+    struct account full = account_create(sized(100, 1));
+    struct account tenth = is_full_size() ? account_create(10) : full;
     const char *chosen = getenv("ROUTES");
     const char *missed = "";
     publish_figures("%-58s %7s %7s %7s %7s %6s %8s %8s", "ms, but for MiB and served", "p99",
                     "longest", "readyz", "MiB", "served", "a tenth", "limit");
-    for (const struct noise *noise = noises; noise->route; noise++) {
-        if (!is_chosen(noise, chosen))
+    for (const struct costly_request *costly = costly_requests; costly->route; costly++) {
+        if (!is_chosen(costly, chosen))
             continue;
         /* A new server remembers no slow player, and a killed one leaves no queue. */
         struct server *server = is_full_size() ? server_start_node() : shared_server();
-        struct figures figures = make_noise(noise, &full, server);
+        struct figures figures = measure(costly, &full, server);
         if (is_full_size()) {
             server_kill(server);
             eventually(
                 !sql_number(server, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"));
-            struct request request = noise_request(noise, &tenth);
-            figures.tenth_ms = time_alone(noise, tenth.player, request);
+            struct request request = costly_request_prepare(costly, &tenth);
+            figures.tenth_ms = time_alone(costly, tenth.player, request);
         }
-        publish_figures("%-58s %7.1f %7.1f %7.1f %7zu %6zu %8.1f %8.1f%s", noise->route,
+        publish_figures("%-58s %7.1f %7.1f %7.1f %7zu %6zu %8.1f %8.1f%s", costly->route,
                         figures.p99_ms, figures.longest_ms, figures.ready_ms,
                         figures.backend_bytes / MIB, figures.successes, figures.tenth_ms,
                         figures.full_ms, misses(figures));
         if (*misses(figures))
-            missed = textf("%s\n%s:%s", missed, noise->route, misses(figures));
+            missed = textf("%s\n%s:%s", missed, costly->route, misses(figures));
     }
     require(!*missed, "past a limit:%s", missed);
 }

@@ -141,10 +141,3 @@ void burst_run(struct burst *burst)
     curl_slist_free_all(sender.headers);
     qsort(burst->success_ms, burst->success_count, sizeof *burst->success_ms, by_value);
 }
-
-void send_once(struct caller caller, struct request request)
-{
-    struct burst burst = {caller, request, .connections = 1};
-    burst_run(&burst);
-    require(burst.success_count, "%s got %ld", request.line, burst.last_status);
-}

@@ -20,7 +20,5 @@ struct burst {
 };
 
 void burst_run(struct burst *burst);
-/* It must succeed. Unlike call(), this keeps nothing of a long reply. */
-void send_once(struct caller caller, struct request request);
 
 #endif

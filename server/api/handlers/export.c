@@ -88,7 +88,7 @@ static void add_json(struct export_state *state, const char *stem, const char *s
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s%s.json", stem, suffix);
-    must(state, text && zip_begin_entry(state->zip, path, strlen(text), state->modified) &&
+    must(state, text && zip_begin_entry(state->zip, path, strlen(text), state->modified, true) &&
                     zip_write(state->zip, text, strlen(text)));
 }
 
@@ -186,8 +186,10 @@ static void read_window(struct export_state *state, struct worker *worker, const
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", state->folder, file->name);
-    if (state->read_bytes == 0 &&
-        !must(state, zip_begin_entry(state->zip, path, file->content.size, state->modified)))
+    /* Deflating what zstd could not compress would take ten times as long as all the rest. */
+    bool deflates = file->content.frames_size <= file->content.size / 16 * 15;
+    if (state->read_bytes == 0 && !must(state, zip_begin_entry(state->zip, path, file->content.size,
+                                                               state->modified, deflates)))
         return;
 
     uint64_t left = file->content.size - state->read_bytes;

@@ -51,22 +51,29 @@ BEGIN
     RETURN v_starts;
 END $$;
 
+CREATE FUNCTION array_unless_nulls(p_array anyarray) RETURNS anyarray
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN cardinality(array_remove(p_array, NULL)) > 0 THEN p_array END $$;
+
 -- Stores the pages of p_version's arrays that the owner lacks, with no refs yet. `named` has the
 -- content that those pages name, once for each page, which the caller must count.
 CREATE FUNCTION pages_store(p_version versions, OUT pages uuid[], OUT named bytea[], OUT added_bytes bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_starts integer[] := page_starts(p_version.paths);
+    -- In a variable, an element is found at once. A slice would walk these arrays from their start.
+    v_paths text[] := p_version.paths;
+    v_hashes bytea[] := p_version.hashes;
+    v_attributes text[] := p_version.attributes;
 BEGIN
     WITH cut AS (
-        SELECT width_bucket(n::integer, v_starts) AS number, array_agg(path) AS paths, array_agg(hash) AS hashes,
-               array_agg(size) AS sizes,
-               CASE WHEN count(attributes) > 0 THEN array_agg(attributes) END AS attributes,
-               CASE WHEN count(modified_us) > 0 THEN array_agg(modified_us) END AS modified_us
-        FROM (SELECT * FROM unnest(p_version.paths, p_version.hashes, p_version.sizes, p_version.attributes,
-                                   p_version.modified_us)
-                            WITH ORDINALITY f (path, hash, size, attributes, modified_us, n)) files
-        GROUP BY 1),
+        SELECT number, ARRAY(SELECT v_paths[n] FROM generate_series(first, last) n) AS paths,
+               ARRAY(SELECT v_hashes[n] FROM generate_series(first, last) n) AS hashes,
+               p_version.sizes[first:last] AS sizes,
+               array_unless_nulls(ARRAY(SELECT v_attributes[n] FROM generate_series(first, last) n
+                                        WHERE v_attributes IS NOT NULL)) AS attributes,
+               array_unless_nulls(p_version.modified_us[first:last]) AS modified_us
+        FROM unnest(v_starts, v_starts[2:]) WITH ORDINALITY page (first, next, number),
+             coalesce(next - 1, cardinality(v_paths)) last OFFSET 0),
     hashed AS (
         SELECT *, encode(substr(sha256(array_send(paths) || array_send(hashes)
                                        || textsend(concat(attributes, '/', modified_us))), 1, 16), 'hex')::uuid AS id
@@ -115,18 +122,23 @@ BEGIN
     RETURN v_freed + content_release(p_owner, v_hashes);
 END $$;
 
--- For a merge of two players, once their content is together.
-CREATE FUNCTION pages_move(p_from uuid, p_to uuid) RETURNS void
+-- Like contents_move(), which must have finished.
+CREATE FUNCTION pages_move(p_from uuid, p_to uuid, OUT added_bytes bigint, OUT is_last boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
+    v_step record := step_rows('file_pages', 'row_bytes / 200', p_from);
     v_page record;
 BEGIN
-    FOR v_page IN SELECT id, refs, hashes FROM file_pages WHERE owner_id = p_from LOOP
+    added_bytes := 0;
+    is_last := v_step.is_last;
+    FOR v_page IN SELECT id, refs, hashes, row_bytes FROM file_pages WHERE ctid = ANY (v_step.tids) LOOP
         UPDATE file_pages SET refs = refs + v_page.refs WHERE owner_id = p_to AND id = v_page.id;
         IF FOUND THEN
-            PERFORM content_release(p_to, ARRAY(SELECT DISTINCT unnest(v_page.hashes)));
+            DELETE FROM file_pages WHERE owner_id = p_from AND id = v_page.id;
+            added_bytes := added_bytes - content_release(p_to, ARRAY(SELECT DISTINCT unnest(v_page.hashes)));
         ELSE
             UPDATE file_pages SET owner_id = p_to WHERE owner_id = p_from AND id = v_page.id;
+            added_bytes := added_bytes + v_page.row_bytes;
         END IF;
     END LOOP;
 END $$;

@@ -19,31 +19,13 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
 
--- The most stored bytes that one step erases.
-CREATE FUNCTION erasure_step_bytes() RETURNS bigint
-LANGUAGE sql IMMUTABLE AS $$ SELECT 32::bigint << 20 $$;
-
--- Takes one step of removing the saves of an owner who has too much to erase in one. Returns false
--- for any other owner. The caller holds the owner's lock.
-CREATE FUNCTION vault_erase_step(p_owner uuid) RETURNS boolean
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_slot text;
-BEGIN
-    IF EXISTS (SELECT FROM discards WHERE owner_id = p_owner) THEN
-        PERFORM discards_release(p_owner);
-        RETURN true;
-    END IF;
-    SELECT name INTO v_slot FROM slots WHERE owner_id = p_owner
-      AND (SELECT used_bytes FROM vaults WHERE id = p_owner) > erasure_step_bytes() LIMIT 1;
-    IF NOT FOUND THEN
-        RETURN false;
-    END IF;
-    PERFORM versions_remove(p_owner, v_slot, ARRAY(
-        SELECT version FROM versions WHERE owner_id = p_owner AND slot = v_slot));
-    DELETE FROM slots WHERE owner_id = p_owner AND name = v_slot;
-    RETURN true;
-END $$;
+-- Makes the game's tokens due for renewal, where they are refused. Only those that were used in the
+-- last minute aren't due already. One that is locked is being renewed or deleted.
+CREATE FUNCTION game_tokens_expire(p_game text) RETURNS void
+LANGUAGE sql SET enable_seqscan = on AS $$
+    UPDATE tokens SET renew_at = '-infinity' WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM tokens t WHERE game = p_game AND is_fresh(t) FOR UPDATE SKIP LOCKED))
+$$;
 
 -- All that is left once the players have gone. The audit log keeps its entries.
 CREATE FUNCTION game_erase(p_game games) RETURNS void
@@ -77,6 +59,7 @@ BEGIN
         RETURN false;
     ELSIF v_game.deleting_since = 'infinity' THEN
         UPDATE games SET deleting_since = statement_timestamp() WHERE id = v_game.id;
+        PERFORM game_tokens_expire(v_game.id);
         RETURN true;
     END IF;
     -- A sign-in that found the game alive may be about to add a player.
@@ -85,17 +68,16 @@ BEGIN
 
     FOREACH v_player IN ARRAY (SELECT ids FROM players_after(v_game.id, NULL, NULL, 32)) LOOP
         PERFORM lock_vault(v_player);
-        IF vault_erase_step(v_player) THEN
-            RETURN true;
-        END IF;
-        v_bytes := v_bytes + coalesce((SELECT used_bytes + uploaded_bytes FROM vaults WHERE id = v_player), 0);
+        -- It may have merged into another while we waited.
+        CONTINUE WHEN NOT EXISTS (SELECT FROM players WHERE id = v_player);
+        v_bytes := v_bytes + (SELECT used_bytes + uploaded_bytes FROM vaults WHERE id = v_player);
         PERFORM player_erase(v_player);
-        EXIT WHEN v_bytes > erasure_step_bytes();
+        EXIT WHEN v_bytes / 1024 > step_limit();
     END LOOP;
     IF v_player IS NOT NULL OR NOT v_is_quiet THEN
         RETURN v_player IS NOT NULL;
     END IF;
     PERFORM lock_vault(v_game.vault_id);
-    PERFORM game_erase(v_game) WHERE NOT vault_erase_step(v_game.vault_id);
+    PERFORM game_erase(v_game);
     RETURN true;
 END $$;

@@ -1,6 +1,6 @@
 -- A player's export, a short call at a time, so that a slow reader holds no transaction open.
 
--- The writer's way in is the one that records an operator in the audit log.
+-- It authenticates as a write does, since that records an operator's call in the audit log.
 CREATE FUNCTION export_admit(p_credential credential, OUT problem text, OUT owner_id uuid)
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -25,10 +25,10 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- The next version that the caller may see: by slot, newest first. The first row describes it, and
--- each of the others locates one of its files. No rows: there are no more.
+-- each of the others locates one of its files, with its compressed size if it is long. No rows: there are no more.
 CREATE FUNCTION export_next_version(p_credential credential, p_slot text, p_before integer)
 RETURNS TABLE (problem text, slot text, version integer, body text, modified bigint, path text,
-               owner_id uuid, sha256 bytea, size bigint)
+               owner_id uuid, sha256 bytea, size bigint, charge bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_me caller;
@@ -68,9 +68,11 @@ BEGIN
     RETURN NEXT;
     RETURN QUERY
     SELECT NULL, NULL, NULL::integer, NULL, NULL::bigint, f.path COLLATE "default",
-           coalesce(CASE WHEN f.shared THEN v_template_owner END, v_me.owner_id), f.hash, f.size
+           holder, f.hash, f.size, CASE WHEN f.size > piece_bytes() THEN (
+               SELECT c.charge FROM contents c WHERE c.owner_id = holder AND c.sha256 = f.hash) END
     FROM unnest(v_version.paths, v_version.hashes, v_version.sizes, v_version.shared)
-         f (path, hash, size, shared);
+         f (path, hash, size, shared),
+         coalesce(CASE WHEN f.shared THEN v_template_owner END, v_me.owner_id) holder;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
     RETURN NEXT;

@@ -1,9 +1,19 @@
 -- A guest's data moves to an account. Both vaults are locked. No limit applies: nothing is lost.
+--
+-- Progress moves at once, and saves in steps, of which the first is part of the sign-in. If there
+-- must be more, a job takes them, and the account's calls are refused until it has.
+
+CREATE FUNCTION refuse_while_merging(p_player uuid) RETURNS void
+LANGUAGE sql AS $$
+    SELECT refuse('unavailable', 'A guest''s saves are still being moved to this player. Try again shortly.')
+    FROM players WHERE id = p_player AND is_merging
+$$;
 
 -- One of the guest's devices has just signed in to an account.
 CREATE FUNCTION guest_leave(p_guest uuid, p_account uuid, p_merge boolean) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+    PERFORM refuse_while_merging(p_guest);
     IF (SELECT banned FROM players WHERE id = p_guest) THEN
         PERFORM refuse('banned', 'This device''s guest is banned, so its data can''t move.');
     ELSIF NOT guest_has_data(p_guest) THEN
@@ -14,36 +24,75 @@ BEGIN
             '"merge": true to move them to the account, or with a new device_key to leave them.');
     END IF;
 
-    PERFORM upload_drop(p_guest, id) FROM uploads WHERE owner_id = p_guest;
-    PERFORM contents_merge(p_guest, p_account);
-    PERFORM pages_move(p_guest, p_account);
-    UPDATE versions SET owner_id = p_account
-    WHERE owner_id = p_guest AND slot = ANY (ARRAY(SELECT slot FROM discards WHERE owner_id = p_guest));
-    UPDATE discards SET owner_id = p_account WHERE owner_id = p_guest;
-    PERFORM slot_merge(s, p_account) FROM slots s WHERE owner_id = p_guest;
-    PERFORM deaths_merge(p_guest, p_account);
+    PERFORM refuse_while_merging(p_account);
     PERFORM progress_merge(p_guest, p_account);
-    UPDATE vaults
-    SET list_tag = random_tag(), saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),
-        version_floor = greatest(version_floor, (SELECT version_floor FROM vaults WHERE id = p_guest)),
-        used_bytes = (SELECT coalesce(sum(row_bytes), 0) FROM versions WHERE owner_id = p_account)
-                   + (SELECT coalesce(sum(row_bytes), 0) FROM file_pages WHERE owner_id = p_account)
-                   + (SELECT coalesce(sum(charge), 0) FROM contents
-                      WHERE owner_id = p_account AND refs > 0)
-    WHERE id = p_account;
     PERFORM board_standing_merge(p_guest, p_account);
+    -- The guest's other devices proved no password, so they must sign in to the account themselves.
+    UPDATE sessions SET player_id = p_account, revoked = true WHERE player_id = p_guest;
+    IF merge_step(p_guest, p_account) THEN
+        PERFORM player_erase(p_guest);
+        RETURN;
+    END IF;
+    PERFORM player_remove(p_guest);
+    INSERT INTO discards VALUES (p_guest, '', p_account);
+    UPDATE players SET is_merging = true WHERE id = p_account;
+    UPDATE tokens SET renew_at = '-infinity' WHERE player_id = p_account;
+END $$;
 
-    -- A write whose reply was lost must still count once when the device repeats it.
+-- Returns whether all has moved. Content goes before what names it, so that the account's own counts
+-- are never too low.
+CREATE FUNCTION merge_step(p_guest uuid, p_account uuid) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_uploads record := step_rows('uploads', '100 + coalesce(length, 0) / 16384', p_guest);
+    v_goes_on boolean := v_uploads.is_last;
+    v_content_bytes bigint := 0;
+    v_page_bytes bigint := 0;
+    v_version_bytes bigint := 0;
+BEGIN
+    PERFORM upload_drop(p_guest, id) FROM unnest(ARRAY(SELECT id FROM uploads WHERE ctid = ANY (v_uploads.tids))) id;
+    IF v_goes_on THEN
+        SELECT * INTO v_content_bytes, v_goes_on FROM contents_move(p_guest, p_account);
+    END IF;
+    IF v_goes_on THEN
+        SELECT * INTO v_page_bytes, v_goes_on FROM pages_move(p_guest, p_account);
+    END IF;
+    IF v_goes_on THEN
+        SELECT * INTO v_version_bytes, v_goes_on FROM slots_move(p_guest, p_account);
+    END IF;
+    UPDATE vaults SET used_bytes = used_bytes + v_content_bytes + v_page_bytes + v_version_bytes,
+                      list_tag = random_tag() WHERE id = p_account;
+    IF (CASE WHEN v_goes_on THEN keys_move(p_guest, p_account) END) IS NOT TRUE THEN
+        RETURN false;
+    END IF;
+
+    -- A dead run that expired between the steps could not be removed then.
+    UPDATE deaths SET needs_expiry = true WHERE owner_id = p_guest AND is_being_emptied(p_guest);
+    PERFORM deaths_merge(p_guest, p_account);
+    UPDATE vaults
+    SET saves = saves + (SELECT saves FROM vaults WHERE id = p_guest),
+        version_floor = greatest(version_floor, (SELECT version_floor FROM vaults WHERE id = p_guest)),
+        had_damage = had_damage OR (SELECT had_damage FROM vaults WHERE id = p_guest)
+    WHERE id = p_account;
+    UPDATE players SET is_merging = false WHERE id = p_account AND is_merging;
+    RETURN true;
+END $$;
+
+-- A write whose reply was lost must still count once when the device repeats it. Returns whether
+-- all have moved.
+CREATE FUNCTION keys_move(p_guest uuid, p_account uuid) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_step record := step_rows('idempotency_keys', 'pg_column_size(body) / 1024', p_guest);
+BEGIN
+    WITH moved AS (DELETE FROM idempotency_keys WHERE ctid = ANY (v_step.tids) RETURNING *)
     INSERT INTO idempotency_keys AS k
-    SELECT p_account, is_stream, name, serial, used_at, expires_at, fingerprint, status, body, rev
-    FROM idempotency_keys WHERE owner_id = p_guest
+    SELECT p_account, is_stream, name, serial, used_at, expires_at, fingerprint, status, body, rev FROM moved
     ON CONFLICT (owner_id, is_stream, name) DO UPDATE
     SET (serial, used_at, fingerprint, status, body, rev) = (excluded.serial, excluded.used_at,
         excluded.fingerprint, excluded.status, excluded.body, excluded.rev)
     WHERE excluded.serial > k.serial;
-    -- The guest's other devices proved no password, so they must sign in to the account themselves.
-    UPDATE sessions SET player_id = p_account, revoked = true WHERE player_id = p_guest;
-    PERFORM player_erase(p_guest);
+    RETURN v_step.is_last;
 END $$;
 
 CREATE FUNCTION guest_has_data(p_guest uuid) RETURNS boolean
@@ -55,42 +104,6 @@ LANGUAGE sql STABLE AS $$
         OR EXISTS (SELECT FROM journal_entries WHERE player_id = p_guest)
         OR EXISTS (SELECT FROM settings WHERE player_id = p_guest AND document <> '{}')
 $$;
-
--- Of two copies of some content, the sound one is kept, unless that would make a base a delta.
--- Otherwise a whole one wins over a delta.
-CREATE FUNCTION is_better_copy(p_one contents, p_other contents) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_other.damaged > p_one.damaged AND (p_one.base IS NULL OR p_other.holds = 0) THEN true
-                WHEN p_one.damaged > p_other.damaged AND (p_other.base IS NULL OR p_one.holds = 0) THEN false
-                ELSE p_one.base IS NULL OR p_other.base IS NOT NULL END
-$$;
-
-CREATE FUNCTION contents_merge(p_guest uuid, p_account uuid) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_theirs contents;
-    v_ours contents;
-    v_unneeded bytea[];
-BEGIN
-    FOR v_theirs IN SELECT * FROM contents WHERE owner_id = p_guest LOOP
-        SELECT * INTO v_ours FROM contents WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
-        IF v_ours.charge IS NOT NULL AND is_better_copy(v_ours, v_theirs) THEN
-            UPDATE contents SET refs = refs + v_theirs.refs, holds = holds + v_theirs.holds
-            WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
-            v_unneeded := v_unneeded || v_theirs.base;
-        ELSE
-            DELETE FROM contents WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
-            DELETE FROM pieces WHERE owner_id = p_account AND sha256 = v_theirs.sha256;
-            UPDATE contents SET owner_id = p_account, refs = refs + coalesce(v_ours.refs, 0),
-                                holds = holds + coalesce(v_ours.holds, 0)
-            WHERE owner_id = p_guest AND sha256 = v_theirs.sha256;
-            UPDATE pieces SET owner_id = p_account
-            WHERE owner_id = p_guest AND sha256 = v_theirs.sha256;
-            v_unneeded := v_unneeded || v_ours.base;
-        END IF;
-    END LOOP;
-    PERFORM content_unhold(p_account, v_unneeded);
-END $$;
 
 CREATE FUNCTION rev_shifted(p_rev text, p_by integer) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
@@ -107,7 +120,8 @@ DECLARE
 BEGIN
     SELECT * INTO v_ours FROM slots WHERE owner_id = p_account AND name = p_theirs.name;
     IF NOT FOUND THEN
-        UPDATE slots SET owner_id = p_account WHERE owner_id = p_theirs.owner_id AND name = p_theirs.name;
+        UPDATE slots SET owner_id = p_account, needs_packing = true, needs_expiry = deleted_at IS NOT NULL
+        WHERE owner_id = p_theirs.owner_id AND name = p_theirs.name;
         UPDATE versions SET owner_id = p_account, playthrough = playthrough_id(playthrough, owner_id, origin)
         WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
         UPDATE retired_revs SET owner_id = p_account, playthrough = playthrough_id(playthrough, owner_id, origin)
@@ -139,4 +153,32 @@ BEGIN
                      deleted_at = NULL, needs_expiry = false
     WHERE owner_id = p_account AND name = v_ours.name AND v_takes_over;
     PERFORM conflicts_recount(p_account, v_ours.name);
+    DELETE FROM slots WHERE owner_id = p_theirs.owner_id AND name = p_theirs.name;
+END $$;
+
+-- Like contents_move(), for whole slots, and for the removed versions that wait as discards.
+CREATE FUNCTION slots_move(p_guest uuid, p_account uuid, OUT added_bytes bigint, OUT is_last boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_next record;
+    v_cost bigint := 0;
+BEGIN
+    added_bytes := 0;
+    is_last := false;
+    FOR v_next IN SELECT name, s AS slot FROM slots s WHERE owner_id = p_guest
+                  UNION ALL SELECT slot, NULL FROM discards
+                  WHERE owner_id = p_guest AND slot NOT IN ('', '/history') LOOP
+        IF v_cost >= step_limit() THEN
+            RETURN;
+        END IF;
+        SELECT v_cost + 5 + count(*), added_bytes + coalesce(sum(row_bytes), 0) INTO v_cost, added_bytes
+        FROM versions WHERE owner_id = p_guest AND slot = v_next.name;
+        IF (v_next.slot).name IS NOT NULL THEN
+            PERFORM slot_merge(v_next.slot, p_account);
+        ELSE
+            UPDATE versions SET owner_id = p_account WHERE owner_id = p_guest AND slot = v_next.name;
+            UPDATE discards SET owner_id = p_account WHERE owner_id = p_guest AND slot = v_next.name;
+        END IF;
+    END LOOP;
+    is_last := true;
 END $$;

@@ -114,37 +114,3 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
-
--- Leaves no row of the player's. Tables with a foreign key to these follow by themselves.
-CREATE FUNCTION player_erase(p_player uuid) RETURNS void
-LANGUAGE sql AS $$
-    SELECT tally_add(game, ARRAY(SELECT achievement FROM unlocks WHERE player_id = p_player) || ''::text, -1)
-    FROM players WHERE id = p_player;
-    SELECT saves_count(ARRAY[p_player]);
-    UPDATE audit_entries SET player_id = NULL, target = NULL, detail = NULL WHERE player_id = p_player;
-    DELETE FROM scores WHERE player_id = p_player;
-    DELETE FROM tokens WHERE player_id = p_player;
-    DELETE FROM idempotency_keys WHERE owner_id = p_player;
-    DELETE FROM upload_holds WHERE owner_id = p_player;
-    DELETE FROM uploads WHERE owner_id = p_player;
-    DELETE FROM pieces WHERE owner_id = p_player;
-    DELETE FROM contents WHERE owner_id = p_player;
-    DELETE FROM file_pages WHERE owner_id = p_player;
-    DELETE FROM retired_revs WHERE owner_id = p_player;
-    DELETE FROM versions WHERE owner_id = p_player;
-    DELETE FROM slots WHERE owner_id = p_player;
-    DELETE FROM players WHERE id = p_player;
-    DELETE FROM vaults WHERE id = p_player;
-$$;
-
-CREATE FUNCTION profile_delete(p_credential credential) RETURNS reply
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_me caller;
-BEGIN
-    v_me := authenticate_despite_ban(p_credential, true);
-    PERFORM player_erase(v_me.owner_id);
-    RETURN answer(204);
-EXCEPTION WHEN SQLSTATE 'SS000' THEN
-    RETURN refused(SQLERRM);
-END $$;

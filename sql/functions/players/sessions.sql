@@ -23,7 +23,7 @@ BEGIN
     END IF;
     INSERT INTO tokens
     SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(),
-           CASE WHEN v_player.banned THEN '-infinity' ELSE renew_at END, expires_at
+           CASE WHEN v_player.banned OR v_player.is_merging THEN '-infinity' ELSE renew_at END, expires_at
     FROM token_term(p_game);
 
     -- A device keeps its 64 most recently used tokens. The rest go at one sign-in in 32, at random.

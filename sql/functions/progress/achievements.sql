@@ -42,11 +42,11 @@ END $$;
 CREATE FUNCTION achievements_about(p_game text, p_kind text, p_subjects text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT achievement FROM thresholds
-                 WHERE game = p_game AND kind = p_kind AND subject = ANY (p_subjects));
+    RETURN ARRAY(SELECT achievement FROM (SELECT DISTINCT unnest(p_subjects)) asked (name), LATERAL (
+        SELECT achievement FROM thresholds WHERE game = p_game AND kind = p_kind AND subject = asked.name OFFSET 0) t);
 END $$;
 
--- How a player stands on each condition of some achievements. An absent stat meets none. Conditions
+-- How a player stands on each condition of some different achievements. An absent stat meets none. Conditions
 -- about the same thing are measured together, however many there are.
 CREATE FUNCTION condition_states(p_player uuid, p_game text, p_achievements text[])
 RETURNS TABLE (achievement text, kind text, subject text, at_least numeric, at_most numeric, value numeric,
@@ -61,7 +61,8 @@ LANGUAGE sql STABLE AS $$
                                    WHERE player_id = p_player AND journal = subject AND state >= c.scope)
               ELSE (SELECT count(*) FROM unlocks WHERE player_id = p_player AND achievement = subject)
               END AS value
-          FROM conditions c WHERE game = p_game AND achievement = ANY (p_achievements)
+          FROM unnest(p_achievements) asked, -- with = ANY, a plan may compare each row with the whole array
+               LATERAL (SELECT * FROM conditions WHERE game = p_game AND achievement = asked OFFSET 0) c
           GROUP BY kind, subject, scope OFFSET 0) measured,
          unnest(achievements, lows, highs) c (achievement, at_least, at_most)
 $$;

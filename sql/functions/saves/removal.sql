@@ -1,8 +1,6 @@
 -- Removing versions. They go at once, but one statement releases the content of only so many files.
 -- The versions past that are set aside as discards, for a job to release a step at a time.
 
-CREATE FUNCTION release_limit() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 20000';
-
 -- Deletes some versions, and releases their content. `freed` is for the caller to take off the
 -- owner's count.
 CREATE FUNCTION versions_release(p_owner uuid, p_slot text, p_versions integer[], OUT freed bigint)
@@ -34,7 +32,7 @@ BEGIN
     SELECT p_owner, p_slot, max(version), CASE WHEN NOT deleted THEN playthrough_id(playthrough, owner_id, origin) END,
            false, array_agg(rev), array_agg(former_rev)
     FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions) GROUP BY 4;
-    SELECT array_agg(version) FILTER (WHERE coalesce(before, 0) < release_limit()), count(*) INTO v_at_once, v_count
+    SELECT array_agg(version) FILTER (WHERE coalesce(before, 0) < step_limit()), count(*) INTO v_at_once, v_count
     FROM (SELECT version, sum(list_weight(file_count, row_bytes)) OVER (
                      ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
           FROM versions WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions)) each_one;
@@ -52,12 +50,16 @@ BEGIN
     WHERE owner_id = p_owner AND slot = p_slot AND version = ANY (p_versions);
 END $$;
 
+-- A job may still come upon a vault that is being emptied, whose content may be another's by now.
 CREATE FUNCTION versions_remove(p_owner uuid, p_slot text, p_versions integer[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_freed bigint := versions_retire(p_owner, p_slot, p_versions);
+    v_freed bigint;
 BEGIN
-    UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner;
+    IF NOT is_being_emptied(p_owner) THEN
+        v_freed := versions_retire(p_owner, p_slot, p_versions);
+        UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner;
+    END IF;
 END $$;
 
 -- The discards for one step. Reading a list costs far less than counting down what it names, and
@@ -69,40 +71,22 @@ LANGUAGE sql STABLE AS $$
             SELECT version, hashes, pages, sum(coalesce(cardinality(pages), file_count)) OVER (
                        ORDER BY version ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
             FROM versions WHERE owner_id = p_owner AND slot = p_slot ORDER BY version LIMIT 1000) each_one
-        WHERE coalesce(before, 0) < 10 * release_limit()),
+        WHERE coalesce(before, 0) < 10 * step_limit()),
     firsts AS (
         SELECT min(version) AS version, 1 AS weight FROM (SELECT version, unnest(hashes) AS hash FROM listed) named
         GROUP BY hash
         UNION ALL SELECT min(version), 48 FROM listed, unnest(pages) page GROUP BY page),
     totals AS (SELECT version, sum(sum(weight)) OVER (ORDER BY version) AS total FROM firsts GROUP BY version)
     SELECT array_agg(version) FROM listed
-    WHERE (version > (SELECT min(version) FROM totals WHERE total >= release_limit())) IS NOT TRUE
+    WHERE (version > (SELECT min(version) FROM totals WHERE total >= step_limit())) IS NOT TRUE
 $$;
 
--- One step for an owner whose lock is held. Returns whether it has discards left.
-CREATE FUNCTION discards_release(p_owner uuid) RETURNS boolean
+-- One step of releasing the versions that wait under p_slot. Returns whether none is left.
+CREATE FUNCTION discards_release(p_owner uuid, p_slot text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_slot text := (SELECT min(slot) FROM discards WHERE owner_id = p_owner);
-    v_freed bigint := versions_release(p_owner, v_slot, discards_next(p_owner, v_slot));
+    v_freed bigint := versions_release(p_owner, p_slot, discards_next(p_owner, p_slot));
 BEGIN
     UPDATE vaults SET used_bytes = used_bytes - v_freed WHERE id = p_owner;
-    DELETE FROM discards WHERE owner_id = p_owner AND slot = v_slot
-    AND NOT EXISTS (SELECT FROM versions WHERE owner_id = p_owner AND slot = v_slot);
-    RETURN EXISTS (SELECT FROM discards WHERE owner_id = p_owner);
-END $$;
-
--- A job. It starts from a random owner, so that one with many discards holds up no other.
-CREATE FUNCTION discards_step() RETURNS boolean
-LANGUAGE plpgsql AS $$
-DECLARE
-    v_start uuid := gen_random_uuid();
-    v_owner uuid := coalesce((SELECT owner_id FROM discards WHERE owner_id >= v_start ORDER BY 1 LIMIT 1),
-                             (SELECT owner_id FROM discards ORDER BY 1 LIMIT 1));
-BEGIN
-    IF v_owner IS NOT NULL THEN
-        PERFORM lock_vault(v_owner);
-        PERFORM discards_release(v_owner);
-    END IF;
-    RETURN v_owner IS NOT NULL;
+    RETURN NOT EXISTS (SELECT FROM versions WHERE owner_id = p_owner AND slot = p_slot);
 END $$;

@@ -28,11 +28,3 @@ CREATE TABLE file_pages (
 ALTER TABLE file_pages ALTER hashes SET STORAGE EXTERNAL;
 
 ALTER TABLE vaults ADD had_damage boolean NOT NULL DEFAULT false; -- some content was once found damaged
-
--- Removed versions whose content is still to be released. They wait in `versions` under this
--- `slot`, which is no legal name.
-CREATE TABLE discards (
-    owner_id uuid NOT NULL REFERENCES vaults ON DELETE CASCADE,
-    slot text COLLATE "C" NOT NULL,
-    PRIMARY KEY (owner_id, slot)
-);

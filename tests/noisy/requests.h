@@ -1,14 +1,14 @@
 /* The costliest request that a player can make of each route. */
-#ifndef SAVESLOT_TESTS_NOISY_NOISES_H
-#define SAVESLOT_TESTS_NOISY_NOISES_H
+#ifndef SAVESLOT_TESTS_NOISY_REQUESTS_H
+#define SAVESLOT_TESTS_NOISY_REQUESTS_H
 
-#include "tests/noisy/hoard.h"
+#include "tests/noisy/account.h"
 
-struct noise {
+struct costly_request {
     const char *route; /* as `saveslotd routes` has it */
     const char *slot;
     /* Completes the request, and stores whatever else it needs. */
-    void (*prepare)(struct hoard *hoard, struct request *request);
+    void (*prepare)(struct account *account, struct request *request);
     const char *query;
     const char *json;
     int status_after; /* what the rest are told, if only one can succeed; 503 if only a few at a
@@ -16,9 +16,9 @@ struct noise {
 };
 
 /* In an order in which one player can make them all. Ends with one that has no route. */
-extern const struct noise noises[];
+extern const struct costly_request costly_requests[];
 
 /* In a JSON body or a query, @ stands for a digit that the sender varies. */
-struct request noise_request(const struct noise *noise, struct hoard *hoard);
+struct request costly_request_prepare(const struct costly_request *costly, struct account *account);
 
 #endif

@@ -1,10 +1,10 @@
 /* A player who has as much of everything as the default limits allow, or a fraction of that. */
-#ifndef SAVESLOT_TESTS_NOISY_HOARD_H
-#define SAVESLOT_TESTS_NOISY_HOARD_H
+#ifndef SAVESLOT_TESTS_NOISY_ACCOUNT_H
+#define SAVESLOT_TESTS_NOISY_ACCOUNT_H
 
 #include "tests/api/steps.h"
 
-struct hoard {
+struct account {
     size_t divisor; /* of every limit */
     const char *game;
     struct caller player;
@@ -17,15 +17,13 @@ struct hoard {
  * Creates a game and a player, whose slots are `file`, `folder`, `history` and many small ones. The
  * leaderboard is `best`.
  */
-struct hoard hoard_create(size_t divisor);
-/* Replaces the player with a new one, who has the same. */
-void hoard_renew(struct hoard *hoard);
+struct account account_create(size_t divisor);
 /* Fills a slot with pinned copies of a version of `source`. */
-void hoard_pin_copies(const struct hoard *hoard, const char *slot, const char *source,
-                      size_t count);
+void account_pin_copies(const struct account *account, const char *slot, const char *source,
+                        size_t count);
 
-/* A limit, as this hoard has it. */
-size_t scaled(const struct hoard *hoard, size_t limit);
+/* A limit, as this account has it. */
+size_t scaled(const struct account *account, size_t limit);
 /* `count` copies of a pattern, joined by commas. In each, # stands for its number, from `first`. */
 char *numbered(const char *pattern, size_t first, size_t count);
 

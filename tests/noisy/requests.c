@@ -1,0 +1,169 @@
+#include "tests/noisy/requests.h"
+
+#include "tests/support/steam.h"
+
+#define SLOT " /v1/slots/{slot}"
+#define VERSION "/versions/{version}"
+
+static void send_file(struct account *account, struct request *request)
+{
+    request->body = random_bytes(2, account->file.size);
+}
+
+static void send_folder(struct account *account, struct request *request)
+{
+    request->body = account->folder;
+    request->headers[0] = MULTIPART;
+}
+
+static void ask_for_every_file(struct account *account, struct request *request)
+{
+    request->json = textf("{'files': [%s]}",
+                          numbered("{'path': '" FOLDER_PATH "'}", 0, scaled(account, 10000)));
+}
+
+static void pin_large_versions(struct account *account, struct request *request)
+{
+    account_pin_copies(account, "pinned", "folder", account->divisor > 10 ? 5 : 500);
+    request->headers[0] = "If-Match: *";
+}
+
+static void declare_upload(struct account *account, struct request *request)
+{
+    (void)account;
+    request->headers[0] = TUS;
+    request->headers[1] = "Upload-Length: 0";
+}
+
+static void leave_upload_a_byte_short(struct account *account, struct request *request)
+{
+    const char *upload = upload_begin(account->player, account->file.size, NULL);
+    expect(upload_send(account->player, upload, 0, random_bytes(3, account->file.size - 1)), 204);
+    account->id = strrchr(upload, '/') + 1;
+    request->headers[0] = TUS;
+}
+
+static void finish_upload(struct account *account, struct request *request)
+{
+    leave_upload_a_byte_short(account, request);
+    request->headers[1] = textf("Upload-Offset: %zu", account->file.size - 1);
+    request->headers[2] = "Content-Type: application/offset+octet-stream";
+    request->text = "!";
+}
+
+static void update_every_scope(struct account *account, struct request *request)
+{
+    request->json = textf("{'stats': [%s]}", numbered("{'name': 'kills', 'scope': 's#', 'add': 1}",
+                                                      0, scaled(account, 1000)));
+}
+
+static void change_every_setting(struct account *account, struct request *request)
+{
+    request->json = textf("{%s}", numbered("'key#': @", 0, scaled(account, 3900)));
+}
+
+static void name_the_board(struct account *account, struct request *request)
+{
+    (void)request;
+    account->id = "best";
+}
+
+static void name_every_friend(struct account *account, struct request *request)
+{
+    account->id = "best";
+    const char *ids =
+        sql_about(account->player, textf("SELECT json_agg(id) FROM (SELECT id FROM players WHERE "
+                                         "game = '%s' LIMIT 2000) some_of",
+                                         account->game));
+    request->json =
+        textf("{'players': %s, 'identities': [%s], 'external_ids': [%s]}", ids,
+              numbered("{'provider': 'steam', 'subject': '#'}", 0, scaled(account, 2000)),
+              numbered("'#'", 0, scaled(account, 2000)));
+}
+
+static void name_another_device(struct account *account, struct request *request)
+{
+    (void)request;
+    struct caller device = pair_device(account->player, "spare");
+    account->id =
+        sql_about(device, "SELECT id FROM sessions WHERE player_id = $player AND device = 'spare'");
+}
+
+static void choose_a_username(struct account *account, struct request *request)
+{
+    request->json =
+        textf("{'username': '%s', 'password': '" PASSWORD "', 'old_password': '" PASSWORD "'}",
+              unique_name());
+    (void)account;
+}
+
+/* Steam is asked about each of the provider's apps in turn. */
+static void bring_a_ticket(struct account *account, struct request *request)
+{
+    steam_add_to(steam_start(), shared_server(), account->game);
+    request->json =
+        textf("{'ticket': '%s'}", steam_ticket_for(STEAM_ANN, STEAM_DEMO_APP, "saveslot"));
+}
+
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+const struct costly_request costly_requests[] = {
+    {"GET /v1/me"},
+    {"GET /v1/me/export", .status_after = 503},
+    {"GET /v1/sessions", .query = "?limit=1000"},
+    {"GET /v1/slots", .query = "?limit=1000&deleted=true"},
+    {"GET /v1/templates", .query = "?limit=1000"},
+    {"GET /v1/stats"},
+    {"GET /v1/achievements"},
+    {"GET /v1/journals"},
+    {"GET /v1/settings"},
+    {"GET /v1/leaderboards/{id}", .prepare = name_the_board, .query = "?limit=1000"},
+    {"POST /v1/leaderboards/{id}/friends", .prepare = name_every_friend, .query = "?limit=1000"},
+    {"GET" SLOT, "file"},
+    {"HEAD" SLOT, "file"},
+    {"GET" SLOT "/versions", "history", .query = "?limit=1000"},
+    {"GET" SLOT VERSION, "folder"},
+    {"GET" SLOT VERSION "/files/{path}", "folder"},
+    {"POST" SLOT VERSION "/download", "folder", ask_for_every_file},
+
+    {"PATCH" SLOT VERSION, "folder", .json = "{'pinned': true}"},
+    {"PUT" SLOT, "file", send_file, "?on_conflict=overwrite&label=@"},
+    {"POST" SLOT "/versions", "folder", send_folder},
+    {"POST" SLOT "/versions", "folder",
+     .json = "{'from': {'version': 1}, 'on_conflict': 'overwrite', 'label': '@'}"},
+    {"DELETE" SLOT, "pinned", pin_large_versions, "?purge=true", .status_after = 412},
+    {"POST /v1/uploads", .prepare = declare_upload},
+    {"HEAD /v1/uploads/{id}", .prepare = leave_upload_a_byte_short},
+    {"PATCH /v1/uploads/{id}", .prepare = finish_upload, .status_after = 409},
+    {"DELETE /v1/uploads/{id}", .prepare = leave_upload_a_byte_short, .status_after = 404},
+    {"POST /v1/progress", .prepare = update_every_scope},
+    {"POST /v1/progress/snapshot", .json = "{}"},
+    {"PATCH /v1/settings", .prepare = change_every_setting},
+    {"PATCH /v1/me", .json = "{'display_name': 'Player @'}"},
+    {"POST /v1/pairing-codes"},
+    {"DELETE /v1/sessions/{id}", .prepare = name_another_device, .status_after = 404},
+    {"PUT /v1/me/credentials", .prepare = choose_a_username},
+    {"PUT /v1/me/identities/{provider}", .prepare = bring_a_ticket},
+    {"GET /v1/me/identities"},
+    {"DELETE /v1/me/identities/{provider}", .status_after = 404},
+    {"DELETE /v1/me", .status_after = 401},
+    {0},
+};
+
+struct request costly_request_prepare(const struct costly_request *costly, struct account *account)
+{
+    struct request request = {.json = costly->json};
+    if (costly->prepare)
+        costly->prepare(account, &request);
+    const char *values[][2] = {
+        {"{slot}", costly->slot},
+        {"{version}", "head"},
+        {"{path}", text_replace(numbered(FOLDER_PATH, scaled(account, 10000) - 1, 1), " ", "%20")},
+        {"{provider}", "steam"},
+        {"{id}", account->id}};
+    request.line = textf("%s%s", costly->route, costly->query ? costly->query : "");
+    for (size_t i = 0; i < COUNT(values); i++)
+        if (values[i][1])
+            request.line = text_replace(request.line, values[i][0], values[i][1]);
+    return request;
+}
