@@ -8,7 +8,12 @@
 
 bool saveslot_has_bytes(const saveslot_content *content)
 {
-    return content->file || content->data;
+    return content->file || content->data || content->read;
+}
+
+static bool uses_read(const saveslot_content *content)
+{
+    return !content->file && !content->data && content->read;
 }
 
 bool saveslot_reader_open(struct saveslot_reader *reader, saveslot_client *client,
@@ -20,7 +25,7 @@ bool saveslot_reader_open(struct saveslot_reader *reader, saveslot_client *clien
         reader->file = saveslot_file_open(content->file, "rb");
         if (!reader->file || !saveslot_file_size(reader->file, &reader->size))
             saveslot_file_fault(client, "read", content->file);
-    } else if (!content->data && content->size > 0) {
+    } else if (!saveslot_has_bytes(content) && content->size > 0) {
         saveslot_fail(client, SAVESLOT_INVALID, "A file has a size but no data.");
     }
     return saveslot_ok(client);
@@ -33,6 +38,12 @@ static const char *read_chunk(struct saveslot_reader *reader, size_t size)
     if (!reader->chunk) {
         saveslot_no_memory(reader->client);
         return NULL;
+    }
+    const saveslot_content *content = reader->content;
+    if (uses_read(content)) {
+        if (!content->read(content->user, reader->offset, reader->chunk, size))
+            saveslot_file_fault(reader->client, "read", "a file of the save");
+        return saveslot_ok(reader->client) ? reader->chunk : NULL;
     }
     bool whole = fread(reader->chunk, size, 1, reader->file) == 1;
     bool grew = whole && reader->offset + size == reader->size && fgetc(reader->file) != EOF;
@@ -49,8 +60,9 @@ const char *saveslot_reader_next(struct saveslot_reader *reader, size_t most, si
     *size = left < most ? (size_t)left : most;
     if (!saveslot_tick(reader->client) || *size == 0)
         return NULL;
-    const char *bytes = reader->file ? read_chunk(reader, *size)
-                                     : (const char *)reader->content->data + reader->offset;
+    const char *bytes = reader->file || uses_read(reader->content)
+                            ? read_chunk(reader, *size)
+                            : (const char *)reader->content->data + reader->offset;
     if (bytes)
         saveslot_hash_add(&reader->hash, bytes, *size);
     reader->offset += *size;
@@ -90,6 +102,15 @@ saveslot_status saveslot_hash(saveslot_client *client, const saveslot_content *c
 bool saveslot_base_load(const saveslot_content *content, struct saveslot_base *base)
 {
     *base = (struct saveslot_base){0};
+    if (uses_read(content)) {
+        bool fits = content->size > 0 && content->size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
+        void *bytes = fits ? malloc(content->size) : NULL;
+        if (bytes && content->read(content->user, 0, bytes, content->size))
+            *base = (struct saveslot_base){bytes, content->size, bytes};
+        else
+            free(bytes);
+        return base->bytes != NULL;
+    }
     if (!content->file) {
         *base = (struct saveslot_base){.bytes = content->data, .size = content->size};
         return base->bytes && base->size > 0 && base->size <= SAVESLOT_DELTA_MAX_FILE_BYTES;
@@ -126,18 +147,20 @@ static bool read_seekable(void *context, uint64_t offset, void *bytes, size_t si
     if (seekable->file)
         return saveslot_file_seek(seekable->file, offset) &&
                fread(bytes, 1, size, seekable->file) == size;
-    memcpy(bytes, seekable->data + offset, size);
+    const saveslot_content *content = seekable->content;
+    if (uses_read(content))
+        return content->read(content->user, offset, bytes, size);
+    memcpy(bytes, (const char *)content->data + offset, size);
     return true;
 }
 
 bool saveslot_seekable_open(struct saveslot_seekable *seekable, saveslot_client *client,
                             const saveslot_content *content)
 {
-    *seekable = (struct saveslot_seekable){.source = {read_seekable, seekable, content->size},
-                                           .client = client,
-                                           .data = content->data};
+    *seekable = (struct saveslot_seekable){
+        .source = {read_seekable, seekable, content->size}, .client = client, .content = content};
     if (!content->file)
-        return content->data != NULL;
+        return saveslot_has_bytes(content);
     seekable->file = saveslot_file_open(content->file, "rb");
     return seekable->file && saveslot_file_size(seekable->file, &seekable->source.size);
 }

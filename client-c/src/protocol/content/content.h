@@ -50,7 +50,7 @@ void saveslot_base_hash(const saveslot_content *content, const struct saveslot_b
 struct saveslot_seekable {
     struct saveslot_source source;
     saveslot_client *client;
-    const char *data;
+    const saveslot_content *content;
     FILE *file;
 };
 

@@ -2,6 +2,7 @@
 #include "client-c/src/protocol/http/request.h"
 
 #include "client-c/src/host/curl.h"
+#include "client-c/src/protocol/http/batch.h"
 
 #include <assert.h>
 #include <string.h>
@@ -147,6 +148,21 @@ static void judge(const struct transfer *transfer, saveslot_http_result result)
         client->problem.code = "unreadable_ca_file";
 }
 
+static bool has_connected(saveslot_http_result result)
+{
+    return result == SAVESLOT_HTTP_DONE || result == SAVESLOT_HTTP_CUT;
+}
+
+static saveslot_http_result run_on_network(saveslot_client *client, saveslot_http *http)
+{
+    saveslot_http_result result =
+        client->host.http ? client->host.http(client->host.user, http) : http->run_default(http);
+    client->traffic.requests++;
+    client->traffic.sent_bytes += has_connected(result) ? http->sent_bytes : 0;
+    client->traffic.received_bytes += http->received_bytes;
+    return result;
+}
+
 static void run(struct saveslot_request *request, const char *url)
 {
     saveslot_client *client = request->client;
@@ -179,12 +195,9 @@ static void run(struct saveslot_request *request, const char *url)
     request->http_status = 0;
 
     saveslot_http_result result =
-        client->host.http ? client->host.http(client->host.user, http) : http->run_default(http);
+        client->batch ? saveslot_batch_answer(client, http) : run_on_network(client, http);
     http->error[sizeof http->error - 1] = '\0';
-    request->connected = result == SAVESLOT_HTTP_DONE || result == SAVESLOT_HTTP_CUT;
-    client->traffic.requests++;
-    client->traffic.sent_bytes += request->connected ? http->sent_bytes : 0;
-    client->traffic.received_bytes += http->received_bytes;
+    request->connected = has_connected(result);
     if (saveslot_ok(client))
         judge(&transfer, result);
 }
