@@ -12,6 +12,8 @@
 
 struct options {
     const char *saveslotd;
+    const char *saveslot;
+    const char *tools;
     const char *database; /* NULL: a private PostgreSQL in a temporary folder */
     const char *saves;    /* NULL: generated data */
     const char *nakama;   /* NULL: measure saveslot alone */

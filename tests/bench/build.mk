@@ -11,8 +11,9 @@ $(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/libsaveslot.a
 .PHONY: bench
 bench:
 	@scripts/packages.sh install build run bench
-	@$(MAKE) $(PARALLEL) --silent $(BUILD)/bench $(BUILD)/saveslotd
-	@$(BUILD)/bench --saveslotd $(BUILD)/saveslotd $(ARGS)
+	@$(MAKE) $(PARALLEL) --silent $(BUILD)/bench $(BUILD)/saveslotd $(BUILD)/saveslot
+	@$(BUILD)/bench --saveslotd $(BUILD)/saveslotd --saveslot $(BUILD)/saveslot \
+	    --tools $(abspath build/s3-tools) $(ARGS)
 
 # Benchmarks with a folder of their own.
 include $(wildcard tests/bench/*/build.mk)

@@ -10,10 +10,13 @@
 static const struct row {
     const char *id, *title;
     size_t files, file_bytes, changed_files;
+    size_t max_bytes; /* the goal for saving, for fetching and for storing; or 0 */
+    size_t
+        max_wal_bytes; /* with this, the quota is what counts as stored, and not packed content */
 } rows[] = {
-    {"change-100m", "insert 5 bytes in a file of 100 MiB", 1, 100 * MIB, 1},
-    {"change-1-file", "the same in 1 of 10,000 files of 1 KiB", 10000, KIB, 1},
-    {"change-500-files", "the same in each of 500 files of 4 KiB", 500, 4 * KIB, 500},
+    {"change-100m", "insert 5 bytes in a file of 100 MiB", 1, 100 * MIB, 1, 2 * MIB, 0},
+    {"change-1-file", "the same in 1 of 10,000 files of 1 KiB", 10000, KIB, 1, 50 * KIB, 200 * KIB},
+    {"change-500-files", "the same in each of 500 files of 4 KiB", 500, 4 * KIB, 500, 0, 0},
 };
 
 static const unsigned char inserted[] = {1, 2, 3, 4, 5};
@@ -96,6 +99,18 @@ static bool fetch_changes(const struct device *device, const saveslot_version *k
     return is_right && count > 0;
 }
 
+static void print_goal(const struct row *row, const double costs[static 3], double wal_bytes)
+{
+    bool is_missed = row->max_wal_bytes && wal_bytes > (double)row->max_wal_bytes;
+    for (size_t i = 0; i < 3; i++)
+        is_missed |= costs[i] > (double)row->max_bytes;
+    if (row->max_bytes)
+        printf(" %zu KiB each", row->max_bytes / KIB);
+    if (row->max_wal_bytes)
+        printf(", and %zu KiB of WAL", row->max_wal_bytes / KIB);
+    puts(row->max_bytes && is_missed ? ", missed |" : " |");
+}
+
 static bool measure(const struct server *server, const struct row *row)
 {
     struct corpus_save old = random_save(row);
@@ -111,11 +126,13 @@ static bool measure(const struct server *server, const struct row *row)
     bool is_right = fetch_changes(&device, first, &old, &new);
     struct reading fetched = take_reading(server, &device);
     server_maintain(server);
-    printf("| %s | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f |\n", row->title,
-           saved.traffic - before.traffic, (saved.seconds - start) * 1e3,
-           fetched.traffic - saved.traffic, (fetched.seconds - fetch_start) * 1e3,
-           saved.wal - before.wal, saved.quota - before.quota,
-           take_reading(server, &device).stored - before.stored);
+    double saving = saved.traffic - before.traffic, fetching = fetched.traffic - saved.traffic;
+    double wal = saved.wal - before.wal, quota = saved.quota - before.quota;
+    double packed = take_reading(server, &device).stored - before.stored;
+    printf("| %s | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f | %.0f |", row->title, saving,
+           (saved.seconds - start) * 1e3, fetching, (fetched.seconds - fetch_start) * 1e3, wal,
+           quota, packed);
+    print_goal(row, (double[]){saving, fetching, row->max_wal_bytes ? quota : packed}, wal);
 
     saveslot_free(first);
     device_close(&device);
@@ -137,7 +154,7 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
     bool is_right = true;
     puts(
         "| Change, in bytes that don't compress | Saving, bytes | ms | Fetching, bytes | ms | WAL |"
-        " Quota | Content, once packed |\n|---|--:|--:|--:|--:|--:|--:|--:|");
+        " Quota | Content, once packed | Goal |\n|---|--:|--:|--:|--:|--:|--:|--:|---|");
     for (const struct row *row = rows; row < rows + COUNT(rows); row++)
         if (row_wanted(options, row->id))
             is_right &= measure(&server, row);

@@ -9,11 +9,14 @@
 #include <string.h>
 
 /* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
-static const struct suite *const suites[] = {&sequences_suite, &changes_suite,  &throughput_suite,
-                                             &versions_suite,  &progress_suite, &openid_suite};
+static const struct suite *const suites[] = {&sequences_suite, &changes_suite, &throughput_suite,
+                                             &large_suite,     &inserts_suite, &versions_suite,
+                                             &progress_suite,  &openid_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",
+    .saveslot = "build/saveslot",
+    .tools = "build/s3-tools",
     .rows = "*",
     .seconds = 5,
     .pairs = 3,
@@ -39,6 +42,8 @@ static const struct flag {
     {"--nakama-pid", "PID", "its process, for its peak memory", .number = &options.nakama_pid},
     {"--chart", "FILE", "draws the ratios to Nakama, as SVG", .text = &options.chart},
     {"--saveslotd", "PATH", "the server to start", .text = &options.saveslotd},
+    {"--saveslot", "PATH", "the command-line tool", .text = &options.saveslot},
+    {"--tools", "DIR", "has, or is given, bin/minio and bin/rclone", .text = &options.tools},
 };
 
 static void print_help(void)

@@ -81,7 +81,7 @@ static void read_address(struct server *server, int input)
 
 struct server server_start(const struct options *options)
 {
-    struct server server = {.options = options, .admin_token = "ssa_"};
+    struct server server = {options, folder, .admin_token = "ssa_"};
     unsigned char secret[24];
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(server.admin_token + 4, sizeof server.admin_token - 4, secret, sizeof secret);

@@ -10,6 +10,7 @@
 
 struct server {
     const struct options *options;
+    const char *folder; /* on disk, and removed with all that is put in it */
     pid_t pid;
     char url[64];
     char admin_token[64];

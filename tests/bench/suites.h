@@ -13,6 +13,8 @@ struct suite {
 };
 
 extern const struct suite changes_suite;
+extern const struct suite inserts_suite;
+extern const struct suite large_suite;
 extern const struct suite openid_suite;
 extern const struct suite progress_suite;
 extern const struct suite sequences_suite;
