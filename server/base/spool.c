@@ -74,9 +74,9 @@ static void write_at(struct spool *spool, uint64_t offset, const char *bytes, si
 {
     if (!spool->error)
         spool->error = check_disk(spool, offset, size);
-    if (offset == spool->disk_bytes) {
-        spool->disk_bytes += size;
-        on_disk_bytes += size;
+    if (offset + size > spool->disk_bytes) {
+        on_disk_bytes += offset + size - spool->disk_bytes;
+        spool->disk_bytes = offset + size;
     }
     while (size > 0 && !spool->error) {
         ssize_t written = pwrite(spool->file, bytes, size, (off_t)offset);
@@ -138,6 +138,17 @@ void spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, si
         memcpy(spool->memory.bytes + offset, bytes, size);
 }
 
+void spool_join(struct spool *spool, struct spool *tail)
+{
+    spool->tail = tail;
+    spool->size += tail->size;
+}
+
+void spool_empty(struct spool *spool)
+{
+    spool->size = spool->memory.size = 0;
+}
+
 static void *close_file(void *file)
 {
     close((int)(intptr_t)file);
@@ -172,7 +183,7 @@ struct span spool_span(struct spool *spool)
     return (struct span){spool, 0, spool->size};
 }
 
-bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size)
+static bool read_own(struct spool *spool, uint64_t offset, void *bytes, size_t size)
 {
     if (spool->error || size == 0)
         return !spool->error;
@@ -180,6 +191,18 @@ bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size)
         memcpy(bytes, spool->memory.bytes + offset, size);
     else if (pread(spool->file, bytes, size, (off_t)offset) != (ssize_t)size)
         spool->error = EIO;
+    return !spool->error;
+}
+
+bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size)
+{
+    uint64_t own_size = spool->size - (spool->tail ? spool->tail->size : 0);
+    if (!spool->tail || offset + size <= own_size)
+        return read_own(spool, offset, bytes, size);
+    size_t own = offset < own_size ? (size_t)(own_size - offset) : 0;
+    if (read_own(spool, offset, bytes, own) &&
+        !read_own(spool->tail, offset + own - own_size, (char *)bytes + own, size - own))
+        spool->error = spool->tail->error;
     return !spool->error;
 }
 
@@ -192,7 +215,7 @@ const char *span_view(struct span span, uint64_t offset, size_t max_size, struct
         return NULL;
     if (*size == 0)
         return "";
-    if (!spool->on_disk)
+    if (!spool->on_disk && !spool->tail)
         return spool->memory.bytes + span.offset + offset;
 
     char *bytes = buffer_reserve(scratch, *size);

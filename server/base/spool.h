@@ -15,7 +15,8 @@ struct spool {
     int file;
     uint64_t size;
     uint64_t disk_bytes;
-    int error; /* the errno of the first failure; after it, nothing is appended */
+    struct spool *tail; /* borrowed: see spool_join() */
+    int error;          /* the errno of the first failure; after it, nothing is appended */
 };
 
 /* A run of a spool's bytes. */
@@ -38,6 +39,10 @@ void spool_append(struct spool *spool, const void *bytes, size_t size);
 /* Copies out bytes that it has. False means failure, which its error names. */
 bool spool_read(struct spool *spool, uint64_t offset, void *bytes, size_t size);
 void spool_overwrite(struct spool *spool, uint64_t offset, const void *bytes, size_t size);
+/* Puts `tail`'s bytes after the spool's own, without a copy. From then on it may only be read. */
+void spool_join(struct spool *spool, struct spool *tail);
+/* Drops the bytes, but keeps their memory or file, which is quicker to fill than a new one. */
+void spool_empty(struct spool *spool);
 void spool_free(struct spool *spool);
 
 struct span spool_span(struct spool *spool);

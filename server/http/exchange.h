@@ -28,7 +28,10 @@ struct exchange {
     enum phase phase;
     uint64_t discarded_bytes;
     uint64_t max_discarded_bytes;
-    uint64_t sent_bytes; /* of the body, or a stream's present part */
+    bool is_with_worker; /* the event loop must then leave the request alone */
+    bool is_suspended;
+    struct spool sending; /* a spooled body, or a stream's present part */
+    uint64_t sent_bytes;  /* of that */
 
     /* Its place in a lane: see queue.h. */
     struct exchange *next;

@@ -42,6 +42,7 @@ static void destroy(struct receiver *receiver, struct exchange *exchange, bool w
         LIST_REMOVE(exchange, among_heavy);
     traffic_end(receiver->application->traffic, &exchange->request, was_cut);
     request_clear(&exchange->request);
+    spool_free(&exchange->sending);
     free(exchange);
     receiver->open_exchanges--;
 }
@@ -69,19 +70,32 @@ static void weigh(struct receiver *receiver, struct exchange *exchange, uint64_t
     LIST_INSERT_HEAD(&receiver->heavy, exchange, among_heavy);
 }
 
+static bool give_to_worker(struct receiver *receiver, struct exchange *exchange, enum phase phase)
+{
+    if (receiver->is_stopping)
+        return false;
+    exchange->phase = phase;
+    exchange->is_with_worker = true;
+    request_keep(&exchange->request);
+    receiver->with_workers++;
+    lanes_submit(receiver->lanes, exchange);
+    return true;
+}
+
+static void wait_for_worker(struct exchange *exchange)
+{
+    exchange->is_suspended = true;
+    MHD_suspend_connection(exchange->connection);
+    connection_stride(exchange->watched, ACTIVITY_WITH_WORKER);
+}
+
 static enum MHD_Result submit(struct receiver *receiver, struct exchange *exchange,
                               enum phase phase)
 {
-    if (receiver->is_stopping)
+    if (!give_to_worker(receiver, exchange, phase))
         return MHD_NO;
-    exchange->phase = phase;
-    request_keep(&exchange->request);
-    if (exchange->connection) {
-        MHD_suspend_connection(exchange->connection);
-        connection_stride(exchange->watched, ACTIVITY_WITH_WORKER);
-    }
-    receiver->with_workers++;
-    lanes_submit(receiver->lanes, exchange);
+    if (exchange->connection)
+        wait_for_worker(exchange);
     return MHD_YES;
 }
 
@@ -209,33 +223,47 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
         watch_for_hangup(receiver, exchange, EPOLL_CTL_DEL);
     if (exchange->phase == PHASE_BODY && exchange->request.route && request_ok(&exchange->request))
         return hand_over(receiver, exchange);
-    weigh(receiver, exchange, exchange->request.reply.body.size);
+    const struct reply *reply = &exchange->request.reply;
+    weigh(receiver, exchange, reply->more ? reply->stream_size : reply->body.size);
     /* Those that are never idle must also give others a turn. */
     return exchange_respond(exchange, receiver->is_draining ||
                                           connections_are_crowded(&receiver->connections));
+}
+
+/* Starts on what the reply's body holds, and has a worker make the next part meanwhile. */
+static bool take_part(struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    if (request->reply.body.error || (exchange->phase == PHASE_STREAM && request->problem))
+        return false;
+    struct spool sent = exchange->sending;
+    exchange->sending = request->reply.body;
+    exchange->sent_bytes = 0;
+    request->reply.body = sent;
+    spool_empty(&request->reply.body);
+    if (!request->reply.more)
+        return true;
+    request->lane = LANE_STREAM;
+    return give_to_worker(exchange->receiver, exchange, PHASE_STREAM);
 }
 
 ssize_t exchange_read_stream(void *context, uint64_t offset, char *bytes, size_t size)
 {
     (void)offset;
     struct exchange *exchange = context;
-    struct reply *reply = &exchange->request.reply;
-    struct buffer scratch = {0};
-    const char *part =
-        span_view(spool_span(&reply->body), exchange->sent_bytes, size, &scratch, &size);
-    if (part)
-        memcpy(bytes, part, size);
-    buffer_free(&scratch);
-    if (!part || (exchange->phase == PHASE_STREAM && exchange->request.problem))
+    bool is_part_sent = exchange->sent_bytes == exchange->sending.size;
+    if (is_part_sent && !exchange->is_with_worker && !take_part(exchange))
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    uint64_t left = exchange->sending.size - exchange->sent_bytes;
+    if (left == 0 && !exchange->is_with_worker)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    if (left == 0)
+        wait_for_worker(exchange);
+    size = left < size ? (size_t)left : size;
+    if (size > 0 && !spool_read(&exchange->sending, exchange->sent_bytes, bytes, size))
         return MHD_CONTENT_READER_END_WITH_ERROR;
     exchange->sent_bytes += size;
-    if (size > 0 || !reply->more)
-        return size > 0 ? (ssize_t)size : MHD_CONTENT_READER_END_OF_STREAM;
-
-    spool_free(&reply->body);
-    exchange->sent_bytes = 0;
-    bool is_coming = submit(exchange->receiver, exchange, PHASE_STREAM) == MHD_YES;
-    return is_coming ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
+    return (ssize_t)size;
 }
 
 void receiver_end(void *context, struct MHD_Connection *connection, void **state,
@@ -248,6 +276,8 @@ void receiver_end(void *context, struct MHD_Connection *connection, void **state
     *state = NULL;
     exchange->connection = NULL;
     connection_stride(exchange->watched, ACTIVITY_WAITING);
+    if (exchange->is_with_worker)
+        return;
 
     const struct request *request = &exchange->request;
     bool was_cut = exchange->phase == PHASE_BODY && request_ok(request) && request->body.size > 0;
@@ -262,11 +292,13 @@ void receiver_collect(struct receiver *receiver)
          exchange = next) {
         next = exchange->next;
         receiver->with_workers--;
-        if (exchange->connection) {
+        exchange->is_with_worker = false;
+        if (!exchange->connection) {
+            destroy(receiver, exchange, true);
+        } else if (exchange->is_suspended) {
+            exchange->is_suspended = false;
             MHD_resume_connection(exchange->connection);
             connection_stride(exchange->watched, ACTIVITY_MOVING);
-        } else {
-            destroy(receiver, exchange, true);
         }
     }
 }

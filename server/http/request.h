@@ -26,12 +26,13 @@ struct reply {
     struct spool body;
     uint64_t withheld_size; /* for HEAD and 304: the length of the body that isn't sent */
     /*
-     * Set, it makes the reply a stream: each time that the body has been sent and emptied, this
-     * runs on a worker to add the next part, until it clears itself. A problem then cuts the reply
+     * Set, it makes the reply a stream: while one part is being sent, this runs on the stream lane
+     * to put the next in the emptied body, until it clears itself. A problem then cuts the reply
      * short.
      */
     void (*more)(struct request *request, struct worker *worker);
-    void *stream; /* its state */
+    void *stream;         /* its state */
+    uint64_t stream_size; /* of all its parts, or 0 if that is not known */
 };
 
 /* Work that waits on another server, and needs no database. */

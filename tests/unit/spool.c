@@ -114,3 +114,16 @@ TEST(no_flipped_bit_in_a_stored_frame_gives_wrong_bytes)
     }
     codec_free(codec);
 }
+
+TEST_EACH(joined_spools_read_as_one_and_an_emptied_one_takes_new_bytes, sizes)
+{
+    ck_assert_int_eq(spool_use_directory(temp_folder()), 0);
+    struct bytes first = random_bytes(1, sizes[row]), second = random_bytes(2, MIB / 2);
+    struct spool head = spool_of(first), tail = spool_of(random_bytes(3, sizes[row]));
+    spool_empty(&tail);
+    spool_append(&tail, second.data, second.size);
+    spool_join(&head, &tail);
+    expect_holds(&head, bytes_join(first, second));
+    spool_free(&head);
+    spool_free(&tail);
+}

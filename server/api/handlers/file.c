@@ -3,6 +3,7 @@
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/conditions.h"
 #include "server/api/transfer/delivery.h"
+#include "server/api/transfer/streaming.h"
 #include "server/http/headers.h"
 
 #include <inttypes.h>
@@ -59,6 +60,12 @@ static bool takes_zstd(struct request *request)
     return header_accepts(request_header(request, "Accept-Encoding"), "zstd");
 }
 
+static void send_reading(struct request *request, struct worker *worker, struct reading reading)
+{
+    if (!streaming_begin(request, worker, reading) && request_ok(request))
+        delivery_read(request, worker, reading);
+}
+
 /* Puts the whole content in the reply, and returns its coding, or NULL. */
 static const char *send_whole(struct request *request, struct worker *worker,
                               struct content content)
@@ -76,15 +83,18 @@ static const char *send_whole(struct request *request, struct worker *worker,
     /* Long content is stored as several frames, and some decoders stop after one, with no error. */
     bool takes_frames = content.size <= PIECE_BYTES ||
                         header_accepts(request_header(request, "Save-Frames"), "several");
-    if (takes_zstd(request) && takes_frames) {
-        delivery_read(request, worker, reading_of(content, NULL, body));
+    /* Plain bytes are quicker to take in, and can be resumed. */
+    bool is_incompressible =
+        content.size > MAX_UNSTREAMED_BYTES && content.frames_size >= content.size;
+    if (takes_zstd(request) && takes_frames && !is_incompressible) {
+        send_reading(request, worker, reading_of(content, NULL, body));
         return "zstd";
     }
     if (takes_zstd(request) && content.frames_size < content.size / 8 * 7) {
         delivery_as_one_frame(request, worker, &content);
         return "zstd";
     }
-    delivery_read(request, worker, reading_of(content, body, NULL));
+    send_reading(request, worker, reading_of(content, body, NULL));
     return NULL;
 }
 
@@ -100,7 +110,7 @@ static const char *send_content(struct request *request, struct worker *worker,
     request->reply.status = is_range ? 206 : 200;
     if (!is_range)
         return send_whole(request, worker, download->content);
-    delivery_read(request, worker, reading);
+    send_reading(request, worker, reading);
     if (request_ok(request))
         reply_header(request, "Content-Range",
                      request_format(request, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64,

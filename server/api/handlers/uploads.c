@@ -98,15 +98,14 @@ static struct span assemble(struct request *request, struct worker *worker,
                             const struct upload *upload)
 {
     struct spool *whole = upload->received > 0 ? request_spool(request) : NULL;
-    struct span body = spool_span(&request->body);
     if (!whole)
-        return body;
-    spool_expect(whole, upload->length);
+        return spool_span(&request->body);
+    spool_expect(whole, upload->received);
     call_each(
         request, worker, "upload_bytes",
         DB_ROW(db_uuid(upload->owner), db_uuid(upload->id), db_int8((int64_t)upload->received)),
         append_chunk, whole);
-    span_copy(body, whole);
+    spool_join(whole, &request->body);
     if (whole->error)
         request_fail_system(request, whole->error);
     else if (whole->size != upload->length)

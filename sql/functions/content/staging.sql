@@ -33,26 +33,32 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     problem := SQLERRM;
 END $$;
 
--- Two requests may stage the same content at once: their pieces hold the same bytes.
+-- Two requests may stage the same content at once: their pieces hold the same bytes. Pieces come in
+-- order, and content is complete only once all are counted. So most commits need not wait for the
+-- disk, and every sixteenth does only to keep short the log that others' commits must wait for.
 CREATE FUNCTION piece_stage(p_owner uuid, p_lease uuid, p_sha256 bytea, p_number integer,
                             p_frame bytea) RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_pieces integer;
+    v_is_new boolean;
     v_charge bigint;
 BEGIN
     PERFORM lease_renew(p_owner, p_lease);
-    SELECT (size + piece_bytes() - 1) / piece_bytes() INTO v_pieces FROM contents
+    SELECT (size + piece_bytes() - 1) / piece_bytes(), charge IS NULL INTO v_pieces, v_is_new FROM contents
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND (charge IS NULL OR damaged);
     IF FOUND THEN
         INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame)
         ON CONFLICT (owner_id, sha256, number) DO UPDATE SET frame = excluded.frame;
     END IF;
-    IF p_number = v_pieces - 1 THEN
+    IF v_is_new AND p_number < v_pieces - 1 AND p_number % 16 < 15 THEN
+        PERFORM set_config('synchronous_commit', 'off', true);
+    ELSIF p_number = v_pieces - 1 THEN
         SELECT sum(length(frame)) INTO v_charge FROM pieces
         WHERE owner_id = p_owner AND sha256 = p_sha256 HAVING count(*) = v_pieces;
-    END IF;
-    IF v_charge IS NOT NULL THEN
+        IF v_charge IS NULL THEN
+            RAISE 'staged pieces were lost as the database restarted' USING ERRCODE = 'transaction_rollback';
+        END IF;
         UPDATE contents SET charge = coalesce(charge, v_charge)
         WHERE owner_id = p_owner AND sha256 = p_sha256;
         PERFORM content_refresh(p_owner, p_sha256, NULL);

@@ -129,3 +129,13 @@ LANGUAGE sql AS $$
     WHERE files < 100000 AND f.hash IS NOT NULL
     ORDER BY newest.version DESC
 $$;
+
+-- The stored size of pieces p_first to p_last. Null unless all are there and no damage is known.
+CREATE FUNCTION pieces_size(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer) RETURNS bigint
+LANGUAGE sql STABLE AS $$
+    SELECT sum(length(frame)) FROM pieces
+    WHERE owner_id = p_owner AND sha256 = p_sha256 AND number BETWEEN p_first AND p_last
+      AND EXISTS (SELECT FROM contents
+                  WHERE owner_id = p_owner AND sha256 = p_sha256 AND base IS NULL AND NOT damaged)
+    HAVING count(*) = p_last - p_first + 1
+$$;

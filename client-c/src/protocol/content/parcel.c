@@ -128,19 +128,48 @@ static bool pack_patch(struct saveslot_parcels *parcels, struct saveslot_parcel 
     return packed;
 }
 
+/* Returns the size of what it put in `packed`, which has room for `size`; or 0 if it doesn't pay.
+ */
+static size_t compress_within(struct saveslot_parcels *parcels, const char *plain, size_t size,
+                              char *packed)
+{
+    /* Given too little room to pay, zstd gives up, as it does when it has no memory. */
+    size_t packed_size = ZSTD_compress2(parcels->compressor, packed, size, plain, size);
+    ZSTD_CCtx_reset(parcels->compressor, ZSTD_reset_session_only);
+    return !ZSTD_isError(packed_size) && pays(packed_size, size) ? packed_size : 0;
+}
+
 static void pack_plain(struct saveslot_parcels *parcels, struct saveslot_parcel *parcel,
                        const char *plain, size_t size)
 {
-    /* Given too little room to pay, zstd gives up, as it does when it has no memory. */
     char *packed = size > 0 ? malloc(size) : NULL;
-    size_t packed_size =
-        packed ? ZSTD_compress2(parcels->compressor, packed, size, plain, size) : 0;
-    ZSTD_CCtx_reset(parcels->compressor, ZSTD_reset_session_only);
-    bool smaller = packed && !ZSTD_isError(packed_size) && pays(packed_size, size);
-    parcel->encoding = smaller ? "zstd" : "identity";
-    saveslot_spool_add(parcels->client, &parcels->spool, smaller ? packed : plain,
-                       smaller ? packed_size : size);
+    size_t packed_size = packed ? compress_within(parcels, plain, size, packed) : 0;
+    parcel->encoding = packed_size ? "zstd" : "identity";
+    saveslot_spool_add(parcels->client, &parcels->spool, packed_size ? packed : plain,
+                       packed_size ? packed_size : size);
     free(packed);
+}
+
+/* Judges a large file by samples. If it is all zipped or encrypted, neither side then runs zstd. */
+static bool may_compress(struct saveslot_parcels *parcels, const saveslot_content *content)
+{
+    enum {
+        SAMPLES = 32,
+        SAMPLE_BYTES = 256 << 10
+    };
+    struct saveslot_seekable seekable;
+    char *plain = malloc(2 * (size_t)SAMPLE_BYTES);
+    bool is_noise = saveslot_seekable_open(&seekable, parcels->client, content) && plain &&
+                    seekable.source.size >= SAMPLE_BYTES;
+    const struct saveslot_source *source = &seekable.source;
+    for (uint64_t sample = 0; is_noise && sample < SAMPLES; sample++) {
+        uint64_t offset = (source->size - SAMPLE_BYTES) / (SAMPLES - 1) * sample;
+        is_noise = source->read(source->context, offset, plain, SAMPLE_BYTES) &&
+                   !compress_within(parcels, plain, SAMPLE_BYTES, plain + SAMPLE_BYTES);
+    }
+    saveslot_seekable_close(&seekable);
+    free(plain);
+    return !is_noise;
 }
 
 void saveslot_compress(struct saveslot_parcels *parcels, struct saveslot_spool *spool,
@@ -193,6 +222,10 @@ static bool pack(struct saveslot_parcels *parcels, struct saveslot_parcel *parce
     if (tries_patch) {
         while (saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size))
             continue;
+    } else if (large && !may_compress(parcels, &parcel->upload->content)) {
+        parcel->encoding = "identity";
+        while ((plain = saveslot_reader_next(&reader, SAVESLOT_CHUNK_BYTES, &size)))
+            saveslot_spool_add(client, &parcels->spool, plain, size);
     } else if (large) {
         parcel->encoding = "zstd";
         ZSTD_CCtx_setPledgedSrcSize(parcels->compressor, reader.size);
