@@ -11,4 +11,5 @@ if [ -n "${SAVESLOT_SHIP_TO:-}" ]; then
 elif [ ! -e "$PGDATA/recovery.signal" ]; then
     rm -rf "$PGDATA/shipping"
 fi
-exec docker-entrypoint.sh "$@"
+# By the folder's inode, the database notices that its volume has been copied.
+exec docker-entrypoint.sh "$@" "--saveslot.folder=$(stat -c %i "$PGDATA")"

@@ -1,6 +1,7 @@
 #include "server/check.h"
 
 #include "server/base/log.h"
+#include "server/bucket/cold.h"
 #include "server/content/reader.h"
 
 #include <inttypes.h>
@@ -49,7 +50,7 @@ static bool check_content(struct check *check, const struct content *content)
     check->contents++;
     check->bytes += content->size;
     if (status != READ_DAMAGED && (status != READ_OK || sha256_equal(&found, &content->hash)))
-        return status != READ_FAILED;
+        return status == READ_OK || status == READ_GONE;
 
     struct db_value owner = db_uuid(content->owner);
     struct db_value hash = db_bytes(&content->hash, sizeof content->hash);
@@ -92,7 +93,9 @@ static bool check_owners(struct check *check)
 bool check_database(const char *url)
 {
     struct check check = {.db = db_create(url), .codec = codec_create()};
+    bucket_set_wait(WAIT_LONG);
     bool is_complete = check.db && check.codec && check_owners(&check);
+    cold_forget();
     if (is_complete)
         printf("Checked %" PRIu64 " stored files of %" PRIu64 " bytes in all. Faults: %" PRIu64
                "\n",

@@ -5,6 +5,7 @@
 
 #include "server/api/input/secrets.h"
 #include "server/config.h"
+#include "server/jobs/mover.h"
 #include "server/jobs/nightly.h"
 #include "server/jobs/shipper.h"
 
@@ -18,6 +19,8 @@ bool command_restore(struct config *config);
 bool command_nightly(struct config *config);
 bool command_test_restore(struct config *config);
 bool command_recover(struct config *config);
+bool command_go_live(struct config *config);
+bool command_bring_back(struct config *config);
 bool command_upgrade_postgresql(struct config *config);
 bool command_check(struct config *config);
 bool command_new_token(struct config *config);
@@ -25,6 +28,7 @@ bool command_new_token(struct config *config);
 /* Blocks SIGINT, SIGTERM and SIGHUP, and returns that set. Call it before any thread starts. */
 sigset_t block_endings(void);
 struct nightly nightly_of(const struct config *config, const char *url);
+struct mover mover_of(const struct config *config, const char *url);
 /* All but its cluster. */
 struct shipping shipping_of(const struct config *config);
 

@@ -1,10 +1,12 @@
 #include "server/config.h"
 
 #include "server/base/text.h"
+#include "server/db/shipping.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -26,9 +28,11 @@ static bool read_networks(const char *text, void *value)
     return networks_parse(text, value);
 }
 
+/* pgBackRest speaks only HTTPS. */
 static bool read_destination(const char *text, void *value)
 {
-    return destination_parse(text, value);
+    const struct destination *place = value;
+    return destination_parse(text, value) && (place->has_tls || !*place->host);
 }
 
 static bool read_switch(const char *text, void *value)
@@ -310,6 +314,22 @@ static bool choose_backup_folder(struct config *config)
     return true;
 }
 
+/* pgBackRest keeps a weekly backup until the next one is as old as its retention. */
+static bool cold_outlasts_backups(const struct config *config)
+{
+    const char *retention = getenv("PGBACKREST_REPO1_RETENTION_FULL");
+    const char *type = getenv("PGBACKREST_REPO1_RETENTION_FULL_TYPE");
+    uint64_t shipped = SHIPPING_KEPT_DAYS;
+    if (retention && text_to_count(retention, &shipped) && type && strcmp(type, "count") == 0)
+        shipped *= 7;
+    uint64_t least = 7 + (shipped + 7 > config->backup_keep ? shipped + 7 : config->backup_keep);
+    if (config->cold_keep_days < least)
+        fprintf(stderr,
+                "saveslotd: --cold-keep must be at least %" PRIu64 ", to outlast the backups\n",
+                least);
+    return config->cold_keep_days >= least;
+}
+
 bool config_read(struct config *config, int count, char **arguments)
 {
     *config = (struct config){0};
@@ -337,6 +357,8 @@ bool config_read(struct config *config, int count, char **arguments)
         fprintf(stderr, "saveslotd: --ship-to needs --ship-passphrase\n");
         return false;
     }
+    if (*config->cold_to.path && !cold_outlasts_backups(config))
+        return false;
     if (!config->tls_cert != !config->tls_key) {
         fprintf(stderr, "saveslotd: give both --tls-cert and --tls-key, or neither\n");
         return false;

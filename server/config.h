@@ -2,7 +2,7 @@
 #ifndef SERVER_CONFIG_H
 #define SERVER_CONFIG_H
 
-#include "server/db/destination.h"
+#include "server/bucket/destination.h"
 #include "server/http/address.h"
 #include "server/http/endpoint.h"
 #include "server/http/server.h"
@@ -34,6 +34,10 @@ struct config {
     struct destination ship_to;
     char *ship_passphrase;
     uint64_t ship_backlog_bytes;
+    struct destination cold_to;
+    char *cold_ca;
+    unsigned cold_after_days;
+    unsigned cold_keep_days;
     enum request_log log_requests;
     unsigned drain_delay_seconds;
     unsigned drain_timeout_seconds;

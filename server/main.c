@@ -56,6 +56,9 @@ static const struct command {
     {"test-restore", command_test_restore, NULL, "Restore the latest backup aside, and check it."},
     {"recover", command_recover, "TIME",
      "Bring back --ship-to's saves as they were at TIME, or `latest`."},
+    {"go-live", command_go_live, NULL,
+     "Let this database write to --ship-to and --cold-to, after a restore."},
+    {"bring-back", command_bring_back, NULL, "Move all cold content back into the database."},
     {"upgrade-postgresql", command_upgrade_postgresql, NULL,
      "Move the private PostgreSQL to the newest version installed."},
     {"check", command_check, NULL, "Verify every stored file, reference and count."},
@@ -95,6 +98,8 @@ static int run_command(const struct command *command, struct config *config)
 
 static int run(struct config *config)
 {
+    if (*config->cold_to.path)
+        bucket_use(&config->cold_to, config->cold_ca);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(commands[i].name, config->command ? config->command : "serve") == 0)
             return run_command(&commands[i], config);

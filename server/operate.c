@@ -1,6 +1,7 @@
 /* The commands that work on the database directly, whether or not a server is running on it. */
 #include "server/api/input/secrets.h"
 #include "server/base/draft_file.h"
+#include "server/base/folder.h"
 #include "server/base/log.h"
 #include "server/check.h"
 #include "server/commands.h"
@@ -24,9 +25,24 @@ static bool on_database(const struct config *config, enum cluster_use use,
     return succeeded;
 }
 
+static bool call_once(const char *url, const char *function, struct db_value arguments)
+{
+    struct db *db = db_create(url);
+    bool succeeded = db && db_call(db, function, arguments) == DB_OK;
+    db_free(db);
+    return succeeded;
+}
+
+struct mover mover_of(const struct config *config, const char *url)
+{
+    return (struct mover){url, config->cold_after_days, .keep_days = config->cold_keep_days};
+}
+
 static bool maintain(const struct config *config, const char *url)
 {
-    return prepare_spool(config) && jobs_run_now(url);
+    struct mover mover = mover_of(config, url);
+    return prepare_spool(config) && jobs_run_now(url) &&
+           (!bucket_is_configured() || mover_run_now(&mover));
 }
 
 bool command_maintain(struct config *config)
@@ -34,10 +50,46 @@ bool command_maintain(struct config *config)
     return on_database(config, CLUSTER_VISIT, maintain);
 }
 
+static bool go_live(const struct config *config, const char *url)
+{
+    (void)config;
+    return call_once(url, "live_declare", db_record(NULL, 0)) &&
+           puts("This is now the live database. Its server takes over --ship-to and --cold-to, if "
+                "it runs within a day.") >= 0;
+}
+
+bool command_go_live(struct config *config)
+{
+    return on_database(config, CLUSTER_VISIT, go_live);
+}
+
+static bool bring_back(const struct config *config, const char *url)
+{
+    struct mover mover = mover_of(config, url);
+    uint64_t free_bytes = folder_free_bytes(config->database_disk);
+    uint64_t reserve_bytes =
+        2 * folder_reserve_bytes(config->database_disk, config->min_free_bytes);
+    uint64_t room_bytes = free_bytes > reserve_bytes ? free_bytes - reserve_bytes : 0;
+    /* The rows take a little more room than their frames. */
+    return prepare_spool(config) && mover_bring_all_back(&mover, room_bytes / 8 * 7) &&
+           puts(
+               "All content is in the database. None moves out again until `saveslotd go-live`.") >=
+               0;
+}
+
+bool command_bring_back(struct config *config)
+{
+    bool succeeded = on_database(config, CLUSTER_VISIT, bring_back);
+    if (!succeeded)
+        log_line("some content may still be in the bucket");
+    return succeeded;
+}
+
 static bool back_up(const struct config *config, const char *url)
 {
     bool is_piped = strcmp(config->file, "-") == 0;
     int output = is_piped ? STDOUT_FILENO : draft_file_open(config->file);
+    bucket_set_wait(WAIT_LONG);
     bool is_made = output >= 0 && backup_write(url, output);
     if (output >= 0 && !is_piped)
         is_made = draft_file_close(output, config->file, is_made);
@@ -92,6 +144,12 @@ static bool upgrade(struct cluster *cluster, const char *path)
     return true;
 }
 
+static bool keep_claim(const struct config *config, const char *url)
+{
+    (void)config;
+    return call_once(url, "live_keep_claim", db_record(NULL, 0));
+}
+
 bool command_upgrade_postgresql(struct config *config)
 {
     if (config->database) {
@@ -100,9 +158,12 @@ bool command_upgrade_postgresql(struct config *config)
         return false;
     }
     struct cluster *cluster = cluster_open(config->data, CLUSTER_UPGRADE);
+    bool keeps_claim = cluster && cluster_newer_version(cluster) &&
+                       backup_has_claim(cluster_url(cluster)) &&
+                       call_once(cluster_url(cluster), "live_claim", DB_ROW(db_text("")));
     bool succeeded = cluster && upgrade(cluster, config->data);
     cluster_close(cluster);
-    return succeeded;
+    return succeeded && (!keeps_claim || on_database(config, CLUSTER_VISIT, keep_claim));
 }
 
 static bool check(const struct config *config, const char *url)
@@ -120,12 +181,9 @@ static bool replace_token(const struct config *config, const char *url)
     (void)config;
     struct token token = token_for_operator();
     struct sha256 hash = secret_hash(token.text);
-    struct db *db = db_create(url);
-    bool is_replaced =
-        db && db_call(db, "admin_token_replace",
-                      DB_ROW(db_text("first start"), db_bytes(&hash, sizeof hash))) == DB_OK;
-    db_free(db);
-    return is_replaced && puts(token.text) >= 0 && fflush(stdout) == 0;
+    return call_once(url, "admin_token_replace",
+                     DB_ROW(db_text("first start"), db_bytes(&hash, sizeof hash))) &&
+           puts(token.text) >= 0 && fflush(stdout) == 0;
 }
 
 bool command_new_token(struct config *config)

@@ -129,7 +129,9 @@ static bool serve(struct service *service, const char *url, const struct token *
     struct jobs *jobs = settings.traffic && config->jobs ? jobs_start(url) : NULL;
     struct nightly nightly = nightly_of(config, url);
     nightly.created_at = service->cluster ? cluster_created_at(service->cluster) : 0;
-    bool has_jobs = jobs && (!config->backup_folder || nightly_start(&nightly)) &&
+    struct mover mover = mover_of(config, url);
+    bool has_jobs = jobs && (!bucket_is_configured() || mover_start(&mover)) &&
+                    (!config->backup_folder || nightly_start(&nightly)) &&
                     (!*config->ship_to.path || shipper_start(&service->shipper));
     struct http_server *server = NULL;
     if (settings.traffic && settings.provider_keys && (has_jobs || !config->jobs)) {
@@ -147,6 +149,7 @@ static bool serve(struct service *service, const char *url, const struct token *
     http_stop(server, config->drain_timeout_seconds);
     shipper_stop(&service->shipper);
     nightly_stop(&nightly);
+    mover_stop(&mover);
     jobs_stop(jobs);
     free(settings.traffic);
     key_cache_free(settings.provider_keys);

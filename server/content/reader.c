@@ -1,10 +1,14 @@
 #include "server/content/reader.h"
 
 #include "server/base/log.h"
+#include "server/bucket/cold.h"
 #include "server/content/patches.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+struct reader;
+typedef enum read_status frame_taker(struct reader *reader, const void *frame, size_t frame_size);
 
 struct reader {
     struct codec *codec;
@@ -14,6 +18,10 @@ struct reader {
     struct buffer piece; /* what a patch has rebuilt of the next piece */
     uint64_t position;   /* in the content, of the next piece */
     bool has_rows;
+    /* References to cold frames that follow each other, and so wait to be fetched together. */
+    struct buffer waiting;
+    frame_taker *take_waiting;
+    struct buffer fetched;
     enum read_status status;
 };
 
@@ -128,17 +136,44 @@ static enum read_status take_delta(struct reader *reader, const void *frame, siz
     return status;
 }
 
+static void fetch_waiting(struct reader *reader)
+{
+    static const enum read_status statuses[] = {
+        [COLD_OK] = READ_OK, [COLD_UNREACHABLE] = READ_COLD, [COLD_DAMAGED] = READ_DAMAGED};
+    const struct cold_reference *references = (const void *)reader->waiting.bytes;
+    size_t count = reader->waiting.size / sizeof *references;
+    if (reader->waiting.failed)
+        reader->status = READ_FAILED;
+    if (count > 0 && reader->status == READ_OK)
+        reader->status = statuses[cold_fetch(references, count, &reader->fetched)];
+    const char *frame = reader->fetched.bytes;
+    for (size_t i = 0; i < count && reader->status == READ_OK; frame += cold_size(&references[i++]))
+        reader->status =
+            reader->take_waiting(reader, frame, cold_size(&references[i]) - COLD_TAG_BYTES);
+    reader->waiting.size = 0;
+}
+
 static void take_row(struct db *db, void *context)
 {
     struct reader *reader = context;
     size_t size;
     const void *frame = db_get_bytes(db, "frame", &size);
     const char *role = db_get_text(db, "role");
+    frame_taker *take = strcmp(role, "base") == 0    ? take_base
+                        : strcmp(role, "delta") == 0 ? take_delta
+                                                     : take_piece;
+    const struct cold_reference *reference = cold_reference_in(frame, size);
+    struct buffer *waiting = &reader->waiting;
     reader->has_rows = true;
-    if (reader->status == READ_OK)
-        reader->status = strcmp(role, "base") == 0    ? take_base(reader, frame, size)
-                         : strcmp(role, "delta") == 0 ? take_delta(reader, frame, size)
-                                                      : take_piece(reader, frame, size);
+    if (waiting->size > 0 &&
+        !(reference && take == reader->take_waiting &&
+          cold_follows((const void *)(waiting->bytes + waiting->size - size), reference)))
+        fetch_waiting(reader);
+    reader->take_waiting = take;
+    if (reference)
+        buffer_append(waiting, reference, size);
+    else if (reader->status == READ_OK)
+        reader->status = waiting->failed ? READ_FAILED : take(reader, frame, size);
 }
 
 static enum read_status conclude(const struct reader *reader)
@@ -163,6 +198,9 @@ static enum read_status read_rows(struct db *db, struct reader reader)
     enum db_status called = db_each(
         db, "content_frames", DB_ROW(owner, hash, db_int4((int32_t)first), db_int4((int32_t)last)),
         take_row, &reader);
+    fetch_waiting(&reader);
+    buffer_free(&reader.waiting);
+    buffer_free(&reader.fetched);
     spool_free(&reader.base);
     if (called != DB_OK && called != DB_DAMAGED)
         return READ_FAILED;

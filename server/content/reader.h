@@ -18,6 +18,7 @@ enum read_status {
     READ_GONE, /* it was collected after it was located */
     READ_DAMAGED,
     READ_FAILED, /* the database, the spool or memory failed; it may work later */
+    READ_COLD,   /* it is in the bucket, which is down, or which this thread may not wait for */
 };
 
 /* What to read, and where to append it. With neither spool, the content is only checked. */

@@ -4,6 +4,7 @@
 #include "server/base/embedded.h"
 #include "server/base/log.h"
 #include "server/db/archive.h"
+#include "server/db/cold_section.h"
 #include "server/db/connect.h"
 #include "server/db/patience.h"
 #include "server/db/programs.h"
@@ -85,22 +86,64 @@ static pid_t start(const struct client *client, const char *const arguments[], i
     return programs_start_client(&client->programs, arguments, client->password, input, output);
 }
 
-pid_t backup_start(const char *url, int output)
+/* `snapshot` is pg_dump's option for one, or NULL. */
+static pid_t start_dump(const char *url, const char *snapshot, int output)
 {
     struct client client;
     bool is_open = client_open(&client, url, "pg_dump");
     /* The content is compressed already; the lightest level undoes pg_dump's hex. */
-    const char *const dump[] = {"pg_dump",           "--format=custom", "--compress=1",
-                                "--schema=saveslot", "--strict-names",  "--no-unlogged-table-data",
-                                "--no-password",     client.target,     NULL};
+    const char *const dump[] = {"pg_dump",        "--format=custom",
+                                "--compress=1",   "--schema=saveslot",
+                                "--strict-names", "--no-unlogged-table-data",
+                                "--no-password",  client.target,
+                                snapshot,         NULL};
     pid_t child = is_open ? start(&client, dump, STDIN_FILENO, output) : -1;
     client_close(&client);
     return child;
 }
 
+pid_t backup_start(const char *url, int output)
+{
+    return start_dump(url, NULL, output);
+}
+
+static FILE *open_stream(int descriptor, const char *mode)
+{
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = fdopen(copy, mode);
+    if (!stream && copy >= 0)
+        close(copy);
+    return stream;
+}
+
+/* Begins a transaction, and gives the option with which pg_dump sees the same rows. */
+static bool share_snapshot(PGconn *connection, char *option, size_t size)
+{
+    PGresult *result = PQexec(connection, "SET statement_timeout = 0;"
+                                          "SET idle_in_transaction_session_timeout = 0;"
+                                          "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                                          "SELECT pg_export_snapshot()");
+    bool is_shared = PQntuples(result) == 1;
+    if (is_shared)
+        snprintf(option, size, "--snapshot=%s", PQgetvalue(result, 0, 0));
+    else
+        log_line("cannot take a snapshot: %s", PQerrorMessage(connection));
+    PQclear(result);
+    return is_shared;
+}
+
 bool backup_write(const char *url, int output)
 {
-    return programs_await(backup_start(url, output));
+    char snapshot[80];
+    PGconn *connection = db_connect_bare(url);
+    FILE *stream = open_stream(output, "w");
+    bool is_written = connection && stream &&
+                      share_snapshot(connection, snapshot, sizeof snapshot) &&
+                      cold_section_write(connection, stream);
+    is_written = stream && fclose(stream) == 0 && is_written &&
+                 programs_await(start_dump(url, snapshot, output));
+    PQfinish(connection);
+    return is_written;
 }
 
 /* Whether a statement gives a row. It must not migrate: this may be the backup before an upgrade.
@@ -131,30 +174,31 @@ bool backup_is_recorded(const char *url, const char *kind)
     return gives_row(url, "SELECT kind FROM saveslot.backups WHERE kind = $1", kind);
 }
 
-/* Runs one of archive.h's copies between two descriptors, and closes them. Either may be -1. */
-static bool pass_through(bool (*copy)(FILE *input, FILE *output), const int descriptors[2])
+bool backup_has_claim(const char *url)
 {
-    FILE *streams[] = {fdopen(descriptors[0], "r"), fdopen(descriptors[1], "w")};
-    bool is_copied = streams[0] && streams[1] && copy(streams[0], streams[1]);
-    for (size_t i = 0; i < 2; i++)
-        (void)(streams[i] ? fclose(streams[i]) : close(descriptors[i]));
-    return is_copied;
+    return gives_row(url, "SELECT $1::text FROM saveslot.live WHERE claim IS NOT NULL", "");
 }
 
+struct feed {
+    FILE *input;
+    int output; /* which the feeder closes */
+};
+
 /* If this stops short, pg_restore meets the end of its input and fails. */
-static void *feed_archive(void *descriptors)
+static void *feed_archive(void *context)
 {
-    pass_through(archive_copy, descriptors);
+    const struct feed *feed = context;
+    FILE *output = open_stream(feed->output, "w");
+    close(feed->output);
+    if (output) {
+        archive_copy(feed->input, output);
+        fclose(output);
+    }
     return NULL;
 }
 
-static int duplicate(int descriptor)
-{
-    return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-}
-
 /* Writes an archive's statements: input | archive_copy | pg_restore | archive_copy_script. */
-static bool unpack(const struct client *client, int input, int output)
+static bool unpack(const struct client *client, FILE *input, FILE *output)
 {
     const char *const pg_restore[] = {
         "pg_restore",      "--format=custom",  "--schema=saveslot", "--no-owner",
@@ -165,14 +209,16 @@ static bool unpack(const struct client *client, int input, int output)
     close(archive[0]);
     close(script[1]);
 
-    int feed[] = {duplicate(input), archive[1]};
+    struct feed feed = {input, archive[1]};
     pthread_t feeder;
-    bool is_fed = pthread_create(&feeder, NULL, feed_archive, feed) == 0;
-    if (!is_fed) {
-        close(feed[0]);
-        close(feed[1]);
-    }
-    bool is_copied = pass_through(archive_copy_script, (int[]){script[0], duplicate(output)});
+    bool is_fed = pthread_create(&feeder, NULL, feed_archive, &feed) == 0;
+    if (!is_fed)
+        close(feed.output);
+    FILE *statements = open_stream(script[0], "r");
+    close(script[0]);
+    bool is_copied = statements && archive_copy_script(statements, output);
+    if (statements)
+        fclose(statements);
     if (is_fed)
         pthread_join(feeder, NULL);
     return programs_await(child) && is_copied;
@@ -201,10 +247,15 @@ static bool replay(const struct client *client, int input)
         return false;
     pid_t session = start(client, psql, script[0], STDOUT_FILENO);
     close(script[0]);
-    bool is_sent = dprintf(script[1], "%s", embedded_restore_opening) > 0 &&
-                   unpack(client, input, script[1]) &&
-                   dprintf(script[1], "%s", embedded_restore_closing) > 0;
+    FILE *backup = open_stream(input, "r");
+    FILE *output = open_stream(script[1], "w");
     close(script[1]);
+    bool is_sent = backup && output && fputs(embedded_restore_opening, output) >= 0 &&
+                   fflush(output) == 0 && cold_section_read(backup, output) &&
+                   unpack(client, backup, output) && fputs(embedded_restore_closing, output) >= 0;
+    is_sent = output && fclose(output) == 0 && is_sent;
+    if (backup)
+        fclose(backup);
     return programs_await(session) && is_sent;
 }
 

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Writes one snapshot of the tables to a descriptor, in pg_dump's custom format. */
+/* Writes one snapshot to a descriptor: any cold content, and the tables in pg_dump's format. */
 bool backup_write(const char *url, int output);
-/* The same, without waiting. Returns the process to wait for, or -1. */
+/* Only the tables, without waiting. Returns the process to wait for, or -1. */
 pid_t backup_start(const char *url, int output);
 /*
  * Notes in the database, or asks it, that a backup of some kind is safely stored. With
@@ -15,9 +15,11 @@ pid_t backup_start(const char *url, int output);
  */
 bool backup_record(const char *url, const char *kind);
 bool backup_is_recorded(const char *url, const char *kind);
+/* Whether the database has ever used a claim: see sql/functions/operators/live.sql. */
+bool backup_has_claim(const char *url);
 /* Fills a database that holds no data from a backup of any PostgreSQL, in one transaction. */
 bool backup_restore(const char *url, int input);
-/* A backup and its restore, with no file between them. */
+/* A backup of the tables and its restore, with no file between them. */
 bool backup_copy(const char *source_url, const char *target_url);
 
 #endif

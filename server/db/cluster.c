@@ -14,6 +14,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -25,6 +26,8 @@
 struct cluster {
     int data_folder; /* locked for as long as we run the cluster */
     struct postmaster live;
+    char folder_setting[48];
+    const char *settings[5];
 };
 
 struct folder_name {
@@ -106,10 +109,24 @@ static bool open_folder(struct cluster *cluster, const char *path, bool may_crea
            postmaster_failed(&cluster->live, "find any saves");
 }
 
+static bool is_shipping(const struct cluster *cluster)
+{
+    return has_entry(cluster, LIVE "/" SHIPPING_FOLDER);
+}
+
+/* By the folder's inode, database_home() in SQL notices that the folder has been copied. */
 static bool start(struct cluster *cluster, int port)
 {
-    static const char *const archiving[] = {SHIPPING_POSTGRES_SETTINGS, NULL};
-    cluster->live.settings = has_entry(cluster, LIVE "/" SHIPPING_FOLDER) ? archiving : NULL;
+    struct stat folder = {0};
+    fstatat(cluster->data_folder, LIVE, &folder, 0);
+    snprintf(cluster->folder_setting, sizeof cluster->folder_setting, "--saveslot.folder=%ju",
+             (uintmax_t)folder.st_ino);
+    const char *const settings[] = {cluster->folder_setting, SHIPPING_POSTGRES_SETTINGS, NULL};
+    _Static_assert(sizeof settings == sizeof cluster->settings, "they are copied");
+    memcpy(cluster->settings, settings, sizeof settings);
+    if (!is_shipping(cluster))
+        cluster->settings[1] = NULL;
+    cluster->live.settings = cluster->settings;
     return postmaster_start(&cluster->live, port);
 }
 
@@ -181,7 +198,7 @@ bool cluster_upgrade(struct cluster *cluster)
 
 bool cluster_set_shipping(struct cluster *cluster, struct shipping *shipping)
 {
-    if (!shipping != !cluster->live.settings) {
+    if ((shipping != NULL) != is_shipping(cluster)) {
         postmaster_close(&cluster->live);
         if (shipping)
             mkdirat(cluster->data_folder, LIVE "/" SHIPPING_FOLDER, 0700);

@@ -29,3 +29,7 @@ CALL pg_temp.refuse_data();
 SELECT format('DROP SCHEMA %I CASCADE', nspname) FROM pg_namespace
 WHERE nspname = 'saveslot' OR nspname LIKE 'saveslot\_code\_%' \gexec
 CREATE SCHEMA saveslot;
+
+-- For the cold content, if the backup has that.
+CREATE TEMPORARY TABLE cold_frames (reference bytea PRIMARY KEY, frame bytea NOT NULL);
+ALTER TABLE cold_frames ALTER frame SET STORAGE EXTERNAL;

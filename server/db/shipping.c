@@ -2,7 +2,8 @@
  * All the state is in the cluster's folder shipping/, which no backup holds:
  *
  *   pgbackrest.sh  the settings, and shipping.sh. pgBackRest wants its name in archive_command
- *   unbroken       names the destination, while no log has been dropped. Without it, all is dropped
+ *   unbroken       names the destination, the claim and the cluster's folder, while no log has
+ *                  been dropped. Without it, all is dropped
  *   full           its time is that of the last full backup since then
  *   latest         the same for a backup of either kind
  *   pushed         the same for the log
@@ -38,6 +39,8 @@ enum {
     LOG_SEGMENT_BYTES = 16 << 20,
     HOLDS_ANOTHER_CLUSTER = 28, /* pgBackRest's exit status from stanza-create */
     NOT_RUN = -1,
+    HAS_NO_BACKUP = 2, /* the status in what `info` prints */
+    CONFIRM_INTERVAL_MS = 60000,
 };
 
 static void print_export(FILE *output, const char *prefix, const char *name, const char *value)
@@ -53,6 +56,8 @@ static void print_settings(FILE *output, const struct shipping *shipping)
     const struct destination *to = shipping->destination;
     char locks[PATH_MAX];
     snprintf(locks, sizeof locks, "%s/" SHIPPING_FOLDER, shipping->cluster_path);
+    char days[8];
+    snprintf(days, sizeof days, "%d", SHIPPING_KEPT_DAYS);
     const char *const settings[][2] = {
         {"STANZA", "saveslot"},
         {"CONFIG", "/dev/null"},
@@ -77,7 +82,7 @@ static void print_settings(FILE *output, const struct shipping *shipping)
         {"REPO1_CIPHER_PASS", shipping->passphrase},
         {"REPO1_BUNDLE", "y"},
         {"REPO1_RETENTION_FULL_TYPE", "time"},
-        {"REPO1_RETENTION_FULL", "14"},
+        {"REPO1_RETENTION_FULL", days},
     };
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
         if (*settings[i][1])
@@ -116,8 +121,12 @@ static int await_status(const struct shipping *shipping, pid_t child)
     return child > 0 && WIFEXITED(status) ? WEXITSTATUS(status) : NOT_RUN;
 }
 
-/* Runs shipping.sh, and returns its exit status. Any but 0 and `expected` is logged. */
-static int run(const struct shipping *shipping, const char *const arguments[], int expected)
+/*
+ * Runs shipping.sh, and returns its exit status. Any but 0 and `expected` is logged. With
+ * `printed`, its output is read as JSON.
+ */
+static int run(const struct shipping *shipping, const char *const arguments[], int expected,
+               json_t **printed)
 {
     char *script = write_script(shipping);
     int output = memfd_create("pgbackrest", MFD_CLOEXEC);
@@ -129,12 +138,14 @@ static int run(const struct shipping *shipping, const char *const arguments[], i
         const char *error = strstr(said, "ERROR: ");
         log_line("pgBackRest's %s failed: %.600s", arguments[0], error ? error : said);
     }
+    if (printed && status == 0 && lseek(output, 0, SEEK_SET) == 0)
+        *printed = json_loadfd(output, 0, NULL);
     close(output);
     free(script);
     return status;
 }
 
-#define succeeds(shipping, ...) (run(shipping, (const char *[]){__VA_ARGS__, NULL}, 0) == 0)
+#define succeeds(shipping, ...) (run(shipping, (const char *[]){__VA_ARGS__, NULL}, 0, NULL) == 0)
 
 bool shipping_is_possible(void)
 {
@@ -202,15 +213,66 @@ static struct place_name name_place(const struct destination *to)
     return name;
 }
 
-static bool is_unbroken(const struct shipping *shipping, struct place_name place)
+/* What `unbroken` holds. shipping.sh reads the folder's inode, which a copy doesn't share. */
+struct unbroken {
+    char text[128];
+};
+
+static struct unbroken unbroken_for(const struct shipping *shipping, const struct claim *claim)
 {
-    struct place_name found = {""};
+    struct stat folder = {0};
+    fstat(shipping->cluster, &folder);
+    struct unbroken unbroken;
+    snprintf(unbroken.text, sizeof unbroken.text, "%s %s %ju\n",
+             name_place(shipping->destination).text, claim->text, (uintmax_t)folder.st_ino);
+    return unbroken;
+}
+
+static bool is_unbroken(const struct shipping *shipping, const struct claim *claim)
+{
+    struct unbroken found = {""};
     int file = openat(shipping->cluster, UNBROKEN, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
     bool is_read = read(file, found.text, sizeof found.text - 1) > 0;
     close(file);
-    return is_read && strcmp(found.text, place.text) == 0;
+    return is_read && strcmp(found.text, unbroken_for(shipping, claim).text) == 0;
+}
+
+static void break_off(const struct shipping *shipping)
+{
+    unlinkat(shipping->cluster, UNBROKEN, 0);
+    unlinkat(shipping->cluster, FULL, 0);
+}
+
+/* Each backup notes its database's claim, and the latest says whose the destination is. */
+static bool confirm_place(struct shipping *shipping, const struct claim *claim)
+{
+    if (claim->may_take_over)
+        return true;
+    json_t *info = NULL;
+    json_t *backups = NULL;
+    int code = NOT_RUN;
+    const char *message = "it printed nothing";
+    const char *latest = NULL;
+    run(shipping, (const char *[]){"info", "--output=json", "--log-level-stderr=off", NULL}, 0,
+        &info);
+    json_unpack(info, "[{s{siss}so}]", "status", "code", &code, "message", &message, "backup",
+                &backups);
+    json_unpack(json_array_get(backups, json_array_size(backups) - 1), "{s{ss}}", "annotation",
+                "claim", &latest);
+    bool is_known = code == 0 || code == HAS_NO_BACKUP;
+    bool is_ours = is_known && (!latest || strcmp(latest, claim->text) == 0);
+    if (!is_known) {
+        log_line("cannot list the backups in --ship-to: %s", message);
+    } else if (!is_ours) {
+        log_line("--ship-to is in use by another copy of this database, so nothing is shipped. If "
+                 "this is the live one, run `saveslotd go-live`");
+        break_off(shipping);
+    }
+    json_decref(info);
+    shipping->confirmed_ms = is_ours ? clock_ms() : 0;
+    return is_ours;
 }
 
 /* On the database's own disk it would fill that, and be lost with it. A mount may also be missing.
@@ -231,29 +293,30 @@ static bool prepare_folder(const struct shipping *shipping)
 }
 
 /*
- * A restored backup, or an upgrade, is a new cluster with the same saves, and carries on in the
- * same place. Any other is a stranger, such as the empty one of a machine that is yet to be
- * recovered.
+ * A restored backup, or an upgrade, is a new cluster with the same saves, and may carry on in the
+ * same place. Any other may not, even after `go-live`: it could be the empty one of a machine that
+ * is yet to be recovered.
  */
-static bool claim_place(const struct shipping *shipping, const char *url, struct place_name place)
+static bool claim_place(struct shipping *shipping, const char *url, const struct claim *claim)
 {
-    int status = run(shipping, (const char *[]){"stanza-create", NULL}, HOLDS_ANOTHER_CLUSTER);
+    struct place_name place = name_place(shipping->destination);
+    int status =
+        run(shipping, (const char *[]){"stanza-create", NULL}, HOLDS_ANOTHER_CLUSTER, NULL);
     if (status != HOLDS_ANOTHER_CLUSTER)
-        return status == 0 && backup_record(url, place.text);
+        return status == 0 && confirm_place(shipping, claim) && backup_record(url, place.text);
     if (backup_is_recorded(url, place.text))
-        return succeeds(shipping, "stanza-upgrade");
+        return confirm_place(shipping, claim) && succeeds(shipping, "stanza-upgrade");
     log_line("--ship-to holds the backups of another database: bring that back with "
              "`saveslotd recover latest`, or name another path");
     return false;
 }
 
-static bool start_afresh(const struct shipping *shipping, const char *url, struct place_name place)
+static bool start_afresh(struct shipping *shipping, const char *url, const struct claim *claim)
 {
-    unlinkat(shipping->cluster, UNBROKEN, 0);
-    unlinkat(shipping->cluster, FULL, 0);
+    break_off(shipping);
     return (*shipping->destination->host || prepare_folder(shipping)) &&
-           claim_place(shipping, url, place) && succeeds(shipping, "push-timelines") &&
-           store(shipping, UNBROKEN, place.text);
+           claim_place(shipping, url, claim) && succeeds(shipping, "push-timelines") &&
+           store(shipping, UNBROKEN, unbroken_for(shipping, claim).text);
 }
 
 /* One from the future is due too, as the clock was wrong. */
@@ -264,17 +327,20 @@ static bool is_due(const struct shipping *shipping, const char *name, int days)
            labs(time(NULL) - file.st_mtime) >= (long)days * DAY_SECONDS;
 }
 
-bool shipping_tend(const struct shipping *shipping, const char *database_url)
+bool shipping_tend(struct shipping *shipping, const char *database_url, const struct claim *claim)
 {
-    struct place_name place = name_place(shipping->destination);
-    if (!is_unbroken(shipping, place) && !start_afresh(shipping, database_url, place))
+    if (!is_unbroken(shipping, claim) && !start_afresh(shipping, database_url, claim))
         return false;
     bool is_full = is_due(shipping, FULL, 7);
     if (!is_full && !is_due(shipping, LATEST, 1))
-        return true;
-    if (!succeeds(shipping, "backup", is_full ? "--type=full" : "--type=diff", "--start-fast",
-                  "--exclude", SHIPPING_FOLDER, "--exclude", ".s.PGSQL.5432", "--exclude",
-                  ".s.PGSQL.5432.lock"))
+        return clock_ms() < shipping->confirmed_ms + CONFIRM_INTERVAL_MS ||
+               confirm_place(shipping, claim);
+    char annotation[sizeof "--annotation=claim=" + sizeof claim->text];
+    snprintf(annotation, sizeof annotation, "--annotation=claim=%s", claim->text);
+    if (!confirm_place(shipping, claim) ||
+        !succeeds(shipping, "backup", is_full ? "--type=full" : "--type=diff", annotation,
+                  "--start-fast", "--exclude", SHIPPING_FOLDER, "--exclude", ".s.PGSQL.5432",
+                  "--exclude", ".s.PGSQL.5432.lock"))
         return false;
     log_event("info", is_full ? "a full backup was shipped" : "a day's changes were shipped", NULL);
     return store(shipping, LATEST, "") && (!is_full || store(shipping, FULL, ""));

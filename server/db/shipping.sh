@@ -32,7 +32,10 @@ push() {
 
 case $1 in
 push)
-    if is_too_far_behind; then
+    if ! grep -q " $(stat -c %i .)\$" shipping/unbroken; then
+        echo "saveslot: this folder is a copy, so its log is not shipped" >&2
+        rm shipping/unbroken && sync shipping
+    elif is_too_far_behind; then
         echo "saveslot: too much of the log is waiting, so it is dropped until the next full backup" >&2
         rm shipping/unbroken && sync shipping
     else

@@ -14,6 +14,7 @@ enum lane {
     LANE_BULK,
     LANE_STREAM,
     LANE_OUTBOUND, /* waits on other servers: see request_send_out() */
+    LANE_COLD,     /* takes the bulk and stream lanes' work that waits on the bucket */
     LANE_COUNT
 };
 

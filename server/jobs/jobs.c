@@ -8,8 +8,7 @@
 
 enum {
     PACK_AFTER_IDLE_SECONDS = 600,
-    LONG_JOB_TURN_MS =
-        4000, /* players make this work, and operators' must not wait for all of it */
+    JOB_TURN_MS = 1000,
     REST_FACTOR = 4
 };
 
@@ -39,17 +38,31 @@ static bool run_steps(struct runner *runner, const char *function, struct db_val
     return true;
 }
 
-/* What someone started and is waiting for. One job's failure doesn't hold up the others. */
+/*
+ * What someone started and is waiting for. The jobs take turns until all have finished, so neither
+ * a long one nor a failure holds up the others.
+ */
 static bool run_requested(struct runner *runner)
 {
     struct db_value any_game = DB_ROW(db_text(NULL));
-    bool succeeded = run_steps(runner, "rollback_step", any_game, INT64_MAX);
-    succeeded &= run_steps(runner, "discards_step", db_record(NULL, 0),
-                           runner->is_background ? clock_ms() + LONG_JOB_TURN_MS : INT64_MAX);
-    succeeded &= run_steps(runner, "search_backlog_step", db_record(NULL, 0),
-                           runner->is_background ? clock_ms() + LONG_JOB_TURN_MS : INT64_MAX);
-    succeeded &= run_steps(runner, "deletion_step", any_game, INT64_MAX);
-    return run_steps(runner, "catch_up_step", any_game, INT64_MAX) && succeeded;
+    const struct {
+        const char *function;
+        struct db_value arguments;
+    } jobs[] = {{"rollback_step", any_game},
+                {"deletion_step", any_game},
+                {"discards_step", db_record(NULL, 0)},
+                {"search_backlog_step", db_record(NULL, 0)},
+                {"catch_up_step", any_game}};
+    bool succeeded = true;
+    for (bool has_more = true; has_more && succeeded;) {
+        has_more = false;
+        for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++) {
+            int64_t end_ms = clock_ms() + JOB_TURN_MS;
+            succeeded &= run_steps(runner, jobs[i].function, jobs[i].arguments, end_ms);
+            has_more |= clock_ms() >= end_ms;
+        }
+    }
+    return succeeded;
 }
 
 static bool run_upkeep(struct runner *runner)

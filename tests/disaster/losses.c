@@ -139,9 +139,25 @@ TEST(a_mistake_is_undone_by_its_time_and_the_recovered_server_can_be_recovered_i
     expect_text(load(player, "a"), "since");
 }
 
-TEST(an_empty_server_leaves_the_bucket_alone_and_a_restored_backup_carries_on_there)
+static struct server *start_unwelcome(const char *data, const char *complaint)
 {
-    bucket_create();
+    struct server *server = server_start(.data = data);
+    expect(put(new_guest_of(server, "default"), "a", "not the live server's"), 201);
+    eventually(strstr(server_log(server), complaint));
+    await_shipping(server, "failing");
+    return server;
+}
+
+static const char *copy_of_folder(const struct server *server)
+{
+    const char *data = temp_folder();
+    expect_exit(run("cp", "-a", textf("%s/postgres", server->options.data), data), 0);
+    return data;
+}
+
+TEST(no_copy_of_a_database_ships_until_it_is_declared_live_and_no_stranger_even_then)
+{
+    struct bucket *bucket = bucket_create();
     struct server *server = shipping_server();
     struct caller player = new_guest_of(server, "default");
     expect(put(player, "a", "kept"), 201);
@@ -149,21 +165,26 @@ TEST(an_empty_server_leaves_the_bucket_alone_and_a_restored_backup_carries_on_th
     expect_exit(run(built("saveslotd"), "backup", file, "--data", server->options.data), 0);
     server_stop(server);
 
-    struct server *stranger = server_start(.data = temp_folder());
-    expect(put(new_guest_of(stranger, "default"), "a", "a stranger's"), 201);
-    eventually(strstr(server_log(stranger), "holds the backups of another database"));
-    await_shipping(stranger, "failing");
+    const char *restored = temp_folder(), *recovered = temp_folder();
+    expect_exit(run(built("saveslotd"), "restore", file, "--data", restored), 0);
+    expect_exit(run(built("saveslotd"), "recover", "latest", "--data", recovered), 0);
+    const char *const copies[] = {copy_of_folder(server), recovered, restored};
+    const char *before = bucket_listing(bucket);
+    for (size_t i = 0; i < COUNT(copies); i++)
+        server_stop(start_unwelcome(copies[i], "in use by another copy"));
+    struct server *stranger = start_unwelcome(temp_folder(), "the backups of another database");
+    expect_exit(run(built("saveslotd"), "go-live", "--data", stranger->options.data), 0);
+    sleep_ms(3000);
     server_stop(stranger);
-    recover(server, "latest");
-    expect_text(load(player, "a"), "kept");
-    server_stop(server);
+    ck_assert_str_eq(bucket_listing(bucket), before);
 
-    server->options.data = temp_folder();
-    expect_exit(run(built("saveslotd"), "restore", file, "--data", server->options.data), 0);
-    server_restart(server);
-    await_shipping(server, "working");
-    expect(put(player, "a?base=1", "after the restore"), 200);
-    server_stop(server);
+    /* The original comes back to life too late. */
+    struct server *successor = server_start(.data = restored);
+    expect_exit(run(built("saveslotd"), "go-live", "--data", restored), 0);
+    await_shipping(successor, "working");
+    expect(put(via(successor, player), "a?base=1", "after the restore"), 200);
+    server_stop(successor);
+    server_stop(start_unwelcome(server->options.data, "in use by another copy"));
     recover(server, "latest");
     expect_text(load(player, "a"), "after the restore");
 }

@@ -42,6 +42,11 @@ void bucket_stop(struct bucket *bucket)
     process_end(bucket->minio, SIGKILL);
 }
 
+const char *bucket_listing(const struct bucket *bucket)
+{
+    return expect_exit(call_minio(bucket, "GET", "backups?list-type=2"), 0).out.data;
+}
+
 struct bucket *bucket_create(void)
 {
     struct bucket *bucket = keep(calloc(1, sizeof *bucket));
@@ -104,5 +109,6 @@ void recover(struct server *server, const char *when)
     server->database = textf("postgresql://saveslot@/saveslot?host=%s/postgres", data);
     expect_exit(run(built("saveslotd"), "recover", when, "--data", data), 0);
     expect_exit(run(built("saveslotd"), "check", "--data", data), 0);
+    expect_exit(run(built("saveslotd"), "go-live", "--data", data), 0);
     server_restart(server);
 }

@@ -16,6 +16,8 @@ struct bucket {
 struct bucket *bucket_create(void);
 void bucket_stop(struct bucket *bucket);
 void bucket_restart(struct bucket *bucket);
+/* The names and times of its objects. */
+const char *bucket_listing(const struct bucket *bucket);
 
 /* On a new data folder. It returns once the first full backup is complete. */
 struct server *shipping_server(void);

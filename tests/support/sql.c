@@ -5,6 +5,7 @@
 #include <libpq-fe.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *print_rows(const PGresult *result)
 {
@@ -70,7 +71,7 @@ char *database_create(void)
 {
     const char *name = textf("test_%s", unique_name());
     sql(shared_server(), textf("CREATE DATABASE %s", name));
-    return text_replace(shared_server()->database, "/saveslot?", textf("/%s?", name));
+    return textf("postgresql://saveslot@/%s%s", name, strchr(shared_server()->database, '?'));
 }
 
 char *database_copy(const struct server *server)

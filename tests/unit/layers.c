@@ -6,6 +6,7 @@
 /* Lowest first. A file belongs to the first that its path starts with. */
 static const char *const server_layers[] = {
     "server/base/",
+    "server/bucket/",
     "server/db/",
     "server/http/",
     "server/content/",

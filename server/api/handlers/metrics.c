@@ -1,5 +1,6 @@
 /* The server's metrics, in Prometheus's text format. */
 #include "server/api/handlers/handlers.h"
+#include "server/jobs/mover.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -42,6 +43,14 @@ static void print_age(FILE *output, const char *name, const struct db *db, const
     fprintf(output, "%s +Inf\n", name);
 }
 
+static void print_state(FILE *output, const char *name, const char *const states[],
+                        const char *current, const char *help)
+{
+    metric_describe(output, name, "gauge", help);
+    for (; *states; states++)
+        fprintf(output, "%s{state=\"%s\"} %d\n", name, *states, strcmp(current, *states) == 0);
+}
+
 /* From the row of backup_status(). */
 static void print_backups(const struct db *db, FILE *output)
 {
@@ -49,12 +58,22 @@ static void print_backups(const struct db *db, FILE *output)
               "Since the last backup.");
     print_age(output, "saveslot_shipped_log_age_seconds", db, "log_age_seconds",
               "Since the database's log was last shipped.");
-    static const char *const states[] = {"off", "working", "failing"};
-    metric_describe(output, "saveslot_log_shipping", "gauge",
-                    "1 for its state. While it is off, nothing leaves the machine by itself.");
-    for (size_t i = 0; i < sizeof states / sizeof *states; i++)
-        fprintf(output, "saveslot_log_shipping{state=\"%s\"} %d\n", states[i],
-                strcmp(db_get_text(db, "log_shipping"), states[i]) == 0);
+    print_state(output, "saveslot_log_shipping",
+                (const char *[]){"off", "working", "failing", NULL},
+                db_get_text(db, "log_shipping"),
+                "1 for its state. While it is off, nothing leaves the machine by itself.");
+}
+
+static void print_cold_storage(uint64_t bytes, bool is_needed, FILE *output)
+{
+    static const char *const states[] = {
+        [COLD_WORKING] = "working", [COLD_FAILING] = "failing", [COLD_NOT_LIVE] = "not_live",
+        [COLD_PAUSED] = "paused",   [COLD_STATE_COUNT] = "off", NULL};
+    enum cold_state state = bucket_is_configured() ? mover_state()
+                            : is_needed            ? COLD_FAILING
+                                                   : COLD_STATE_COUNT;
+    print_state(output, "saveslot_cold_storage", states, states[state], "1 for its state.");
+    print_gauge(output, "saveslot_cold_bytes", bytes, "The size of the objects in --cold-to.");
 }
 
 static uint64_t resident_bytes(void)
@@ -82,7 +101,11 @@ static void print_process(FILE *output)
 void metrics_get(struct request *request, struct worker *worker)
 {
     if (!call(request, worker, "metrics_authorize", DB_ROW(worker->caller)) ||
-        !call(request, worker, "backup_status", db_record(NULL, 0)))
+        !call(request, worker, "cold_status", db_record(NULL, 0)))
+        return;
+    uint64_t cold_bytes = (uint64_t)db_get_number(worker->db, "bytes");
+    bool needs_bucket = db_get_number(worker->db, "is_needed");
+    if (!call(request, worker, "backup_status", db_record(NULL, 0)))
         return;
     char *text = NULL;
     size_t size;
@@ -91,6 +114,7 @@ void metrics_get(struct request *request, struct worker *worker)
         traffic_print(worker->settings->traffic, output);
         print_storage(worker->settings->storage, output);
         print_backups(worker->db, output);
+        print_cold_storage(cold_bytes, needs_bucket, output);
         print_process(output);
     }
     if (output && fclose(output) == 0)

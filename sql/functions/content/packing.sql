@@ -66,7 +66,7 @@ LANGUAGE sql STABLE AS $$
                          coalesce((SELECT size FROM contents b
                                    WHERE b.owner_id = p_owner AND b.sha256 = n.base), size) AS size
                   FROM contents n WHERE owner_id = p_owner AND sha256 = newest OFFSET 0) target
-    WHERE c.packable AND target.sha256 NOT IN (c.sha256, coalesce(c.base, ''))
+    WHERE c.packable AND is_cold(c.frame) IS NOT TRUE AND target.sha256 NOT IN (c.sha256, coalesce(c.base, ''))
       AND (c.size > p_max_delta_bytes OR target.size <= p_max_delta_bytes) -- larger content takes a patch
       -- The other heads are read only if some content may be in another slot too, as a page may.
       AND CASE WHEN c.refs = uses AND NOT EXISTS (SELECT FROM kept WHERE pages IS NOT NULL) THEN true
@@ -81,7 +81,9 @@ DECLARE
     v_former_base bytea;
 BEGIN
     PERFORM lock_vault(p_owner);
-    IF p_delta IS NULL THEN
+    IF is_being_emptied(p_owner) THEN
+        RETURN false;
+    ELSIF p_delta IS NULL THEN
         UPDATE contents SET packable = false
         WHERE owner_id = p_owner AND sha256 = p_sha256 AND base IS NULL;
         RETURN false;

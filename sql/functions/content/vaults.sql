@@ -49,6 +49,7 @@ DECLARE
     v_our_bases bytea[];
 BEGIN
     is_last := v_step.is_last;
+    PERFORM cold_merge(p_from, p_to);
     WITH moved AS (
         UPDATE contents c SET owner_id = p_to
         WHERE ctid = ANY (v_step.tids) AND (SELECT true FROM contents WHERE owner_id = p_to AND sha256 = c.sha256) IS NULL

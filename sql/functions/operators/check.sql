@@ -108,6 +108,10 @@ LANGUAGE sql STABLE AS $$
           UNION ALL SELECT unnest(pages), 0, 1 FROM versions WHERE owner_id = p_owner) counts
     GROUP BY id HAVING sum(refs) <> sum(uses) OR sum(uses) = 0
     UNION ALL
+    SELECT 'its content in the bucket''s object ' || encode(object, 'hex') || ' is not counted'
+    FROM (SELECT object FROM referenced_objects(p_owner)
+          EXCEPT SELECT object FROM cold_owners WHERE owner_id = p_owner) uncounted
+    UNION ALL
     SELECT 'an upload that is gone still holds content' FROM upload_holds h
     WHERE owner_id = p_owner
       AND (SELECT id FROM uploads WHERE owner_id = p_owner AND id = h.upload_id) IS NULL
@@ -116,6 +120,9 @@ $$;
 CREATE FUNCTION check_references(p_owner uuid) RETURNS TABLE (line text)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    IF NOT has_settled_counts(p_owner) THEN
+        RETURN;
+    END IF;
     RETURN QUERY
     SELECT content_fault(p_owner, sha256, fault) FROM faults_of_contents(p_owner) WHERE fault IS NOT NULL
     UNION ALL
@@ -129,5 +136,6 @@ CREATE FUNCTION check_next_contents(p_owner uuid, p_after bytea, p_limit integer
 RETURNS TABLE (owner_id uuid, sha256 bytea, size bigint)
 LANGUAGE sql STABLE AS $$
     SELECT owner_id, sha256, size FROM contents
-    WHERE owner_id = p_owner AND sha256 > p_after AND charge IS NOT NULL ORDER BY sha256 LIMIT p_limit
+    WHERE owner_id = p_owner AND sha256 > p_after AND charge IS NOT NULL AND (SELECT has_settled_counts(p_owner))
+    ORDER BY sha256 LIMIT p_limit
 $$;

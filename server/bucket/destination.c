@@ -1,9 +1,8 @@
-#include "server/db/destination.h"
+#include "server/bucket/destination.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define SCHEME "https://"
 #define REGION "?region="
 
 /* Copies `length` bytes, which must be some and must fit, and steps over them. */
@@ -39,10 +38,12 @@ bool destination_parse(const char *text, struct destination *destination)
     if (*text == '/')
         return take_path(&text, strlen(text), destination);
     const char *at = strrchr(text, '@');
-    return at && skip(&text, SCHEME) && take(&text, strcspn(text, ":@"), destination->key) &&
-           skip(&text, ":") && take(&text, (size_t)(at - text), destination->secret) &&
-           skip(&text, "@") && take(&text, strcspn(text, "/? "), destination->host) &&
-           skip(&text, "/") && take(&text, strcspn(text, "/? "), destination->bucket) &&
+    destination->has_tls = skip(&text, "https://");
+    return at && (destination->has_tls || skip(&text, "http://")) &&
+           take(&text, strcspn(text, ":@"), destination->key) && skip(&text, ":") &&
+           take(&text, (size_t)(at - text), destination->secret) && skip(&text, "@") &&
+           take(&text, strcspn(text, "/? "), destination->host) && skip(&text, "/") &&
+           take(&text, strcspn(text, "/? "), destination->bucket) &&
            take_path(&text, *text == '/' ? strcspn(text, "?") : 0, destination) &&
            (!skip(&text, REGION) || take(&text, strcspn(text, "& "), destination->region)) &&
            !*text;

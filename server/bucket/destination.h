@@ -1,6 +1,6 @@
-/* Where a continuous backup goes, as --ship-to names it. Any thread. */
-#ifndef SERVER_DB_DESTINATION_H
-#define SERVER_DB_DESTINATION_H
+/* A bucket or a folder, as --ship-to and --cold-to name one. Any thread. */
+#ifndef SERVER_BUCKET_DESTINATION_H
+#define SERVER_BUCKET_DESTINATION_H
 
 #include <stdbool.h>
 
@@ -16,11 +16,12 @@ struct destination {
     char region[DESTINATION_PART_BYTES];
     char key[DESTINATION_PART_BYTES];
     char secret[DESTINATION_PART_BYTES];
+    bool has_tls;
 };
 
 /*
- * Reads an absolute path, or https://KEY:SECRET@HOST[:PORT]/BUCKET[/PATH][?region=REGION]. The key
- * and the secret are as the provider shows them, slashes and all.
+ * Reads an absolute path, or http[s]://KEY:SECRET@HOST[:PORT]/BUCKET[/PATH][?region=REGION]. The
+ * key and the secret are as the provider shows them, slashes and all.
  */
 bool destination_parse(const char *text, struct destination *destination);
 
