@@ -14,6 +14,12 @@ LANGUAGE sql IMMUTABLE AS 'SELECT substr(p_reference, 5, 16)';
 CREATE FUNCTION reference_bytes(p_reference bytea) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$ SELECT ('x' || encode(substr(p_reference, 25, 4), 'hex'))::bit(32)::integer $$;
 
+-- Wherever the frame is. In the bucket it has a tag of 16 bytes.
+CREATE FUNCTION frame_bytes(p_frame bytea) RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN is_cold(p_frame) THEN reference_bytes(p_frame) - 16 ELSE length(p_frame) END
+$$;
+
 -- The frame in `contents` has the number -1. `written_by` changes whenever the row does.
 CREATE FUNCTION stored_frames(p_owner uuid) RETURNS TABLE (sha256 bytea, number integer, frame bytea, written_by xid)
 LANGUAGE sql STABLE AS $$
