@@ -764,6 +764,29 @@ paths:
         '410': {$ref: '#/components/responses/Gone'}
         '500': {$ref: '#/components/responses/Damaged'}
         default: {$ref: '#/components/responses/CommonProblem'}
+  /v1/batch:
+    parameters:
+      - $ref: '#/components/parameters/SavePlayer'
+    post:
+      tags: [Slots]
+      operationId: sendBatch
+      summary: Make many small requests in one round trip
+      description: >-
+        Each request is answered as it would be alone, with the batch's token, and succeeds or fails
+        by itself. They run in no fixed order, so put only one write to a slot in a batch. The body
+        may be up to 512 KiB.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Batch'}
+      responses:
+        '200':
+          description: A reply for each request, in the same order.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/BatchReplies'}
+        default: {$ref: '#/components/responses/CommonProblem'}
   /v1/templates:
     get:
       tags: [Templates]
@@ -2974,6 +2997,47 @@ components:
         A write with neither this nor any file's `name`, `modified_us`, `read_only` or `executable`
         keeps those of its base. A file that the base lacks keeps those that it last had.
       items: {$ref: '#/components/schemas/RealName'}
+    Batch:
+      type: object
+      additionalProperties: false
+      required: [requests]
+      properties:
+        requests:
+          type: array
+          maxItems: 64
+          items:
+            type: object
+            additionalProperties: false
+            required: [method, target]
+            properties:
+              method: {type: string}
+              target: {type: string, pattern: '^/v1/slots/', description: 'The path and query, escaped as in a URL.'}
+              headers:
+                type: object
+                maxProperties: 32
+                additionalProperties: {type: string}
+                description: 'Any but `Authorization` and `Save-Player`.'
+              body: {type: string, contentEncoding: base64}
+      examples:
+        - requests:
+            - {method: GET, target: /v1/slots/quick}
+            - {method: PUT, target: /v1/slots/notes, body: aGVsbG8=}
+    BatchReplies:
+      type: object
+      required: [replies]
+      properties:
+        replies:
+          type: array
+          items:
+            type: [object, 'null']
+            description: >-
+              Null if the request was not run, and should be sent alone: it is costly (a file over
+              1 MiB, say), or those before it took half a second or gave 4 MiB.
+            required: [status, headers, body]
+            properties:
+              status: {type: integer}
+              headers: {type: object, additionalProperties: {type: string}}
+              body: {type: string, contentEncoding: base64}
     FileSelection:
       type: object
       additionalProperties: false

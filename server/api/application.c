@@ -155,7 +155,7 @@ static void finish_batch(struct worker *worker)
     db_forget(worker->db);
 }
 
-static void handle(struct request *const *requests, size_t count, struct worker *worker)
+void api_handle(struct request *const *requests, size_t count, struct worker *worker)
 {
     worker->is_grouping = worker->is_batching = count > 1;
     for (size_t i = 0; i < count; i++)
@@ -180,6 +180,6 @@ struct http_application api_application(const struct api_settings *settings)
                                      .free_worker = free_worker,
                                      .identify = credential_identify,
                                      .admit = admit,
-                                     .handle = handle,
+                                     .handle = api_handle,
                                      .traffic = settings->traffic};
 }

@@ -62,6 +62,8 @@ const struct route api_routes[] = {
     {"GET", SLOT VERSION "/files/{path}", ACCESS_PLAYER, file_get, .traits = MAY_GROUP},
     {"POST", SLOT VERSION "/download", ACCESS_PLAYER, files_download, .body = BODY_LARGE,
      .traits = ONLY_READS},
+    {"POST", "/v1/batch", ACCESS_PLAYER, batch_post,
+     .traits = ONLY_READS}, /* its parts may write */
     {"GET", "/v1/templates", ACCESS_PLAYER, templates_list, .query = PAGE},
 
     {"OPTIONS", "/v1/uploads", ACCESS_OPEN, uploads_describe},

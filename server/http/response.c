@@ -1,4 +1,5 @@
-/* From a request's reply to libmicrohttpd's response. Runs on the event loop. */
+/* From a request's reply to libmicrohttpd's response. On the event loop, but for reply_finish(). */
+#include "server/http/response.h"
 #include "server/http/exchange.h"
 #include "server/http/router.h"
 
@@ -50,6 +51,16 @@ static void reply_with_problem(struct request *request)
         reply_header(request, "WWW-Authenticate", "Bearer");
 }
 
+void reply_finish(struct request *request)
+{
+    if (!request->problem && request->reply.body.error) {
+        buffer_free(&request->reply.headers);
+        request_fail_system(request, request->reply.body.error);
+    }
+    if (request->problem)
+        reply_with_problem(request);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): libmicrohttpd's callback type
 static ssize_t read_nothing(void *context, uint64_t offset, char *bytes, size_t size)
 {
@@ -79,12 +90,7 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
     struct request *request = &exchange->request;
     struct reply *reply = &request->reply;
     spool_free(&request->body);
-    if (!request->problem && reply->body.error) {
-        buffer_free(&reply->headers);
-        request_fail_system(request, reply->body.error);
-    }
-    if (request->problem)
-        reply_with_problem(request);
+    reply_finish(request);
 
     ADD_HEADERS(request, common_headers);
     reply_header(request, "X-Request-Id", request->id);

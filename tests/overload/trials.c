@@ -55,6 +55,10 @@ const struct trial trials[] = {
     {"PUT" SLOT, CALLERS, .query = OVERWRITE, .body = "defaced"},
     {"POST" SLOT "/versions", VICTIMS, .body = RESTORE},
     {"DELETE" SLOT, VICTIMS, .headers = {"If-Match: *"}},
+    {"POST /v1/batch", CALLERS,
+     .body = "{'requests': [{'method': 'GET', 'target': '/v1/slots/{slot}'},"
+             " {'method': 'PUT', 'target': '/v1/slots/{slot}?on_conflict=overwrite', 'body': "
+             "'eA=='}]}"},
     {"POST /v1/uploads", CALLERS, .headers = {TUS, "Upload-Length: 1"}},
     {"HEAD /v1/uploads/{id}", VICTIMS, "$upload", .headers = {TUS}},
     {"PATCH /v1/uploads/{id}", VICTIMS, "$upload", .body = "x",

@@ -152,9 +152,10 @@ TEST(a_slot_whose_transfers_always_break_does_not_block_the_others)
 {
     struct device *a = device_new(0), *b = device_beside(a, "b");
     play(b, "theirs", "down");
-    play(b, "bad-down", "never");
+    const char *never = text_repeat("too long for a batch, which hides its slots' names. ", 2000);
+    play(b, "bad-down", never);
     proxy_set(a->proxy, .mishap = LOSE_REQUEST, .only = "/bad-");
-    save(a->sync, "bad-up", "never");
+    save(a->sync, "bad-up", never);
     save(a->sync, "ours", "up");
     for (int i = 0; i < 6; i++)
         expect_status(a->sync, saveslot_sync_refresh(a->sync, PATIENCE_MS), SAVESLOT_OFFLINE);

@@ -58,13 +58,14 @@ TEST(many_slots_arrive_on_several_connections_though_some_fail)
 {
     struct device *device = device_new(0);
     struct caller player = player_of(device);
+    const char *text = text_repeat("too long for a batch ", 4000);
     for (int i = 0; i < 40; i++)
-        expect(call(player, textf("PUT /v1/slots/%d", i), .text = textf("save %d", i)), 201);
+        expect(call(player, textf("PUT /v1/slots/%d", i), .text = textf("%s%d", text, i)), 201);
     uint64_t requests_before = state_of(device->sync).traffic.requests;
     proxy_set(device->proxy, .mishap = CUT_REPLY, .only = "/files/", .times = 3);
     sync_ok(device);
     for (int i = 0; i < 40; i++)
-        expect_load(device->sync, textf("%d", i), textf("save %d", i));
+        ck_assert(!strcmp(load(device->sync, textf("%d", i)).text, textf("%s%d", text, i)));
     ck_assert_int_eq(proxy_count(device->proxy, "/files/"), 43);
     ck_assert_uint_ge(state_of(device->sync).traffic.requests - requests_before, 83);
 }
@@ -76,9 +77,10 @@ TEST(a_busy_server_is_left_alone)
     for (int i = 0; i < 12; i++)
         expect(call(player, textf("PUT /v1/slots/small%d", i), .text = "old"), 201);
     expect(call(player, "PUT /v1/slots/large", .body = bytes_new(2 * MIB)), 201);
-    proxy_set(device->proxy, .mishap = ANSWER, .only = "/slots/small",
+    proxy_set(device->proxy, .mishap = ANSWER, .only = "/v1/batch",
               .answer = "503 Busy\r\nRetry-After: 60\r\n\r\n");
     ck_assert_int_ne(saveslot_sync_refresh(device->sync, 60000), SAVESLOT_OK);
     ck_assert_int_eq(proxy_count(device->proxy, "/slots/large"), 0);
-    ck_assert_int_le(proxy_count(device->proxy, "/slots/small"), 3); /* once a connection */
+    ck_assert_int_eq(proxy_count(device->proxy, "/slots/small"), 0);
+    ck_assert_int_eq(proxy_count(device->proxy, "/v1/batch"), 1);
 }

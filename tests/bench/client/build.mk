@@ -1,4 +1,5 @@
 # What the syncing client costs a game. A plain `make bench` runs it too.
+# PART=frames, slots, files or memory runs only those rows.
 
 CLIENT_BENCH_OBJECTS := $(call objects,$(wildcard tests/bench/client/*.c))
 
@@ -14,4 +15,4 @@ bench: $(if $(ARGS),,bench-client)
 bench-client:
 	@scripts/packages.sh install build run
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/bench-client $(BUILD)/saveslotd
-	@$(BUILD)/bench-client $(BUILD)/saveslotd
+	@$(BUILD)/bench-client $(BUILD)/saveslotd $(PART)

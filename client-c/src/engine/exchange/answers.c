@@ -56,7 +56,7 @@ static bool amend(struct task *task, const struct copy *copy, enum remedy remedy
     struct value id = SQL_INT(copy->id);
     switch (remedy) {
     case REMEDY_NEW_KEYS:
-        saveslot_keys_restart(task, saveslot_key_series(copy));
+        saveslot_keys_restart(task);
         return true;
     case REMEDY_SEND_SHARED_FILES:
         return QUERY(task,

@@ -5,12 +5,6 @@
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/store/copies.h"
 
-/* Large saves have idempotency keys of their own, so that small ones can pass them. */
-static inline const char *saveslot_key_series(const struct copy *copy)
-{
-    return copy->version.size > SMALL_SAVE_BYTES ? "large saves" : "saves";
-}
-
 /*
  * Records the version that the server stored, or else the task's failure, which stays only if any
  * request would meet it. Returns whether the copy is left unsent, and should not be tried again

@@ -178,14 +178,16 @@ static bool pull_head(struct visit *visit)
     return action == ACTION_KEEP;
 }
 
-struct follow_up saveslot_pull_slot(struct task *task, const char *name)
+struct follow_up saveslot_pull_slot_in_batch(struct task *task, const char *name, int64_t *news)
 {
     saveslot_store_begin(task);
     struct visit visit = {.task = task, .slot = saveslot_slot_find(task, name)};
     visit.stored = saveslot_slot_delta_base(task, &visit.slot);
     saveslot_store_end(task);
-    visit.news = visit.slot.news;
-    if (!visit.news)
+    if (!*news)
+        *news = visit.slot.news;
+    visit.news = *news;
+    if (!visit.slot.news)
         return visit.follow_up;
 
     saveslot_versions *history;
@@ -199,4 +201,9 @@ struct follow_up saveslot_pull_slot(struct task *task, const char *name)
         visit.follow_up.needs_list = true;
     }
     return visit.follow_up;
+}
+
+struct follow_up saveslot_pull_slot(struct task *task, const char *name)
+{
+    return saveslot_pull_slot_in_batch(task, name, &(int64_t){0});
 }

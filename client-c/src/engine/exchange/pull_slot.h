@@ -16,6 +16,11 @@ struct follow_up {
 };
 
 struct follow_up saveslot_pull_slot(struct task *task, const char *name);
+/*
+ * The same as a job of a batch, whose later runs get the replies to its earlier ones. The first run
+ * sets `news`, which starts at 0, so that the others can tell if those replies are out of date.
+ */
+struct follow_up saveslot_pull_slot_in_batch(struct task *task, const char *name, int64_t *news);
 
 /* Its parts. */
 

@@ -1,11 +1,18 @@
-/* Sends the unsent copies, one at a time: the small before the large, and each slot's in order. */
+/*
+ * Sends the unsent copies: the small before the large, and each slot's in order. Small ones of
+ * different slots go together.
+ */
 #include "client-c/src/engine/exchange/answers.h"
+#include "client-c/src/engine/exchange/batches.h"
 #include "client-c/src/engine/store/changes.h"
+#include "client-c/src/engine/store/contents.h"
 #include "client-c/src/engine/store/keys.h"
 #include "client-c/src/rules/decide.h"
 
+#include <string.h>
+
 enum {
-    /* A copy that has failed this often goes behind the others, in case the fault is its own. */
+    /* A copy that has failed this often goes alone and last, in case the fault is its own. */
     ATTEMPTS_IN_TURN = 4
 };
 
@@ -17,53 +24,83 @@ struct request {
     size_t resolve_count;
     saveslot_policy policy;
     const struct copy *stored; /* the newest save that the server has; or NULL */
-    const saveslot_upload *uploads;
+    bool sends_shared_files;
 };
 
 /* The copies that this round has given up on. */
 struct passed {
     const struct passed *next;
-    int64_t id;
+    int64_t id, count; /* with those after it */
 };
 
-static struct copy *next_copy(struct task *task, const struct round *round,
-                              const struct passed *passed, int64_t passed_count)
+/* A copy whose turn has come. */
+struct due {
+    struct round *round;
+    int64_t id;
+    bool stays; /* it is still unsent, and this round should pass over it from now on */
+};
+
+static bool is_passed(const struct passed *passed, int64_t id)
+{
+    while (passed && passed->id != id)
+        passed = passed->next;
+    return passed != NULL;
+}
+
+/* The next copy, and those that may go in a batch with it. Returns how many. */
+static size_t list_due(struct task *task, struct round *round, const struct passed *passed,
+                       struct due due[MAX_BATCH_JOBS])
 {
     const struct row *row = QUERY(
         task,
-        "SELECT c.id FROM changes x CROSS JOIN copies c ON c.id = x.copy"
+        "SELECT c.id, c.slot, size, attempts < ?2 FROM changes x CROSS JOIN copies c ON c.id = "
+        "x.copy"
         "  CROSS JOIN slots s ON s.id = c.slot"
         "  WHERE account = account() AND (?1 OR refusal IS NULL OR key NOT NULL) AND NOT EXISTS ("
         "    SELECT 1 FROM copies e CROSS JOIN changes y ON y.copy = e.id"
         "    WHERE e.slot = c.slot AND e.id < c.id AND (y.refusal IS NULL OR y.key NOT NULL))"
-        "  ORDER BY attempts / ?2, size > ?3, key IS NULL, c.id LIMIT ?4",
+        "  ORDER BY attempts / ?2, size > ?3, size > ?5, key IS NULL, c.id LIMIT ?4",
         SQL_INT(round->retries_refused), SQL_INT(ATTEMPTS_IN_TURN), SQL_INT(SMALL_SAVE_BYTES),
-        SQL_INT(passed_count + 1));
-    for (; row; row = row->next) {
-        const struct passed *same = passed;
-        while (same && same->id != row->at[0].integer)
-            same = same->next;
-        if (!same)
-            return saveslot_copy_find(task, row->at[0].integer);
+        SQL_INT((passed ? passed->count : 0) + MAX_BATCH_JOBS), SQL_INT(MAX_BATCHED_SAVE_BYTES));
+    int64_t slots[MAX_BATCH_JOBS];
+    size_t count = 0;
+    for (uint64_t bytes = 0; row && count < MAX_BATCH_JOBS; row = row->next) {
+        if (is_passed(passed, row->at[0].integer))
+            continue;
+        uint64_t size = (uint64_t)row->at[2].integer;
+        bool may_join = row->at[3].integer && saveslot_batch_has_room(bytes, size);
+        for (size_t i = 0; i < count; i++)
+            may_join &= slots[i] != row->at[1].integer;
+        if (may_join || count == 0) {
+            slots[count] = row->at[1].integer;
+            due[count++] = (struct due){.round = round, .id = row->at[0].integer};
+        }
+        if (!may_join)
+            break;
+        bytes += size;
     }
-    return NULL;
+    return count;
 }
 
 /* Each file, beside what it held in the stored copy. */
-static saveslot_upload *describe_files(struct task *task, const struct copy *copy,
-                                       const struct copy *stored, bool sends_shared_files)
+static saveslot_upload *describe_files(const struct request *request, struct content_reader *reader,
+                                       struct content_reader *previous_reader)
 {
+    const saveslot_version *version = &request->copy->version;
     saveslot_upload *uploads =
-        saveslot_task_allocate(task, copy->version.file_count, sizeof *uploads);
-    for (size_t i = 0; uploads && i < copy->version.file_count; i++) {
-        const saveslot_file *file = &copy->version.files[i];
+        saveslot_task_allocate(reader->task, version->file_count, sizeof *uploads);
+    for (size_t i = 0; uploads && i < version->file_count; i++) {
+        const saveslot_file *file = &version->files[i];
+        const saveslot_file *previous = saveslot_copy_file(request->stored, file->path);
         uploads[i].path = file->path;
-        uploads[i].shared = file->shared && !sends_shared_files;
+        uploads[i].shared = file->shared && !request->sends_shared_files;
         if (uploads[i].shared)
             continue;
-        uploads[i].content = (saveslot_content){
-            .data = copy->data[i], .size = (size_t)file->size, .sha256 = file->sha256};
-        uploads[i].previous = saveslot_content_before(task, file, stored);
+        uploads[i].content = saveslot_content_open(reader, file);
+        if (previous && strcmp(previous->sha256, file->sha256) == 0)
+            uploads[i].previous.sha256 = previous->sha256;
+        else if (previous)
+            uploads[i].previous = saveslot_content_open(previous_reader, previous);
     }
     return uploads;
 }
@@ -90,18 +127,6 @@ static struct sending observe(struct task *task, const struct slot *slot, const 
                             .head = rev_of(slot->head)};
 }
 
-/*
- * The server remembers only the latest key of a series. A copy that others have passed takes a new
- * one: if it had been stored after all, the server finds that it holds the same already.
- */
-static const char *key_for(struct task *task, const struct copy *copy, const char *key)
-{
-    const char *series = saveslot_key_series(copy);
-    return key && saveslot_same_text(key, saveslot_keys_latest(task, series))
-               ? key
-               : saveslot_keys_next(task, series);
-}
-
 /* Works out the request, and fixes it in the store, since from now on it may have been applied. */
 static struct request freeze(struct task *task, struct copy *copy)
 {
@@ -124,11 +149,13 @@ static struct request freeze(struct task *task, struct copy *copy)
     request.resolves = saveslot_task_allocate(task, sending.settled_count, sizeof(char *));
     if (!row || !request.resolves)
         return request;
-    request.key = key_for(task, copy, row->at[0].text);
+    /* With a new key for an old request, the server finds that it holds the same already. */
+    request.key =
+        saveslot_keys_is_latest(task, row->at[0].text) ? row->at[0].text : saveslot_keys_next(task);
     request.base = row->at[1].text;
     request.policy = (saveslot_policy)row->at[2].integer;
     request.stored = is_save(copy) ? saveslot_slot_delta_base(task, &slot) : NULL;
-    request.uploads = describe_files(task, copy, request.stored, row->at[3].integer);
+    request.sends_shared_files = row->at[3].integer;
     for (; sides; sides = sides->next) {
         if (!sides->at[1].integer)
             request.resolves[request.resolve_count++] = sides->at[0].text;
@@ -141,7 +168,8 @@ static const saveslot_version *send_save(struct task *task, const struct request
 {
     const struct copy *copy = request->copy;
     const saveslot_version *version = &copy->version;
-    saveslot_write write = {.files = request->uploads,
+    struct content_reader reader = {.task = task}, previous_reader = {.task = task};
+    saveslot_write write = {.files = describe_files(request, &reader, &previous_reader),
                             .file_count = version->file_count,
                             .known = version_of(request->stored),
                             .base = request->base,
@@ -163,9 +191,10 @@ static const saveslot_version *send_save(struct task *task, const struct request
         write.age_ms = saveslot_number_from_integer(
             saveslot_age_ms(copy->made, saveslot_moment_now(task->sync)));
     saveslot_version *stored;
-    return CALL(task, saveslot_write_version, version->slot, &write, &stored)
-               ? saveslot_task_adopt(task, stored)
-               : NULL;
+    bool is_stored = CALL(task, saveslot_write_version, version->slot, &write, &stored);
+    saveslot_content_reader_close(&reader);
+    saveslot_content_reader_close(&previous_reader);
+    return is_stored ? saveslot_task_adopt(task, stored) : NULL;
 }
 
 /*
@@ -227,6 +256,18 @@ static bool is_of_dead_run(struct task *task, const struct copy *copy)
             !saveslot_change_is_followed(task, copy));
 }
 
+/* Checks its files, but leaves them in the store: its `data` is a NULL for each. */
+static bool is_sound(struct task *task, struct copy *save)
+{
+    saveslot_copy_list(task, save);
+    save->data = saveslot_task_allocate(task, save->version.file_count, sizeof *save->data);
+    for (size_t i = 0; i < save->version.file_count; i++) {
+        if (!saveslot_content_is_sound(task, &save->version.files[i]))
+            return false;
+    }
+    return save->version.file_count > 0 && !failed(task);
+}
+
 /* Returns whether this round should pass over the copy from now on. */
 static bool send_copy(struct task *task, struct round *round, int64_t id)
 {
@@ -235,7 +276,7 @@ static bool send_copy(struct task *task, struct round *round, int64_t id)
     struct copy *copy = saveslot_copy_find(task, id);
     if (!copy || !copy->is_unsent) {
         /* The game has just superseded it. */
-    } else if (is_save(copy) && !saveslot_copy_read(task, copy)) {
+    } else if (is_save(copy) && !is_sound(task, copy)) {
         saveslot_change_discard_damaged(task, copy);
     } else if (is_of_dead_run(task, copy)) {
         saveslot_answer_drop_dead(task, round, copy);
@@ -253,26 +294,53 @@ static bool send_copy(struct task *task, struct round *round, int64_t id)
     return saveslot_answer_record(task, round, copy, stored);
 }
 
+static void send_due(struct task *task, void *subject)
+{
+    struct due *due = subject;
+    saveslot_store_begin(task);
+    const struct copy *copy = saveslot_copy_find(task, due->id);
+    saveslot_store_end(task);
+    due->stays = copy && (saveslot_answer_still_holds(task, due->round, copy) ||
+                          send_copy(task, due->round, due->id));
+}
+
+static void send_all(struct task *task, struct due *due, size_t count)
+{
+    struct job *jobs = saveslot_task_allocate(task, count, sizeof *jobs);
+    if (!jobs)
+        return;
+    for (size_t i = 0; i < count; i++)
+        jobs[i].subject = &due[i];
+    saveslot_batch_run(task, jobs, count, send_due);
+    for (size_t i = 0; i < count && !failed(task); i++) {
+        struct task step = saveslot_task_begin_step(task);
+        if (jobs[i].is_done)
+            step.fault = jobs[i].fault;
+        else
+            send_due(&step, &due[i]);
+        saveslot_task_end_step(&step, task);
+    }
+}
+
 void saveslot_push_saves(struct task *task, struct round *round)
 {
     const struct passed *passed = NULL;
-    int64_t passed_count = 0;
-    for (bool more = true; more && !failed(task);) {
+    for (size_t count = 1; count > 0 && !failed(task);) {
+        struct due due[MAX_BATCH_JOBS];
         struct task step = saveslot_task_begin_step(task);
         saveslot_store_begin(&step);
-        const struct copy *copy = next_copy(&step, round, passed, passed_count);
+        count = list_due(&step, round, passed, due);
         saveslot_store_end(&step);
-        int64_t id = id_of(copy);
-        more = id != 0;
-        bool stays = more && (saveslot_answer_still_holds(&step, round, copy) ||
-                              send_copy(&step, round, id));
+        send_all(&step, due, count);
         saveslot_task_end_step(&step, task);
 
-        struct passed *item = stays ? saveslot_task_allocate(task, 1, sizeof *item) : NULL;
-        if (item) {
-            *item = (struct passed){passed, id};
-            passed = item;
-            passed_count++;
+        for (size_t i = 0; i < count; i++) {
+            struct passed *item =
+                due[i].stays ? saveslot_task_allocate(task, 1, sizeof *item) : NULL;
+            if (item) {
+                *item = (struct passed){passed, due[i].id, passed ? passed->count + 1 : 1};
+                passed = item;
+            }
         }
     }
 }

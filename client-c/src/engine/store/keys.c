@@ -1,28 +1,37 @@
 #include "client-c/src/engine/store/keys.h"
 
+#define IS_UNUSED                                                                                  \
+    "account = account() AND name || '/' || serial NOT IN (SELECT key FROM changes WHERE key NOT " \
+    "NULL)"
+
+bool saveslot_keys_is_latest(struct task *task, const char *key)
+{
+    return key &&
+           QUERY(task,
+                 "SELECT 1 FROM streams WHERE account = account() AND name || '/' || serial = ?",
+                 SQL_TEXT(key));
+}
+
 /*
  * Serials rise by random steps. Two copies of one store would otherwise send the same key, and the
- * server would take the second's "add 1" for a repeat of the first's.
+ * server would take the second's write for a repeat of the first's. A series' `purpose` only has to
+ * be unique.
  */
-const char *saveslot_keys_next(struct task *task, const char *purpose)
+const char *saveslot_keys_next(struct task *task)
 {
-    QUERY(task,
-          "INSERT INTO streams VALUES (account(), ?, lower(hex(randomblob(16))), 1)"
-          "  ON CONFLICT (account, purpose) DO UPDATE SET serial = serial + 1 + (random() & 65535)",
-          SQL_TEXT(purpose));
-    return saveslot_keys_latest(task, purpose);
+    const char *key =
+        QUERY_VALUE(task, "UPDATE streams SET serial = serial + 1 + (random() & 65535)"
+                          "  WHERE rowid = (SELECT min(rowid) FROM streams"
+                          "    WHERE " IS_UNUSED ") RETURNING name || '/' || serial")
+            .text;
+    return key ? key
+               : QUERY_VALUE(task,
+                             "INSERT INTO streams VALUES (account(), hex(randomblob(8)),"
+                             "  lower(hex(randomblob(16))), 1) RETURNING name || '/' || serial")
+                     .text;
 }
 
-const char *saveslot_keys_latest(struct task *task, const char *purpose)
+void saveslot_keys_restart(struct task *task)
 {
-    return QUERY_VALUE(task,
-                       "SELECT name || '/' || serial FROM streams"
-                       "  WHERE account = account() AND purpose = ?",
-                       SQL_TEXT(purpose))
-        .text;
-}
-
-void saveslot_keys_restart(struct task *task, const char *purpose)
-{
-    QUERY(task, "DELETE FROM streams WHERE account = account() AND purpose = ?", SQL_TEXT(purpose));
+    QUERY(task, "DELETE FROM streams WHERE " IS_UNUSED);
 }

@@ -8,7 +8,7 @@
 bool saveslot_fetchers_are_due(const saveslot_sync *sync, enum lane lane);
 /* On the lane's thread: fetches until it has none. */
 void saveslot_fetchers_run(saveslot_sync *sync, enum lane lane);
-/* With `no_threads`: fetches one slot, until `limit` if there is one. */
+/* With `no_threads`: fetches one slot or one batch, until `limit` if there is one. */
 void saveslot_fetchers_step(saveslot_sync *sync, const struct limit *limit);
 
 #endif
