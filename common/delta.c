@@ -6,7 +6,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-static const unsigned char magic[8] = {0x5e, 0x2a, 0x4d, 0x18, 0x20, 0x00, 0x00, 0x00};
+static const unsigned char magic[] = SAVESLOT_DELTA_MAGIC;
 
 const unsigned char *saveslot_delta_base(const void *delta, size_t delta_size)
 {

@@ -7,6 +7,8 @@
 
 #include <stddef.h>
 
+#define SAVESLOT_DELTA_MAGIC "\x5e\x2a\x4d\x18\x20\0\0" /* eight bytes, with its NUL */
+
 enum {
     SAVESLOT_DELTA_HEADER_BYTES = 40,
     SAVESLOT_DELTA_MAX_FILE_BYTES = 16 << 20, /* for the base and for the result */

@@ -22,7 +22,16 @@ CREATE TYPE caller AS (owner_id uuid, game text, session_id uuid, device text, i
 CREATE TYPE reply AS (problem text, status integer, body text, tag text);
 
 -- A write that has an Idempotency-Key, between keyed_begin() and keyed_end().
-CREATE TYPE keyed_write AS (owner_id uuid, key text, fingerprint bytea, is_repeat boolean, first_reply reply);
+CREATE TYPE keyed_write AS (
+    owner_id uuid,
+    is_stream boolean, -- these three are from key_parts()
+    name text,
+    serial bigint,
+    is_new boolean, -- for a stream: this is its first key
+    fingerprint bytea,
+    is_repeat boolean,
+    first_reply reply
+);
 
 -- The device that is signing in.
 CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean, while_banned boolean);
@@ -59,7 +68,7 @@ CREATE TYPE draft AS (
     hashes bytea[],
     shared boolean[],
     playthrough text,
-    age_ms bigint, -- how long before the request began it was played
+    age_ms bigint, -- how long ago it was played
     attributes text[],
     modified_us bigint[],
     empty_folders text, -- null if the write says nothing of attributes
@@ -86,6 +95,17 @@ CREATE TYPE updates AS (
     journal_names text[],
     journal_entries text[],
     journal_states text[]
+);
+
+-- All of a call to write a version. For `sizes` and `frames` see content_adopt().
+CREATE TYPE write_call AS (
+    credential credential,
+    key text,
+    draft draft,
+    expected precondition,
+    sizes bigint[],
+    frames bytea[],
+    updates updates
 );
 
 -- What a request that belongs to a series has besides its `updates`.

@@ -21,7 +21,8 @@ struct member {
     enum stage stage;
     unsigned char player_id[UUID_BYTES];
     struct encoded_call call;
-    size_t offset; /* of its arguments */
+    size_t offset, size;        /* of its arguments */
+    const char *batch_function; /* or NULL */
     PGresult *result;
     bool has_timed_out;
 };
@@ -42,17 +43,18 @@ struct db_group *db_group_create(struct db *db)
     return group;
 }
 
-static void drop_results(struct db_group *group)
+static void drop_results(struct member *const *members, size_t count)
 {
-    for (size_t i = 0; i < group->count; i++) {
-        PQclear(group->members[i].result);
-        group->members[i].result = NULL;
+    for (size_t i = 0; i < count; i++) {
+        PQclear(members[i]->result);
+        members[i]->result = NULL;
     }
 }
 
 void db_group_clear(struct db_group *group)
 {
-    drop_results(group);
+    for (size_t i = 0; i < group->count; i++)
+        PQclear(group->members[i].result);
     group->count = 0;
     group->arguments.size = 0;
     group->may_have_committed = false;
@@ -64,7 +66,7 @@ void db_group_free(struct db_group *group)
 {
     if (!group)
         return;
-    drop_results(group);
+    db_group_clear(group);
     buffer_free(&group->arguments);
     free(group);
 }
@@ -80,7 +82,45 @@ size_t db_group_add(struct db_group *group, const unsigned char *player_id, cons
     if (player_id)
         memcpy(member->player_id, player_id, UUID_BYTES);
     session_encode(&group->arguments, arguments);
+    member->size = group->arguments.size - member->offset;
     return group->count++;
+}
+
+/* The batch runs first, so it may have only a player's first call. */
+void db_group_offer(struct db_group *group, const char *batch_function)
+{
+    struct member *last = &group->members[group->count - 1];
+    for (const struct member *earlier = group->members; earlier < last; earlier++)
+        if (memcmp(earlier->player_id, last->player_id, UUID_BYTES) == 0 ||
+            (earlier->batch_function && earlier->batch_function != batch_function))
+            return;
+    last->batch_function = batch_function;
+}
+
+static void keep_row(struct db *db, void *batched)
+{
+    ((struct member **)batched)[db_get_number(db, "number") - 1]->result = db->result;
+    db->result = NULL;
+}
+
+/* False if the database was lost. After any other failure, no call has been done. */
+static bool run_batch(struct db_group *group)
+{
+    struct member *batched[MAX_GROUP_CALLS];
+    struct db_value records[MAX_GROUP_CALLS];
+    size_t count = 0;
+    for (struct member *member = group->members; member < group->members + group->count; member++) {
+        if (member->batch_function) {
+            records[count] = db_encoded(group->arguments.bytes + member->offset, member->size);
+            batched[count++] = member;
+        }
+    }
+    if (count < 2 ||
+        db_each(group->db, batched[0]->batch_function, DB_ROW(db_array(DB_RECORD, records, count)),
+                keep_row, batched) == DB_OK)
+        return true;
+    drop_results(batched, count);
+    return group->db->connection != NULL;
 }
 
 static bool has_sign_ins(const struct db_group *group)
@@ -142,35 +182,45 @@ static bool leave_out_slow_call(struct member **members, size_t *count)
     return has_changed;
 }
 
-void db_group_run(struct db_group *group)
+/* Runs the calls that have no result yet. One alone is left to db_group_take(). */
+static bool run_together(struct db_group *group)
 {
     struct db *db = group->db;
-    if (group->count < 2 || group->arguments.failed)
-        return;
-    if (has_sign_ins(group))
-        group->members[group->count++] =
-            (struct member){STAGE_LOCK_TIMEOUT, .call = {"locks_time_out", 0, NULL}};
     struct member *sorted[MAX_GROUP_CALLS + 1];
-    for (size_t i = 0; i < group->count; i++) {
-        sorted[i] = &group->members[i];
-        sorted[i]->call.arguments = group->arguments.bytes + sorted[i]->offset;
+    size_t count = 0;
+    for (size_t i = 0; i < group->count; i++)
+        if (!group->members[i].result)
+            sorted[count++] = &group->members[i];
+    if (count < 2)
+        return true;
+    if (has_sign_ins(group)) {
+        sorted[count] = &group->members[group->count++];
+        *sorted[count++] = (struct member){STAGE_LOCK_TIMEOUT, .call = {"locks_time_out", 0, NULL}};
     }
 
     /* A reconnection in mid-list would lose what was prepared, and the group is then undone. */
     enum db_status status = DB_OK;
-    for (size_t i = 0; i < group->count && status == DB_OK; i++)
+    for (size_t i = 0; i < count && status == DB_OK; i++) {
+        sorted[i]->call.arguments = group->arguments.bytes + sorted[i]->offset;
         status = session_prepare(db, &sorted[i]->call);
-    qsort(sorted, group->count, sizeof(struct member *), by_stage);
+    }
+    qsort(sorted, count, sizeof(struct member *), by_stage);
     /* A busy machine can make any call slow, so the others go again together, not one by one. */
-    for (size_t count = group->count; status == DB_OK;) {
+    while (status == DB_OK) {
         db_forget(db);
         if (send_all(db, sorted, count) && receive_all(db, sorted, count))
             break;
-        drop_results(group);
+        drop_results(sorted, count);
         if (!db->connection || !leave_out_slow_call(sorted, &count) || count < 2)
             break;
     }
-    group->may_have_committed = db->connection == NULL;
+    return db->connection != NULL;
+}
+
+void db_group_run(struct db_group *group)
+{
+    if (!group->arguments.failed)
+        group->may_have_committed = !run_batch(group) || !run_together(group);
 }
 
 enum db_status db_group_take(struct db_group *group, size_t number)

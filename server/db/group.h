@@ -3,6 +3,11 @@
  * trip, the flush and PL/pgSQL's work for each transaction over them all. For one thread.
  *
  * A function may join if it catches its own refusals, and locks no player but its own.
+ *
+ * A function of one record may also have a batch form, which takes an array of those records, no
+ * two of one player. That runs first, as a transaction of its own. It returns a row, with the
+ * record's `number`, for each call that it has done, and leaves the others as they were, to be made
+ * as usual.
  */
 #ifndef SERVER_DB_GROUP_H
 #define SERVER_DB_GROUP_H
@@ -26,6 +31,8 @@ void db_group_free(struct db_group *group);
  */
 size_t db_group_add(struct db_group *group, const unsigned char *player_id, const char *function,
                     struct db_value arguments);
+/* Offers the call that was last added to its function's batch form, a string literal. */
+void db_group_offer(struct db_group *group, const char *batch_function);
 void db_group_run(struct db_group *group);
 /*
  * Makes a call's result the connection's current one, as db_call() would have. If an error undid

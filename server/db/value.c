@@ -56,6 +56,11 @@ struct db_value db_record(const struct db_value *fields, size_t count)
     return (struct db_value){DB_RECORD, .data = fields, count};
 }
 
+struct db_value db_encoded(const void *bytes, size_t size)
+{
+    return (struct db_value){DB_RECORD, .is_encoded = true, .data = bytes, size};
+}
+
 static void append_integer(struct buffer *output, uint64_t number, size_t width)
 {
     uint64_t big_endian = htobe64(number);
@@ -86,6 +91,10 @@ static uint32_t type_number(const struct db_value *value)
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the values that our own code nests
 void db_value_encode(struct buffer *output, const struct db_value *value)
 {
+    if (value->is_encoded) {
+        buffer_append(output, value->data, value->size);
+        return;
+    }
     append_integer(output, UINT32_MAX, 4);
     if (value->is_null)
         return;

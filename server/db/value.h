@@ -26,6 +26,7 @@ struct db_value {
     enum db_type type; /* of its elements, for an array */
     bool is_array;
     bool is_null;
+    bool is_encoded;
     int64_t number;
     const void *data; /* the bytes, or the values of an array or a record */
     size_t size;      /* how many of them */
@@ -42,6 +43,8 @@ struct db_value db_int4(int32_t number);
 struct db_value db_int8(int64_t number);
 struct db_value db_null(enum db_type type);
 struct db_value db_record(const struct db_value *fields, size_t count);
+/* A record as db_value_encode() gave it. */
+struct db_value db_encoded(const void *bytes, size_t size);
 
 /* A composite value from its fields; also a call's list of arguments. Lives to the block's end. */
 #define DB_ROW(...)                                   \

@@ -87,22 +87,6 @@ TEST(refused_requests_do_not_disturb_the_rest_of_their_group)
 /* In the player's own call, and at the commit, when every call has already given a good result. */
 static const char *const moments[] = {"INITIALLY IMMEDIATE", "INITIALLY DEFERRED"};
 
-/* Has PL/pgSQL run whenever the player stores a version. The trigger is named after them. */
-static void plant_fault(struct caller player, const char *moment, const char *statements)
-{
-    sql_about(player,
-              textf("CREATE FUNCTION public.\"$player\"() RETURNS trigger LANGUAGE plpgsql AS"
-                    " 'BEGIN %s; END';"
-                    "CREATE CONSTRAINT TRIGGER \"$player\" AFTER INSERT ON versions %s FOR EACH"
-                    " ROW WHEN (NEW.owner_id = $player) EXECUTE FUNCTION public.\"$player\"()",
-                    statements, moment));
-}
-
-static void remove_fault(struct caller player)
-{
-    sql_about(player, "DROP TRIGGER \"$player\" ON versions");
-}
-
 TEST_EACH(an_sql_error_fails_only_its_own_request_and_the_others_apply_once, moments)
 {
     const struct caller *players = new_players();

@@ -15,14 +15,37 @@ long long lock_waiters(void)
                       "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
 }
 
+void plant_fault(struct caller player, const char *moment, const char *statements)
+{
+    sql_about(player,
+              textf("CREATE FUNCTION public.\"$player\"() RETURNS trigger LANGUAGE plpgsql AS"
+                    " 'BEGIN %s; END';"
+                    "CREATE CONSTRAINT TRIGGER \"$player\" AFTER INSERT ON versions %s FOR EACH"
+                    " ROW WHEN (NEW.owner_id = $player) EXECUTE FUNCTION public.\"$player\"()",
+                    statements, moment));
+}
+
+void remove_fault(struct caller player)
+{
+    sql_about(player, "DROP TRIGGER \"$player\" ON versions");
+}
+
+int send_bytes(const struct server *server, struct caller caller, const char *line,
+               const char *headers, struct bytes body)
+{
+    const char *head =
+        textf("%s%sConnection: close\r\n\r\n", request_head(caller, line, body.size), headers);
+    struct bytes whole = bytes_of(textf("%s%*s", head, (int)body.size, ""));
+    memcpy(whole.data + strlen(head), body.data, body.size);
+    int connection = wire_connect(server->port);
+    ck_assert(wire_send(connection, whole));
+    return connection;
+}
+
 int send_request(const struct server *server, struct caller caller, const char *line,
                  const char *headers, const char *body)
 {
-    int connection = wire_connect(server->port);
-    ck_assert(wire_send(connection,
-                        bytes_of(textf("%s%sConnection: close\r\n\r\n%s",
-                                       request_head(caller, line, strlen(body)), headers, body))));
-    return connection;
+    return send_bytes(server, caller, line, headers, bytes_of(body));
 }
 
 struct bytes reply_on(int connection)

@@ -17,7 +17,13 @@ void jam_end(struct jam jam);
 struct pg_conn *lock_player(struct caller player);
 long long lock_waiters(void);
 
-/* Returns the connection. Each of `headers` ends in CRLF. */
+/* Has PL/pgSQL run whenever the player stores a version. The trigger is named after them. */
+void plant_fault(struct caller player, const char *moment, const char *statements);
+void remove_fault(struct caller player);
+
+/* Each returns the connection. Each of `headers` ends in CRLF. */
+int send_bytes(const struct server *server, struct caller caller, const char *line,
+               const char *headers, struct bytes body);
 int send_request(const struct server *server, struct caller caller, const char *line,
                  const char *headers, const char *body);
 /* Each reads the reply, and closes the connection. */

@@ -8,6 +8,10 @@
 
 #include <stddef.h>
 
+enum {
+    MAX_CLIENT_SAVE_BYTES = 1024
+};
+
 struct player {
     char device_key[49];
     char token[400];
@@ -17,6 +21,7 @@ struct player {
     size_t saves;
     size_t new_slots;
     size_t kills;
+    size_t series_mark;
     size_t calls_owed; /* In a run with no time limit */
 };
 
@@ -37,6 +42,7 @@ struct call {
     struct reply reply;
     struct body body;
     struct body_view view;
+    unsigned char delta[2 * MAX_CLIENT_SAVE_BYTES];
 };
 
 struct operation {

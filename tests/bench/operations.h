@@ -11,14 +11,15 @@ enum operation_id {
     SAVE,
     SAVE_KEYED,     /* With an idempotency key of its own */
     SAVE_STREAMED,  /* With the next key of the player's stream */
-    SAVE_AS_CLIENT, /* As the syncing client does: a manifest, a stream key, and `keep` */
+    SAVE_AS_CLIENT, /* As the syncing client does: a delta, in a manifest with a stream key */
     SAVE_OVERWRITE, /* With no base */
     SAVE_FIRST,     /* To a new slot; leaves the player's last save as it was */
     LOAD,
     LIST_SLOTS,
     /* On the stat and the leaderboard of kills_define(). */
     ADD_STAT,
-    SET_STAT, /* To a random value; saveslot only */
+    ADD_STAT_AS_CLIENT, /* As the next update of a series */
+    SET_STAT,           /* To a random value; saveslot only */
     BOARD_TOP,
     BOARD_AROUND, /* saveslot only */
     OPERATION_COUNT

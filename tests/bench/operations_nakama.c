@@ -162,5 +162,6 @@ const struct operation nakama_operations[OPERATION_COUNT] = {
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
     [ADD_STAT] = {ask_add, accept_add, .needs_body = false},
+    [ADD_STAT_AS_CLIENT] = {ask_add, accept_add, .needs_body = false},
     [BOARD_TOP] = {ask_top, accept_top, .needs_body = false},
 };

@@ -1,10 +1,14 @@
 #include "tests/bench/operations.h"
 
+#include "common/delta.h"
 #include "tests/bench/device.h"
 
+#include <gnutls/crypto.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <zstd.h>
 
 static void ask_session(struct call *call, const char *device_key)
 {
@@ -66,30 +70,68 @@ static void ask_save_streamed(struct call *call)
     request_finish(&call->request, &call->view, "");
 }
 
+/* A save in one piece, and its SHA-256. */
+struct hashed_save {
+    unsigned char bytes[MAX_CLIENT_SAVE_BYTES];
+    size_t size;
+    unsigned char hash[crypto_hash_sha256_BYTES];
+};
+
+static void hash_save(const struct body *body, struct hashed_save *save)
+{
+    struct body_view view;
+    body_view(body, BODY_PLAIN, &view);
+    if (view.size > sizeof save->bytes)
+        die("a save of %zu bytes is too large to be sent as the client does", view.size);
+    save->size = 0;
+    for (size_t i = 0; i < BODY_PARTS; save->size += view.parts[i++].iov_len)
+        memcpy(save->bytes + save->size, view.parts[i].iov_base, view.parts[i].iov_len);
+    gnutls_hash_fast(GNUTLS_DIG_SHA256, save->bytes, save->size, save->hash);
+}
+
+/* Makes the call's view a dcz delta. The context is kept, since the generator shares the cores. */
+static void view_as_delta(struct call *call, const struct hashed_save *base,
+                          const struct hashed_save *next)
+{
+    static ZSTD_CCtx *context;
+    if (!context) {
+        context = ZSTD_createCCtx();
+        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    }
+    unsigned char *frame = call->delta + SAVESLOT_DELTA_HEADER_BYTES;
+    memcpy(call->delta, SAVESLOT_DELTA_MAGIC, sizeof SAVESLOT_DELTA_MAGIC);
+    memcpy(frame - sizeof base->hash, base->hash, sizeof base->hash);
+    ZSTD_CCtx_refPrefix(context, base->bytes, base->size);
+    size_t size = ZSTD_compress2(context, frame, sizeof call->delta - SAVESLOT_DELTA_HEADER_BYTES,
+                                 next->bytes, next->size);
+    if (ZSTD_isError(size))
+        die("zstd: %s", ZSTD_getErrorName(size));
+    size += SAVESLOT_DELTA_HEADER_BYTES;
+    call->view = (struct body_view){.parts = {{call->delta, size}}, .size = size};
+}
+
 static void ask_save_as_client(struct call *call)
 {
 #define PART "--0123456789abcdef01234567\r\nContent-Disposition: form-data; name="
     struct request *request = &call->request;
+    struct hashed_save base, next;
+    char hex[2 * sizeof next.hash + 1];
     call_next_save(call, BODY_PLAIN);
-    crypto_hash_sha256_state state;
-    unsigned char hash[crypto_hash_sha256_BYTES];
-    char hex[2 * sizeof hash + 1];
-    crypto_hash_sha256_init(&state);
-    for (size_t i = 0; i < BODY_PARTS; i++)
-        crypto_hash_sha256_update(&state, call->view.parts[i].iov_base,
-                                  call->view.parts[i].iov_len);
-    crypto_hash_sha256_final(&state, hash);
+    hash_save(&call->player->saved, &base);
+    hash_save(&call->body, &next);
+    view_as_delta(call, &base, &next);
 
     call_start(call, "POST /v1/slots/slot0/versions");
-    request_header(request, "Idempotency-Key: device/%zu", call->player->saves);
+    request_header(request, "Idempotency-Key: %.32s/%zu", call->player->device_key,
+                   call->player->saves);
     request_header(request, "Save-Age-Ms: 20");
     request_header(request, "Content-Type: multipart/form-data; boundary=0123456789abcdef01234567");
     request_text(request,
                  PART "\"manifest\"\r\n\r\n{\"base\":\"%s\",\"on_conflict\":\"keep\","
                       "\"playthrough\":\"%.32s\",\"files\":[{\"path\":\"save\",\"sha256\":\"%s\","
-                      "\"part\":\"0\",\"encoding\":\"identity\"}]}\r\n" PART "\"0\"\r\n\r\n",
+                      "\"part\":\"0\",\"encoding\":\"dcz\"}]}\r\n" PART "\"0\"\r\n\r\n",
                  call->player->base, call->player->device_key,
-                 sodium_bin2hex(hex, sizeof hex, hash, sizeof hash));
+                 sodium_bin2hex(hex, sizeof hex, next.hash, sizeof next.hash));
     request_finish(request, &call->view, "\r\n--0123456789abcdef01234567--\r\n");
 #undef PART
 }
@@ -180,6 +222,21 @@ static bool accept_add(struct call *call)
     return !call->reply.keep_body || reply_count(&call->reply, expected) == 1;
 }
 
+static void ask_add_as_client(struct call *call)
+{
+    struct player *player = call->player;
+    size_t number = ++player->series_mark;
+    call_start(call, "POST /v1/progress");
+    request_header(&call->request, "Content-Type: application/json");
+    request_text(&call->request,
+                 "{\"series\":{\"id\":\"%.32s\",\"first\":%zu,\"last\":%zu,\"unless_key\":null,"
+                 "\"offer_of\":null,\"not_before_ms\":1700000000000,\"as_of_ms\":null,"
+                 "\"may_skip\":false},\"stats\":[{\"name\":\"kills\",\"scope\":\"\",\"add\":1,"
+                 "\"times\":1,\"age_ms\":20}],\"unlock\":[],\"journal\":[]}",
+                 player->device_key, number, number);
+    request_finish(&call->request, NULL, "");
+}
+
 static void ask_set(struct call *call)
 {
     call->player->kills = randombytes_uniform(1000000);
@@ -221,6 +278,7 @@ const struct operation saveslot_operations[OPERATION_COUNT] = {
     [LOAD] = {ask_load, accept_load, .needs_body = false},
     [LIST_SLOTS] = {ask_list, accept_list, .needs_body = false},
     [ADD_STAT] = {ask_add, accept_add, .needs_body = false},
+    [ADD_STAT_AS_CLIENT] = {ask_add_as_client, accept_add, .needs_body = false},
     [SET_STAT] = {ask_set, accept_add, .needs_body = false},
     [BOARD_TOP] = {ask_top, accept_top, .needs_body = false},
     [BOARD_AROUND] = {ask_around, accept_around, .needs_body = false},

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #define WARM_UP_SECONDS 1.0
 
@@ -36,7 +37,7 @@ static const struct row {
     double goal; /* Times Nakama's rate, or 0 for none */
 } rows[] = {
     {"save-1k", "save 1 KiB", SAVE, &text_1k, 2},
-    {"load-1k", "load 1 KiB", LOAD, &text_1k, 3},
+    {"load-1k", "load 1 KiB", LOAD, &text_1k, 3.5},
     {"keyed-1k", "save 1 KiB, with a key", SAVE_KEYED, &text_1k, 0},
     {"streamed-1k", "save 1 KiB, with a stream key", SAVE_STREAMED, &text_1k, 0},
     {"client-1k", "save 1 KiB, as the syncing client does", SAVE_AS_CLIENT, &text_1k, 2},
@@ -52,6 +53,8 @@ static const struct row {
     {"sign-in-again", "guest sign-in, returning", SIGN_IN, &no_saves, 2},
     {"list", "list 10 slots", LIST_SLOTS, &ten_slots, 2},
     {"stat-add", "add to a stat on a leaderboard", ADD_STAT, &on_a_board, 2},
+    {"stat-client", "add to that stat, as the syncing client does", ADD_STAT_AS_CLIENT, &on_a_board,
+     2},
     {"board-top", "leaderboard top 100", BOARD_TOP, &on_a_board, 2},
     {"noise-save-1k", "save 1 KiB, incompressible", SAVE, &noise_1k, 0},
     {"noise-load-1k", "load 1 KiB, incompressible", LOAD, &noise_1k, 0},
@@ -68,6 +71,7 @@ enum {
 
 struct contender {
     const char *name;
+    pid_t pid;
     bool keeps_history;
     struct audience audience; /* its errors are the current row's */
     const struct dataset *dataset;
@@ -113,25 +117,60 @@ static void populate(const struct contest *contest, struct contender *contender,
             contender->audience.errors);
 }
 
+static double process_cpu_seconds(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (pid > 0 && clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+/* Of PostgreSQL's open connections, if it runs on this machine. */
+static double database_cpu_seconds(const struct server *server)
+{
+    PGresult *pids = PQexec(server->database, "SELECT pid FROM pg_stat_activity"
+                                              " WHERE backend_type = 'client backend'");
+    double seconds = 0;
+    for (int i = 0; i < PQntuples(pids); i++)
+        seconds += process_cpu_seconds((pid_t)strtol(PQgetvalue(pids, i, 0), NULL, 10));
+    PQclear(pids);
+    return seconds;
+}
+
+/* Running totals, whose growth over a round is shared among its requests. */
+struct costs {
+    double wal_bytes;
+    double server_seconds, database_seconds, generator_seconds; /* of processor time */
+};
+
+static struct costs costs_so_far(const struct contest *contest, const struct contender *contender)
+{
+    const struct server *server = &contest->server;
+    return (struct costs){server_query(server, "SELECT pg_current_wal_insert_lsn() - '0/0'", NULL),
+                          process_cpu_seconds(contender->pid), database_cpu_seconds(server),
+                          process_cpu_seconds(getpid())};
+}
+
 static void run_round(const struct contest *contest, struct contender *contender,
                       const struct row *row, size_t pair)
 {
-    static const char wal_position[] = "SELECT pg_current_wal_insert_lsn() - '0/0'";
-    double wal_bytes = -server_query(&contest->server, wal_position, NULL);
-    clock_t started = clock();
+    struct costs before = costs_so_far(contest, contender);
     struct outcome outcome =
         audience_run(&contender->audience, row->operation, (double)contest->options->seconds);
-    double own_us = (double)(clock() - started) * 1e6 / CLOCKS_PER_SEC;
-    wal_bytes += server_query(&contest->server, wal_position, NULL);
+    struct costs after = costs_so_far(contest, contender);
 
     contender->per_second[pair] = outcome.per_second;
     contender->p99_ms[pair] = outcome.p99_ms;
     double calls = (double)(outcome.successes + outcome.errors);
     fprintf(stderr,
-            "  %-14s %-8s %7.0f/s  p99 %7.1f ms  a request: %7.0f B of WAL, %4.0f us in the "
-            "generator\n",
-            row->id, contender->name, outcome.per_second, outcome.p99_ms, wal_bytes / calls,
-            own_us / calls);
+            "  %-14s %-8s %7.0f/s  p99 %7.1f ms  a request: %7.0f B of WAL; CPU %4.0f us in the "
+            "server, %4.0f in PostgreSQL, %3.0f in the generator\n",
+            row->id, contender->name, outcome.per_second, outcome.p99_ms,
+            (after.wal_bytes - before.wal_bytes) / calls,
+            (after.server_seconds - before.server_seconds) * 1e6 / calls,
+            (after.database_seconds - before.database_seconds) * 1e6 / calls,
+            (after.generator_seconds - before.generator_seconds) * 1e6 / calls);
 }
 
 static void measure(struct contest *contest, const struct row *row)
@@ -178,7 +217,7 @@ static void print_row(FILE *table, const struct contest *contest, const struct r
     if (contest->count <= NAKAMA)
         fputs("\n", table);
     else if (row->goal > 0)
-        fprintf(table, " **%.2fx** | %.0fx%s |\n", ratio, row->goal,
+        fprintf(table, " **%.2fx** | %gx%s |\n", ratio, row->goal,
                 ratio < row->goal ? ", missed" : "");
     else
         fprintf(table, " %.2fx | |\n", ratio);
@@ -240,11 +279,12 @@ static bool run_suite(const struct options *options, const struct corpus *corpus
         .text = pool_of_text(corpus),
         .noise = pool_of_noise(),
         .server = server_start(options),
-        .contenders[SAVESLOT] = {"saveslot", .keeps_history = true,
+        .contenders[SAVESLOT] = {"saveslot", contest.server.pid, .keeps_history = true,
                                  .audience = {contest.server.url, saveslot_operations,
                                               .connections = options->connections}},
-        .contenders[NAKAMA] = {"Nakama", .audience = {options->nakama, nakama_operations,
-                                                      .connections = options->connections}},
+        .contenders[NAKAMA] = {"Nakama", (pid_t)options->nakama_pid,
+                               .audience = {options->nakama, nakama_operations,
+                                            .connections = options->connections}},
         .count = options->nakama ? 2 : 1,
     };
     for (size_t i = 0; i < contest.count; i++) {

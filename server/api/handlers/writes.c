@@ -4,6 +4,7 @@
 #include "server/api/input/inputs.h"
 #include "server/api/input/updates.h"
 #include "server/api/transfer/manifest.h"
+#include "server/base/clock.h"
 #include "server/http/multipart.h"
 
 /* The files as SQL takes them: an array for each property. */
@@ -71,6 +72,7 @@ static void write_version(struct intake *intake, const struct manifest *manifest
 
     /* Content is the costly part, so it waits until all else has been found in order. */
     intake_files(intake, manifest->files, manifest->file_count, false);
+    age_ms.number += clock_ms() - request->started_ms;
     struct db_value columns[COLUMN_COUNT];
     make_columns(request, manifest, columns);
     struct db_value draft =
@@ -81,10 +83,11 @@ static void write_version(struct intake *intake, const struct manifest *manifest
                columns[HASHES], columns[SHARED], db_text(playthrough), age_ms, columns[ATTRIBUTES],
                columns[MODIFIED], db_text(manifest->empty_folders), db_text(manifest->since),
                db_array(DB_TEXT, manifest->removed, manifest->removed_count));
-    call_last(request, intake->worker, "slot_write",
-              DB_ROW(intake->worker->caller, key, draft, expected, columns[SIZES], columns[FRAMES],
-                     updates),
-              answer_with_row);
+    call_last_or_batch(request, intake->worker, "slot_write",
+                       updates.is_null ? "slot_write_batch" : NULL,
+                       DB_ROW(intake->worker->caller, key, draft, expected, columns[SIZES],
+                              columns[FRAMES], updates),
+                       answer_with_row);
     intake_end(intake);
 }
 

@@ -1,7 +1,7 @@
 /*
  * PostgreSQL stops for good when its log can't grow, so writes are refused while a reserve is still
  * free. Deleting saves gives no disk space back: PostgreSQL keeps it for later writes. So within
- * the first half of the reserve, as much may be written as has been deleted since the crest.
+ * the first half of the reserve, as much may be written as has been deleted since the peak.
  */
 #include "server/api/worker/storage.h"
 
@@ -25,7 +25,7 @@ bool storage_has_room(const struct storage *storage, uint64_t size)
     uint64_t total = storage->stored_bytes + coming;
     if (storage->max_bytes && total >= storage->max_bytes)
         return false;
-    uint64_t reserve = storage->reserve_bytes / (total < storage->crest_bytes ? 2 : 1);
+    uint64_t reserve = storage->reserve_bytes / (total < storage->peak_bytes ? 2 : 1);
     return storage_free_bytes(storage) >= reserve + COPIES_ON_DISK * coming;
 }
 
@@ -53,17 +53,17 @@ static void count_stored(struct storage *storage, bool is_disk_short)
         db_call(storage->db, "storage_used", db_record(NULL, 0)) != DB_OK)
         return;
     storage->stored_bytes = (uint64_t)db_get_number(storage->db, "storage_used");
-    if (is_disk_short && storage->stored_bytes > storage->crest_bytes)
-        storage->crest_bytes = storage->stored_bytes;
+    if (is_disk_short && storage->stored_bytes > storage->peak_bytes)
+        storage->peak_bytes = storage->stored_bytes;
     storage->next_count_ms = start_ms + REST_FACTOR * (clock_ms() - start_ms);
 }
 
 void storage_tend(struct storage *storage)
 {
-    /* Counting starts early, so that the crest is known by the time that writes stop. */
+    /* Counting starts early, so that the peak is known by the time that writes stop. */
     bool is_disk_short = storage_free_bytes(storage) / 2 < storage->reserve_bytes;
     if (!is_disk_short)
-        storage->crest_bytes = 0;
+        storage->peak_bytes = 0;
     count_stored(storage, is_disk_short);
 
     bool is_full = !storage_has_room(storage, 0);

@@ -17,7 +17,7 @@ struct storage {
     bool was_full;
     _Atomic uint64_t stored_bytes;  /* as last counted, and what has been written since */
     _Atomic uint64_t pledged_bytes; /* by the writes that are under way */
-    _Atomic uint64_t crest_bytes;   /* the most that was counted while the disk has been short */
+    _Atomic uint64_t peak_bytes;    /* the most that was counted while the disk has been short */
 };
 
 /* These three are for the main thread. Call storage_tend() every second. */

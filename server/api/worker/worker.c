@@ -103,6 +103,15 @@ void call_last(struct request *request, struct worker *worker, const char *funct
     }
 }
 
+void call_last_or_batch(struct request *request, struct worker *worker, const char *function,
+                        const char *batch_function, struct db_value record, handler *then)
+{
+    size_t waiting_before = worker->waiting_count;
+    call_last(request, worker, function, DB_ROW(record), then);
+    if (batch_function && worker->waiting_count > waiting_before)
+        db_group_offer(worker->group, batch_function);
+}
+
 bool call_batched(struct request *request, struct worker *worker, const struct batched_read *read,
                   struct db_value arguments)
 {

@@ -16,6 +16,14 @@ struct batched_read {
     handler *answer;
 };
 
+/* See delta_bases.h. The request owns the frame. */
+struct delta_base {
+    const struct request *request;
+    struct content content;
+    const char *frame;
+    size_t frame_size;
+};
+
 struct worker {
     const struct api_settings *settings;
     struct db *db;
@@ -41,6 +49,8 @@ struct worker {
     struct batch batch;
     handler *batch_answer;
     bool is_batching;
+    struct delta_base delta_bases[MAX_GROUP_REQUESTS];
+    size_t delta_base_count;
 };
 
 /* Records the problem that a call's status stands for, if any. */
@@ -61,6 +71,9 @@ bool call_each(struct request *request, struct worker *worker, const char *funct
  */
 void call_last(struct request *request, struct worker *worker, const char *function,
                struct db_value arguments, handler *then);
+/* The same for a function of one record, whose batch form, unless NULL, may do the call instead. */
+void call_last_or_batch(struct request *request, struct worker *worker, const char *function,
+                        const char *batch_function, struct db_value record, handler *then);
 /*
  * Under load, leaves a read to a batch (see batch.h), and returns true. Otherwise the handler makes
  * its ordinary call.

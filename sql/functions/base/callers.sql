@@ -5,6 +5,9 @@
 CREATE FUNCTION lock_vault(p_owner uuid) RETURNS void
 LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(uuid_hash_extended(p_owner, 0)) $$;
 
+CREATE FUNCTION try_lock_vault(p_owner uuid) RETURNS boolean
+LANGUAGE sql AS $$ SELECT pg_try_advisory_xact_lock(uuid_hash_extended(p_owner, 0)) $$;
+
 -- Two owners' locks; either may be null. The result means nothing: see authenticate().
 CREATE FUNCTION lock_vaults(p_one uuid, p_other uuid) RETURNS boolean
 LANGUAGE sql AS $$
@@ -19,7 +22,7 @@ LANGUAGE sql AS $$ SELECT set_config('lock_timeout', '50ms', true) $$;
 -- wait for their lock. The server takes this refusal to mean: run it again, in that player's queue.
 CREATE FUNCTION lock_vault_or_requeue(p_owner uuid) RETURNS boolean
 LANGUAGE sql AS $$
-    SELECT CASE WHEN p_owner IS NULL OR pg_try_advisory_xact_lock(uuid_hash_extended(p_owner, 0)) THEN true
+    SELECT CASE WHEN p_owner IS NULL OR try_lock_vault(p_owner) THEN true
                 WHEN current_setting('saveslot.is_quick', true) = '1'
                 THEN refuse('player_locked', p_owner::text) IS NULL
                 ELSE lock_vault(p_owner) IS NULL END
@@ -47,9 +50,13 @@ LANGUAGE sql STABLE AS $$
            now() + p_game.limits_token_idle_seconds * interval '1 second'
 $$;
 
--- A token that needs no further check.
+-- A token that is not due for renewal.
 CREATE FUNCTION is_fresh(p_token tokens) RETURNS boolean
 LANGUAGE sql STABLE AS $$ SELECT p_token.renew_at >= now() $$;
+
+-- A player's own request, with a fresh token.
+CREATE FUNCTION needs_no_check(p_credential credential, p_token tokens) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT is_fresh(p_token) AND NOT p_credential.is_key AND p_credential.game IS NULL $$;
 
 -- Those of a batch's requests whose tokens are fresh, by their numbers in it.
 CREATE FUNCTION fresh_callers(p_players uuid[], p_secret_hashes bytea[])
@@ -71,6 +78,7 @@ BEGIN
         p_me := operator_as_owner(p_credential);
         PERFORM lock_vault(p_me.owner_id), audit(p_credential, p_me.game, p_credential.player_id)
         WHERE p_writes;
+        PERFORM refuse_while_merging(p_me.owner_id);
         RETURN p_me;
     END IF;
     PERFORM lock_vault(p_me.owner_id);
@@ -82,6 +90,7 @@ BEGIN
         PERFORM refuse_token();
     END IF;
     PERFORM refuse_banned() FROM players WHERE id = p_me.owner_id AND banned;
+    PERFORM refuse_while_merging(p_me.owner_id);
     RETURN p_me;
 END $$;
 
@@ -95,8 +104,7 @@ DECLARE
 BEGIN
     SELECT * INTO v_token FROM tokens
     WHERE player_id = p_credential.player_id AND secret_hash = p_credential.secret_hash;
-    RETURN CASE WHEN is_fresh(v_token) AND NOT p_credential.is_key AND p_credential.game IS NULL
-                THEN caller_of(v_token)
+    RETURN CASE WHEN needs_no_check(p_credential, v_token) THEN caller_of(v_token)
                 ELSE authenticate_slowly(p_credential, caller_of(v_token), p_writes) END;
 END $$;
 

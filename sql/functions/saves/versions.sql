@@ -83,7 +83,7 @@ BEGIN
     RETURN v_found;
 END $$;
 
-CREATE FUNCTION total_size(p_sizes bigint[]) RETURNS bigint
+CREATE FUNCTION sizes_sum(p_sizes bigint[]) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     v_size bigint;
@@ -94,6 +94,10 @@ BEGIN
     END LOOP;
     RETURN v_total;
 END $$;
+
+-- Most saves are one file, which spares the call.
+CREATE FUNCTION total_size(p_sizes bigint[]) RETURNS bigint
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE cardinality(p_sizes) WHEN 1 THEN p_sizes[1] ELSE sizes_sum(p_sizes) END $$;
 
 -- The members of a version's JSON object, but for its files. Only links need the last two looked up.
 CREATE FUNCTION version_members(p_version versions, p_sizes bigint[], p_template_rev text) RETURNS text
