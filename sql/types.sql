@@ -143,6 +143,9 @@ CREATE TYPE stat_outcome AS (
     candidates text[] -- the achievements whose conditions may hold now
 );
 
+-- A call of progress_post() with no key, or of series_post(), for their batch form.
+CREATE TYPE progress_call AS (credential credential, updates updates, series series_request);
+
 -- A tus upload, as its replies' headers show it.
 CREATE TYPE upload_state AS (
     problem text,
