@@ -2,6 +2,7 @@
 #include "server/api/api.h"
 #include "server/api/input/inputs.h"
 #include "server/api/transfer/bodies.h"
+#include "server/api/worker/delta_bases.h"
 #include "server/api/worker/worker.h"
 #include "server/base/log.h"
 
@@ -157,6 +158,7 @@ static void finish_batch(struct worker *worker)
 
 void api_handle(struct request *const *requests, size_t count, struct worker *worker)
 {
+    delta_bases_fetch(requests, count, worker);
     worker->is_grouping = worker->is_batching = count > 1;
     for (size_t i = 0; i < count; i++)
         run(requests[i], worker, requests[i]->reply.more ? requests[i]->reply.more : run_handler);
