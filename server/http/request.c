@@ -172,6 +172,15 @@ bool request_in_lane(struct request *request, enum lane lane)
     return request_ok(request);
 }
 
+bool request_with_bucket(struct request *request)
+{
+    if (request_ok(request) && !request->needs_bucket) {
+        request->lane = request->lane == LANE_QUICK ? LANE_BULK : request->lane;
+        request->needs_bucket = request->is_moving = true;
+    }
+    return request_ok(request);
+}
+
 void request_run_again(struct request *request)
 {
     request->is_moving = request->is_rerun = !request->problem;

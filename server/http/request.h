@@ -61,6 +61,7 @@ struct request {
     uint64_t body_limit;
     enum lane lane;
     struct errand errand;
+    bool needs_bucket; /* the cold lane takes it in place of the bulk or stream lane */
     bool is_moving;
     bool is_rerun; /* by request_run_again() */
     bool was_slow; /* it is leaving the quick lane for that */
@@ -106,6 +107,8 @@ void request_fail_system(struct request *request, int error);
 void request_check_size(struct request *request, uint64_t size);
 /* Off `lane`, ends this run of the handler, which then runs afresh there. Returns request_ok(). */
 bool request_in_lane(struct request *request, enum lane lane);
+/* The same for the cold lane, where alone a handler may read from the bucket. */
+bool request_with_bucket(struct request *request);
 /* Ends this run of the handler, which then runs afresh on the same lane. */
 void request_run_again(struct request *request);
 /*

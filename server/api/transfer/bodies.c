@@ -1,6 +1,7 @@
 #include "server/api/transfer/bodies.h"
 
 #include "server/api/transfer/prefetch.h"
+#include "server/api/worker/delta_bases.h"
 #include "server/content/patches.h"
 
 #include <errno.h>
@@ -35,6 +36,9 @@ static bool dictionary_read(struct request *request, struct worker *worker,
     if (can_serve)
         status = spooled ? content_read(worker->db, worker->codec, reading_of(base, spooled, NULL))
                          : content_load(worker->db, worker->codec, base, loaded);
+    /* While the bucket is down, the whole file can still be sent. */
+    if (status == READ_COLD && request->needs_bucket)
+        status = READ_GONE;
     if (checked_read(request, status) != READ_OK && is_required)
         call(request, worker, "content_refuse", DB_ROW(db_bytes(hash, sizeof *hash)));
     return status == READ_OK;
@@ -43,7 +47,7 @@ static bool dictionary_read(struct request *request, struct worker *worker,
 bool dictionary_load(struct request *request, struct worker *worker, const struct sha256 *hash,
                      bool is_required, struct buffer *bytes)
 {
-    return prefetch_load(worker, hash, bytes) ||
+    return prefetch_load(worker, hash, bytes) || delta_base_load(request, worker, hash, bytes) ||
            dictionary_read(request, worker, hash, is_required, bytes, NULL);
 }
 

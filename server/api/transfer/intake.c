@@ -2,6 +2,7 @@
 
 #include "common/delta.h"
 #include "server/api/transfer/prefetch.h"
+#include "server/db/overlap.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -61,16 +62,48 @@ static bool stage(struct intake *intake, struct file *files, size_t count)
     return request_ok(intake->request);
 }
 
-/* The frame of the piece at `offset`, until the codec's next use. */
-static const char *pack_piece(struct intake *intake, struct span plain, uint64_t offset,
-                              struct buffer *scratch, size_t *frame_size)
+/* A file's pieces, compressed one after another. */
+struct packing {
+    struct intake *intake;
+    struct span plain;
+    uint64_t offset; /* of the next piece */
+    struct buffer scratch;
+    const char *frame; /* the last piece's, until the codec's next use. NULL once there is none */
+    size_t frame_size;
+};
+
+static void pack_next(void *context)
 {
+    struct packing *packing = context;
+    packing->frame = NULL;
+    if (packing->offset > 0 && packing->offset >= packing->plain.size)
+        return;
     size_t size;
-    const char *piece = span_view(plain, offset, PIECE_BYTES, scratch, &size);
-    const char *frame = piece ? codec_pack(intake->worker->codec, piece, size, frame_size) : NULL;
-    if (!frame)
-        request_fail_system(intake->request, piece ? ENOMEM : plain.spool->error);
-    return frame;
+    const char *piece =
+        span_view(packing->plain, packing->offset, PIECE_BYTES, &packing->scratch, &size);
+    packing->offset += PIECE_BYTES;
+    if (piece)
+        packing->frame =
+            codec_pack(packing->intake->worker->codec, piece, size, &packing->frame_size);
+    if (!packing->frame)
+        request_fail_system(packing->intake->request, piece ? ENOMEM : packing->plain.spool->error);
+}
+
+/* Each piece is read and compressed while PostgreSQL stores the one before it. */
+static void stage_pieces(struct packing *packing, const struct sha256 *hash)
+{
+    struct intake *intake = packing->intake;
+    struct db *db = intake->worker->db;
+    pack_next(packing);
+    for (int32_t number = 0; packing->frame && request_ok(intake->request); number++) {
+        struct db_value piece =
+            DB_ROW(db_uuid(intake->allowance.owner), lease(intake), db_bytes(hash, sizeof *hash),
+                   db_int4(number), db_bytes(packing->frame, packing->frame_size));
+        fail_database(intake->request, db,
+                      db_call_overlapped(db, "piece_stage", piece, pack_next, packing));
+        if (db_get_text(db, "problem"))
+            request_refuse(intake->request, db_get_text(db, "problem"));
+    }
 }
 
 /* Whether a long file that was just staged was there already, and still reads back. */
@@ -82,10 +115,12 @@ static bool is_held(struct intake *intake, const struct file *file)
     if (!db_get_number(worker->db, "is_complete"))
         return false;
     struct reading reading = reading_of(content, NULL, NULL);
-    enum read_status status =
-        checked_read(intake->request, content_read(worker->db, worker->codec, reading));
-    /* Only content that is marked takes new pieces, and the reader's own mark may have failed. */
-    if (status == READ_DAMAGED)
+    enum read_status status = content_read(worker->db, worker->codec, reading);
+    /*
+     * Only content that is marked takes new pieces, and the reader's own mark may have failed. Cold
+     * content is stored afresh too, so that this save doesn't depend on the bucket.
+     */
+    if (status == READ_COLD || checked_read(intake->request, status) == READ_DAMAGED)
         call(intake->request, worker, "content_mark_damaged",
              DB_ROW(db_uuid(content.owner), db_bytes(&content.hash, sizeof content.hash)));
     return status == READ_OK;
@@ -93,28 +128,20 @@ static bool is_held(struct intake *intake, const struct file *file)
 
 static void store(struct intake *intake, struct file *file, struct span plain)
 {
-    struct buffer scratch = {0};
-    size_t frame_size;
+    struct packing packing = {intake, plain, .offset = 0};
     file->is_carried = true;
     if (plain.size <= PIECE_BYTES) {
-        const char *frame = pack_piece(intake, plain, 0, &scratch, &file->frame_size);
-        file->frame = frame ? malloc(file->frame_size) : NULL;
+        pack_next(&packing);
+        file->frame_size = packing.frame_size;
+        file->frame = packing.frame ? malloc(file->frame_size) : NULL;
         if (file->frame)
-            memcpy(file->frame, frame, file->frame_size);
+            memcpy(file->frame, packing.frame, file->frame_size);
         else
             request_fail_system(intake->request, ENOMEM);
     } else if (stage(intake, file, 1) && !is_held(intake, file)) {
-        for (int32_t number = 0;
-             request_ok(intake->request) && (uint64_t)number * PIECE_BYTES < plain.size; number++) {
-            const char *frame =
-                pack_piece(intake, plain, (uint64_t)number * PIECE_BYTES, &scratch, &frame_size);
-            call(intake->request, intake->worker, "piece_stage",
-                 DB_ROW(db_uuid(intake->allowance.owner), lease(intake),
-                        db_bytes(&file->hash, sizeof file->hash), db_int4(number),
-                        db_bytes(frame, frame ? frame_size : 0)));
-        }
+        stage_pieces(&packing, &file->hash);
     }
-    buffer_free(&scratch);
+    buffer_free(&packing.scratch);
 }
 
 static void take_file(struct intake *intake, struct file *file)

@@ -15,7 +15,7 @@ static uint64_t stored_bytes(struct request *request, struct worker *worker, str
              DB_ROW(db_uuid(content->owner), db_bytes(&content->hash, sizeof content->hash),
                     db_int4((int32_t)(reading.offset / PIECE_BYTES)),
                     db_int4((int32_t)((reading.offset + reading.size - 1) / PIECE_BYTES))));
-    return is_answered ? (uint64_t)db_get_number(worker->db, "pieces_size") : 0;
+    return is_answered ? (uint64_t)db_get_number(worker->db, "bytes") : 0;
 }
 
 /* It ends where a piece does, so that no piece is read twice. */
@@ -55,6 +55,8 @@ bool streaming_begin(struct request *request, struct worker *worker, struct read
         reading.size > MAX_UNSTREAMED_BYTES ? stored_bytes(request, worker, reading) : 0;
     if (frames_size == 0)
         return false;
+    if (db_get_number(worker->db, "has_cold") && !request_with_bucket(request))
+        return true;
     struct reading part = first_part(reading);
     delivery_check(request, worker, content_read(worker->db, worker->codec, part));
     struct reading *rest = request_allocate(request, 1, sizeof *rest);

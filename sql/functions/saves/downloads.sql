@@ -131,9 +131,10 @@ LANGUAGE sql AS $$
 $$;
 
 -- The stored size of pieces p_first to p_last. Null unless all are there and no damage is known.
-CREATE FUNCTION pieces_size(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer) RETURNS bigint
+CREATE FUNCTION pieces_size(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer,
+                            OUT bytes bigint, OUT has_cold boolean)
 LANGUAGE sql STABLE AS $$
-    SELECT sum(length(frame)) FROM pieces
+    SELECT sum(frame_bytes(frame)), bool_or(is_cold(frame)) FROM pieces
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND number BETWEEN p_first AND p_last
       AND EXISTS (SELECT FROM contents
                   WHERE owner_id = p_owner AND sha256 = p_sha256 AND base IS NULL AND NOT damaged)
