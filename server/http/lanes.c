@@ -24,7 +24,7 @@ static const struct {
     int niceness; /* small saves come first when the processors are busy */
 } shapes[LANE_COUNT] = {
     [LANE_QUICK] = {0, 4096, 0}, [LANE_PASSWORD] = {2, 128, 5},   [LANE_BULK] = {3, 256, 5},
-    [LANE_STREAM] = {1, 256, 5}, [LANE_OUTBOUND] = {32, 1024, 0},
+    [LANE_STREAM] = {1, 256, 5}, [LANE_OUTBOUND] = {32, 1024, 0}, [LANE_COLD] = {4, 256, 5},
 };
 
 struct lane_state {
@@ -88,10 +88,12 @@ static void enqueue(struct lanes *lanes, struct exchange *exchange)
         slow->player_key == exchange->player_key && clock_ms() < slow->until_ms)
         request->lane = LANE_BULK;
 
+    bool is_cold =
+        request->needs_bucket && (request->lane == LANE_BULK || request->lane == LANE_STREAM);
+    enum lane lane = is_cold ? LANE_COLD : request->lane;
     /* A reply that has begun can no longer be refused. */
-    size_t max_waiting =
-        exchange->phase == PHASE_STREAM ? SIZE_MAX : shapes[request->lane].max_waiting;
-    if (queue_add(&lanes->states[request->lane].queue, exchange, max_waiting))
+    size_t max_waiting = exchange->phase == PHASE_STREAM ? SIZE_MAX : shapes[lane].max_waiting;
+    if (queue_add(&lanes->states[lane].queue, exchange, max_waiting))
         return;
     request_fail(request, "busy", "The server is overloaded. Try again shortly.");
     exchange_list_add(&lanes->finished, exchange);

@@ -246,6 +246,10 @@ static void write_part(struct request *request, struct worker *worker)
 void export_get(struct request *request, struct worker *worker)
 {
     unsigned char player_id[UUID_BYTES];
+    /* A reply that has begun can't move to another lane. */
+    if (call(request, worker, "has_cold_content", DB_ROW(worker->caller)) &&
+        db_get_number(worker->db, "has_any"))
+        request_with_bucket(request);
     if (!call(request, worker, "export_admit", DB_ROW(worker->caller)))
         return;
     db_copy(worker->db, "owner_id", player_id, sizeof player_id);
