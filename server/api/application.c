@@ -5,6 +5,7 @@
 #include "server/api/worker/delta_bases.h"
 #include "server/api/worker/worker.h"
 #include "server/base/log.h"
+#include "server/bucket/cold.h"
 
 #include <string.h>
 
@@ -57,6 +58,7 @@ static void run(struct request *request, struct worker *worker,
 {
     uint64_t timeouts = db_timeouts(worker->db);
     log_about(request->id);
+    bucket_set_wait(request->needs_bucket ? WAIT_BRIEFLY : WAIT_NEVER);
     worker->was_refused_in_sql = false;
     worker->is_repeat = false;
     worker->caller = request->route->access == ACCESS_OPEN
@@ -70,6 +72,8 @@ static void run(struct request *request, struct worker *worker,
         request_retry_in_bulk(request);
         request->was_slow = true;
     }
+    if (request->needs_bucket && !request->reply.more)
+        cold_forget();
     db_forget(worker->db);
     log_about(NULL);
 }
