@@ -21,8 +21,9 @@ struct member {
     enum stage stage;
     unsigned char player_id[UUID_BYTES];
     struct encoded_call call;
-    size_t offset, size;        /* of its arguments */
+    size_t offset;              /* of its arguments */
     const char *batch_function; /* or NULL */
+    size_t record_offset, record_size;
     PGresult *result;
     bool has_timed_out;
 };
@@ -82,19 +83,34 @@ size_t db_group_add(struct db_group *group, const unsigned char *player_id, cons
     if (player_id)
         memcpy(member->player_id, player_id, UUID_BYTES);
     session_encode(&group->arguments, arguments);
-    member->size = group->arguments.size - member->offset;
     return group->count++;
 }
 
 /* The batch runs first, so it may have only a player's first call. */
-void db_group_offer(struct db_group *group, const char *batch_function)
+void db_group_offer(struct db_group *group, const char *batch_function, struct db_value record)
 {
     struct member *last = &group->members[group->count - 1];
     for (const struct member *earlier = group->members; earlier < last; earlier++)
-        if (memcmp(earlier->player_id, last->player_id, UUID_BYTES) == 0 ||
-            (earlier->batch_function && earlier->batch_function != batch_function))
+        if (memcmp(earlier->player_id, last->player_id, UUID_BYTES) == 0)
             return;
     last->batch_function = batch_function;
+    last->record_offset = group->arguments.size;
+    db_value_encode(&group->arguments, &record);
+    last->record_size = group->arguments.size - last->record_offset;
+}
+
+/* A batch costs a commit of its own, so it must have most of the group. NULL if none has. */
+static const char *main_batch_function(const struct db_group *group)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        const char *function = group->members[i].batch_function;
+        size_t count = 0;
+        for (size_t other = i; function && other < group->count; other++)
+            count += group->members[other].batch_function == function;
+        if (count >= 2 && 2 * count > group->count)
+            return function;
+    }
+    return NULL;
 }
 
 static void keep_row(struct db *db, void *batched)
@@ -106,18 +122,21 @@ static void keep_row(struct db *db, void *batched)
 /* False if the database was lost. After any other failure, no call has been done. */
 static bool run_batch(struct db_group *group)
 {
+    const char *function = main_batch_function(group);
+    if (!function)
+        return true;
     struct member *batched[MAX_GROUP_CALLS];
-    struct db_value records[MAX_GROUP_CALLS];
+    struct db_value records[MAX_GROUP_CALLS] = {0};
     size_t count = 0;
     for (struct member *member = group->members; member < group->members + group->count; member++) {
-        if (member->batch_function) {
-            records[count] = db_encoded(group->arguments.bytes + member->offset, member->size);
+        if (member->batch_function == function) {
+            records[count] =
+                db_encoded(group->arguments.bytes + member->record_offset, member->record_size);
             batched[count++] = member;
         }
     }
-    if (count < 2 ||
-        db_each(group->db, batched[0]->batch_function, DB_ROW(db_array(DB_RECORD, records, count)),
-                keep_row, batched) == DB_OK)
+    if (db_each(group->db, function, DB_ROW(db_array(DB_RECORD, records, count)), keep_row,
+                batched) == DB_OK)
         return true;
     drop_results(batched, count);
     return group->db->connection != NULL;

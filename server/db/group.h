@@ -4,10 +4,9 @@
  *
  * A function may join if it catches its own refusals, and locks no player but its own.
  *
- * A function of one record may also have a batch form, which takes an array of those records, no
- * two of one player. That runs first, as a transaction of its own. It returns a row, with the
- * record's `number`, for each call that it has done, and leaves the others as they were, to be made
- * as usual.
+ * A call may also be offered to a batch function, which takes an array with a record for each of
+ * its calls, no two of one player. That runs first, as a transaction of its own. It returns a row,
+ * with the record's `number`, for each call that it has done. The others are then made as usual.
  */
 #ifndef SERVER_DB_GROUP_H
 #define SERVER_DB_GROUP_H
@@ -31,8 +30,9 @@ void db_group_free(struct db_group *group);
  */
 size_t db_group_add(struct db_group *group, const unsigned char *player_id, const char *function,
                     struct db_value arguments);
-/* Offers the call that was last added to its function's batch form, a string literal. */
-void db_group_offer(struct db_group *group, const char *batch_function);
+/* Offers the call that was last added. `batch_function` is a string literal, and the record is
+ * copied. */
+void db_group_offer(struct db_group *group, const char *batch_function, struct db_value record);
 void db_group_run(struct db_group *group);
 /*
  * Makes a call's result the connection's current one, as db_call() would have. If an error undid

@@ -7,6 +7,11 @@
 #include "server/base/clock.h"
 #include "server/http/multipart.h"
 
+enum {
+    /* Past this, copying a write into a batch costs more than the batch saves. */
+    MAX_BATCHED_BYTES = 256 << 10
+};
+
 /* The files as SQL takes them: an array for each property. */
 enum column {
     PATHS,
@@ -83,11 +88,11 @@ static void write_version(struct intake *intake, const struct manifest *manifest
                columns[HASHES], columns[SHARED], db_text(playthrough), age_ms, columns[ATTRIBUTES],
                columns[MODIFIED], db_text(manifest->empty_folders), db_text(manifest->since),
                db_array(DB_TEXT, manifest->removed, manifest->removed_count));
-    call_last_or_batch(request, intake->worker, "slot_write",
-                       updates.is_null ? "slot_write_batch" : NULL,
-                       DB_ROW(intake->worker->caller, key, draft, expected, columns[SIZES],
-                              columns[FRAMES], updates),
-                       answer_with_row);
+    struct db_value write = DB_ROW(intake->worker->caller, key, draft, expected, columns[SIZES],
+                                   columns[FRAMES], updates);
+    call_last(request, intake->worker, "slot_write", DB_ROW(write), answer_with_row);
+    if (updates.is_null && request->body.size <= MAX_BATCHED_BYTES)
+        offer_to_batch(request, intake->worker, "slot_write_batch", write);
     intake_end(intake);
 }
 

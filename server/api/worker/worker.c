@@ -103,13 +103,11 @@ void call_last(struct request *request, struct worker *worker, const char *funct
     }
 }
 
-void call_last_or_batch(struct request *request, struct worker *worker, const char *function,
-                        const char *batch_function, struct db_value record, handler *then)
+void offer_to_batch(const struct request *request, struct worker *worker, const char *function,
+                    struct db_value record)
 {
-    size_t waiting_before = worker->waiting_count;
-    call_last(request, worker, function, DB_ROW(record), then);
-    if (batch_function && worker->waiting_count > waiting_before)
-        db_group_offer(worker->group, batch_function);
+    if (worker->waiting_count > 0 && worker->waiting[worker->waiting_count - 1].request == request)
+        db_group_offer(worker->group, function, record);
 }
 
 bool call_batched(struct request *request, struct worker *worker, const struct batched_read *read,
@@ -162,6 +160,9 @@ enum read_status checked_read(struct request *request, enum read_status status)
     if (status == READ_FAILED)
         request_fail(request, "unavailable",
                      "Stored content could not be read just now. Try again.");
+    else if (status == READ_COLD && request_with_bucket(request))
+        request_fail(request, "unavailable",
+                     "This save is in cold storage, which can't be reached just now. Try again.");
     return status;
 }
 

@@ -71,9 +71,9 @@ bool call_each(struct request *request, struct worker *worker, const char *funct
  */
 void call_last(struct request *request, struct worker *worker, const char *function,
                struct db_value arguments, handler *then);
-/* The same for a function of one record, whose batch form, unless NULL, may do the call instead. */
-void call_last_or_batch(struct request *request, struct worker *worker, const char *function,
-                        const char *batch_function, struct db_value record, handler *then);
+/* After a player's call_last(): if that is waiting, a batch function may do it instead. */
+void offer_to_batch(const struct request *request, struct worker *worker, const char *function,
+                    struct db_value record);
 /*
  * Under load, leaves a read to a batch (see batch.h), and returns true. Otherwise the handler makes
  * its ordinary call.

@@ -68,6 +68,19 @@ LANGUAGE sql STABLE AS $$
         OFFSET 0) token
 $$;
 
+-- Takes the locks of a batch of writers, without waiting. A caller is null if the lock was taken or
+-- the token needs a closer look.
+CREATE FUNCTION locked_callers(p_credentials credential[]) RETURNS caller[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_is_locked boolean[] := ARRAY(SELECT try_lock_vault(player_id) FROM unnest(p_credentials));
+BEGIN
+    RETURN ARRAY(SELECT (SELECT caller_of(t) FROM tokens t
+                         WHERE player_id = (credential).player_id AND secret_hash = (credential).secret_hash
+                           AND needs_no_check(credential, t) AND v_is_locked[n])
+                 FROM (SELECT n, p_credentials[n] FROM generate_subscripts(p_credentials, 1) n) asked (n, credential));
+END $$;
+
 -- An operator's key, or a token that is due for renewal or is no good.
 CREATE FUNCTION authenticate_slowly(p_credential credential, p_me caller, p_writes boolean) RETURNS caller
 LANGUAGE plpgsql AS $$

@@ -104,29 +104,23 @@ BEGIN
     END IF;
 END $$;
 
--- slot_write() for several players' writes, with a row for each that it stored. It waits for no lock.
+-- slot_write() for several players' writes, with a row for each that it stored.
 CREATE FUNCTION slot_write_batch(p_writes write_call[])
 RETURNS TABLE (number integer, status integer, body text, tag text)
 LANGUAGE plpgsql AS $$
 DECLARE
-    v_is_locked boolean[] := ARRAY(SELECT try_lock_vault((p_writes[n]).credential.player_id)
-                                   FROM generate_subscripts(p_writes, 1) n);
-    v_callers caller[];
+    v_callers caller[] := locked_callers(ARRAY(SELECT (p_writes[n]).credential FROM generate_subscripts(p_writes, 1) n));
     v_keyed keyed_write[];
     v_stored record;
 BEGIN
-    SELECT array_agg(CASE WHEN is_ready AND is_used IS NOT TRUE THEN me END),
-           array_agg(CASE WHEN is_ready AND key IS NOT NULL THEN ROW(
+    SELECT array_agg(CASE WHEN NOT is_used AND num_nulls(updates) = 1 THEN me END),
+           array_agg(CASE WHEN key IS NOT NULL THEN ROW(
                (me).owner_id, is_stream, name, serial, last_serial IS NULL,
                fingerprint_of(write_request(draft, expected, NULL)), false, NULL)::keyed_write END)
     INTO v_callers, v_keyed
-    FROM (SELECT (p_writes[n]).key, (p_writes[n]).draft, (p_writes[n]).expected, credential,
-                 v_is_locked[n] AND num_nulls((p_writes[n]).updates) = 1 AS is_ready
-          FROM generate_subscripts(p_writes, 1) n, LATERAL (SELECT (p_writes[n]).credential) c OFFSET 0) asked
-    LEFT JOIN LATERAL (SELECT caller_of(t) AS me FROM tokens t
-                       WHERE player_id = (credential).player_id AND secret_hash = (credential).secret_hash
-                         AND needs_no_check(credential, t) OFFSET 0) token ON true
-    CROSS JOIN LATERAL key_lookup((me).owner_id, key);
+    FROM (SELECT v_callers[n] AS me, (p_writes[n]).key, (p_writes[n]).draft, (p_writes[n]).expected, (p_writes[n]).updates
+          FROM generate_subscripts(p_writes, 1) n OFFSET 0) asked,
+         key_lookup((me).owner_id, key);
 
     v_stored := plain_writes_store(v_callers, p_writes);
     PERFORM keys_store(ARRAY(SELECT v_keyed[n] FROM unnest(v_stored.numbers) n), v_stored.replies);
