@@ -1,9 +1,16 @@
 /* From a request's reply to libmicrohttpd's response. On the event loop, but for reply_finish(). */
 #include "server/http/response.h"
 #include "server/http/exchange.h"
+#include "server/http/headers.h"
 #include "server/http/router.h"
 
 #include <string.h>
+
+/* libmicrohttpd holds a block for as long as its reply takes. */
+enum {
+    BLOCK_BYTES = 32 << 10,
+    LONG_REPLY_BLOCK_BYTES = 128 << 10,
+};
 
 static const char *const common_headers[][2] = {
     {"Cache-Control", "no-store"},
@@ -51,12 +58,33 @@ static void reply_with_problem(struct request *request)
         reply_header(request, "WWW-Authenticate", "Bearer");
 }
 
+/* Any read may have If-Match. Only "*" matches a reply that has no ETag. */
+static void check_if_match(struct request *request)
+{
+    struct reply *reply = &request->reply;
+    const char *match = request_header(request, "If-Match");
+    if (!match || request->problem || (reply->status != 200 && reply->status != 304) ||
+        (strcmp(request->method, "GET") != 0 && strcmp(request->method, "HEAD") != 0))
+        return;
+    struct tags own = {0};
+    struct tags named;
+    for (struct header header = {0}; header_next(&reply->headers, &header);)
+        if (strcmp(header.name, "ETag") == 0)
+            header_tags(header.value, &own);
+    if (header_tags(match, &named) && tags_include(&named, own.each[0]))
+        return;
+    buffer_free(&reply->headers);
+    request_fail(request, "stale_base",
+                 "If-Match doesn't name this resource's ETag. Ask again without it.");
+}
+
 void reply_finish(struct request *request)
 {
     if (!request->problem && request->reply.body.error) {
         buffer_free(&request->reply.headers);
         request_fail_system(request, request->reply.body.error);
     }
+    check_if_match(request);
     if (request->problem)
         reply_with_problem(request);
 }
@@ -76,11 +104,16 @@ static struct MHD_Response *response_of(struct exchange *exchange)
 {
     struct reply *reply = &exchange->request.reply;
     struct spool *body = &reply->body;
+    if (reply->status == MHD_HTTP_NOT_MODIFIED)
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL);
     if (reply->withheld_size > 0)
         return MHD_create_response_from_callback(reply->withheld_size, 1, read_nothing, NULL, NULL);
+    if (reply->more && reply->stream_size > 0)
+        return MHD_create_response_from_callback(reply->stream_size, LONG_REPLY_BLOCK_BYTES,
+                                                 exchange_read_stream, exchange, NULL);
     if (reply->more || body->on_disk)
         return MHD_create_response_from_callback(reply->more ? MHD_SIZE_UNKNOWN : body->size,
-                                                 32 << 10, exchange_read_stream, exchange, NULL);
+                                                 BLOCK_BYTES, exchange_read_stream, exchange, NULL);
     return MHD_create_response_from_buffer(body->memory.size, body->memory.bytes,
                                            MHD_RESPMEM_PERSISTENT);
 }
@@ -111,10 +144,11 @@ enum MHD_Result exchange_respond(struct exchange *exchange, bool closes)
     if (!response)
         return MHD_NO;
     /*
-     * Godot waits for the body of a 304 that has a length. libmicrohttpd 0.9.75 leaves out both the
-     * length and chunking only in this mode, which closes the connection.
+     * A 304 may have only its 200's length, or none, and Godot waits for the body of one that has
+     * any. libmicrohttpd 0.9.75 leaves out both the length and chunking only in this mode, which
+     * closes the connection.
      */
-    if (reply->withheld_size == UNKNOWN_BODY_BYTES)
+    if (reply->status == MHD_HTTP_NOT_MODIFIED)
         MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     for (struct header header = {0}; header_next(&reply->headers, &header);)
         MHD_add_response_header(response, header.name, header.value);

@@ -65,3 +65,15 @@ TEST(a_game_that_is_being_deleted_is_closed)
     expect_problem(manage(player.game, "PUT", "", "{}"), 409, "game_deleting");
     sql_release(held);
 }
+
+TEST(a_deleted_games_tokens_stop_working_before_its_players_are_erased)
+{
+    struct server *server = server_start(.database = database_create(), .flags = {"--jobs", "off"});
+    struct caller player = new_guest_of(server, "default");
+    expect(put(player, "a", "save"), 201);
+    sql(server, WITH_FUNCTIONS "UPDATE games SET deleting_since = 'infinity';"
+                               "SELECT deletion_step(NULL)");
+    ck_assert_int_eq(sql_number(server, "SELECT count(*) FROM tokens"), 1);
+    expect_problem(load(player, "a"), 401, "unauthorized");
+    expect_problem(put(player, "b", "save"), 401, "unauthorized");
+}

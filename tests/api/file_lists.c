@@ -83,6 +83,32 @@ TEST(a_manifest_and_its_reply_name_only_what_differs)
     expect_text(load_file(player, "a", "head", "f2"), "x");
 }
 
+TEST(a_reply_lists_what_differs_from_the_head_that_the_write_replaced)
+{
+    struct caller player = with_folder("{}");
+    const char *expected = textf("{'since': '%s', 'removed': ['f1'], 'files': [{'path': 'f2'}]}",
+                                 rev(describe(player, "a", "1")));
+    expect_json(change(player, "'files': [{'path': 'f2', 'part': 'x'}], 'removed': ['f1']", "x"),
+                201, expected);
+
+    /* By the time of a repeat, "head" is another version, so the reply lists every file. */
+    const struct request removal = {
+        "POST /v1/slots/a/versions", .headers = {"Idempotency-Key: k"},
+        .json = "{'base': 2, 'since': 'head', 'files': [], 'removed': ['f3']}"};
+    expect_json(http_call(player, &removal), 201, "{'removed': ['f3'], 'files': []}");
+    ck_assert_str_eq(paths(http_call(player, &removal)), paths(describe(player, "a", "3")));
+}
+
+TEST(a_list_is_cut_into_the_same_pages_under_any_plan)
+{
+    struct caller player = with_folder("{}");
+    ck_assert_str_eq(
+        sql_about(player, WITH_FUNCTIONS
+                  "SET LOCAL enable_hashagg = off; SELECT s.pages = v.pages AND s.added_bytes = 0"
+                  " FROM versions v, pages_store(version_unpaged(v)) s WHERE owner_id = $player"),
+        "t");
+}
+
 TEST(changes_that_leave_no_valid_version_are_refused)
 {
     struct caller player = with_folder("{'limits': {'files': 601}}");
@@ -134,11 +160,6 @@ TEST(a_large_purge_is_whole_at_once_and_frees_its_space_in_steps)
     ck_assert_int_eq(sql_number(server, "SELECT count(*) FROM versions"), 1);
     audit_storage(server);
 }
-
-/* Lets the statements that follow call the server's functions. */
-#define WITH_FUNCTIONS                                                                      \
-    "SELECT set_config('search_path', min(nspname) || ',saveslot', true) FROM pg_namespace" \
-    " WHERE starts_with(nspname, 'saveslot_code_');"
 
 TEST(one_step_releases_many_versions_that_have_their_files_in_common)
 {

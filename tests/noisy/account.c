@@ -46,10 +46,19 @@ void account_pin_copies(const struct account *account, const char *slot, const c
     sql_about(
         account->player,
         textf(WITH_FUNCTIONS
-              "DO $$ DECLARE v versions := version_lookup($player, '%s', NULL); BEGIN"
-              " FOR i IN 2 .. %zu LOOP"
-              "  v.label := i; v.pinned := true; PERFORM version_store(v, NULL, NULL, NULL, false);"
-              " END LOOP; END $$",
+              "DO $$ DECLARE v versions := version_lookup($player, '%s', NULL); more integer := "
+              "%zu - 1; BEGIN"
+              " FOR i IN 1 .. more LOOP"
+              "  v.version := v.version + 1; v.rev := new_rev(v.version); v.pinned := true;"
+              "  INSERT INTO versions VALUES (v.*);"
+              " END LOOP;"
+              " PERFORM pages_count($player, v.pages, more);"
+              " UPDATE contents SET refs = refs + more WHERE owner_id = $player AND sha256 = ANY "
+              "(v.hashes);"
+              " UPDATE slots SET head = v.version, last_version = v.version WHERE owner_id = "
+              "$player AND name = v.slot;"
+              " UPDATE vaults SET used_bytes = used_bytes + more * v.row_bytes WHERE id = $player;"
+              " END $$",
               slot, count));
 }
 
@@ -60,6 +69,7 @@ static void fill_saves(const struct account *account)
     expect(call(player, "POST /v1/slots/folder/versions", .body = account->folder,
                 .headers = {MULTIPART}),
            201);
+    expect(call(player, "PATCH /v1/slots/folder/versions/1", .json = "{'pinned': true}"), 200);
     const char *label = text_repeat("l", 512);
     for (size_t i = 0; i < scaled(account, 990); i++)
         expect(put(player, textf("small%zu?label=%s", i, label), "x"), 201);

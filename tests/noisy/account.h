@@ -10,7 +10,9 @@ struct account {
     struct caller player;
     struct bytes file;   /* what the slot `file` holds */
     struct bytes folder; /* the multipart body that wrote the slot `folder` */
-    const char *id;      /* of the upload or the session that the next requests are about */
+    const char *id;      /* of the slot, upload or session that the next requests are about */
+    size_t uploads;      /* how many it has begun */
+    bool has_steam;      /* among its game's providers */
 };
 
 /*

@@ -6,6 +6,7 @@
 #include "tests/noisy/sender.h"
 #include "tests/overload/gauges.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -87,11 +88,6 @@ static struct watch *watch_start(const struct server *server)
     return watch;
 }
 
-static double larger(double one, double other)
-{
-    return one > other ? one : other;
-}
-
 /* Fails for any status but a success, or one of those named. */
 static void expect_statuses(const struct burst *burst, int allowed, int also_allowed)
 {
@@ -114,9 +110,9 @@ static void watch_end(struct watch *watch, struct figures *figures)
         if (i == BYSTANDERS) {
             figures->ready_ms = longest_ms;
         } else {
-            figures->longest_ms = larger(figures->longest_ms, longest_ms);
+            figures->longest_ms = fmax(figures->longest_ms, longest_ms);
             figures->p99_ms =
-                larger(figures->p99_ms, burst->success_ms[(burst->success_count - 1) * 99 / 100]);
+                fmax(figures->p99_ms, burst->success_ms[(burst->success_count - 1) * 99 / 100]);
         }
     }
     figures->backend_bytes = watch->backend_bytes;
@@ -137,45 +133,85 @@ static bool is_chosen(const struct costly_request *costly, const char *chosen)
     return false;
 }
 
+/* An account and its request, which is prepared again only if it can succeed only once. */
+struct subject {
+    struct account account;
+    const struct costly_request *prepared_for;
+    struct request request;
+};
+
+static struct request request_of(const struct costly_request *costly, struct subject *subject)
+{
+    if (subject->prepared_for != costly || succeeds_once(costly))
+        subject->request = costly_request_prepare(costly, &subject->account);
+    subject->prepared_for = costly;
+    return subject->request;
+}
+
 /* The request's best time, when it has the server to itself. */
-static double time_alone(const struct costly_request *costly, struct caller player,
-                         struct request request)
+static double time_alone(const struct costly_request *costly, struct subject *subject)
 {
     struct burst *burst = keep(calloc(1, sizeof *burst));
-    *burst = (struct burst){player, request, 1, .duration_ms = succeeds_once(costly) ? 0 : 300};
+    *burst = (struct burst){subject->account.player, request_of(costly, subject), 1,
+                            .duration_ms = succeeds_once(costly) ? 0 : 200};
     burst_run(burst);
     expect_statuses(burst, 0, 0);
-    require(burst->success_count, "%s never succeeded", request.line);
+    require(burst->success_count, "%s never succeeded", burst->request.line);
     return burst->success_ms[0];
 }
 
-static struct figures measure(const struct costly_request *costly, struct account *account,
-                              struct server *server)
+/* Under a millisecond, a time is mostly the round trip. */
+static bool grows_too_fast(struct figures figures)
 {
-    struct request request = costly_request_prepare(costly, account);
+    return figures.full_ms > MAX_GROWTH * fmax(figures.tenth_ms, 1);
+}
+
+/* Each time is the best of its samples. A long request gets one, so a miss is tried twice more. */
+static void measure_growth(const struct costly_request *costly, struct subject *full,
+                           struct subject *tenth, struct figures *figures)
+{
+    bool may_repeat = costly->status_after != 401; /* an erasure leaves no account */
+    figures->tenth_ms = time_alone(costly, tenth);
+    if (!succeeds_once(costly))
+        figures->full_ms = time_alone(costly, full);
+    for (int i = 0; i < 2 && may_repeat && grows_too_fast(*figures); i++) {
+        figures->tenth_ms = fmin(figures->tenth_ms, time_alone(costly, tenth));
+        figures->full_ms = fmin(figures->full_ms, time_alone(costly, full));
+    }
+}
+
+static void await_jobs(const struct server *server)
+{
+    while (sql_number(server, "SELECT count(*) FROM discards"))
+        sleep_ms(100);
+}
+
+static struct figures measure_noise(const struct costly_request *costly, struct subject *subject,
+                                    struct server *server)
+{
+    struct request request = request_of(costly, subject);
     struct figures figures = {0};
-    if (is_full_size() && !succeeds_once(costly))
-        figures.full_ms = time_alone(costly, account->player, request);
+    /* What was stored before is no part of this noise. */
+    await_jobs(server);
+    if (is_full_size())
+        sql(server, "CHECKPOINT");
 
     struct watch *watch = watch_start(server);
     sleep_ms((int)sized(0, 200));
     struct burst *burst = keep(calloc(1, sizeof *burst));
     /* A request that is soon refused is paced, or this program would use most of the processors. */
-    *burst = (struct burst){via(server, account->player), request, sized(4, 64), .pause_ms = 20,
-                            .duration_ms = (int)sized(0, 2500)};
+    *burst = (struct burst){via(server, subject->account.player), request, sized(4, 64),
+                            .pause_ms = 20, .duration_ms = (int)sized(0, 2500)};
     burst_run(burst);
-    /* What a request left for a job is part of its noise. */
-    while (sql_number(server, "SELECT count(*) FROM discards"))
-        sleep_ms(100);
+    await_jobs(server); /* what a request leaves for them is part of its noise */
     watch_end(watch, &figures);
     expect_statuses(burst, costly->status_after, 429);
     figures.successes = burst->success_count;
-    if (succeeds_once(costly))
-        figures.full_ms = burst->success_ms[0];
+    figures.full_ms = burst->success_ms[0];
     return figures;
 }
 
-/* Lists the limits that the figures pass. Under a millisecond, a time is mostly the round trip. */
+/* Lists the limits that the figures pass. */
 static const char *misses(struct figures figures)
 {
     const char *untimed = textf("%s%s", figures.successes ? "" : " served",
@@ -185,13 +221,13 @@ static const char *misses(struct figures figures)
     return textf("%s%s%s%s%s", figures.p99_ms >= MAX_P99_MS ? " p99" : "",
                  figures.longest_ms >= MAX_WAIT_MS ? " longest" : "",
                  figures.ready_ms >= MAX_READY_MS ? " readyz" : "", untimed,
-                 figures.full_ms > MAX_GROWTH * larger(figures.tenth_ms, 1) ? " growth" : "");
+                 grows_too_fast(figures) ? " growth" : "");
 }
 
 TEST(a_noisy_player_slows_nobody_else)
 {
-    struct account full = account_create(sized(100, 1));
-    struct account tenth = is_full_size() ? account_create(10) : full;
+    struct subject full = {.account = account_create(sized(100, 1))};
+    struct subject tenth = {.account = is_full_size() ? account_create(10) : full.account};
     const char *chosen = getenv("ROUTES");
     const char *missed = "";
     publish_figures("%-58s %7s %7s %7s %7s %6s %8s %8s", "ms, but for MiB and served", "p99",
@@ -201,13 +237,12 @@ TEST(a_noisy_player_slows_nobody_else)
             continue;
         /* A new server remembers no slow player, and a killed one leaves no queue. */
         struct server *server = is_full_size() ? server_start_node() : shared_server();
-        struct figures figures = measure(costly, &full, server);
+        struct figures figures = measure_noise(costly, &full, server);
         if (is_full_size()) {
             server_kill(server);
             eventually(
                 !sql_number(server, "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'"));
-            struct request request = costly_request_prepare(costly, &tenth);
-            figures.tenth_ms = time_alone(costly, tenth.player, request);
+            measure_growth(costly, &full, &tenth, &figures);
         }
         publish_figures("%-58s %7.1f %7.1f %7.1f %7zu %6zu %8.1f %8.1f%s", costly->route,
                         figures.p99_ms, figures.longest_ms, figures.ready_ms,
@@ -216,5 +251,7 @@ TEST(a_noisy_player_slows_nobody_else)
         if (*misses(figures))
             missed = textf("%s\n%s:%s", missed, costly->route, misses(figures));
     }
+    if (!is_full_size())
+        audit_storage(shared_server());
     require(!*missed, "past a limit:%s", missed);
 }

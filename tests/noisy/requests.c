@@ -22,9 +22,24 @@ static void ask_for_every_file(struct account *account, struct request *request)
                           numbered("{'path': '" FOLDER_PATH "'}", 0, scaled(account, 10000)));
 }
 
+/* Each differs from the one before, or it would store nothing. */
+static void restore_many_times(struct account *account, struct request *request)
+{
+    (void)account;
+    const char *manifest =
+        "{\"from\": {\"version\": 1}, \"on_conflict\": \"overwrite\", \"label\": \"#\"}";
+    const char *restore = "{'method': 'POST', 'target': '/v1/slots/folder/versions',"
+                          " 'headers': {'Content-Type': 'application/json'}, 'body': 'BODY'}";
+    const char *pair =
+        textf("%s,%s", text_replace(restore, "BODY", base64(bytes_of(numbered(manifest, 0, 1)))),
+              text_replace(restore, "BODY", base64(bytes_of(numbered(manifest, 1, 1)))));
+    request->json = textf("{'requests': [%s]}", numbered(pair, 0, 32));
+}
+
 static void pin_large_versions(struct account *account, struct request *request)
 {
-    account_pin_copies(account, "pinned", "folder", account->divisor > 10 ? 5 : 500);
+    account->id = unique_name();
+    account_pin_copies(account, account->id, "folder", account->divisor > 10 ? 5 : 500);
     request->headers[0] = "If-Match: *";
 }
 
@@ -38,7 +53,9 @@ static void declare_upload(struct account *account, struct request *request)
 static void leave_upload_a_byte_short(struct account *account, struct request *request)
 {
     const char *upload = upload_begin(account->player, account->file.size, NULL);
-    expect(upload_send(account->player, upload, 0, random_bytes(3, account->file.size - 1)), 204);
+    expect(upload_send(account->player, upload, 0,
+                       random_bytes(++account->uploads + 2, account->file.size - 1)),
+           204);
     account->id = strrchr(upload, '/') + 1;
     request->headers[0] = TUS;
 }
@@ -100,9 +117,19 @@ static void choose_a_username(struct account *account, struct request *request)
 /* Steam is asked about each of the provider's apps in turn. */
 static void bring_a_ticket(struct account *account, struct request *request)
 {
-    steam_add_to(steam_start(), shared_server(), account->game);
+    if (!account->has_steam)
+        steam_add_to(steam_start(), shared_server(), account->game);
+    account->has_steam = true;
     request->json =
         textf("{'ticket': '%s'}", steam_ticket_for(STEAM_ANN, STEAM_DEMO_APP, "saveslot"));
+}
+
+static void link_an_identity(struct account *account, struct request *request)
+{
+    (void)request;
+    struct request link = {.line = "PUT /v1/me/identities/steam"};
+    bring_a_ticket(account, &link);
+    expect(http_call(account->player, &link), 200);
 }
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -131,7 +158,8 @@ const struct costly_request costly_requests[] = {
     {"POST" SLOT "/versions", "folder", send_folder},
     {"POST" SLOT "/versions", "folder",
      .json = "{'from': {'version': 1}, 'on_conflict': 'overwrite', 'label': '@'}"},
-    {"DELETE" SLOT, "pinned", pin_large_versions, "?purge=true", .status_after = 412},
+    {"DELETE" SLOT, "{id}", pin_large_versions, "?purge=true", .status_after = 412},
+    {"POST /v1/batch", .prepare = restore_many_times},
     {"POST /v1/uploads", .prepare = declare_upload},
     {"HEAD /v1/uploads/{id}", .prepare = leave_upload_a_byte_short},
     {"PATCH /v1/uploads/{id}", .prepare = finish_upload, .status_after = 409},
@@ -145,7 +173,7 @@ const struct costly_request costly_requests[] = {
     {"PUT /v1/me/credentials", .prepare = choose_a_username},
     {"PUT /v1/me/identities/{provider}", .prepare = bring_a_ticket},
     {"GET /v1/me/identities"},
-    {"DELETE /v1/me/identities/{provider}", .status_after = 404},
+    {"DELETE /v1/me/identities/{provider}", .prepare = link_an_identity, .status_after = 404},
     {"DELETE /v1/me", .status_after = 401},
     {0},
 };

@@ -6,7 +6,9 @@
 
 struct burst {
     struct caller caller;
-    struct request request; /* each @ in its line or its JSON becomes a digit that varies */
+    /* Each @ in its line or its JSON becomes a digit that varies. One in its line varies a body
+     * too. */
+    struct request request;
     size_t connections;
     int pause_ms; /* between a reply and that connection's next request */
     /* It ends once this time has passed and a request has succeeded, or when *stop is set. */

@@ -110,6 +110,9 @@ static void time_slots(const struct world *world)
     timed(HISTORY, player, "GET /v1/slots/long/versions?limit=1000");
     timed(SLOTS, player, "PUT /v1/slots/new", world->files[0]);
     timed(SLOTS, player, "GET /v1/slots");
+    const char *load = "{'method': 'GET', 'target': '/v1/slots/new'}";
+    timed("64 loads", player, "POST /v1/batch",
+          .json = textf("{'requests': [%s%s]}", text_repeat(textf("%s,", load), 63), load));
     timed(SLOTS " and " FILES, player, "GET /v1/me/export");
     timed(HISTORY, player, "DELETE /v1/slots/long?base=head&purge=true");
 }
