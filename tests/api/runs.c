@@ -123,6 +123,35 @@ static struct caller with_two_runs(void)
     return player;
 }
 
+static const char *const settlements[] = {"y", "y, merged with x"};
+
+TEST_EACH(a_choice_that_names_no_playthrough_outlives_the_run_that_lost, settlements)
+{
+    struct caller player = new_guest(), other = pair_device(player, "Deck");
+    expect(put(other, "a?permadeath=true&playthrough=x", "x"), 201);
+    expect(put(player, "a?permadeath=true&playthrough=y&on_conflict=keep", "y"), 202);
+    expect(delete_a(other, "ends=x"), 204);
+    expect_json(put(player, "a?base=1&resolves=2&on_conflict=keep&label=z", settlements[row]), 202,
+                "{'playthrough': 'y'}");
+}
+
+TEST(a_choice_that_names_no_playthrough_brings_no_dead_run_back)
+{
+    struct caller player = with_two_runs();
+    expect(delete_a(player, "ends=y"), 204);
+    expect_problem(put(player, "a?base=1&resolves=2", "y"), 410, "slot_purged");
+}
+
+TEST(a_run_can_be_ended_by_any_of_its_versions)
+{
+    struct caller player = with_two_runs();
+    expect(put(player, "a?base=2&on_conflict=keep", "y, later"), 202);
+    expect_problem(delete_a(player, "ends=base"), 400, "invalid_field");
+    expect(delete_a(player, "ends=base&base=2"), 204);
+    ck_assert_str_eq(history(player, "a"), "1");
+    expect_problem(put(player, "a?playthrough=y&on_conflict=keep", "y"), 410, "slot_purged");
+}
+
 TEST(every_version_shows_its_playthrough_whether_named_or_inferred)
 {
     struct caller player = new_guest();

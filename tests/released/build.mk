@@ -9,7 +9,7 @@ $(BUILD)/obj/tests/released/%.o: INCLUDES += $(CLIENT_INCLUDES)
 
 $(BUILD)/tests/released: $(call objects,$(filter-out %/game.c,$(wildcard tests/released/*.c))) \
                          $(TEST_SUPPORT) | $(BUILD)/tests/released-game $(BUILD)/saveslot
-	$(LINK_TEST)
+	$(LINK_TEST) $(CLIENT_LIBS)
 
 $(BUILD)/tests/released-game: $(call objects,tests/released/game.c) $(BUILD)/libsaveslot.a
 	@mkdir -p $(@D)

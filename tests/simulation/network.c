@@ -119,8 +119,15 @@ static const char *json_in(struct bytes body)
     return json && json[1] == '"' ? textf("%.*s", length, json) : "";
 }
 
-static bool is_write(const saveslot_http *http)
+static bool is_batch(const saveslot_http *http)
 {
+    return strcmp(target_of(http), "/v1/batch") == 0;
+}
+
+static bool is_write(saveslot_http *http)
+{
+    if (is_batch(http))
+        return strstr(body_of(http).data, "\"Idempotency-Key\"") != NULL;
     return strcmp(http->method, "GET") != 0 && !strstr(http->url, "/download") &&
            !strstr(http->url, "/snapshot");
 }
@@ -136,6 +143,8 @@ static void ask_server(struct exchange *exchange, saveslot_http *http)
     world_tell_time(this_run.world);
     saveslot_http_result result = http->run_default(&exchange->http);
     this_run.writes += is_write(http);
+    if (is_batch(http))
+        tally(is_write(http) ? "a batch of writes" : "a batch of reads");
     if (trace_wants_detail()) {
         trace("      %s %s %s", http->method, target_of(http), json_in(body_of(http)));
         trace("        %d %s", exchange->status, json_in(exchange->body));
@@ -204,6 +213,8 @@ void deliver_late_request(bool at_once)
 static bool strikes(struct device *device, enum fault fault, const saveslot_http *http)
 {
     bool is_struck = fault_strikes(device, fault);
+    if (is_struck && is_batch(http))
+        tally("a fault strikes a batch");
     if (is_struck)
         trace("    %s: %s", fault_names[fault], line_of(http));
     return is_struck;

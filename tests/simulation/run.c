@@ -183,7 +183,7 @@ static void draw_options(struct drawing *drawing)
         drawing->weights[i] = is_in ? operations[i].weight : 0;
         drawing->total_weight += drawing->weights[i];
     }
-    drawing->slots = chance(drawing, 65) ? 1 : SLOTS;
+    drawing->slots = chance(drawing, 50) ? 1 : SLOTS;
     for (int i = 0; i < 2; i++) /* so that each is in three plans of four */
         drawing->faults |= (uint32_t)below(drawing, 1 << FAULTS);
     drawing->fault_percent = 25 * below(drawing, 4);
@@ -290,6 +290,9 @@ static void prepare(struct world *world)
     operator_prepare(world);
     for (size_t i = 0; i < COUNT(operations); i++)
         tally_declare(operations[i].name);
+    tally_declare("a batch of writes");
+    tally_declare("a batch of reads");
+    tally_declare("a fault strikes a batch");
     tally_declare("a run dies");
     tally_declare("a lost guest starts afresh");
     for (size_t i = 0; i < COUNT(policy_names); i++)

@@ -156,6 +156,28 @@ TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
                      0);
 }
 
+TEST(erasing_leaves_no_trace_in_the_stores_files)
+{
+    struct device *device = device_new(0);
+    play(device, "a", text_replace(textf("%09000d", 0), "000000", "secret"));
+    file_write(textf("%s/damaged.db", device->options.folder), bytes_of("an older secret"));
+    expect_end(device->sync, begin(device->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+    expect_exit(run("grep", "-r", "secret", device->options.folder), 1);
+}
+
+TEST(a_player_whose_device_key_alone_is_lost_must_sign_in_to_be_erased)
+{
+    struct device *device = device_new(0);
+    play(device, "a", "sent");
+    const char *id = textf("%s", state_of(device->sync).player_id);
+    sql(device->server, textf("DELETE FROM tokens WHERE player_id = '%s';"
+                              "DELETE FROM sessions WHERE player_id = '%s'",
+                              id, id));
+    expect_end(device->sync, begin(device->sync, SAVESLOT_CALL_ERASE), SAVESLOT_SIGN_IN_NEEDED);
+    expect_load(device->sync, "a", "sent");
+    ck_assert_str_eq(history(device, "a"), "sent");
+}
+
 static const saveslot_call_type players_types[] = {
     SAVESLOT_CALL_ERASE,  SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN, SAVESLOT_CALL_REGISTER,
     SAVESLOT_CALL_UNLINK, SAVESLOT_CALL_LINK,     SAVESLOT_CALL_RESTORE, SAVESLOT_CALL_START};

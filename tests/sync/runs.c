@@ -80,6 +80,40 @@ TEST(a_run_that_dies_as_a_side_is_over_on_every_device)
     ck_assert_str_eq(side_texts(c->sync, "a"), "");
 }
 
+TEST(a_second_death_deletes_no_other_game_and_says_so)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    ok(a->sync, write_text(a->sync, "a", "run", .permadeath = true));
+    flush_ok(a);
+    sync_ok(b);
+    die(b);
+    flush_ok(b);
+    sync_ok(a);
+    play(b, "a", "another game");
+    sync_ok(a);
+    expect_status(a->sync, saveslot_sync_delete(a->sync, "a"), SAVESLOT_NO_SAVE);
+    expect_load(a->sync, "a", "another game");
+    die(a);
+    expect_load(a->sync, "a", "no_save");
+}
+
+TEST(a_death_that_is_refused_is_sent_again)
+{
+    struct device *a = device_new(0);
+    ok(a->sync, write_text(a->sync, "a", "run", .permadeath = true));
+    flush_ok(a);
+    proxy_set(a->proxy, .mishap = ANSWER, .only = "DELETE",
+              .answer = "403 Forbidden\r\nContent-Type: application/problem+json\r\n\r\n"
+                        "{\"status\": 403, \"code\": \"forbidden\", \"detail\": \"Not today.\"}");
+    die(a);
+    expect_flush(a, SAVESLOT_REFUSED);
+    saveslot_sync_refresh(a->sync, PATIENCE_MS);
+    expect_load(a->sync, "a", "no_save");
+    go_online(a);
+    flush_ok(a);
+    expect(call(player_of(a), "GET /v1/slots/a"), 404);
+}
+
 TEST(a_run_that_is_replaced_has_not_died)
 {
     struct device *a = device_new(0), *b = device_beside(a, "b");

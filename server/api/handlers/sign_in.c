@@ -135,7 +135,7 @@ void sign_in(struct request *request, struct worker *worker)
 {
     struct attempt attempt;
     read_attempt(&attempt, request, worker,
-                 COMMON_FIELDS " create username password pairing_code provider ticket");
+                 COMMON_FIELDS " create username password pairing_code provider ticket player_id");
     const struct fields *body = &attempt.body;
     const char *code = field_text(body, "pairing_code", MAX_CODE_BYTES);
     bool may_create = field_flag(body, "create", true);
@@ -160,9 +160,14 @@ void sign_in(struct request *request, struct worker *worker)
             DB_ROW(attempt.game, attempt.device, attempt.address, db_bytes(&hash, sizeof hash)),
             NULL);
     } else {
-        call_last(request, worker, "sign_in_device",
-                  DB_ROW(attempt.game, attempt.device, attempt.address, db_bool(may_create)),
-                  answer_with_token);
+        const char *id = field_trimmed(body, "player_id", 64);
+        struct db_value player = uuid_value(request, id);
+        if (id && player.is_null)
+            field_fail(body, "player_id", "must be a UUID");
+        call_last(
+            request, worker, "sign_in_device",
+            DB_ROW(attempt.game, attempt.device, attempt.address, db_bool(may_create), player),
+            answer_with_token);
     }
 }
 

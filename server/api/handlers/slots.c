@@ -33,6 +33,8 @@ void slot_delete(struct request *request, struct worker *worker)
     const char *ends = field_playthrough(&query, "ends", true);
     if (purges && ends && strcmp(ends, "none") != 0)
         field_fail(&query, "purge", "erases a whole slot, so it can't go with the id in \"ends\"");
+    if (ends && strcmp(ends, "base") == 0)
+        field_require(&query, "base");
     answer(request, worker, "slot_delete",
            DB_ROW(worker->caller, idempotency_key(request), slot_parameter(request),
                   precondition(&query), db_bool(purges), db_text(ends)));

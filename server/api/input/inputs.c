@@ -92,7 +92,7 @@ const char *field_ref(const struct fields *fields, const char *name)
     return value ? read_ref(fields, name, value) : NULL;
 }
 
-const char *field_playthrough(const struct fields *fields, const char *name, bool may_be_none)
+const char *field_playthrough(const struct fields *fields, const char *name, bool may_be_word)
 {
     const char *id = field_trimmed(fields, name, MAX_PLAYTHROUGH_BYTES);
     if (!id)
@@ -100,10 +100,12 @@ const char *field_playthrough(const struct fields *fields, const char *name, boo
     size_t length = 0;
     while (isalnum((unsigned char)id[length]) || id[length] == '-' || id[length] == '_')
         length++;
-    bool is_none = strcasecmp(id, "none") == 0;
-    if (length == 0 || id[length] || (is_none && !may_be_none))
+    const char *word = strcasecmp(id, "none") == 0   ? "none"
+                       : strcasecmp(id, "base") == 0 ? "base"
+                                                     : NULL;
+    if (length == 0 || id[length] || (word && !may_be_word))
         field_fail(fields, name, "must be an id of 1 to 64 letters, digits, '-' or '_'");
-    return is_none ? "none" : id;
+    return word ? word : id;
 }
 
 bool field_sha256(const struct fields *fields, const char *name, struct sha256 *hash)

@@ -25,8 +25,8 @@ struct db_value slot_parameter(struct request *request);
 struct db_value version_parameter(struct request *request);
 /* A field that names a version, by number, by rev, or as "head". */
 const char *field_ref(const struct fields *fields, const char *name);
-/* A field that is a playthrough's id. It may be "none" only with `may_be_none`. */
-const char *field_playthrough(const struct fields *fields, const char *name, bool may_be_none);
+/* A field that is a playthrough's id. It may be "none" or "base" only with `may_be_word`. */
+const char *field_playthrough(const struct fields *fields, const char *name, bool may_be_word);
 /* A field that is a SHA-256 in hex. False if it is absent. */
 bool field_sha256(const struct fields *fields, const char *name, struct sha256 *hash);
 

@@ -50,7 +50,8 @@ BEGIN
                          p_created);
 END $$;
 
-CREATE FUNCTION sign_in_device(p_game text, p_device device, p_address text, p_create boolean)
+-- p_player may be the player whom the device had. A restore can lose a device's key, and keep its player.
+CREATE FUNCTION sign_in_device(p_game text, p_device device, p_address text, p_create boolean, p_player uuid)
 RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -59,7 +60,7 @@ DECLARE
 BEGIN
     v_game := game_find(p_game);
     v_session := device_claim(p_game, p_device.key_hash, NULL);
-    IF v_session.revoked THEN
+    IF coalesce(v_session.revoked, EXISTS (SELECT FROM players WHERE id = p_player AND game = v_game.id)) THEN
         PERFORM refuse('device_revoked',
                        'This device was signed out. Sign in with a password or a pairing code.');
     ELSIF v_session.id IS NOT NULL THEN

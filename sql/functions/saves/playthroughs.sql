@@ -26,31 +26,53 @@ LANGUAGE sql STABLE AS $$
       AND playthrough_id(playthrough, owner_id, origin) = p_playthrough
 $$;
 
+-- Whether a write has a stored version's files. It may know nothing of their attributes.
+CREATE FUNCTION has_files_of(p_next versions, p_next_hash bytea, p_stored versions) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN CASE WHEN p_stored.deleted IS NOT FALSE THEN false
+                WHEN files_hash_of(p_stored) = p_next_hash THEN true
+                WHEN p_stored.empty_folders IS NULL OR p_next.empty_folders IS NOT NULL THEN false
+                ELSE ARRAY(SELECT (path, hash) FROM version_files(p_next) ORDER BY path)
+                   = ARRAY(SELECT (path, hash) FROM version_files(p_stored) ORDER BY path) END;
+END $$;
+
+-- The side that a write with `resolves` carries on, if that is not its base: one whose files it
+-- has, or else one that its device made, if the base is another device's.
+CREATE FUNCTION side_continued(p_draft draft, p_expected precondition, p_base versions, p_next versions)
+RETURNS versions
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_hash bytea;
+BEGIN
+    IF p_draft.since IS NOT NULL THEN
+        p_next := files_changed(p_next, version_lookup(p_next.owner_id, p_next.slot, p_draft.since), p_draft.removed);
+    END IF;
+    v_hash := files_hash_of(p_next);
+    IF has_files_of(p_next, v_hash, p_base) THEN
+        RETURN NULL;
+    END IF;
+    RETURN (SELECT v FROM (SELECT DISTINCT unnest(p_expected.resolves)) r (ref),
+                          version_lookup(p_next.owner_id, p_next.slot, ref) v,
+                          has_files_of(p_next, v_hash, v) is_chosen
+            WHERE is_chosen OR NOT v.deleted AND v.ended_at IS NULL AND v.session_id = p_next.session_id
+                               AND p_base.session_id IS DISTINCT FROM p_next.session_id
+            ORDER BY is_chosen DESC, v.ended_at IS NULL DESC, v.version DESC LIMIT 1);
+END $$;
+
 -- The playthrough of a write that names none. It is the first of:
---   1  that of the version in this slot which it restores or chooses, which p_next has
---   2  that of a side which it settles, if it has that side's bytes, or if that side is its device's
---      and p_base is not
---   3  its base's
---   4  that of the live head which it replaces
---   5  a new one
+--   1  that of the version in this slot which it restores, or of the side that it carries on, which p_next has
+--   2  its base's
+--   3  that of the live head which it replaces
+--   4  a new one
 CREATE FUNCTION playthrough_infer(p_expected precondition, p_next versions, p_base versions,
                                   p_replaced versions) RETURNS text
 LANGUAGE plpgsql AS $$
-DECLARE
-    v_files bytea := CASE WHEN p_expected.resolves IS NOT NULL THEN files_hash_of(p_next) END;
 BEGIN
-    RETURN coalesce(
-        p_next.playthrough,
-        (SELECT playthrough_of(v)
-         FROM (SELECT DISTINCT unnest(p_expected.resolves)) r (ref),
-              version_lookup(p_next.owner_id, p_next.slot, ref) v
-         WHERE NOT v.deleted AND v.ended_at IS NULL AND v_files IS DISTINCT FROM (SELECT files_hash_of(p_base))
-           AND (files_hash_of(v) = v_files OR v.session_id = p_next.session_id
-                                              AND p_base.session_id IS DISTINCT FROM p_next.session_id)
-         ORDER BY files_hash_of(v) = v_files DESC, v.version DESC LIMIT 1),
-        playthrough_at(p_next.owner_id, p_next.slot, coalesce(p_base.rev, p_expected.bases[1])),
-        CASE WHEN NOT p_replaced.deleted THEN playthrough_of(p_replaced) END,
-        new_playthrough());
+    RETURN coalesce(p_next.playthrough,
+                    playthrough_at(p_next.owner_id, p_next.slot, coalesce(p_base.rev, p_expected.bases[1])),
+                    CASE WHEN NOT p_replaced.deleted THEN playthrough_of(p_replaced) END,
+                    new_playthrough());
 END $$;
 
 CREATE FUNCTION has_ended(p_owner uuid, p_slot text, p_playthrough text) RETURNS boolean
@@ -109,6 +131,15 @@ BEGIN
     PERFORM dead_run_drop(d), death_forget(d)
     FROM (SELECT d FROM deaths d WHERE owner_id = p_me.owner_id ORDER BY ended_at DESC OFFSET c_max_deaths) oldest;
 END $$;
+
+-- For a client that knows a version of the run, but not its id. If the server never had that
+-- version, nothing is left to end.
+CREATE FUNCTION run_end_at(p_me caller, p_name text, p_expected precondition) RETURNS void
+LANGUAGE sql AS $$
+    SELECT run_end(p_me, p_name, run, p_expected.resolves)
+    FROM slots s, playthrough_at(s.owner_id, s.name, (bases_renamed(s, p_expected.bases))[1]) run
+    WHERE s.owner_id = p_me.owner_id AND s.name = p_name AND run IS NOT NULL
+$$;
 
 CREATE FUNCTION death_forget(p_death deaths) RETURNS void
 LANGUAGE sql AS $$

@@ -177,7 +177,8 @@ BEGIN
     END IF;
 END $$;
 
--- p_ends is the run that died, 'none', or null to judge by the base. The reply's tag is the rev of
+-- p_ends is the run that died, 'base' for the base's, 'none', or null to judge by the head.
+-- The reply's tag is the rev of
 -- the head, if that is a tombstone.
 CREATE FUNCTION slot_delete(p_credential credential, p_key text, p_slot text,
                             p_expected precondition, p_purge boolean, p_ends text) RETURNS reply
@@ -195,7 +196,9 @@ BEGIN
     IF v_write.is_repeat THEN
         RETURN v_write.first_reply;
     END IF;
-    IF p_ends <> 'none' THEN
+    IF p_ends = 'base' THEN
+        PERFORM run_end_at(v_me, p_slot, p_expected);
+    ELSIF p_ends <> 'none' THEN
         PERFORM run_end(v_me, p_slot, p_ends, p_expected.resolves);
     ELSE
         PERFORM head_delete(v_me, p_slot, p_expected, p_purge, p_ends IS NULL);

@@ -78,13 +78,14 @@ BEGIN
 END $$;
 
 -- Fills in what a draft leaves to other versions: the files that it doesn't list, their attributes,
--- and the template that its links are to.
+-- and the template that its links are to. For p_side see side_continued().
 CREATE FUNCTION files_complete(p_me caller, p_draft draft, p_expected precondition, p_head versions,
-                               p_base versions, p_next versions) RETURNS versions
+                               p_base versions, p_side versions, p_next versions) RETURNS versions
 LANGUAGE plpgsql AS $$
 DECLARE
     v_since versions;
-    v_model versions := coalesce(p_base, p_head); -- whose attributes a write without any keeps
+    -- Whose attributes a write without any keeps.
+    v_model versions := CASE WHEN p_side.empty_folders IS NOT NULL THEN p_side ELSE coalesce(p_base, p_head) END;
 BEGIN
     IF p_draft.since IS NOT NULL THEN
         v_since := version_find(p_me, p_next.slot, p_draft.since);
@@ -208,6 +209,7 @@ DECLARE
     v_head versions := version_lookup(p_me.owner_id, p_draft.slot, NULL);
     v_next versions := version_draft(p_me, p_draft, v_head, p_sizes);
     v_base versions;
+    v_side versions;
     v_place text;
     v_twin versions;
     v_settles boolean := false;
@@ -215,10 +217,16 @@ BEGIN
     IF v_slot.name IS NOT NULL THEN
         p_expected.bases := bases_renamed(v_slot, p_expected.bases);
     END IF;
-    PERFORM refuse_if_over(p_me.owner_id, p_draft.slot, p_draft.playthrough, p_expected.bases[1]);
     v_base := CASE WHEN is_current(v_head, p_expected) THEN v_head WHEN p_expected.bases IS NOT NULL
                    THEN version_lookup(p_me.owner_id, p_draft.slot, p_expected.bases[1]) END;
-    v_next := files_complete(p_me, p_draft, p_expected, v_head, v_base, v_next);
+    IF p_expected.resolves IS NOT NULL THEN
+        v_side := side_continued(p_draft, p_expected, v_base, v_next);
+        v_next.playthrough := coalesce(v_next.playthrough, playthrough_of(v_side));
+    END IF;
+    -- A choice outlives the death of the run that it was chosen over.
+    PERFORM refuse_if_over(p_me.owner_id, p_draft.slot, CASE WHEN p_expected.resolves IS NULL
+                           THEN p_draft.playthrough ELSE v_next.playthrough END, p_expected.bases[1]);
+    v_next := files_complete(p_me, p_draft, p_expected, v_head, v_base, v_side, v_next);
 
     -- A repeated request makes no second version, at the head or as a conflict.
     IF holds_the_same(v_head, v_next) AND coalesce(p_draft.permadeath = v_head.permadeath, true) THEN

@@ -104,13 +104,26 @@ void saveslot_call_finish_sign_out(struct call *call)
     end_switch(task, call->next_account ? call->next_account : saveslot_store_add_account(task));
 }
 
+/* A restore can lose a device's key and keep its player, who must then sign in to be erased. */
+static void require_player_gone(struct task *task)
+{
+    struct identity identity = saveslot_session_identity(task);
+    const char *body = saveslot_task_dump(
+        task, json_pack("{ss?ss?ss?sb}", "game", task->sync->options.game, "device_key",
+                        identity.device_key, "player_id", identity.player_id, "create", false));
+    if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
+        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
+    saveslot_task_forgive(task, "unknown_device");
+}
+
 void saveslot_call_erase(struct call *call)
 {
     struct task *task = &call->task;
     saveslot_session_prove(task);
-    if (!failed(task))
+    if (saveslot_task_forgive(task, "unknown_device"))
+        require_player_gone(task);
+    else if (!failed(task))
         saveslot_task_heard(task, task->sync->client, saveslot_erase_player(task->sync->client));
-    saveslot_task_forgive(task, "unknown_device");
 }
 
 void saveslot_call_finish_erase(struct call *call)
@@ -126,7 +139,7 @@ void saveslot_call_finish_erase(struct call *call)
     QUERY(task, "DELETE FROM streams WHERE account = account()");
     QUERY(task, "DELETE FROM accounts WHERE id = account()");
     end_switch(task, next);
-    saveslot_store_shrink(task);
+    saveslot_store_remove_traces(task);
 }
 
 void saveslot_call_open_client(struct call *call)

@@ -10,7 +10,7 @@ enum {
 };
 
 /* A transfer knows only that it was stopped, and a wait only that it ran out. */
-static void name_the_stop(struct call *call)
+static void explain_stop(struct call *call)
 {
     struct task *task = &call->task;
     saveslot_status status = task->fault.status;
@@ -46,7 +46,7 @@ static void run(struct call *call)
         kind->run(call);
     if (failed(task) || !kind->finish)
         return_link(call);
-    name_the_stop(call);
+    explain_stop(call);
 }
 
 static saveslot_status finish(struct call *call)
@@ -57,14 +57,6 @@ static saveslot_status finish(struct call *call)
     return saveslot_task_answer(&call->task);
 }
 
-static void fail_as_busy(struct task *task, const char *cause)
-{
-    if (failed(task))
-        return;
-    saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "%s", cause);
-    PUT_TEXT(task->fault.code, "busy");
-}
-
 /* Only this thread adds calls and removes them, so it reads the list without the lock. */
 static void refuse_beside_open_calls(struct task *task, const struct call_kind *kind, bool waits)
 {
@@ -72,9 +64,11 @@ static void refuse_beside_open_calls(struct task *task, const struct call_kind *
     bool would_deadlock = waits && kind->needs == NEEDS_LINK;
     for (const struct call *open = task->sync->calls; open; open = open->next) {
         if (open->kind->finish && (kind->changes_player || would_deadlock))
-            fail_as_busy(task, "A call that changes the account has not been finished.");
+            saveslot_link_fail_as_busy(task,
+                                       "A call that changes the account has not been finished.");
         else if (kind->finish && open->kind->changes_player)
-            fail_as_busy(task, "A call that changes this player has not been finished.");
+            saveslot_link_fail_as_busy(task,
+                                       "A call that changes this player has not been finished.");
     }
 }
 
@@ -117,7 +111,7 @@ int32_t saveslot_calls_begin(struct task *task, struct call *call)
     for (const struct call *open = sync->calls; open; open = open->next)
         count++;
     if (count == MAX_OPEN_CALLS)
-        fail_as_busy(task, "64 calls have been begun and not finished.");
+        saveslot_link_fail_as_busy(task, "64 calls have been begun and not finished.");
     refuse_beside_open_calls(task, call->kind, false);
     if (!failed(task) && !sync->options.no_threads) {
         call->state = CALL_RUNNING;

@@ -90,10 +90,9 @@ static bool record_refusal(struct task *task, struct round *round, const struct 
     if (amend(task, copy, remedy))
         return false;
     if (is_deletion(copy)) {
-        /* If it was a death, what the server holds under that id is no run. */
-        QUERY(task, "DELETE FROM deaths WHERE slot = ? AND playthrough = ? AND ?",
-              SQL_INT(copy->slot), SQL_TEXT(copy->version.playthrough),
-              SQL_INT(copy->version.permadeath));
+        if (copy->version.permadeath && !copy->settles &&
+            !saveslot_change_cancel_death(task, copy, refusal->code))
+            return true;
     } else if (saveslot_change_is_followed(task, copy)) {
         saveslot_change_drop(task, copy); /* a later change may fare better */
         return false;

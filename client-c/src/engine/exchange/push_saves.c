@@ -197,20 +197,12 @@ static const saveslot_version *send_save(struct task *task, const struct request
     return is_stored ? saveslot_task_adopt(task, stored) : NULL;
 }
 
-/*
- * For a run from store 1, the server gives the id if the run is still in sight. Otherwise there is
- * none, and a plain deletion of one of its revs is its death if the slot's head is of that run.
+/* A run from store 1 may have no id yet, and is then named by the version that the death follows.
  */
-static const char *name_run(struct task *task, const struct request *request)
+static const char *name_run(const struct request *request)
 {
-    saveslot_version *last;
-    if (known_playthrough(request->copy) || !request->base)
-        return known_playthrough(request->copy);
-    if (CALL(task, saveslot_get_version, request->copy->version.slot, request->base, &last))
-        return saveslot_task_adopt(task, last) ? last->playthrough : NULL;
-    if (saveslot_standing(NULL, task->fault.code) != STANDING_UNASKED)
-        saveslot_task_recover(task);
-    return NULL;
+    const char *id = known_playthrough(request->copy);
+    return id || !request->base ? id : "base";
 }
 
 /* Gives a version with no rev if the slot's head is not a tombstone afterwards. */
@@ -221,7 +213,7 @@ static const saveslot_version *send_deletion(struct task *task, const struct req
     saveslot_deletion deletion = {.base = request->base,
                                   .resolves = request->resolves,
                                   .resolve_count = request->resolve_count,
-                                  .ends = is_death ? name_run(task, request) : SAVESLOT_ENDS_NONE,
+                                  .ends = is_death ? name_run(request) : SAVESLOT_ENDS_NONE,
                                   .idempotency_key = request->key};
     saveslot_version *stored = saveslot_task_allocate(task, 1, sizeof *stored);
     saveslot_tombstone *tombstone;

@@ -57,7 +57,10 @@ void saveslot_session_ensure(struct task *task)
     }
     if (!identity.device_key)
         saveslot_task_fail(task, SAVESLOT_SIGN_IN_NEEDED, "This account is signed out.");
-    /* A device that has had a player must never turn into a new, empty one unawares. */
+    /*
+     * A device that has had a player must never turn into a new, empty one without the program
+     * asking.
+     */
     saveslot_credentials credentials = {.device_key = identity.device_key,
                                         .device = task->sync->options.device,
                                         .must_exist = identity.player_id != NULL,
@@ -100,9 +103,9 @@ void saveslot_session_prove(struct task *task)
 
 /*
  * Moves all that an older account of the same player holds into another. Where both have a slot,
- * the game's own copy stays current, and what the older one left unsent is still sent.
+ * the program's own copy stays current, and what the older one left unsent is still sent.
  */
-static void absorb(struct task *task, int64_t account, int64_t older)
+static void merge_account(struct task *task, int64_t account, int64_t older)
 {
     struct value theirs = SQL_INT(older);
     saveslot_slots_move(task, older, account);
@@ -119,7 +122,7 @@ static void forget_server(struct task *task, int64_t account)
 }
 
 /* A name alone proves nothing: its player may have taken another, and someone else this one. */
-static const struct row *lost_namesakes(struct task *task, const saveslot_player *player)
+static const struct row *lost_accounts_named_like(struct task *task, const saveslot_player *player)
 {
     return QUERY(task,
                  "SELECT id FROM accounts WHERE lost AND username = ? COLLATE NOCASE"
@@ -129,12 +132,12 @@ static const struct row *lost_namesakes(struct task *task, const saveslot_player
 
 void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player)
 {
-    for (const struct row *row = lost_namesakes(task, player); row; row = row->next) {
+    for (const struct row *row = lost_accounts_named_like(task, player); row; row = row->next) {
         int64_t lost = row->at[0].integer;
         saveslot_slots_resend(task, lost);
         saveslot_progress_hand_over(task, lost);
         if (lost != account)
-            absorb(task, account, lost);
+            merge_account(task, account, lost);
         forget_server(task, account);
     }
 }
@@ -149,7 +152,7 @@ void saveslot_session_switch(struct task *task, int64_t account)
         saveslot_seen_forget(task);
         saveslot_slots_announce(task);
     }
-    /* Only the game's thread changes accounts. The view must change with them, or not at all. */
+    /* Only the program's thread changes accounts. The view must change with them, or not at all. */
     json_t *spare = account != before ? saveslot_view_swap(sync, NULL) : NULL;
     saveslot_view_rebuild(task);
     saveslot_backup_accounts(task);
@@ -163,7 +166,7 @@ void saveslot_session_switch(struct task *task, int64_t account)
 }
 
 int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
-                               const char *device_key, bool carries)
+                               const char *device_key, bool keeps_data)
 {
     const saveslot_player *player = &account->player;
     saveslot_store_begin(task);
@@ -171,14 +174,14 @@ int64_t saveslot_session_admit(struct task *task, const saveslot_account *accoun
         QUERY_VALUE(task, "SELECT id FROM accounts WHERE player_id = ?", SQL_TEXT(player->id))
             .integer;
     int64_t id = task->sync->account;
-    if (!carries && saveslot_db_first(lost_namesakes(task, player)).integer != id)
+    if (!keeps_data && saveslot_db_first(lost_accounts_named_like(task, player)).integer != id)
         id = known ? known : saveslot_store_add_account(task);
-    if (carries && id != known &&
+    if (keeps_data && id != known &&
         QUERY(task, "SELECT 1 FROM accounts WHERE id = ? AND lost AND player_id NOT NULL",
               SQL_INT(id)))
         saveslot_progress_hand_over(task, id);
     if (known && known != id)
-        absorb(task, id, known);
+        merge_account(task, id, known);
     saveslot_session_reclaim(task, id, player);
     if (id != known)
         forget_server(task, id);

@@ -20,15 +20,19 @@ struct identity saveslot_session_identity(struct task *task);
 void saveslot_session_ensure(struct task *task);
 /* The same, with a token that the server has just accepted. Notes what it says of the player. */
 void saveslot_session_prove(struct task *task);
-/* If the task failed because the token has lapsed, forgets both. Returns whether it did. */
+/*
+ * If the task failed because the token has expired, clears the failure and the token. Returns
+ * whether it did.
+ */
 bool saveslot_session_forgive(struct task *task);
 
 /*
- * Records a sign-in, and returns the player's account. If `carries`, that is the one in use, since
- * what the device now holds belongs to that player. Otherwise the caller has yet to switch to it.
+ * Records a sign-in, and returns the player's account. If `keeps_data`, that is the one in use,
+ * since what the device now holds belongs to that player. Otherwise the caller has yet to switch to
+ * it.
  */
 int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
-                               const char *device_key, bool carries);
+                               const char *device_key, bool keeps_data);
 /*
  * Inside a transaction. Gives the account all that this device holds of any that had the player's
  * username until the server lost it, and sends those saves again.

@@ -122,6 +122,15 @@ struct copy *saveslot_change_add_death(struct task *task, struct slot *slot, con
     return death;
 }
 
+bool saveslot_change_cancel_death(struct task *task, const struct copy *death, const char *code)
+{
+    if (!saveslot_same_text(code, "permadeath_fixed"))
+        return false;
+    QUERY(task, "DELETE FROM deaths WHERE slot = ? AND playthrough = ?", SQL_INT(death->slot),
+          SQL_TEXT(death->version.playthrough));
+    return true;
+}
+
 void saveslot_change_resend(struct task *task, const struct copy *save, const struct copy *parent)
 {
     QUERY(task,

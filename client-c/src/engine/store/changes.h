@@ -18,6 +18,11 @@ void saveslot_change_add(struct task *task, struct slot *slot, struct copy *copy
 /* Adds the death of the run that a save belongs to. */
 struct copy *saveslot_change_add_death(struct task *task, struct slot *slot,
                                        const struct copy *run);
+/*
+ * The server has refused a death with this code. If that says that the playthrough is no run, the
+ * death is forgotten, and this returns true. Any other refusal leaves it to be sent again.
+ */
+bool saveslot_change_cancel_death(struct task *task, const struct copy *death, const char *code);
 /* Sends a save that the server has lost again, after `parent`, which may be NULL. */
 void saveslot_change_resend(struct task *task, const struct copy *save, const struct copy *parent);
 /* The same with its own rev as the base, which after a merge of players is a version's former rev.

@@ -134,13 +134,34 @@ int64_t saveslot_edit_save(struct task *task, const struct copy *save,
     return failed(task) ? 0 : next.id;
 }
 
+/* A run from store 1 may have no id yet, and then only the server can tell it from another. */
+static bool may_be_of_run(const struct copy *save, const struct copy *run)
+{
+    return is_run(save) &&
+           (saveslot_same_text(save->version.playthrough, run->version.playthrough) ||
+            (save->version.rev && !(known_playthrough(run) && known_playthrough(save))));
+}
+
+/* What may be of the dead run is kept out of sight, until the server has shown that it is not. */
+static void hide_if_of_run(struct task *task, const struct copy *save, const struct copy *run)
+{
+    if (may_be_of_run(save, run) && has_files(save) &&
+        !saveslot_same_text(save->version.playthrough, run->version.playthrough))
+        QUERY(task, "UPDATE copies SET side = ? WHERE id = ?", SQL_INT(SIDE_PENDING),
+              SQL_INT(save->id));
+}
+
 /* The slot goes on showing any other playthrough. */
 static void end_run(struct task *task, struct slot *slot, const struct copy *run)
 {
     const struct copy *save = saveslot_slot_save(task, slot);
     struct copy *death = saveslot_change_add_death(task, slot, run);
-    if (save && saveslot_same_text(save->version.playthrough, run->version.playthrough))
+    for (const struct row *side = saveslot_slot_sides(task, slot); side; side = side->next)
+        hide_if_of_run(task, saveslot_copy_find(task, side->at[0].integer), run);
+    if (may_be_of_run(save, run)) {
         make_current(task, slot, death);
+        hide_if_of_run(task, save, run);
+    }
     saveslot_slot_reexamine(task, slot->id); /* a download under way may be of this run */
     saveslot_seen_play(task, slot->name, id_of(death));
 }
@@ -165,20 +186,28 @@ static bool means_every_side(struct task *task, const struct slot *slot, struct 
 }
 
 /* If the game is in a run, that is what has died, whatever the slot has come to hold. */
-static struct copy *find_doomed(struct task *task, const struct slot *slot, struct seen seen)
+static struct copy *copy_to_delete(struct task *task, const struct slot *slot, struct seen seen)
 {
     struct copy *played = saveslot_copy_find(task, seen.played);
-    if (is_run(played) &&
-        (saveslot_slot_save(task, slot) || !saveslot_slot_is_dead(task, slot, &played->version)))
+    if (!is_run(played))
+        return saveslot_seen_copy(task, slot);
+    if (!saveslot_slot_is_dead(task, slot, &played->version))
         return played;
-    return saveslot_seen_copy(task, slot);
+    const struct copy *save = saveslot_slot_save(task, slot);
+    if (save && !saveslot_slot_is_dead(task, slot, &save->version)) {
+        saveslot_task_fail(task, SAVESLOT_NO_SAVE,
+                           "The run that the game last played in slot \"%s\" has died already. To "
+                           "delete what the slot holds now, load that first.",
+                           slot->name);
+    }
+    return save ? played : saveslot_seen_copy(task, slot);
 }
 
 void saveslot_edit_delete(struct task *task, const char *name)
 {
     struct slot slot = saveslot_slot_find(task, name);
     struct seen seen = saveslot_seen(task, &slot);
-    const struct copy *old = find_doomed(task, &slot, seen);
+    const struct copy *old = copy_to_delete(task, &slot, seen);
     bool is_current = old && old->id == id_of(slot.current);
     bool settles = is_current && means_every_side(task, &slot, seen);
     struct copy deletion;

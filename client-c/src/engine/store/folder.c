@@ -38,6 +38,13 @@ void saveslot_folder_rename(struct task *task, const char *from, const char *to)
         check_file(task, saveslot_file_replace(from_path, to_path), from_path);
 }
 
+void saveslot_folder_remove(struct task *task, const char *name)
+{
+    const char *path = saveslot_folder_path(task, name);
+    if (saveslot_folder_has(task, name))
+        check_file(task, saveslot_file_remove(path), path);
+}
+
 void saveslot_folder_write(struct task *task, const char *name, const char *text)
 {
     const char *path = saveslot_folder_path(task, name);

@@ -15,5 +15,7 @@ bool saveslot_folder_has(struct task *task, const char *name);
 void saveslot_folder_write(struct task *task, const char *name, const char *text);
 /* Does nothing if there is no such file. */
 void saveslot_folder_rename(struct task *task, const char *from, const char *to);
+/* Does nothing if there is no such file. */
+void saveslot_folder_remove(struct task *task, const char *name);
 
 #endif

@@ -83,6 +83,13 @@ static const char links[] =
     "      ON c.slot = p.slot AND c.parent = p.id"
     "      WHERE c.rev IS NULL AND c.resolves IS NULL AND NOT p.deleted)"
     "  UPDATE copies SET playthrough = '?' || first FROM line WHERE line.id = copies.id;"
+
+    /* The deaths that waited, and those that the server took, of a run that is still known here. */
+    "INSERT OR IGNORE INTO deaths SELECT slot, playthrough FROM copies"
+    "    WHERE deleted AND permadeath AND unsent AND resolves IS NULL"
+    "  UNION SELECT run.slot, run.playthrough FROM copies death JOIN copies run"
+    "      ON run.slot = death.slot AND run.rev = death.parent_rev"
+    "    WHERE death.deleted AND death.permadeath AND death.rev NOT NULL AND run.permadeath;"
     "UPDATE copies SET side = CASE side WHEN 0 THEN 0 WHEN 1 THEN 1 ELSE side - 1 END;";
 
 static const char old_columns[] = "DROP INDEX copies_unsent;"

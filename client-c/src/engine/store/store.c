@@ -189,19 +189,25 @@ void saveslot_store_end(struct task *task)
     saveslot_store_leave(task);
 }
 
-/* In steps, so that the game never waits long. Room for the largest save is kept, for its next. */
+/* Room for the largest save is kept, for its next version. */
+static bool has_spare_pages(struct task *task, int64_t allowed_bytes)
+{
+    return QUERY(task,
+                 "SELECT 1 FROM pragma_auto_vacuum, pragma_page_size, pragma_freelist_count"
+                 "  WHERE auto_vacuum AND freelist_count * page_size > ?1 AND freelist_count *"
+                 "  page_size > ?1 + (SELECT total(size) FROM (SELECT max(size) AS size"
+                 "    FROM copies WHERE manifest NOT NULL))",
+                 SQL_INT(allowed_bytes));
+}
+
+/* In steps, so that the game never waits long. */
 void saveslot_store_shrink(struct task *task)
 {
     struct task step = saveslot_task_begin_step(task);
     bool has_shrunk = false;
     for (bool more = true; more && !failed(&step);) {
         saveslot_store_begin(&step);
-        more = QUERY(&step,
-                     "SELECT 1 FROM pragma_auto_vacuum, pragma_page_size, pragma_freelist_count"
-                     "  WHERE auto_vacuum AND freelist_count * page_size > ?1 AND freelist_count *"
-                     "  page_size > ?1 + (SELECT total(size) FROM (SELECT max(size) AS size"
-                     "    FROM copies WHERE manifest NOT NULL))",
-                     SQL_INT(has_shrunk ? 0 : SPARE_BYTES));
+        more = has_spare_pages(&step, has_shrunk ? 0 : SPARE_BYTES);
         if (more)
             saveslot_db_script(&step, "PRAGMA incremental_vacuum(1024)");
         saveslot_store_commit(&step);
@@ -211,6 +217,18 @@ void saveslot_store_shrink(struct task *task)
         has_shrunk = true;
     }
     saveslot_task_end(&step);
+}
+
+/* SQLite zeroes a deleted row within its page, but not a page that it frees, nor the log. */
+void saveslot_store_remove_traces(struct task *task)
+{
+    saveslot_folder_remove(task, "damaged.db");
+    saveslot_folder_remove(task, "damaged.db-wal");
+    saveslot_store_begin(task);
+    saveslot_db_script(task, "PRAGMA incremental_vacuum");
+    saveslot_store_commit(task);
+    saveslot_db_script(task, "PRAGMA wal_checkpoint(TRUNCATE)");
+    saveslot_store_leave(task);
 }
 
 bool saveslot_store_may_retry(struct task *task)

@@ -17,6 +17,9 @@ void saveslot_store_leave(struct task *task);
 /* Outside a transaction: gives the disk back what deleted saves took. It never fails the task. */
 void saveslot_store_shrink(struct task *task);
 
+/* Outside a transaction: leaves no deleted bytes in any file of the store. */
+void saveslot_store_remove_traces(struct task *task);
+
 /* If the task met a corrupt database, which the next transaction repairs, forgets that it did. */
 bool saveslot_store_may_retry(struct task *task);
 

@@ -31,6 +31,14 @@ void saveslot_link_require_server(struct task *task)
         saveslot_task_fail(task, SAVESLOT_OFFLINE, "The store was opened without a server.");
 }
 
+void saveslot_link_fail_as_busy(struct task *task, const char *cause)
+{
+    if (failed(task))
+        return;
+    saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "%s", cause);
+    PUT_TEXT(task->fault.code, "busy");
+}
+
 bool saveslot_link_borrow(struct task *task)
 {
     saveslot_sync *sync = task->sync;
@@ -48,8 +56,7 @@ bool saveslot_link_borrow(struct task *task)
         sync->link_in_use = true;
         sync->link_limit = task->limit;
     } else if (saveslot_link_is_blocked(sync)) {
-        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "Another call is waiting for the server.");
-        PUT_TEXT(task->fault.code, "busy");
+        saveslot_link_fail_as_busy(task, "Another call is waiting for the server.");
     } else {
         saveslot_task_fail(task, SAVESLOT_CANCELLED, "The call was stopped.");
     }

@@ -8,6 +8,8 @@
 #include "client-c/src/engine/base/handle.h"
 
 void saveslot_link_require_server(struct task *task);
+/* Fails the task with RETRY_LATER and the code `busy`: another call is in its way. */
+void saveslot_link_fail_as_busy(struct task *task, const char *cause);
 /* Interrupts a round and any fetches, and waits until the task's limit. Returns whether the task
  * has the link. */
 bool saveslot_link_borrow(struct task *task);
