@@ -2132,8 +2132,8 @@ components:
       in: query
       description: >-
         The `playthrough` of a run that died, wherever that is and even if it was never sent. It needs
-        no base, is safe to repeat, and makes later saves of the run `slot_purged`. `none` deletes
-        the slot and ends no run.
+        no base, is safe to repeat, and makes later saves of the run `slot_purged`. `base` names
+        the run that the `base` parameter's version is of. `none` deletes the slot and ends no run.
       schema: {$ref: '#/components/schemas/Playthrough'}
     SaveAgeMs:
       name: Save-Age-Ms
@@ -2621,6 +2621,12 @@ components:
             create:
               type: boolean
               description: If false, an unknown `device_key` or identity is refused and makes no new player.
+            player_id:
+              type: string
+              format: uuid
+              description: >-
+                With only a `device_key`, the player whom the device had. If the key is unknown, but that
+                player exists, the answer is `device_revoked`.
     Registration:
       unevaluatedProperties: false
       allOf:
@@ -2902,7 +2908,7 @@ components:
       pattern: '^[A-Za-z0-9_-]{1,64}$'
       description: >-
         Names a line of saves from one "new game", within a slot. A write may make one up, other than
-        `none`. If it sends none, the server infers it.
+        `none` or `base`. Without one, the server infers it.
       examples: [3f9c2a71d04b]
     Permadeath:
       type: boolean
@@ -3234,11 +3240,36 @@ components:
             as_of_ms: {$ref: '#/components/schemas/Milliseconds', description: 'The time that ages count back from, if not now.'}
             settings_age_ms: {$ref: '#/components/schemas/Milliseconds'}
             offer_of: {type: string, maxLength: 64, description: Names the lost player whose values are offered.}
+            includes:
+              type: array
+              description: >-
+                The updates that the offered values include. Without it, or if one of them has counted
+                already, the values that would be summed are left out.
+              maxItems: 10000
+              items: {$ref: '#/components/schemas/IncludedSeries'}
             unless_key: {type: string, description: 'If this Idempotency-Key was used, only move the mark.'}
         stats: {type: array, items: {$ref: '#/components/schemas/SeriesStatUpdate'}}
         unlock: {type: array, items: {$ref: '#/components/schemas/ProgressName'}}
         journal: {type: array, items: {$ref: '#/components/schemas/JournalEntry'}}
         settings: {$ref: '#/components/schemas/Settings', description: A merge patch.}
+    IncludedSeries:
+      type: object
+      description: A series' updates up to `mark`. `first` and `stats` may describe the request that ended there.
+      additionalProperties: false
+      required: [id, mark]
+      properties:
+        id: {type: string, format: uuid}
+        mark: {type: integer, format: int64, minimum: 1}
+        first: {type: integer, format: int64, minimum: 1}
+        stats:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [value]
+            properties:
+              value: {$ref: '#/components/schemas/Value'}
+              times: {type: integer, minimum: 0, maximum: 10000, default: 1}
     SeriesStatUpdate:
       type: object
       description: Has one of `add`, `set`, `max`, `min` and `offer`.
@@ -3252,18 +3283,28 @@ components:
         max: {$ref: '#/components/schemas/Value'}
         min: {$ref: '#/components/schemas/Value'}
         offer: {$ref: '#/components/schemas/Value', description: The value of a player whom the server lost.}
+        operation: {type: string, enum: [add, set, max, min], description: 'For an offer, the only operation that has updated the stat.'}
+        seen_ms: {$ref: '#/components/schemas/Milliseconds', description: 'For an offer, when the server gave that value.'}
         times: {type: integer, minimum: 0, maximum: 10000, default: 1, description: How many updates it sums up.}
         age_ms: {$ref: '#/components/schemas/Milliseconds', description: How long ago the last of them was made.}
     Milliseconds: {type: integer, format: int64, minimum: 0, description: 'An age, or a time since 1970 on the server''s clock.'}
     ProgressSnapshot:
       type: object
-      required: [now_ms, marks, stats, rules, unlocked, titles, journals, settings, defaults]
+      required: [now_ms, marks, latest_marks, operations, stats, rules, unlocked, titles, journals, settings, defaults]
       properties:
         now_ms: {$ref: '#/components/schemas/Milliseconds'}
         marks:
           type: array
           description: For each series that was asked about, the last update applied, or 0.
           items: {type: integer, format: int64}
+        latest_marks:
+          type: object
+          description: The marks of the player's 32 latest series, by id, for an offer's `includes`.
+          additionalProperties: {type: integer, format: int64}
+        operations:
+          type: object
+          description: The stats that only `set`, only `max` or only `min` has updated.
+          additionalProperties: {type: string, enum: [set, max, min]}
         stats:
           type: object
           description: Each stat's value in each scope. The empty scope is none.

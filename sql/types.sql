@@ -108,6 +108,21 @@ CREATE TYPE write_call AS (
     updates updates
 );
 
+-- What a request has besides, if it offers a lost player's values: see offers.sql.
+CREATE TYPE offer_request AS (
+    player text,
+    stat_operations text[],
+    stat_seen_ms bigint[],
+    -- The values include each of these series up to its mark. Null if the device can't tell.
+    series uuid[],
+    marks bigint[],
+    -- For some of them, the request that ended at the mark: its `first`, and its stats' items.
+    firsts bigint[],
+    item_places integer[], -- in `series`, from 1
+    item_times integer[],
+    item_operands text[]
+);
+
 -- What a request that belongs to a series has besides its `updates`.
 CREATE TYPE series_request AS (
     id uuid,
@@ -117,7 +132,7 @@ CREATE TYPE series_request AS (
     not_before_ms bigint,
     as_of_ms bigint,
     unless_key text,
-    offer_of text,
+    offer offer_request, -- null if no item is an offer
     stat_times integer[],
     stat_ages_ms bigint[],
     settings text,
@@ -132,7 +147,7 @@ CREATE TYPE stat_item AS (
     operand numeric,
     times integer,
     made_ms bigint,
-    offer_of text -- for an offer, names the lost player
+    offer jsonb -- for an offer: {"of": the lost player, "operation", "seen_ms"}
 );
 
 -- What updating stats came to.

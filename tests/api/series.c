@@ -113,7 +113,7 @@ TEST(the_later_choice_wins_and_one_made_after_seeing_a_value_beats_it)
 TEST(points_from_a_period_that_has_ended_count_for_all_time_only)
 {
     struct caller player = new_adventurer();
-    send_alone(player, "",
+    send_alone(player, ", 'offer_of': 'a', 'includes': []",
                "'stats': [{'name': 'kills', 'add': 40, 'age_ms': " DAY_MS "},"
                " {'name': 'kills', 'offer': 300}, {'name': 'kills', 'add': 2}]");
     expect_json(call(player, "GET /v1/leaderboards/slayers"), 200, "{'me': {'value': 342}}");
@@ -121,51 +121,104 @@ TEST(points_from_a_period_that_has_ended_count_for_all_time_only)
     expect_json(call(player, "GET /v1/leaderboards/daily?period=previous"), 200, "{'me': null}");
 }
 
-TEST(of_several_devices_offers_the_largest_counts_once)
+/* `includes` is what the list holds, and `item` the rest of one stat's item. */
+static struct reply offer(struct caller player, const char *of, const char *includes,
+                          const char *item)
+{
+    return send_alone(player, textf(", 'offer_of': '%s', 'includes': [%s]", of, includes),
+                      textf("'stats': [{'times': 10000, %s}]", item));
+}
+
+static void merge_into(struct caller account, struct caller guest)
+{
+    expect(sign_in(shared_server(),
+                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
+                         account.game, guest.device_key,
+                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
+           201);
+}
+
+TEST(of_several_devices_offers_the_latest_counts_once)
 {
     struct caller player = new_adventurer();
-    send_alone(player, "", "'stats': [{'name': 'kills', 'offer': 600, 'times': 10000}]");
-    slay(player, "", 10);
-    send_alone(player, "", "'stats': [{'name': 'kills', 'offer': 605, 'times': 10000}]");
-    expect_json(send_alone(player, "",
-                           "'stats': [{'name': 'kills', 'offer': 590, 'times': 10000},"
-                           " {'name': 'gems_bought', 'offer': 9}]"),
-                200, "{'stats': [{'value': 615}], 'refused': [{'pointer': '/stats/1'}]}");
+    offer(player, "a", "", "'name': 'coins', 'offer': 600, 'seen_ms': 1");
+    report(player, "{'stats': [{'name': 'coins', 'add': 10}]}");
+    offer(player, "a", "", "'name': 'coins', 'offer': 500, 'seen_ms': 3");
+    expect_json(offer(player, "a", "", "'name': 'coins', 'offer': 590, 'seen_ms': 2"), 200,
+                "{'stats': [{'value': 510}]}");
+    expect_json(offer(player, "a", "", "'name': 'gems_bought', 'offer': 9"), 200,
+                "{'refused': [{'pointer': '/stats/0'}]}");
 }
 
 TEST(offers_of_different_lost_players_add_up_in_a_merge_and_of_one_count_once)
 {
     struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
-    const char *offer = "'stats': [{'name': 'potions', 'offer': N}]";
-    send_alone(account, ", 'offer_of': 'b'", text_replace(offer, "N", "7"));
-    send_alone(guest, ", 'offer_of': 'b'", text_replace(offer, "N", "8"));
-    send_alone(guest, ", 'offer_of': 'c'", text_replace(offer, "N", "13"));
-    expect(sign_in(shared_server(),
-                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
-                         account.game, guest.device_key,
-                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
-           201);
-    send_alone(account, ", 'offer_of': 'c'", text_replace(offer, "N", "13"));
+    offer(account, "b", "", "'name': 'potions', 'offer': 9, 'seen_ms': 1");
+    offer(guest, "b", "", "'name': 'potions', 'offer': 8, 'seen_ms': 2");
+    offer(guest, "c", "", "'name': 'potions', 'offer': 13");
+    merge_into(account, guest);
+    offer(account, "c", "", "'name': 'potions', 'offer': 13");
     expect_stats(account, "'potions': {'': 18}"); /* the default of 3, and gains of 5 and 10 */
 }
 
-/* After a restore, the server may lack only a device's key, and still have its player. */
-TEST(an_offer_that_comes_back_to_its_own_player_counts_once)
+static const struct {
+    const char *operation;
+    int result;
+} offered_operations[] = {{"add", 12}, {"set", 7}, {"max", 7}, {"min", 5}};
+
+TEST_EACH(an_offered_value_merges_as_its_stat_would_have, offered_operations)
 {
     struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
-    const char *own = textf(", 'offer_of': '%.13s'", field(call(account, "GET /v1/me"), "id"));
+    const char *item = textf("'name': 'x', 'operation': '%s'", offered_operations[row].operation);
+    offer(account, "b", "", textf("%s, 'offer': 5", item));
+    offer(guest, "c", "", textf("%s, 'offer': 7", item));
+    merge_into(account, guest);
+    expect_stats(account, textf("'x': {'': %d}", offered_operations[row].result));
+}
+
+static const bool is_offer_first[] = {false, true};
+
+TEST_EACH(an_update_counts_alone_or_in_an_offer_but_not_both, is_offer_first)
+{
+    struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
+    const char *id = new_series();
+    const char *held = textf("{'id': '%s', 'mark': 1, 'first': 1, 'stats': [{'value': 4}]}", id);
+    for (int i = 0; i < 2; i++) {
+        if (i == is_offer_first[row])
+            send_range(account, id, "'first': 1, 'last': 2",
+                       "'stats': [{'name': 'coins', 'add': 8, 'times': 2}]");
+        else
+            offer(guest, "a", held, "'name': 'coins', 'offer': 4");
+    }
+    merge_into(account, guest);
+    expect_stats(account, "'coins': {'': 8}");
+}
+
+/* After a restore, the server may lack only a device's key, and still have its player. */
+TEST(a_player_whom_the_server_still_has_is_not_added_again)
+{
+    struct caller account = new_adventurer(), guest = new_guest_of(shared_server(), account.game);
+    const char *own = textf("%.13s", field(call(account, "GET /v1/me"), "id"));
     slay(account, "", 90);
-    send_alone(guest, own, "'stats': [{'name': 'kills', 'offer': 100, 'times': 10000}]");
+    offer(guest, own, "", "'name': 'kills', 'offer': 100");
     slay(guest, "", 5);
-    expect(sign_in(shared_server(),
-                   textf("{'game': '%s', 'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
-                         account.game, guest.device_key,
-                         field(call(account, "POST /v1/pairing-codes"), "pairing_code"))),
-           201);
-    expect_stats(account, "'kills': {'': 105}");
-    slay(account, "", 20);
-    send_alone(account, own, "'stats': [{'name': 'kills', 'offer': 110, 'times': 10000}]");
-    expect_stats(account, "'kills': {'': 125}");
+    merge_into(account, guest);
+    offer(account, own, "", "'name': 'kills', 'offer': 110");
+    expect_stats(account, "'kills': {'': 95}");
+}
+
+static const char *const bad_includes[] = {
+    "'includes': []", "'offer_of': 'a', 'includes': [7]",
+    "'offer_of': 'a', 'includes': [{'id': 'x', 'mark': 1}]",
+    "'offer_of': 'a', 'includes': [{'id': 'ID', 'mark': 0}]",
+    "'offer_of': 'a', 'includes': [{'id': 'ID', 'mark': 1, 'stats': [{'value': 'x'}]}]"};
+
+TEST_EACH(an_offer_with_a_faulty_list_is_refused, bad_includes)
+{
+    const char *body =
+        textf("{'series': {'id': 'ID', 'first': 1, 'last': 1, %s}}", bad_includes[row]);
+    expect_problem(report(new_adventurer(), text_replace(body, "ID", new_series())), 400,
+                   "invalid_field");
 }
 
 TEST(what_is_not_defined_waits_until_it_is)

@@ -389,6 +389,103 @@ TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choi
     expect_everything(b, 501);
 }
 
+static void start_afresh(struct device *device)
+{
+    ok(device->sync, saveslot_sync_sign_in(device->sync, NULL, SAVESLOT_GUEST_ASK));
+    sync_ok(device);
+}
+
+static void join(struct device *device, struct device *other)
+{
+    saveslot_credentials pairing = {
+        .pairing_code = field(call(player_of(other), "POST /v1/pairing-codes"), "pairing_code")};
+    ok(device->sync, saveslot_sync_sign_in(device->sync, &pairing, SAVESLOT_GUEST_MERGE));
+    sync_ok(device);
+    sync_ok(other);
+}
+
+static void lose_player(struct device *device)
+{
+    expect(call(player_of(device), "DELETE /v1/me"), 204);
+}
+
+/* Their player is lost, both start afresh, and then they become one player again. */
+static void gather_after_loss(struct device *one, struct device *other, bool is_reversed)
+{
+    lose_player(one);
+    go_online(one);
+    start_afresh(is_reversed ? other : one);
+    start_afresh(is_reversed ? one : other);
+    join(one, other);
+}
+
+TEST_EACH(what_waited_in_a_copied_store_counts_once_after_its_player_is_lost, copyings)
+{
+    struct device *a = dungeon();
+    add(a, "coins", 1);
+    sync_ok(a);
+    go_offline(a);
+    add(a, "coins", 100);
+    save(a->sync, "a", "which puts the update on disk");
+    if (!copyings[row].is_running)
+        device_shut(a);
+    struct device *b = copy_of(a);
+    if (!copyings[row].is_running)
+        device_open(a);
+    add(a, "coins", 100);
+    add(b, "coins", 10);
+    sync_ok(b);
+    gather_after_loss(a, b, copyings[row].copy_goes_first);
+    expect_total(a, "coins", 211);
+}
+
+TEST_EACH(an_update_that_only_another_device_saw_arrive_counts_once_after_a_loss, both_ways)
+{
+    struct device *a = dungeon(), *b = device_beside(a, "b");
+    add(a, "coins", 100);
+    sync_ok(a);
+    proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/v1/progress ");
+    add(a, "coins", -30);
+    expect_flush(a, SAVESLOT_OFFLINE);
+    go_offline(a);
+    add(b, "coins", -1);
+    flush_ok(b);
+    gather_after_loss(a, b, both_ways[row]);
+    expect_total(a, "coins", 69);
+}
+
+TEST(a_device_that_only_saw_the_progress_can_bring_it_back_through_two_losses)
+{
+    struct device *a = dungeon(), *b = device_beside(a, "b");
+    add(a, "coins", 100);
+    flush_ok(a);
+    sync_ok(b);
+    for (int loss = 1; loss <= 2; loss++) {
+        lose_player(b);
+        start_afresh(b);
+        add(b, "coins", 1);
+        sync_ok(b);
+    }
+    start_afresh(a);
+    join(a, b);
+    expect_total(a, "coins", 102);
+}
+
+TEST(the_best_of_two_lost_guests_stays_a_best)
+{
+    struct device *a = dungeon(), *b = device_new(.game = a->options.game);
+    for (int i = 0; i < 2; i++) {
+        struct device *device = i ? b : a;
+        ok(device->sync,
+           saveslot_sync_update_stat(device->sync, "best", NULL, SAVESLOT_MAX, 5 + i));
+        flush_ok(device);
+        lose_player(device);
+        start_afresh(device);
+    }
+    join(a, b);
+    expect_total(a, "best", 6);
+}
+
 TEST(an_offer_that_still_waits_when_the_player_is_lost_again_counts_once)
 {
     struct device *a = dungeon();

@@ -15,6 +15,16 @@ static double magnitude(double value)
     return value < 0 ? -value : value;
 }
 
+const char *saveslot_update_operation(enum update_kind kind)
+{
+    static const char *const names[UPDATE_KIND_COUNT] = {[UPDATE_ADD] = "add",
+                                                         [UPDATE_SET] = "set",
+                                                         [UPDATE_MAX] = "max",
+                                                         [UPDATE_MIN] = "min",
+                                                         [UPDATE_OFFER] = "offer"};
+    return names[kind];
+}
+
 double saveslot_update_round(double value)
 {
     const double millionths = value * 1e6;

@@ -37,11 +37,12 @@ enum update_kind {
 struct update {
     enum update_kind kind;
     const char *name;
-    const char *part; /* a stat's scope, a journal's entry or a setting's JSON; else "" */
-    double value;     /* of additions, their sum; for a note, the entry's state */
-    int64_t times;    /* how many updates it stands for; 0 once the server has refused them */
-    struct moment made;
-    bool ends_request; /* it earns an achievement, which a later update must not hide */
+    const char *part;   /* a stat's scope, a journal's entry or a setting's JSON; else "" */
+    double value;       /* of additions, their sum; for a note, the entry's state */
+    int64_t times;      /* how many updates it stands for; 0 once the server has refused them */
+    struct moment made; /* of an offer, wall_ms is the server's time when it gave the value */
+    enum update_kind offered_kind; /* the only kind that had updated an offered stat; else ADD */
+    bool ends_request;             /* it earns an achievement, which a later update must not hide */
 };
 
 struct progress_request {
@@ -56,6 +57,8 @@ static inline bool is_stat(enum update_kind kind)
     return kind <= UPDATE_MIN || kind == UPDATE_OFFER;
 }
 
+/* The server's name for the kind of a stat's update. */
+const char *saveslot_update_operation(enum update_kind kind);
 /* To six decimal places, as the server keeps it. */
 double saveslot_update_round(double value);
 /* The result of a stat's update. `old` is NULL if the stat has no value. */

@@ -34,7 +34,8 @@ struct reader {
     struct request *request;
     const char *pointer; /* of the updates, in the request */
     struct db_value *columns[COLUMN_COUNT];
-    struct db_value *times, *ages_ms; /* for each stat's item; NULL outside a series */
+    /* For each stat's item; NULL outside a series. The last two describe an offer. */
+    struct db_value *times, *ages_ms, *operations, *seen_ms;
 };
 
 static struct db_value read_whole(const struct fields *fields, const char *name)
@@ -65,7 +66,7 @@ static void read_stat(struct reader *reader, const struct fields *item, size_t i
     const char *key;
     json_t *value;
     json_object_foreach (item->object, key, value) {
-        if (text_lists("name scope times age_ms", key) || json_is_null(value))
+        if (text_lists("name scope times age_ms operation seen_ms", key) || json_is_null(value))
             continue;
         operation = key;
         operand = field_exact_number(item, key);
@@ -80,6 +81,8 @@ static void read_stat(struct reader *reader, const struct fields *item, size_t i
     if (reader->times) {
         reader->times[index] = field_int4(item, "times", 0, MAX_TIMES);
         reader->ages_ms[index] = read_whole(item, "age_ms");
+        reader->operations[index] = db_text(field_choice(item, "operation", "add set max min"));
+        reader->seen_ms[index] = read_whole(item, "seen_ms");
     }
 }
 
@@ -102,8 +105,9 @@ static const struct section {
     enum column first, end;
     void (*read)(struct reader *reader, const struct fields *item, size_t index);
 } sections[] = {
-    {"stats", "name scope add set max min", "name scope add set max min offer times age_ms",
-     STAT_NAMES, UNLOCKS, read_stat},
+    {"stats", "name scope add set max min",
+     "name scope add set max min offer times age_ms operation seen_ms", STAT_NAMES, UNLOCKS,
+     read_stat},
     {"unlock", NULL, NULL, UNLOCKS, JOURNAL_NAMES, read_unlock},
     {"journal", "name entry state", "name entry state", JOURNAL_NAMES, COLUMN_COUNT, read_entry},
 };
@@ -163,6 +167,81 @@ static struct db_value series_id(const struct fields *fields, const char *name, 
     return id;
 }
 
+static struct db_value keep_record(struct request *request, const struct db_value *fields,
+                                   size_t count)
+{
+    const void *kept = request_copy(request, (const char *)fields, count * sizeof *fields);
+    return db_record(kept, count);
+}
+
+/* The columns of SQL's `offer_request` that come from "includes". */
+struct included {
+    struct db_value *ids, *marks, *firsts, *item_places, *item_times, *item_operands;
+    size_t item_count;
+};
+
+static void read_included(struct request *request, json_t *value, size_t index,
+                          struct included *out)
+{
+    struct fields entry = fields_within(request, json_is_object(value) ? value : NULL,
+                                        "series.includes[].", "id mark first stats");
+    field_require(&entry, "mark");
+    out->ids[index] = series_id(&entry, "id", field_trimmed(&entry, "id", 64));
+    out->marks[index] = field_int8(&entry, "mark", 1, max_whole);
+    out->firsts[index] = field_int8(&entry, "first", 1, max_whole);
+    const json_t *stats = field_list(&entry, "stats", MAX_ITEMS);
+    for (size_t i = 0; i < json_array_size(stats) && request_ok(request); i++, out->item_count++) {
+        value = json_array_get(stats, i);
+        struct fields item = fields_within(request, json_is_object(value) ? value : NULL,
+                                           "series.includes[].stats[].", "value times");
+        field_require(&item, "value");
+        out->item_places[out->item_count] = db_int4((int32_t)index + 1);
+        out->item_times[out->item_count] = field_int4(&item, "times", 0, MAX_TIMES);
+        out->item_operands[out->item_count] = db_text(field_exact_number(&item, "value"));
+    }
+}
+
+static struct db_value *new_column(struct request *request, size_t count)
+{
+    return request_allocate(request, count + 1, sizeof(struct db_value));
+}
+
+static struct db_value read_offer(const struct fields *series, const struct reader *reader,
+                                  size_t stat_count)
+{
+    struct request *request = series->request;
+    const char *player = field_text(series, "offer_of", MAX_OFFER_NAME_BYTES);
+    const json_t *list = field_list(series, "includes", MAX_SERIES_IDS);
+    if (!player) {
+        if (list)
+            field_require(series, "offer_of");
+        return db_null(DB_RECORD);
+    }
+    size_t count = json_array_size(list), item_count = 0;
+    for (size_t i = 0; i < count; i++)
+        item_count += json_array_size(json_object_get(json_array_get(list, i), "stats"));
+    struct included included = {new_column(request, count),
+                                new_column(request, count),
+                                new_column(request, count),
+                                new_column(request, item_count),
+                                new_column(request, item_count),
+                                new_column(request, item_count),
+                                0};
+    for (size_t i = 0; i < count && request_ok(request); i++)
+        read_included(request, json_array_get(list, i), i, &included);
+    const struct db_value fields[] = {
+        db_text(player),
+        db_array(DB_TEXT, stat_count ? reader->operations : NULL, stat_count),
+        db_array(DB_INT8, stat_count ? reader->seen_ms : NULL, stat_count),
+        db_array(DB_UUID, list ? included.ids : NULL, count),
+        db_array(DB_INT8, included.marks, count),
+        db_array(DB_INT8, included.firsts, count),
+        db_array(DB_INT4, included.item_places, item_count),
+        db_array(DB_INT4, included.item_times, item_count),
+        db_array(DB_TEXT, included.item_operands, item_count)};
+    return keep_record(request, fields, sizeof fields / sizeof *fields);
+}
+
 struct series_request updates_of_series(const struct fields *body)
 {
     struct request *request = body->request;
@@ -170,29 +249,31 @@ struct series_request updates_of_series(const struct fields *body)
     struct reader reader = {.request = request,
                             .pointer = "",
                             .times = request_allocate(request, count, sizeof *reader.times),
-                            .ages_ms = request_allocate(request, count, sizeof *reader.ages_ms)};
+                            .ages_ms = request_allocate(request, count, sizeof *reader.ages_ms),
+                            .operations =
+                                request_allocate(request, count, sizeof *reader.operations),
+                            .seen_ms = request_allocate(request, count, sizeof *reader.seen_ms)};
     struct db_value updates = read_updates(body, reader);
-    struct fields series = fields_within(
-        request, field_value(body, "series"), "series.",
-        "id first last may_skip not_before_ms as_of_ms unless_key offer_of settings_age_ms");
+    struct fields series = fields_within(request, field_value(body, "series"), "series.",
+                                         "id first last may_skip not_before_ms as_of_ms unless_key "
+                                         "offer_of includes settings_age_ms");
     field_require(&series, "first");
     field_require(&series, "last");
     struct db_value first = field_int8(&series, "first", 1, max_whole);
-    const struct db_value fields[] = {
-        series_id(&series, "id", field_trimmed(&series, "id", 64)),
-        first,
-        field_int8(&series, "last", first.number, max_whole),
-        db_bool(field_flag(&series, "may_skip", false)),
-        read_whole(&series, "not_before_ms"),
-        read_whole(&series, "as_of_ms"),
-        db_text(field_text(&series, "unless_key", MAX_KEY_BYTES)),
-        db_text(field_text(&series, "offer_of", MAX_OFFER_NAME_BYTES)),
-        db_array(DB_INT4, count ? reader.times : NULL, count),
-        db_array(DB_INT8, count ? reader.ages_ms : NULL, count),
-        db_text(field_json(body, "settings", SMALL_BODY_BYTES)),
-        read_whole(&series, "settings_age_ms")};
-    const void *kept = request_copy(request, (const char *)fields, sizeof fields);
-    return (struct series_request){updates, db_record(kept, sizeof fields / sizeof *fields)};
+    const struct db_value fields[] = {series_id(&series, "id", field_trimmed(&series, "id", 64)),
+                                      first,
+                                      field_int8(&series, "last", first.number, max_whole),
+                                      db_bool(field_flag(&series, "may_skip", false)),
+                                      read_whole(&series, "not_before_ms"),
+                                      read_whole(&series, "as_of_ms"),
+                                      db_text(field_text(&series, "unless_key", MAX_KEY_BYTES)),
+                                      read_offer(&series, &reader, count),
+                                      db_array(DB_INT4, count ? reader.times : NULL, count),
+                                      db_array(DB_INT8, count ? reader.ages_ms : NULL, count),
+                                      db_text(field_json(body, "settings", SMALL_BODY_BYTES)),
+                                      read_whole(&series, "settings_age_ms")};
+    return (struct series_request){updates,
+                                   keep_record(request, fields, sizeof fields / sizeof *fields)};
 }
 
 struct db_value series_ids(const struct fields *body)

@@ -39,7 +39,7 @@ $$;
 
 -- stat_update() for each stat of a call. `shown` is in the order of the call's items.
 CREATE FUNCTION stats_update(p_me caller, p_updates updates, p_times integer[], p_made_ms bigint[],
-                             p_offers_of text[], p_place text) RETURNS stat_outcome
+                             p_offers jsonb[], p_place text) RETURNS stat_outcome
 LANGUAGE plpgsql AS $$
 DECLARE
     v_name text;
@@ -51,10 +51,10 @@ DECLARE
 BEGIN
     FOR v_name, v_items IN
         SELECT name, array_agg(ROW(n, scope, operation, round(operand::numeric, 6), coalesce(times, 1),
-                                   made_ms, offer_of)::stat_item ORDER BY n)
+                                   made_ms, offer)::stat_item ORDER BY n)
         FROM unnest(p_updates.stat_names, p_updates.stat_scopes, p_updates.stat_operations, p_updates.stat_operands,
-                    p_times, p_made_ms, p_offers_of)
-             WITH ORDINALITY item (name, scope, operation, operand, times, made_ms, offer_of, n)
+                    p_times, p_made_ms, p_offers)
+             WITH ORDINALITY item (name, scope, operation, operand, times, made_ms, offer, n)
         WHERE coalesce(times, 1) > 0 GROUP BY name ORDER BY min(n)
     LOOP
         v_one := stat_update(p_me, v_name, v_items, p_place, v_one.room);
@@ -69,7 +69,7 @@ END $$;
 
 -- Returns the reply's JSON. For p_place see item_refuse(). The last three are for a series' stats.
 CREATE FUNCTION progress_apply(p_me caller, p_updates updates, p_place text, p_times integer[] DEFAULT NULL,
-                               p_made_ms bigint[] DEFAULT NULL, p_offers_of text[] DEFAULT NULL) RETURNS text
+                               p_made_ms bigint[] DEFAULT NULL, p_offers jsonb[] DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     v_step stat_outcome;
@@ -80,9 +80,9 @@ BEGIN
     IF cardinality(p_updates.stat_names) = 1 AND coalesce(p_times[1], 1) > 0 THEN
         v_step := stat_update(p_me, p_updates.stat_names[1], ARRAY[ROW(
             1, p_updates.stat_scopes[1], p_updates.stat_operations[1], round(p_updates.stat_operands[1]::numeric, 6),
-            coalesce(p_times[1], 1), p_made_ms[1], p_offers_of[1])::stat_item], p_place, NULL);
+            coalesce(p_times[1], 1), p_made_ms[1], p_offers[1])::stat_item], p_place, NULL);
     ELSIF p_updates.stat_names IS NOT NULL THEN
-        v_step := stats_update(p_me, p_updates, p_times, p_made_ms, p_offers_of, p_place);
+        v_step := stats_update(p_me, p_updates, p_times, p_made_ms, p_offers, p_place);
     END IF;
 
     IF p_updates.journal_names IS NOT NULL THEN
@@ -198,7 +198,7 @@ BEGIN
     ON CONFLICT (player_id) DO UPDATE
     SET document = merge_patch(excluded.document, s.document), set_ms = excluded.set_ms || s.set_ms;
     UPDATE progress_series SET player_id = p_account WHERE player_id = p_guest;
-    PERFORM waiting_add(p_account, name, ROW(NULL, scope, operation, operand, times, made_ms, offer_of)::stat_item)
+    PERFORM waiting_add(p_account, name, ROW(NULL, scope, operation, operand, times, made_ms, offer)::stat_item)
     FROM (SELECT * FROM waiting_updates WHERE player_id = p_guest ORDER BY made_ms, operation DESC) theirs;
     PERFORM progress_catch_up(p_account, v_game);
     PERFORM progress_changed(p_account);

@@ -32,22 +32,24 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_times integer[] := p_request.stat_times;
     v_made_ms bigint[];
-    v_offers_of text[];
+    v_offers jsonb[];
     v_fault text;
 BEGIN
     IF p_series.mark >= p_request.first THEN
         SELECT * INTO p_updates.stat_operands, v_times
         FROM items_less(p_series, p_updates.stat_operations, p_updates.stat_operands, v_times);
     END IF;
+    IF 'offer' = ANY (p_updates.stat_operations) THEN
+        SELECT * INTO v_times, v_offers FROM offers_prepare(p_me, p_updates, p_request.offer, v_times);
+    END IF;
     latest_ms := coalesce(p_request.not_before_ms, 0);
     FOR i IN 1 .. coalesce(cardinality(v_times), 0) LOOP
         -- An offer was earned in no period that is still open.
         v_made_ms[i] := CASE WHEN p_updates.stat_operations[i] = 'offer' THEN 0
                              ELSE made_ms(p_request, p_request.stat_ages_ms[i]) END;
-        v_offers_of[i] := CASE WHEN p_updates.stat_operations[i] = 'offer' THEN coalesce(p_request.offer_of, '') END;
         latest_ms := greatest(latest_ms, v_made_ms[i]);
     END LOOP;
-    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers_of), -1);
+    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers), -1);
 
     IF p_request.settings IS NOT NULL THEN
         latest_ms := greatest(latest_ms, made_ms(p_request, p_request.settings_age_ms));
@@ -71,15 +73,17 @@ BEGIN
 END $$;
 
 -- A mark has no term, since a device may come back after any time. A player keeps the latest 10,000.
-CREATE FUNCTION series_add(p_series progress_series) RETURNS void
+CREATE FUNCTION series_trim(p_player uuid) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO progress_series VALUES (p_series.*);
-    IF (SELECT count(*) FROM progress_series WHERE player_id = p_series.player_id) > 10100 THEN
+    IF (SELECT count(*) FROM progress_series WHERE player_id = p_player) > 10100 THEN
         DELETE FROM progress_series WHERE id = ANY (ARRAY(
-            SELECT id FROM progress_series WHERE player_id = p_series.player_id ORDER BY used_ms DESC OFFSET 10000));
+            SELECT id FROM progress_series WHERE player_id = p_player ORDER BY used_ms DESC OFFSET 10000));
     END IF;
 END $$;
+
+CREATE FUNCTION no_outcome() RETURNS text
+LANGUAGE sql IMMUTABLE AS $$ SELECT ',"unlocked":[],"refused":[]' $$;
 
 CREATE FUNCTION series_post(p_credential credential, p_updates updates, p_request series_request)
 RETURNS reply
@@ -91,7 +95,7 @@ DECLARE
     v_mark bigint;
     v_done record;
     v_body text;
-    v_outcome text := ',"unlocked":[],"refused":[]';
+    v_outcome text := no_outcome();
 BEGIN
     v_me := authenticate_writer(p_credential);
     SELECT * INTO v_series FROM progress_series WHERE id = p_request.id;
@@ -101,7 +105,8 @@ BEGIN
     IF v_mark = p_request.last AND v_series.player_id = v_me.owner_id THEN
         v_outcome := v_series.outcome;
     ELSIF v_mark = p_request.first - 1 OR v_mark < p_request.first AND p_request.may_skip
-          OR v_mark < p_request.last AND v_series.first = p_request.first THEN
+          OR v_mark BETWEEN p_request.first AND p_request.last - 1
+             AND coalesce(v_series.first = p_request.first, true) THEN
         p_request.as_of_ms := least(p_request.as_of_ms, v_now_ms);
         IF is_key_passed(v_me.owner_id, p_request.unless_key) IS NOT TRUE THEN
             v_done := series_apply(v_me, p_updates, p_request, v_series);
@@ -116,8 +121,9 @@ BEGIN
         WHERE id = p_request.id AND mark = v_mark;
         IF NOT FOUND THEN
             -- If another player has just moved the mark, this fails, and undoes the call.
-            PERFORM series_add(ROW(p_request.id, v_me.owner_id, p_request.last, v_now_ms, p_request.first,
-                coalesce(v_series.made_ms, 0), p_request.stat_times, p_updates.stat_operands, v_outcome));
+            INSERT INTO progress_series VALUES (p_request.id, v_me.owner_id, p_request.last, v_now_ms, p_request.first,
+                coalesce(v_series.made_ms, 0), p_request.stat_times, p_updates.stat_operands, v_outcome, NULL, 0);
+            PERFORM series_trim(v_me.owner_id);
         END IF;
         v_mark := p_request.last;
     END IF;
@@ -138,6 +144,12 @@ BEGIN
                            (SELECT max(value::bigint) FROM settings, jsonb_each(set_ms) WHERE player_id = p_player)),
         'marks', ARRAY(SELECT coalesce((SELECT mark FROM progress_series WHERE id = asked), 0)
                        FROM unnest(p_series) asked),
+        'latest_marks', (SELECT coalesce(json_object_agg(replace(id::text, '-', ''), mark), '{}')
+                         FROM (SELECT id, mark FROM progress_series WHERE player_id = p_player
+                               ORDER BY used_ms DESC, id LIMIT 32) latest),
+        'operations', (SELECT coalesce(json_object_agg(name, operation), '{}')
+                       FROM (SELECT name, min(operation) AS operation FROM stats WHERE player_id = p_player
+                             GROUP BY name HAVING min(operation) = max(operation) AND min(operation) <> 'add') only_one),
         'stats', (SELECT coalesce(json_object_agg(name, scopes), '{}')
                   FROM (SELECT name, json_object_agg(scope, value) AS scopes FROM stats
                         WHERE player_id = p_player GROUP BY name) named),

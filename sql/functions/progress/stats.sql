@@ -88,37 +88,6 @@ $$;
 CREATE FUNCTION operations_join(p_one text, p_other text) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN p_one <> p_other THEN 'add' ELSE coalesce(p_one, p_other) END $$;
 
--- The offers that a stat's value holds. A device may give up on a player whom the server still has,
--- and later join them again, so the value also stands for its own player's offer.
-CREATE FUNCTION offers_held(p_stat stats) RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-    SELECT coalesce(p_stat.offered, '{}') || jsonb_build_object(left(p_stat.player_id::text, 13), p_stat.value)
-    WHERE p_stat.value IS NOT NULL
-$$;
-
--- A lost player's value joins the stat as in a merge. If several devices offer it, the largest counts.
-CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer stat_item) RETURNS numeric
-LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN p_stat.value IS NULL THEN p_offer.operand
-                WHEN merge_rule(p_rule, p_stat.operation) = 'sum'
-                THEN p_stat.value + greatest(p_offer.operand, taken) - coalesce(taken, p_rule.standard, 0)
-                ELSE combine(merge_rule(p_rule, p_stat.operation), p_stat.value, p_offer.operand) END
-    FROM (SELECT (offers_held(p_stat) -> p_offer.offer_of)::numeric AS taken) earlier
-$$;
-
--- The larger offer of each lost player. A stat remembers 16 of them.
-CREATE FUNCTION offers_join(p_one jsonb, p_other jsonb) RETURNS jsonb
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    IF p_one IS NULL OR p_other IS NULL THEN
-        RETURN coalesce(p_one, p_other);
-    END IF;
-    RETURN (SELECT jsonb_object_agg(key, largest) FROM (
-                SELECT key, max(value::numeric) AS largest
-                FROM (SELECT * FROM jsonb_each(p_one) UNION ALL SELECT * FROM jsonb_each(p_other)) offers
-                GROUP BY key ORDER BY largest DESC LIMIT 16) kept);
-END $$;
-
 CREATE FUNCTION is_strict(p_game text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -134,11 +103,6 @@ $$;
 CREATE FUNCTION item_set_ms(p_item stat_item) RETURNS bigint
 LANGUAGE sql AS $$ SELECT CASE p_item.operation WHEN 'set' THEN coalesce(p_item.made_ms, now_ms()) END $$;
 
-CREATE FUNCTION item_offered(p_item stat_item) RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-    SELECT CASE p_item.operation WHEN 'offer' THEN jsonb_build_object(p_item.offer_of, p_item.operand) END
-$$;
-
 -- Applies all of a call's items for one stat, so that its scopes are read, and its total and boards
 -- are worked out, only once. For p_place see item_refuse().
 CREATE FUNCTION stat_update(p_me caller, p_name text, p_items stat_item[], p_place text, p_room bigint)
@@ -149,6 +113,7 @@ DECLARE
     v_row tid;
     v_rows tid[]; -- where each scope's row is, which the player's lock keeps true
     v_scopes text[];
+    v_places jsonb; -- for a call with many items, the place in v_scopes of each scope that it began with
     v_values numeric[];
     v_values_before numeric[];
     v_operation text;
@@ -188,8 +153,12 @@ BEGIN
     END LOOP;
 
     v_values_before := v_values;
+    IF cardinality(p_items) > 16 THEN
+        SELECT jsonb_object_agg(scope, place) INTO v_places FROM unnest(v_scopes) WITH ORDINALITY s (scope, place);
+    END IF;
     FOREACH v_item IN ARRAY p_items LOOP
-        v_at := coalesce(array_position(v_scopes, v_item.scope), cardinality(v_scopes) + 1, 1);
+        v_at := coalesce((v_places -> v_item.scope)::integer, array_position(v_scopes, v_item.scope),
+                         cardinality(v_scopes) + 1, 1);
         v_row := v_rows[v_at];
         v_before := coalesce(v_values[v_at], v_rule.standard);
         v_after := trim_scale(operate(v_item.operation, v_before, v_item.operand));
@@ -238,7 +207,7 @@ BEGIN
         CONTINUE WHEN v_after = v_values[v_at] AND NOT v_is_dated;
         IF v_row IS NULL THEN
             INSERT INTO stats VALUES (p_me.owner_id, p_name, v_item.scope, v_after,
-                coalesce(to_timestamp(v_item.made_ms / 1000.0), now()), DEFAULT, nullif(v_item.operation, 'offer'),
+                coalesce(to_timestamp(v_item.made_ms / 1000.0), now()), DEFAULT, item_operation(v_item),
                 item_set_ms(v_item), item_offered(v_item))
             RETURNING ctid INTO v_row;
             p_room := p_room - 1;
@@ -250,7 +219,7 @@ BEGIN
         ELSE
             UPDATE stats
             SET value = v_after, changed_at = CASE WHEN value = v_after THEN changed_at ELSE clock_timestamp() END,
-                operation = operations_join(operation, nullif(v_item.operation, 'offer')),
+                operation = operations_join(operation, item_operation(v_item)),
                 set_ms = greatest(set_ms, item_set_ms(v_item)), offered = offers_join(offered, item_offered(v_item))
             WHERE ctid = v_row RETURNING ctid INTO STRICT v_row;
         END IF;
@@ -329,8 +298,7 @@ LANGUAGE sql AS $$
             FROM (SELECT) one LEFT JOIN stat_rules r ON r.game = p_game AND r.name = s.name,
                  merge_rule(r, operations_join(s.operation, excluded.operation)) rule,
                  coalesce(r.standard, 0) start,
-                 LATERAL (SELECT coalesce(sum(least(value::numeric, (excluded.offered -> key)::numeric) - start), 0) AS shared
-                          FROM jsonb_each(offers_held(s)) WHERE excluded.offered ? key) offers,
+                 offers_overlap(s.offered, excluded.offered, start) shared,
                  stat_number(combine(rule, s.value, excluded.value)
                              - CASE rule WHEN 'sum' THEN start + shared ELSE 0 END) merged)
 $$;

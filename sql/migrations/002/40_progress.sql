@@ -7,12 +7,15 @@ CREATE TABLE progress_series (
     player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
     mark bigint NOT NULL, -- the number of its last update that was applied
     used_ms bigint NOT NULL,
-    -- The request that ended at the mark.
-    first bigint NOT NULL,
+    -- The request that ended at the mark. If an offer moved the mark, it may be unknown.
+    first bigint,
     made_ms bigint NOT NULL,
     stat_times integer[],
     stat_operands text[],
-    outcome text NOT NULL -- its reply's "unlocked" and "refused"
+    outcome text NOT NULL, -- its reply's "unlocked" and "refused"
+    -- The updates up to offered_mark were not applied one by one, but as part of this player's offer.
+    offer_of text,
+    offered_mark bigint NOT NULL
 ) WITH (fillfactor = 80);
 CREATE INDEX ON progress_series (player_id);
 
@@ -26,13 +29,14 @@ CREATE TABLE waiting_updates (
     times integer NOT NULL,
     made_ms bigint NOT NULL,
     offer_of text COLLATE "C" NOT NULL, -- empty but for an offer
+    offer jsonb, -- as in stat_item
     PRIMARY KEY (player_id, name, scope, operation, offer_of)
 );
 
 ALTER TABLE stats
     ADD operation text, -- the only one that has changed it, or add after several; null if unknown
     ADD set_ms bigint, -- when its latest `set` was made
-    ADD offered jsonb; -- what it took from each player whom the server lost
+    ADD offered jsonb; -- what it took from each player whom the server lost: see offers.sql
 
 -- When each top-level setting was chosen, in ms.
 ALTER TABLE settings ADD set_ms jsonb NOT NULL DEFAULT '{}';

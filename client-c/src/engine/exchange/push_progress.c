@@ -31,18 +31,16 @@ static const char *sound(const char *text)
 
 static json_t *stat_json(const struct update *item, int64_t age_ms)
 {
-    static const char *const operations[] = {[UPDATE_ADD] = "add",
-                                             [UPDATE_SET] = "set",
-                                             [UPDATE_MAX] = "max",
-                                             [UPDATE_MIN] = "min",
-                                             [UPDATE_OFFER] = "offer"};
     /* One that was refused only keeps the others in their places. */
     if (item->times == 0)
         return json_pack("{sssisi}", "name", "-", "add", 0, "times", 0);
-    return json_pack("{sssssosIsI}", "name", sound(item->name), "scope", sound(item->part),
-                     operations[item->kind],
+    bool is_offer = item->kind == UPDATE_OFFER;
+    return json_pack("{sssssosIsIss*}", "name", sound(item->name), "scope", sound(item->part),
+                     saveslot_update_operation(item->kind),
                      saveslot_json_from_number(saveslot_number_from_double(item->value)), "times",
-                     (json_int_t)item->times, "age_ms", (json_int_t)age_ms);
+                     (json_int_t)item->times, is_offer ? "seen_ms" : "age_ms",
+                     (json_int_t)(is_offer ? item->made.wall_ms : age_ms), "operation",
+                     is_offer ? saveslot_update_operation(item->offered_kind) : NULL);
 }
 
 static void add_item(struct task *task, struct sending *sending, size_t index, json_t *body)
@@ -74,20 +72,22 @@ static void add_item(struct task *task, struct sending *sending, size_t index, j
     saveslot_task_found_memory(task, json_array_append_new(items, json) == 0);
 }
 
-/* NULL if none waits. One that follows no other here can't wait for the server to have those. */
+/*
+ * NULL if none waits. An offer goes before the updates that it includes. A request may skip ahead
+ * of the server's mark if this store no longer has the one before it.
+ */
 static struct sending *next_sending(struct task *task)
 {
     const struct row *row = QUERY(
-        task,
-        "SELECT id, state, last, wall_ms, monotonic_ms, opening, first, json_object('series',"
-        "  json_object('id', series, 'first', first, 'last', last, 'unless_key', unless_key,"
-        "    'offer_of', offer_of,"
-        "    'not_before_ms', not_before_ms, 'as_of_ms', iif(offer_of NOT NULL, 0, accepted_ms),"
-        "    'may_skip', json(iif("
-        "      EXISTS (SELECT 1 FROM requests WHERE series = r.series AND last = r.first - 1"
-        "              AND +account = account()), 'false', 'true'))),"
-        "  'stats', json_array(), 'unlock', json_array(), 'journal', json_array())"
-        "  FROM requests r WHERE account = account() AND state > 0 ORDER BY state, id LIMIT 1");
+        task, "SELECT id, state, last, wall_ms, monotonic_ms, opening, first, json_object('series',"
+              "  json_object('id', series, 'first', first, 'last', last, 'unless_key', unless_key,"
+              "    'not_before_ms', not_before_ms, 'as_of_ms', iif(offer NOT NULL, 0, accepted_ms),"
+              "    'may_skip', json(iif("
+              "      EXISTS (SELECT 1 FROM requests WHERE series = r.series AND last = r.first - 1"
+              "              AND +account = account()), 'false', 'true'))),"
+              "  'stats', json_array(), 'unlock', json_array(), 'journal', json_array()), offer"
+              "  FROM requests r WHERE account = account() AND state > 0"
+              "  ORDER BY state, offer IS NULL, id LIMIT 1");
     struct sending *sending = row ? saveslot_task_allocate(task, 1, sizeof *sending) : NULL;
     if (!sending)
         return NULL;
@@ -102,6 +102,11 @@ static struct sending *next_sending(struct task *task)
     saveslot_updates_read(task, sending->id, &sending->request);
 
     json_t *body = saveslot_task_parse(task, row->at[7].text, SIZE_MAX);
+    json_t *offer = row->at[8].text ? saveslot_task_parse(task, row->at[8].text, SIZE_MAX) : NULL;
+    if (body && json_is_object(offer))
+        saveslot_task_found_memory(task,
+                                   json_object_update(json_object_get(body, "series"), offer) == 0);
+    json_decref(offer);
     for (size_t i = 0; body && i < sending->request.count; i++)
         add_item(task, sending, i, body);
     sending->body = body ? saveslot_task_dump(task, body) : "{}";
@@ -161,19 +166,61 @@ static void note_refusals(struct task *task, struct sending *sending, const json
     }
 }
 
-/* Adds the request to the confirmed progress, and takes the server's word for what it touched. */
-static void confirm(struct task *task, const struct sending *sending, const json_t *reply)
+/* As the server does, notes whether a stat has had only one kind of update. Returns whether it is
+ * one. */
+static bool note_operation(struct task *task, json_t *confirmed, const struct update *item)
 {
-    json_t *confirmed = saveslot_view_read_confirmed(task, task->sync->account), *entry;
-    for (size_t i = 0; i < sending->request.count; i++)
-        saveslot_view_apply(task, confirmed, &sending->request.items[i]);
-    size_t index;
-    json_array_foreach (json_object_get(reply, "stats"), index, entry) {
+    if (!is_stat(item->kind) || item->times == 0)
+        return false;
+    enum update_kind kind = item->kind == UPDATE_OFFER ? item->offered_kind : item->kind;
+    const char *operation = saveslot_update_operation(kind);
+    const json_t *noted = saveslot_view_get(confirmed, "operations", item->name, NULL);
+    if (kind != UPDATE_ADD && !saveslot_view_get(confirmed, "stats", item->name, NULL))
+        saveslot_view_put(task, confirmed, "operations", item->name, NULL, json_string(operation));
+    else if (!saveslot_same_text(json_string_value(noted), operation))
+        json_object_del(json_object_get(confirmed, "operations"), item->name);
+    return true;
+}
+
+/* Takes the last value that the reply gives for each stat. Returns whether all were as foreseen. */
+static bool take_values(struct task *task, json_t *confirmed, const json_t *stats,
+                        int64_t server_ms)
+{
+    json_t *taken = json_object();
+    bool is_foreseen = true;
+    for (size_t i = json_array_size(stats); i-- > 0;) {
+        const json_t *entry = json_array_get(stats, i);
         const char *name = json_string_value(json_object_get(entry, "name"));
         const char *scope = json_string_value(json_object_get(entry, "scope"));
-        saveslot_view_put(task, confirmed, "stats", name ? name : "", scope ? scope : "",
-                          json_real(json_number_value(json_object_get(entry, "value"))));
+        double value = json_number_value(json_object_get(entry, "value"));
+        scope = scope ? scope : "";
+        if (!name || saveslot_view_get(taken, "stats", name, scope))
+            continue;
+        is_foreseen &=
+            json_number_value(saveslot_view_get(confirmed, "stats", name, scope)) == value;
+        saveslot_view_put(task, taken, "stats", name, scope, json_true());
+        saveslot_view_put(task, confirmed, "stats", name, scope, json_real(value));
+        saveslot_view_put(task, confirmed, "seen_ms", name, scope, json_real((double)server_ms));
     }
+    json_decref(taken);
+    return is_foreseen;
+}
+
+/*
+ * Adds the request to the confirmed progress, and takes the server's word for what it touched.
+ * Returns false if that may include other devices' updates, which only a snapshot identifies.
+ */
+static bool confirm(struct task *task, const struct sending *sending, const json_t *reply,
+                    int64_t server_ms)
+{
+    json_t *confirmed = saveslot_view_read_confirmed(task, task->sync->account), *entry;
+    size_t stat_count = 0, index;
+    for (size_t i = 0; i < sending->request.count; i++) {
+        stat_count += note_operation(task, confirmed, &sending->request.items[i]);
+        saveslot_view_apply(task, confirmed, &sending->request.items[i]);
+    }
+    const json_t *stats = json_object_get(reply, "stats");
+    bool is_foreseen = take_values(task, confirmed, stats, server_ms);
     json_array_foreach (json_object_get(reply, "unlocked"), index, entry) {
         const char *id = json_is_string(entry) ? json_string_value(entry) : "";
         if (!sending->is_resent)
@@ -181,24 +228,27 @@ static void confirm(struct task *task, const struct sending *sending, const json
         saveslot_view_put(task, confirmed, "unlocked", id, NULL, json_true());
     }
     saveslot_view_write_confirmed(task, task->sync->account, confirmed);
+    return is_foreseen && json_array_size(stats) == stat_count;
 }
 
-static void settle(struct task *task, struct sending *sending, const json_t *reply)
+static void settle(struct task *task, struct round *round, struct sending *sending,
+                   const json_t *reply)
 {
     const json_t *series = json_object_get(reply, "series");
     int64_t server_ms = saveslot_progress_whole(task, json_object_get(series, "now_ms"));
     int64_t made_ms = saveslot_progress_whole(task, json_object_get(series, "made_ms"));
     saveslot_store_begin(task);
     note_refusals(task, sending, reply);
-    confirm(task, sending, reply);
+    round->needs_list |= !confirm(task, sending, reply, server_ms) || sending->is_resent;
     saveslot_updates_accept(task, sending->id, server_ms, sending->now);
     saveslot_updates_note_contact(task, server_ms);
     /* Whatever its clock did, this device's next updates were made after these. */
-    bool is_last = !QUERY(task,
-                          "UPDATE requests SET not_before_ms = max(not_before_ms, ?1) WHERE id ="
-                          "  (SELECT id FROM requests WHERE account = account() AND state > 0"
-                          "   AND state = 2 AND id > ?2 ORDER BY id LIMIT 1) RETURNING 1",
-                          SQL_INT(made_ms), SQL_INT(sending->id));
+    bool is_last = !QUERY(
+        task,
+        "UPDATE requests SET not_before_ms = max(not_before_ms, ?1) WHERE id ="
+        "  (SELECT id FROM requests WHERE account = account() AND state > 0"
+        "   AND state = 2 AND (offer IS NULL) = 1 AND id > ?2 ORDER BY id LIMIT 1) RETURNING 1",
+        SQL_INT(made_ms), SQL_INT(sending->id));
     /* The server may yet go back to the very state that the tag names. */
     QUERY(task, "UPDATE accounts SET progress_tag = NULL WHERE id = account()");
     /* In the middle of a backlog, confirming leaves the view much as it was. */
@@ -231,7 +281,7 @@ static bool push_request(struct task *task, struct round *round)
     int64_t mark =
         saveslot_progress_whole(task, json_object_get(json_object_get(reply, "series"), "mark"));
     if (mark >= sending->request.first)
-        settle(task, sending, reply);
+        settle(task, round, sending, reply);
     else if (!saveslot_progress_fetch(task, NULL))
         saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server's progress keeps changing.");
     json_decref(reply);

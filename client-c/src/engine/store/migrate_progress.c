@@ -12,21 +12,22 @@ static const char tables[] =
 
     /*
      * See updates.h. It was accepted at accepted_ms on the server's clock, and at the moment in the
-     * last three columns on this device's.
+     * last three columns on this device's. For `offer` and `is_inherited`, see progress_offer.c.
      */
     "CREATE TABLE requests (id INTEGER PRIMARY KEY, account INTEGER NOT NULL,"
     "  state INTEGER NOT NULL, series TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL,"
-    "  not_before_ms INTEGER NOT NULL, unless_key TEXT, offer_of TEXT, accepted_ms INTEGER, "
-    "wall_ms INTEGER,"
+    "  not_before_ms INTEGER NOT NULL, unless_key TEXT, offer TEXT,"
+    "  is_inherited INTEGER NOT NULL DEFAULT 0, accepted_ms INTEGER, wall_ms INTEGER,"
     "  monotonic_ms INTEGER, opening INTEGER);"
-    "CREATE INDEX requests_waiting ON requests (account, state) WHERE state > 0;"
+    "CREATE INDEX requests_waiting ON requests (account, state, offer IS NULL) WHERE state > 0;"
     "CREATE INDEX requests_by_age ON requests (account, accepted_ms) WHERE state = 0;"
     "CREATE INDEX requests_by_series ON requests (series, last);"
 
     /* A request's items, in order. */
     "CREATE TABLE updates (id INTEGER PRIMARY KEY, request INTEGER NOT NULL, kind INTEGER NOT NULL,"
     "  name TEXT NOT NULL, part TEXT NOT NULL, value REAL NOT NULL, times INTEGER NOT NULL,"
-    "  wall_ms INTEGER NOT NULL, monotonic_ms INTEGER NOT NULL, opening INTEGER NOT NULL);"
+    "  wall_ms INTEGER NOT NULL, monotonic_ms INTEGER NOT NULL, opening INTEGER NOT NULL,"
+    "  offered_kind INTEGER NOT NULL);"
     "CREATE INDEX updates_by_request ON updates (request);";
 
 /*
@@ -57,7 +58,7 @@ static const char items[] =
     "  GROUP BY request;"
     /* Their age is unknown, so it starts now. The monotonic time is one that adds nothing to it. */
     "INSERT INTO updates SELECT n, request, kind, name, part, value, times, unixepoch() * 1000,"
-    "  9223372036854775807, 0 FROM numbered;";
+    "  9223372036854775807, 0, 0 FROM numbered;";
 
 static const char tidying[] = "DROP TABLE old_items; DROP TABLE numbered; DROP TABLE old_updates;"
                               "DROP TABLE batches; DELETE FROM streams WHERE purpose = 'progress';"

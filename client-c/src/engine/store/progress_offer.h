@@ -5,9 +5,9 @@
 #include "client-c/src/engine/store/store.h"
 
 /*
- * The program has chosen to give an account's data to another player. What the old player had
- * accepted is never sent again. If the server has lost that player, its last known progress is
- * offered instead.
+ * The program has chosen to give an account's data to another player. If the server has lost the
+ * old one, the last known progress is offered. The old one's requests are kept, and are sent again
+ * only if the server's marks show that they have counted for nobody.
  */
 void saveslot_progress_hand_over(struct task *task, int64_t account);
 

@@ -6,30 +6,34 @@
 struct series {
     int64_t account;
     const char *id;
-    enum request_state state; /* of its new requests */
-    int64_t request_id;       /* 0 until `request` is stored */
+    const char *offer;  /* NULL unless it is an offer's */
+    int64_t request_id; /* 0 until `request` is stored */
     struct progress_request request;
 };
 
 void saveslot_updates_read(struct task *task, int64_t id, struct progress_request *request)
 {
-    const struct row *row = QUERY(task,
-                                  "SELECT kind, name, part, value, times, wall_ms, monotonic_ms,"
-                                  "  opening FROM updates WHERE request = ? ORDER BY id LIMIT ?",
-                                  SQL_INT(id), SQL_INT(MAX_REQUEST_ITEMS));
+    const struct row *row =
+        QUERY(task,
+              "SELECT kind, name, part, value, times, wall_ms, monotonic_ms,"
+              "  opening, offered_kind FROM updates WHERE request = ? ORDER BY id"
+              "  LIMIT ?",
+              SQL_INT(id), SQL_INT(MAX_REQUEST_ITEMS));
     /* Whatever the disk has damaged must block nothing. */
     for (request->count = 0; row; row = row->next) {
         double value = row->at[3].real;
         bool is_sound = (uint64_t)row->at[0].integer < UPDATE_KIND_COUNT &&
+                        (uint64_t)row->at[8].integer <= UPDATE_MIN &&
                         (uint64_t)row->at[4].integer <= MAX_REQUEST_UPDATES &&
                         value >= -MAX_EXACT_INTEGER && value <= MAX_EXACT_INTEGER;
-        request->items[request->count++] =
-            (struct update){.kind = is_sound ? (enum update_kind)row->at[0].integer : UPDATE_ADD,
-                            .name = row->at[1].text ? row->at[1].text : "",
-                            .part = row->at[2].text ? row->at[2].text : "",
-                            .value = is_sound ? value : 0,
-                            .times = is_sound ? row->at[4].integer : 0,
-                            .made = {row->at[5].integer, row->at[6].integer, row->at[7].integer}};
+        request->items[request->count++] = (struct update){
+            .kind = is_sound ? (enum update_kind)row->at[0].integer : UPDATE_ADD,
+            .name = row->at[1].text ? row->at[1].text : "",
+            .part = row->at[2].text ? row->at[2].text : "",
+            .value = is_sound ? value : 0,
+            .times = is_sound ? row->at[4].integer : 0,
+            .made = {row->at[5].integer, row->at[6].integer, row->at[7].integer},
+            .offered_kind = is_sound ? (enum update_kind)row->at[8].integer : UPDATE_ADD};
     }
 }
 
@@ -37,26 +41,27 @@ void saveslot_updates_write(struct task *task, int64_t id, const struct progress
 {
     QUERY(task, "DELETE FROM updates WHERE request = ?", SQL_INT(id));
     for (const struct update *item = request->items; item < request->items + request->count; item++)
-        QUERY(task, "INSERT INTO updates VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", SQL_INT(id),
+        QUERY(task, "INSERT INTO updates VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", SQL_INT(id),
               SQL_INT(item->kind), SQL_TEXT(item->name), SQL_TEXT(item->part),
               SQL_REAL(item->value), SQL_INT(item->times), SQL_INT(item->made.wall_ms),
-              SQL_INT(item->made.monotonic_ms), SQL_INT(item->made.opening));
+              SQL_INT(item->made.monotonic_ms), SQL_INT(item->made.opening),
+              SQL_INT(item->offered_kind));
 }
 
-static struct series *series_new(struct task *task, int64_t account, enum request_state state,
+static struct series *series_new(struct task *task, int64_t account, const char *offer,
                                  const char *id)
 {
     struct series *series = saveslot_task_allocate(task, 1, sizeof *series);
     if (!series)
         return NULL;
     series->account = account;
-    series->state = state;
+    series->offer = offer;
     series->id = id ? id : QUERY_VALUE(task, "SELECT lower(hex(randomblob(16)))").text;
     series->request.first = 1;
     return series;
 }
 
-/* Updates that the server has lost are given the earliest time, so that they replace nothing. */
+/* An offer is given the earliest time, so that it replaces nothing. */
 static void store_request(struct task *task, struct series *series)
 {
     const struct progress_request *request = &series->request;
@@ -65,13 +70,12 @@ static void store_request(struct task *task, struct series *series)
     series->request_id =
         QUERY_VALUE(task,
                     "INSERT INTO requests (id, account, state, series, first, last, not_before_ms,"
-                    "    offer_of) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
-                    "    iif(?7, 0, contact_ms),"
-                    "    iif(?7, printf('%.13s', player_id), NULL) FROM accounts WHERE id = ?2"
+                    "    offer) SELECT nullif(?1, 0), id, ?3, ?4, ?5, ?6,"
+                    "    iif(?7 IS NULL, contact_ms, 0), ?7 FROM accounts WHERE id = ?2"
                     "  ON CONFLICT (id) DO UPDATE SET last = ?6 RETURNING id",
-                    SQL_INT(series->request_id), SQL_INT(series->account), SQL_INT(series->state),
-                    SQL_TEXT(series->id), SQL_INT(request->first), SQL_INT(request->last),
-                    SQL_INT(series->state == REQUEST_LOST))
+                    SQL_INT(series->request_id), SQL_INT(series->account),
+                    SQL_INT(series->offer ? REQUEST_LOST : REQUEST_NEW), SQL_TEXT(series->id),
+                    SQL_INT(request->first), SQL_INT(request->last), SQL_TEXT(series->offer))
             .integer;
     saveslot_updates_write(task, series->request_id, request);
 }
@@ -102,7 +106,7 @@ void saveslot_updates_store(struct task *task, const struct queued_update *first
                                         "  LEFT JOIN requests r ON r.id = open_request"
                                         "  WHERE s.account = account()");
     struct series *series =
-        series_new(task, task->sync->account, REQUEST_NEW, row ? row->at[0].text : NULL);
+        series_new(task, task->sync->account, NULL, row ? row->at[0].text : NULL);
     if (!series)
         return;
     struct progress_request *request = &series->request;
@@ -119,10 +123,10 @@ void saveslot_updates_store(struct task *task, const struct queued_update *first
           SQL_INT(series->request_id));
 }
 
-void saveslot_updates_store_lost(struct task *task, int64_t account,
-                                 const struct queued_update *first)
+void saveslot_updates_store_offer(struct task *task, int64_t account, const char *offer,
+                                  const struct queued_update *first)
 {
-    struct series *series = series_new(task, account, REQUEST_LOST, NULL);
+    struct series *series = series_new(task, account, offer, NULL);
     if (series)
         add_all(task, series, first);
 }

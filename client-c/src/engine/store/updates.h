@@ -24,9 +24,10 @@ struct queued_update {
 
 /* Adds a list of the current account's updates to its series. */
 void saveslot_updates_store(struct task *task, const struct queued_update *first);
-/* Adds updates that the server once had, in a series of their own. */
-void saveslot_updates_store_lost(struct task *task, int64_t account,
-                                 const struct queued_update *first);
+/* Adds an offer, in a series of its own. `offer` is JSON with the members that it adds to "series".
+ */
+void saveslot_updates_store_offer(struct task *task, int64_t account, const char *offer,
+                                  const struct queued_update *first);
 /* Later updates go in a new request. This must come before a request is sent. */
 void saveslot_updates_end_request(struct task *task);
 /* The server has answered, at this time on its clock. No later update can count as older. */

@@ -170,7 +170,7 @@ void saveslot_view_write_confirmed(struct task *task, int64_t account, json_t *c
 static void apply_waiting(struct task *task, json_t *view)
 {
     const struct row *row = QUERY(task, "SELECT id FROM requests WHERE account = account()"
-                                        "  AND state > 0 ORDER BY state, id");
+                                        "  AND state > 0 ORDER BY state, offer IS NULL, id");
     struct progress_request *request =
         row ? saveslot_task_allocate(task, 1, sizeof *request) : NULL;
     for (; row && !failed(task); row = row->next) {

@@ -5,6 +5,8 @@
  *     "journals": {NAME: {ENTRY: a saveslot_entry_state}}
  *     "settings": {NAME: JSON as a string}, and likewise "device" for this device's own
  *     "unlocked": {ID: true, or false if it is only foreseen}
+ *     "seen_ms": {NAME: {SCOPE: the server's time}}, for stats that a reply has given since
+ * "now_ms"
  *
  * The store keeps what the server last said in this form. The handle's view is that, with every
  * waiting update applied. Any thread.
