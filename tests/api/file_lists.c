@@ -277,6 +277,22 @@ TEST_EACH(a_file_that_the_base_lacks_gets_its_attributes_from_history, losses)
     ck_assert_str_eq(field(head, "files.1.modified_us"), "7");
 }
 
+TEST(a_side_that_is_chosen_by_its_bytes_keeps_its_attributes)
+{
+    struct caller player = new_guest();
+    const char *files = "'files': [{'path': 'f0', 'part': 'x'}, {'path': 'f1', 'part': 'x'}]";
+    expect(post_parts(player, "a", textf("{%s}", files), PARTS({"x", bytes_of("the head")})), 201);
+    expect(post_parts(pair_device(player, "Tool"), "a",
+                      "{'on_conflict': 'keep', 'empty_folders': ['shots'], 'files': [{'path': 'f0',"
+                      " 'part': 'x', 'modified_us': -5}, {" RUN_SH ", 'part': 'x'}]}",
+                      PARTS({"x", bytes_of("x")})),
+           202);
+    expect(post_parts(player, "a", textf("{'base': 1, 'resolves': [2], %s}", files),
+                      PARTS({"x", bytes_of("x")})),
+           201);
+    expect_attributes(describe(player, "a", "head"), "-5");
+}
+
 TEST_EACH(changes_to_another_version_than_the_base_keep_its_attributes, file_counts)
 {
     struct caller player = with_attributes(file_counts[row]);

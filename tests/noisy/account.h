@@ -12,6 +12,7 @@ struct account {
     struct bytes folder; /* the multipart body that wrote the slot `folder` */
     const char *id;      /* of the slot, upload or session that the next requests are about */
     size_t uploads;      /* how many it has begun */
+    bool must_sign_in;   /* it has been merged into another */
     bool has_steam;      /* among its game's providers */
 };
 

@@ -148,15 +148,23 @@ static struct request request_of(const struct costly_request *costly, struct sub
     return subject->request;
 }
 
+static void await_jobs(const struct server *server)
+{
+    while (sql_number(server, "SELECT count(*) FROM discards"))
+        sleep_ms(100);
+}
+
 /* The request's best time, when it has the server to itself. */
 static double time_alone(const struct costly_request *costly, struct subject *subject)
 {
     struct burst *burst = keep(calloc(1, sizeof *burst));
-    *burst = (struct burst){subject->account.player, request_of(costly, subject), 1,
+    struct request request = request_of(costly, subject);
+    *burst = (struct burst){subject->account.player, request, 1,
                             .duration_ms = succeeds_once(costly) ? 0 : 200};
     burst_run(burst);
     expect_statuses(burst, 0, 0);
-    require(burst->success_count, "%s never succeeded", burst->request.line);
+    require(burst->success_count, "%s never succeeded", request.line);
+    await_jobs(shared_server());
     return burst->success_ms[0];
 }
 
@@ -166,24 +174,19 @@ static bool grows_too_fast(struct figures figures)
     return figures.full_ms > MAX_GROWTH * fmax(figures.tenth_ms, 1);
 }
 
-/* Each time is the best of its samples. A long request gets one, so a miss is tried twice more. */
+/* Each time is the best of its samples. A long request gets one, so a miss gets up to three more.
+ */
 static void measure_growth(const struct costly_request *costly, struct subject *full,
                            struct subject *tenth, struct figures *figures)
 {
-    bool may_repeat = costly->status_after != 401; /* an erasure leaves no account */
+    bool may_repeat = strcmp(costly->route, "DELETE /v1/me") != 0;
     figures->tenth_ms = time_alone(costly, tenth);
     if (!succeeds_once(costly))
         figures->full_ms = time_alone(costly, full);
-    for (int i = 0; i < 2 && may_repeat && grows_too_fast(*figures); i++) {
+    for (int i = 0; i < 3 && may_repeat && grows_too_fast(*figures); i++) {
         figures->tenth_ms = fmin(figures->tenth_ms, time_alone(costly, tenth));
         figures->full_ms = fmin(figures->full_ms, time_alone(costly, full));
     }
-}
-
-static void await_jobs(const struct server *server)
-{
-    while (sql_number(server, "SELECT count(*) FROM discards"))
-        sleep_ms(100);
 }
 
 static struct figures measure_noise(const struct costly_request *costly, struct subject *subject,

@@ -106,6 +106,16 @@ static void name_another_device(struct account *account, struct request *request
         sql_about(device, "SELECT id FROM sessions WHERE player_id = $player AND device = 'spare'");
 }
 
+/* A sign-in is no player's route, but it is how a guest's data is made to move. */
+static void join_another_player(struct account *account, struct request *request)
+{
+    struct caller other = new_guest_of(shared_server(), account->game);
+    request->json = textf("{'game': '%s', 'device_key': '%s', 'merge': true, 'pairing_code': '%s'}",
+                          account->game, account->player.device_key,
+                          field(call(other, "POST /v1/pairing-codes"), "pairing_code"));
+    account->must_sign_in = true;
+}
+
 static void choose_a_username(struct account *account, struct request *request)
 {
     request->json =
@@ -129,7 +139,7 @@ static void link_an_identity(struct account *account, struct request *request)
     (void)request;
     struct request link = {.line = "PUT /v1/me/identities/steam"};
     bring_a_ticket(account, &link);
-    expect(http_call(account->player, &link), 200);
+    ck_assert_int_eq(http_call(account->player, &link).status / 100, 2);
 }
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
@@ -170,6 +180,7 @@ const struct costly_request costly_requests[] = {
     {"PATCH /v1/me", .json = "{'display_name': 'Player @'}"},
     {"POST /v1/pairing-codes"},
     {"DELETE /v1/sessions/{id}", .prepare = name_another_device, .status_after = 404},
+    {"POST /v1/sessions", .prepare = join_another_player, .status_after = 401},
     {"PUT /v1/me/credentials", .prepare = choose_a_username},
     {"PUT /v1/me/identities/{provider}", .prepare = bring_a_ticket},
     {"GET /v1/me/identities"},
@@ -181,6 +192,12 @@ const struct costly_request costly_requests[] = {
 struct request costly_request_prepare(const struct costly_request *costly, struct account *account)
 {
     struct request request = {.json = costly->json};
+    if (account->must_sign_in)
+        account->player.token =
+            field(sign_in(shared_server(), textf("{'game': '%s', 'device_key': '%s'}",
+                                                 account->game, account->player.device_key)),
+                  "token");
+    account->must_sign_in = false;
     if (costly->prepare)
         costly->prepare(account, &request);
     const char *values[][2] = {

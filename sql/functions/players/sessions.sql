@@ -1,8 +1,9 @@
 -- Devices and their tokens.
 
--- Orders the sign-ins that bring one device key. It comes before any vault's lock.
-CREATE FUNCTION lock_device_key(p_key_hash bytea) RETURNS void
-LANGUAGE sql AS $$ SELECT pg_advisory_xact_lock(hashtextextended(encode(p_key_hash, 'hex'), 0)) $$;
+-- Orders the sign-ins that bring one device key. It comes before any vault's lock. Those that find it
+-- taken wait in a queue of their own, as if the key were a player.
+CREATE FUNCTION lock_device_key(p_key_hash bytea) RETURNS boolean
+LANGUAGE sql AS $$ SELECT lock_vault_or_requeue(encode(substr(p_key_hash, 1, 16), 'hex')::uuid) $$;
 
 -- Issues a token for a session, and returns a sign-in's reply, to which C adds the token itself.
 -- p_session must be the row as it stands now.
