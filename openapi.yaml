@@ -2465,6 +2465,7 @@ components:
         - 403 `forbidden`, `banned`
         - 404 `not_found` (no such path), `player_not_found` (in `Save-Player`)
         - 405 `method_not_allowed`
+        - 412 `stale_base`: a GET's `If-Match` is neither its `ETag` nor `*`
         - 413 `too_large`
         - 415 `unsupported_encoding`
         - 429 `rate_limited`: the player has eight transfers of over 16 MiB under way

@@ -90,9 +90,28 @@ TEST(a_304_announces_no_body)
 {
     struct caller player = new_guest();
     const char *condition = textf("If-None-Match: \"%s\"", rev(advance(player, "a", "", "12345")));
-    struct reply reply = expect(load_with(player, condition, NULL), 304);
-    ck_assert_ptr_null(header(reply, "content-length"));
-    ck_assert_ptr_null(header(reply, "transfer-encoding"));
+    const char *list = textf("If-None-Match: %s", header(call(player, "GET /v1/slots"), "etag"));
+    struct reply replies[] = {load_with(player, condition, NULL),
+                              call(player, "GET /v1/slots", .headers = {list})};
+    for (size_t i = 0; i < COUNT(replies); i++) {
+        ck_assert_ptr_null(header(expect(replies[i], 304), "content-length"));
+        ck_assert_ptr_null(header(replies[i], "transfer-encoding"));
+    }
+}
+
+TEST(a_read_of_json_obeys_if_match)
+{
+    struct caller player = new_guest();
+    advance(player, "a", "", "one");
+    const char *lines[] = {"GET /v1/slots", "GET /v1/slots/a/versions/head", "GET /v1/me"};
+    for (size_t i = 0; i < COUNT(lines); i++) {
+        const char *tag = header(call(player, lines[i]), "etag");
+        expect(call(player, lines[i], .headers = {textf("If-Match: \"0\", %s", tag ? tag : "*")}),
+               200);
+        expect_problem(call(player, lines[i], .headers = {"If-Match: \"0\"", "If-None-Match: *"}),
+                       412, "stale_base");
+    }
+    expect(call(player, "GET /v1/slots/b/versions/head", .headers = {"If-Match: \"0\""}), 404);
 }
 
 static bool is_one_frame(struct bytes body)
