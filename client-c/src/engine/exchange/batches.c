@@ -39,7 +39,7 @@ static void run_pass(struct task *task, struct saveslot_batch *batch, struct job
 
 /* A proxy may cut or refuse a batch for its size or for one of its parts; an old server has none.
  */
-static bool may_spare_lone_requests(const struct fault *fault)
+static bool may_succeed_alone(const struct fault *fault)
 {
     return fault->status == SAVESLOT_OFFLINE || fault->status == SAVESLOT_BAD_REPLY ||
            saveslot_failure(fault->status, fault->http_status, fault->code) != FAILURE_GENERAL;
@@ -54,7 +54,7 @@ void saveslot_batch_run(struct task *task, struct job *jobs, size_t count,
         if (trips == MAX_ROUND_TRIPS || json_object_size(batch.waiting) < 2 || failed(task))
             break;
         if (!CALL(task, saveslot_batch_send, &batch)) {
-            if (may_spare_lone_requests(&task->fault))
+            if (may_succeed_alone(&task->fault))
                 saveslot_task_recover(task);
             break;
         }

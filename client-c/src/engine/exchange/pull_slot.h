@@ -24,6 +24,7 @@ struct follow_up saveslot_pull_slot_in_batch(struct task *task, const char *name
 
 /* Its parts. */
 
+/* The work on one slot, from its first look at the store to its last. */
 struct visit {
     struct task *task;
     struct slot slot;

@@ -12,11 +12,11 @@ static enum failure failure_of(const struct fault *fault)
     return saveslot_failure(fault->status, fault->http_status, fault->code);
 }
 
-bool saveslot_round_set_aside(struct task *task, struct fault *setback)
+bool saveslot_round_set_aside(struct task *task, struct fault *fault)
 {
     if (!failed(task) || failure_of(&task->fault) == FAILURE_GENERAL)
         return false;
-    *setback = saveslot_task_recover(task);
+    *fault = saveslot_task_recover(task);
     return true;
 }
 

@@ -1,8 +1,8 @@
 /*
  * One round of syncing, and its parts: it lists the slots, and sends what waits. It leaves the
- * downloads to the queue of fetches. Whoever holds the link, outside a transaction. A failure that
- * would meet any request fails the task; one that concerns one slot is set aside in the outcome,
- * and the rest goes on.
+ * downloads to the queue of fetches. It runs outside a transaction, on the one thread that is using
+ * the handle's client. A failure that any request would meet fails the task; one that concerns a
+ * single slot is recorded in the outcome, and the rest goes on.
  */
 #ifndef SAVESLOT_ENGINE_EXCHANGE_ROUND_H
 #define SAVESLOT_ENGINE_EXCHANGE_ROUND_H
@@ -28,9 +28,8 @@ struct round {
 };
 
 void saveslot_round_run(saveslot_sync *sync, struct round *round);
-/* Moves a task's failure, unless it would meet any request, to `setback`. Returns whether it did.
- */
-bool saveslot_round_set_aside(struct task *task, struct fault *setback);
+/* Moves a task's failure to `fault`, unless any request would meet it. Returns whether it did. */
+bool saveslot_round_set_aside(struct task *task, struct fault *fault);
 /* Whether the server has said that it will never take this request, and has not applied it. */
 bool saveslot_round_is_refusal(const struct fault *fault);
 

@@ -24,6 +24,7 @@ bool saveslot_fetchers_are_due(const saveslot_sync *sync, enum lane lane)
     return !must_wait && saveslot_fetches_next(&sync->fetches, lane);
 }
 
+/* Whether the download should stop, because something more urgent is waiting for it to. */
 static bool is_in_the_way(const struct fetcher *fetcher)
 {
     const saveslot_sync *sync = fetcher->sync;

@@ -231,42 +231,43 @@ void saveslot_rounds_notify(saveslot_sync *sync)
         saveslot_monitor_wake_all(sync->shared);
 }
 
-/* What a call waits for. */
-struct wish {
+/* A call that waits, and what for. */
+struct waiter {
     enum goal goal;
     const char *slot;
     uint64_t asked;
 };
 
-static bool is_granted(const saveslot_sync *sync, const struct wish *wish)
+static bool is_met(const saveslot_sync *sync, const struct waiter *waiter)
 {
     const struct schedule *schedule = &sync->schedule;
-    uint64_t latest = schedule->follow_up > wish->asked ? schedule->follow_up : wish->asked;
-    if (wish->goal == GOAL_SLOT)
+    uint64_t latest = schedule->follow_up > waiter->asked ? schedule->follow_up : waiter->asked;
+    if (waiter->goal == GOAL_SLOT)
         return (schedule->listed >= latest || schedule->answered >= latest) &&
-               !saveslot_fetches_find(&sync->fetches, wish->slot);
-    if (schedule->answered < wish->asked)
+               !saveslot_fetches_find(&sync->fetches, waiter->slot);
+    if (schedule->answered < waiter->asked)
         return false;
     if (schedule->outcome.interruption.status && sync->options.no_threads)
         return true;
     return (schedule->answered >= latest || schedule->outcome.interruption.status) &&
-           (wish->goal == GOAL_SENT ? !saveslot_fetches_have_played(&sync->fetches)
-                                    : !saveslot_fetches_find(&sync->fetches, NULL));
+           (waiter->goal == GOAL_SENT ? !saveslot_fetches_have_played(&sync->fetches)
+                                      : !saveslot_fetches_find(&sync->fetches, NULL));
 }
 
 /* Inside `shared`. With no thread to wait for, the caller does the work itself. */
-static void work_or_wait(saveslot_sync *sync, const struct limit *limit, const struct wish *wish)
+static void work_or_wait(saveslot_sync *sync, const struct limit *limit,
+                         const struct waiter *waiter)
 {
     int64_t now_ms = saveslot_now_ms(sync), due_ms = saveslot_rounds_due_ms(sync);
     if (!sync->options.no_threads) {
         saveslot_monitor_wait(sync->shared, limit->deadline_ms - now_ms);
-    } else if (sync->schedule.answered >= wish->asked &&
+    } else if (sync->schedule.answered >= waiter->asked &&
                saveslot_fetchers_are_due(sync, LANE_EITHER)) {
         saveslot_monitor_leave(sync->shared);
         saveslot_fetchers_step(sync, limit);
         saveslot_monitor_enter(sync->shared);
     } else if (now_ms >= due_ms) {
-        run_round(sync, limit, wish->goal == GOAL_SLOT);
+        run_round(sync, limit, waiter->goal == GOAL_SLOT);
     } else {
         saveslot_link_sleep(sync, due_ms - now_ms);
     }
@@ -283,20 +284,20 @@ struct outcome saveslot_rounds_await(struct task *task, enum goal goal, const ch
         return outcome;
 
     saveslot_monitor_enter(sync->shared);
-    struct wish wish = {goal, slot, ++schedule->asked};
+    struct waiter waiter = {goal, slot, ++schedule->asked};
     schedule->wants_list |= goal != GOAL_SENT;
     schedule->follow_ups = 0;
     if (goal != GOAL_SLOT)
         schedule->next_refused_ms = 0;
     schedule->slot_waiters += goal == GOAL_SLOT;
     saveslot_monitor_wake_all(sync->shared);
-    while (!is_granted(sync, &wish) && !saveslot_limit_is_reached(sync, limit) &&
+    while (!is_met(sync, &waiter) && !saveslot_limit_is_reached(sync, limit) &&
            schedule->earliest_ms < limit->deadline_ms && !saveslot_link_is_blocked(sync))
-        work_or_wait(sync, limit, &wish);
+        work_or_wait(sync, limit, &waiter);
     schedule->slot_waiters -= goal == GOAL_SLOT;
 
-    if (is_granted(sync, &wish)) {
-        if (goal != GOAL_SLOT || schedule->listed < wish.asked)
+    if (is_met(sync, &waiter)) {
+        if (goal != GOAL_SLOT || schedule->listed < waiter.asked)
             outcome = schedule->outcome;
         if (!outcome.unfetched.status)
             outcome.unfetched = sync->fetches.fault;
@@ -304,7 +305,7 @@ struct outcome saveslot_rounds_await(struct task *task, enum goal goal, const ch
         const struct fault *worst = worst_of(&schedule->outcome);
         outcome.interruption = worst->retry_after_seconds ? *worst : sync->fetches.fault;
     }
-    if (!is_granted(sync, &wish) && !outcome.interruption.status)
+    if (!is_met(sync, &waiter) && !outcome.interruption.status)
         saveslot_task_fail(task, SAVESLOT_TIMED_OUT, "Syncing did not end in time, and goes on.");
     saveslot_monitor_leave(sync->shared);
     if (outcome.interruption.status)
