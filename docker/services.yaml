@@ -13,6 +13,8 @@ services:
       # Caddy's address, then any proxies of your own.
       SAVESLOT_TRUSTED_PROXY: ${NETWORK:-10.213.87}.254,${SAVESLOT_TRUSTED_PROXY:-}
       SAVESLOT_DATABASE_DISK: /database-disk
+      # The server must know too, so that cold content outlasts the backups.
+      SAVESLOT_BACKUP_KEEP: ${BACKUP_KEEP:-7}
       # These are for the other two services.
       SAVESLOT_SHIP_TO: ""
       SAVESLOT_SHIP_PASSPHRASE: ""
@@ -67,7 +69,6 @@ services:
     environment:
       SAVESLOT_BACKUP_FOLDER: /backups
       SAVESLOT_BACKUP_HOUR: ${BACKUP_HOUR:-3}
-      SAVESLOT_BACKUP_KEEP: ${BACKUP_KEEP:-7}
       SAVESLOT_SHIP_TO: ${SAVESLOT_SHIP_TO:-}
       SAVESLOT_SHIP_PASSPHRASE: ${SAVESLOT_SHIP_PASSPHRASE:-}
       SAVESLOT_DATABASE_DISK: /var/lib/postgresql/data

@@ -55,6 +55,18 @@ groups:
         labels: {severity: critical}
         annotations: {summary: New saves are not reaching the continuous backup.}
 
+      - alert: SaveslotColdStorageFails
+        expr: saveslot_cold_storage{state="failing"} == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations: {summary: Cold content can't be reached.}
+
+      - alert: SaveslotIsNotTheLiveDatabase
+        expr: max by (job) (saveslot_cold_storage{state="not_live"}) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations: {summary: Cold storage belongs to another copy of this database.}
+
       - alert: SaveslotKeepsEverythingOnOneMachine
         expr: max by (job) (saveslot_log_shipping{state="off"}) == 1
         for: 1d

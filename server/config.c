@@ -35,6 +35,16 @@ static bool read_destination(const char *text, void *value)
     return destination_parse(text, value) && (place->has_tls || !*place->host);
 }
 
+/* A path of these characters is the same in a URL, in a signature and in a listing. */
+static bool read_bucket(const char *text, void *value)
+{
+    const struct destination *place = value;
+    bool is_valid = destination_parse(text, value) && *place->host && !strstr(place->path, "/.");
+    for (const char *c = place->path; *c; c++)
+        is_valid = is_valid && (isalnum((unsigned char)*c) || strchr("/._-", *c));
+    return is_valid;
+}
+
 static bool read_switch(const char *text, void *value)
 {
     *(bool *)value = strcasecmp(text, "on") == 0;
@@ -82,6 +92,11 @@ static bool read_hour(const char *text, void *value)
 static bool read_nights(const char *text, void *value)
 {
     return read_between(text, value, 1, 100000);
+}
+
+static bool read_days(const char *text, void *value)
+{
+    return read_between(text, value, 0, 200000);
 }
 
 /* Such as 500M, 1.5 GiB or 2tb. Every unit is a power of 1024. */
@@ -168,6 +183,14 @@ static const struct setting {
      "Encrypts it. Keep a copy elsewhere: nothing can be recovered without it."},
     {"ship-backlog", "SIZE", "4G", read_size, AT(ship_backlog_bytes), false,
      "How much log may wait for it. Past that it is dropped, and a full backup follows."},
+    {"cold-to", "http[s]://KEY:SECRET@HOST/BUCKET/PATH?region=REGION", NULL, read_bucket,
+     AT(cold_to), true, "Moves old versions, and absent players' saves, to an S3 bucket."},
+    {"cold-after", "DAYS", "14", read_days, AT(cold_after_days), false,
+     "How old a version must be for that, or how long its player must have been away."},
+    {"cold-keep", "DAYS", "35", read_days, AT(cold_keep_days), false,
+     "How long the bucket keeps what only backups need. It must outlast them."},
+    {"cold-ca", "FILE", NULL, read_text, AT(cold_ca), false,
+     "The certificate of the bucket's authority, if the system doesn't trust that."},
     {"log-requests", "off|failed|all", "failed", read_request_log, AT(log_requests), false,
      "Which requests get a line in the log."},
     {"drain-delay", "SECONDS", "0", read_seconds, AT(drain_delay_seconds), false,

@@ -1,18 +1,29 @@
-# The continuous backup, against MinIO. Outside make test: it takes minutes, and needs root and
-# micromamba. It runs with no network but loopback, and takes ONLY as test-plain does.
+# The continuous backup and cold content, against MinIO and Garage. Outside make test: they need root
+# and micromamba. They run with no network but loopback.
+#
+# make test-disaster   everything, in minutes. ONLY chooses suites or tests
+# make test-buckets    a quick slice: cold content on both servers
 
-MINIO := build/minio
+S3_SERVERS ?= $(abspath build/s3-servers)/bin
+ON_LOOPBACK = S3_SERVERS=$(S3_SERVERS) unshare --net sh -c 'ip link set lo up && exec "$$@"' sh
 
 $(BUILD)/obj/tests/disaster/%.o: INCLUDES += $(CLIENT_INCLUDES)
 
 $(BUILD)/tests/disaster: $(call objects,$(wildcard tests/disaster/*.c)) $(TEST_SUPPORT) | $(BUILD)/libsaveslot.a
 	$(LINK_TEST) $| $(CLIENT_LIBS)
 
-$(MINIO)/bin/minio:
-	micromamba create --quiet --yes --prefix $(abspath $(MINIO)) --override-channels --channel conda-forge minio-server
+$(S3_SERVERS)/garage:
+	micromamba create --quiet --yes --prefix $(dir $(@D)) --override-channels --channel conda-forge minio-server garage
 
-.PHONY: test-disaster
-test-disaster: $(BUILD)/tests/disaster $(BUILD)/saveslotd $(MINIO)/bin/minio
-	@scripts/packages.sh install run disaster
-	@MINIO=$(abspath $(MINIO))/bin/minio CK_TIMEOUT_MULTIPLIER=10 \
-	    unshare --net sh -c 'ip link set lo up && exec "$$@"' sh $< $(ONLY)
+.PHONY: disaster-tools test-disaster test-buckets
+disaster-tools: $(S3_SERVERS)/garage
+	@scripts/packages.sh install build run test disaster
+
+# The suites mostly wait, so they run side by side.
+test-disaster: disaster-tools
+	@$(MAKE) $(PARALLEL) --silent $(BUILD)/tests/disaster $(BUILD)/saveslotd
+	@printf '%s\n' $(or $(ONLY),losses mistakes outages moving) | \
+	    CK_TIMEOUT_MULTIPLIER=10 xargs -P 4 -n 1 env $(ON_LOOPBACK) $(BUILD)/tests/disaster
+
+test-buckets:
+	@MOVER_KILLS=20 $(MAKE) --no-print-directory test-disaster ONLY=moving

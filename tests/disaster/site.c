@@ -4,67 +4,25 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-#define KEY "only-for-tests"
-#define SECRET "with/slashes+and:more@0123"
 
 enum {
     PATIENCE_SECONDS = 120
 };
 
-static struct outcome call_minio(const struct bucket *bucket, const char *method, const char *path)
-{
-    return run("curl", "-fsS", "--cacert", textf("%s/certs/public.crt", bucket->folder), "-X",
-               method, "--aws-sigv4", "aws:amz:us-east-1:s3", "--user", textf("%s:%s", KEY, SECRET),
-               "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD",
-               textf("https://localhost:%d/%s", bucket->port, path));
-}
-
-void bucket_restart(struct bucket *bucket)
-{
-    require(getenv("MINIO"), "run this by make test-disaster");
-    bucket->minio = process_start(&(struct command){
-        .argv = {getenv("MINIO"), "server", "--address", textf("127.0.0.1:%d", bucket->port),
-                 "--certs-dir", "certs", "objects"},
-        .env = {"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
-                "MINIO_ROOT_USER=" KEY, "MINIO_ROOT_PASSWORD=" SECRET},
-        .folder = bucket->folder});
-    while (call_minio(bucket, "GET", "").status != 0) {
-        require(process_is_running(bucket->minio), "MinIO: %s",
-                file_read(bucket->minio.err_path).data);
-        sleep_ms(200);
-    }
-}
-
-void bucket_stop(struct bucket *bucket)
-{
-    process_end(bucket->minio, SIGKILL);
-}
-
-const char *bucket_listing(const struct bucket *bucket)
-{
-    return expect_exit(call_minio(bucket, "GET", "backups?list-type=2"), 0).out.data;
-}
-
 struct bucket *bucket_create(void)
 {
-    struct bucket *bucket = keep(calloc(1, sizeof *bucket));
-    bucket->folder = temp_folder();
-    close(wire_listen(&bucket->port));
-    const char *script =
-        "mkdir certs objects && openssl req -x509 -newkey ec -nodes -subj /CN=localhost"
-        " -pkeyopt ec_paramgen_curve:P-256 -addext subjectAltName=DNS:localhost"
-        " -keyout certs/private.key -out certs/public.crt";
-    expect_exit(run_command(.argv = {"sh", "-c", script}, .folder = bucket->folder), 0);
-    bucket_restart(bucket);
-    expect_exit(call_minio(bucket, "PUT", "backups"), 0);
-
-    setenv("SAVESLOT_SHIP_TO",
-           textf("https://%s:%s@localhost:%d/backups/saves/", KEY, SECRET, bucket->port), 1);
+    struct bucket *bucket = bucket_start(MINIO_WITH_TLS);
+    setenv("SAVESLOT_SHIP_TO", bucket_destination(bucket, bucket->port, "backups/"), 1);
     setenv("SAVESLOT_SHIP_PASSPHRASE", PASSPHRASE, 1);
-    setenv("PGBACKREST_REPO1_STORAGE_CA_FILE", textf("%s/certs/public.crt", bucket->folder), 1);
+    setenv("PGBACKREST_REPO1_STORAGE_CA_FILE", bucket->certificate, 1);
     return bucket;
+}
+
+void use_for_cold_content(const struct bucket *bucket)
+{
+    setenv("SAVESLOT_COLD_TO", bucket_destination(bucket, bucket->port, ""), 1);
+    setenv("SAVESLOT_COLD_CA", bucket->certificate, 1);
+    setenv("SAVESLOT_COLD_AFTER", "0", 1);
 }
 
 void await_shipping(const struct server *server, const char *state)

@@ -3,21 +3,14 @@
 #define SAVESLOT_TESTS_DISASTER_SITE_H
 
 #include "tests/api/steps.h"
+#include "tests/disaster/buckets.h"
 
 #define PASSPHRASE "it's \"only\" for $tests"
 
-struct bucket {
-    const char *folder; /* MinIO's objects/ and certs/ */
-    int port;
-    struct process minio;
-};
-
 /* Starts MinIO, and sets the variables with which every saveslotd from now on ships to it. */
 struct bucket *bucket_create(void);
-void bucket_stop(struct bucket *bucket);
-void bucket_restart(struct bucket *bucket);
-/* The names and times of its objects. */
-const char *bucket_listing(const struct bucket *bucket);
+/* From now on they also move cold content there: `maintain` moves all of it. */
+void use_for_cold_content(const struct bucket *bucket);
 
 /* On a new data folder. It returns once the first full backup is complete. */
 struct server *shipping_server(void);
@@ -28,7 +21,7 @@ void ship_now(const struct server *server);
 
 /* Kills the server and its PostgreSQL at once, and deletes its data folder. */
 void destroy(struct server *server);
-/* Recovers into a new folder, checks that, and starts the server there, on its old port. */
+/* Recovers into a new folder, checks it, declares it live, and serves it on the old port. */
 void recover(struct server *server, const char *when);
 
 #endif

@@ -19,6 +19,8 @@ tests:
       - {series: 'saveslot_log_shipping{state="working"}', values: 1+0x60}
       - {series: 'saveslot_log_shipping{state="failing"}', values: 0+0x60}
       - {series: 'saveslot_log_shipping{state="off"}', values: 0+0x60}
+      - {series: 'saveslot_cold_storage{state="failing"}', values: 0+0x60}
+      - {series: 'saveslot_cold_storage{state="paused"}', values: 1+0x60}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 1h, exp_samples: []}
 
@@ -36,6 +38,8 @@ tests:
       - {series: 'saveslot_requests_total{status="500"}', values: 1+0x55 2+0x5}
       - {series: saveslot_backup_age_seconds, values: 93600+60x60}
       - {series: 'saveslot_log_shipping{state="failing"}', values: 1+0x60}
+      - {series: 'saveslot_cold_storage{state="failing"}', values: 1+0x60}
+      - {series: 'saveslot_cold_storage{state="not_live"}', values: 1+0x60}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 1h
@@ -48,6 +52,8 @@ tests:
           - {labels: '{alertname="SaveslotOverloaded"}', value: 1}
           - {labels: '{alertname="SaveslotHasNoRecentBackup"}', value: 1}
           - {labels: '{alertname="SaveslotLogIsNotShipped"}', value: 1}
+          - {labels: '{alertname="SaveslotColdStorageFails"}', value: 1}
+          - {labels: '{alertname="SaveslotIsNotTheLiveDatabase"}', value: 1}
 
   - name: the very first fault, no backup ever, and nothing shipped
     interval: 1m
