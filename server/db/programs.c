@@ -108,8 +108,10 @@ static void unblock_signals(void)
 static void exec_as_owner(const char *path, const char *const arguments[], const int descriptors[4],
                           const struct stat *owner, pid_t parent)
 {
-    static char *const environment[] = {(char *)"PGDATA=" PROGRAMS_CLUSTER_PATH,
-                                        (char *)"PATH=/usr/bin:/bin", NULL};
+    /* A backend copies each piece several times. Left alone, glibc faults in new pages for each. */
+    static char *const environment[] = {
+        (char *)"PGDATA=" PROGRAMS_CLUSTER_PATH, (char *)"PATH=/usr/bin:/bin",
+        (char *)"MALLOC_MMAP_THRESHOLD_=8388608", (char *)"MALLOC_TRIM_THRESHOLD_=25165824", NULL};
     int spare[4];
     for (int i = 0; i < 4; i++)
         spare[i] = fcntl(descriptors[i], F_DUPFD_CLOEXEC, 4);

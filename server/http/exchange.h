@@ -26,6 +26,7 @@ struct exchange {
     struct MHD_Connection *connection; /* NULL once the sender has gone */
     struct connection *watched;        /* our side of the same, which goes with it */
     enum phase phase;
+    struct buffer gathered; /* the end of a very large body, which is not yet in its spool */
     uint64_t discarded_bytes;
     uint64_t max_discarded_bytes;
     bool is_with_worker; /* the event loop must then leave the request alone */

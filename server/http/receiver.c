@@ -5,6 +5,7 @@
 #include "server/http/framing.h"
 #include "server/http/router.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/epoll.h>
 
@@ -16,6 +17,9 @@ enum {
     /* So that one player's stalled transfers can't fill the spool's disk. */
     HEAVY_BYTES = 16 << 20,
     MAX_HEAVY_FOR_A_PLAYER = 8,
+    /* A file takes these much more cheaply than the 16 KiB that libmicrohttpd hands over. */
+    GATHERED_BYTES = 256 << 10,
+    GATHER_AFTER_BYTES = 8 << 20, /* so that a crowd of stalled senders holds no such memory */
 };
 
 void *receiver_begin(void *context, const char *target, struct MHD_Connection *connection)
@@ -168,16 +172,38 @@ static enum MHD_Result take_headers(struct receiver *receiver, struct exchange *
     return await_body(receiver, exchange);
 }
 
+static void spool_gathered(struct exchange *exchange)
+{
+    struct request *request = &exchange->request;
+    spool_append(&request->body, exchange->gathered.bytes, exchange->gathered.size);
+    exchange->gathered.size = 0;
+    if (exchange->gathered.failed || request->body.error)
+        request_fail_system(request, request->body.error ? request->body.error : ENOMEM);
+}
+
+static void gather(struct exchange *exchange, const char *bytes, size_t size)
+{
+    struct buffer *gathered = &exchange->gathered;
+    for (size_t taken; size > 0; bytes += taken, size -= taken) {
+        taken = GATHERED_BYTES - gathered->size < size ? GATHERED_BYTES - gathered->size : size;
+        buffer_append(gathered, bytes, taken);
+        if (gathered->size == GATHERED_BYTES)
+            spool_gathered(exchange);
+    }
+}
+
 static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, size_t size)
 {
     struct request *request = &exchange->request;
-    uint64_t total = request->body.size + size;
+    uint64_t total = request->body.size + exchange->gathered.size + size;
     connection_received(exchange->watched, size);
     request_check_size(request, total);
     weigh(exchange->receiver, exchange, total);
     if (request_ok(request) && total > EARNEST_BYTES && request->declared_bytes > total)
         spool_expect(&request->body, request->declared_bytes - request->body.size);
-    if (request_ok(request))
+    if (request_ok(request) && request->body.size >= GATHER_AFTER_BYTES)
+        gather(exchange, bytes, size);
+    else if (request_ok(request))
         spool_append(&request->body, bytes, size);
     if (request->body.error)
         request_fail_system(request, request->body.error);
@@ -187,6 +213,13 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
     spool_free(&request->body);
     exchange->discarded_bytes += size;
     return exchange->discarded_bytes > exchange->max_discarded_bytes ? MHD_NO : MHD_YES;
+}
+
+static void end_body(struct exchange *exchange)
+{
+    if (exchange->phase == PHASE_BODY && request_ok(&exchange->request))
+        spool_gathered(exchange);
+    buffer_free(&exchange->gathered);
 }
 
 static enum MHD_Result hand_over(struct receiver *receiver, struct exchange *exchange)
@@ -219,8 +252,10 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
         *size = 0;
         return take_body(exchange, bytes, taken);
     }
-    if (exchange->phase == PHASE_BODY)
+    if (exchange->phase == PHASE_BODY) {
         watch_for_hangup(receiver, exchange, EPOLL_CTL_DEL);
+        end_body(exchange);
+    }
     if (exchange->phase == PHASE_BODY && exchange->request.route && request_ok(&exchange->request))
         return hand_over(receiver, exchange);
     const struct reply *reply = &exchange->request.reply;
@@ -279,6 +314,7 @@ void receiver_end(void *context, struct MHD_Connection *connection, void **state
     if (exchange->is_with_worker)
         return;
 
+    end_body(exchange);
     const struct request *request = &exchange->request;
     bool was_cut = exchange->phase == PHASE_BODY && request_ok(request) && request->body.size > 0;
     if (!was_cut || !request->route || request->route->body != BODY_RESUMABLE ||

@@ -17,14 +17,11 @@ enum {
     MAX_PARAMETERS = 4
 };
 
-/* For withheld_size: the reply has no Content-Length. */
-#define UNKNOWN_BODY_BYTES UINT64_MAX
-
 struct reply {
     unsigned status;
     struct buffer headers; /* name, NUL, value, NUL, and so on */
     struct spool body;
-    uint64_t withheld_size; /* for HEAD and 304: the length of the body that isn't sent */
+    uint64_t withheld_size; /* for HEAD: the length of the body that isn't sent */
     /*
      * Set, it makes the reply a stream: while one part is being sent, this runs on the stream lane
      * to put the next in the emptied body, until it clears itself. A problem then cuts the reply

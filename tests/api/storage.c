@@ -200,3 +200,19 @@ FINAL_TEST(all_that_the_tests_stored_adds_up)
     server_maintain(shared_server());
     audit_storage(shared_server());
 }
+
+/* As if the database had restarted before a piece's commit reached the disk. */
+TEST(a_save_whose_staged_piece_is_lost_is_not_acknowledged)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes save = random_bytes(1, 3 * MIB);
+    sql(shared_server(), "CREATE FUNCTION public.lose() RETURNS trigger LANGUAGE plpgsql AS"
+                         " 'BEGIN DELETE FROM saveslot.pieces WHERE number = 0; RETURN NULL; END';"
+                         "CREATE TRIGGER lose AFTER INSERT ON pieces FOR EACH ROW"
+                         " WHEN (NEW.number = 1) EXECUTE FUNCTION public.lose()");
+    expect_problem(put_bytes(player, "a", save), 503, "unavailable");
+    sql(shared_server(), "DROP TRIGGER lose ON pieces");
+    expect(put_bytes(player, "a", save), 201);
+    expect_body(load(player, "a"), 200, save);
+}

@@ -224,3 +224,21 @@ TEST(only_tus_takes_a_method_override)
     expect(call(player, "POST /v1/slots/a?base=1", .headers = {"X-HTTP-Method-Override: DELETE"}),
            405);
 }
+
+TEST(a_long_piece_that_is_cut_keeps_every_byte_that_arrived)
+{
+    struct caller player = new_guest();
+    struct bytes save = random_bytes(1, 10 * MIB);
+    const char *upload = upload_begin(player, save.size, metadata(save, "identity"));
+    int connection = wire_connect(shared_server()->port);
+    wire_send(connection,
+              bytes_of(textf("%s" TUS "\r\nUpload-Offset: 0\r\n"
+                             "Content-Type: application/offset+octet-stream\r\n\r\n",
+                             request_head(player, textf("PATCH %s", upload), save.size))));
+    size_t sent = 9 * MIB + 12345;
+    wire_send(connection, bytes_slice(save, 0, sent));
+    close(connection);
+    eventually(offset_of(player, upload) == sent);
+    expect(upload_send(player, upload, sent, bytes_slice(save, sent, save.size - sent)), 204);
+    expect(post_held(player, "a", save), 201);
+}

@@ -203,3 +203,13 @@ TEST(small_files_get_through_a_link_that_keeps_breaking)
                  NULL);
     ck_assert_uint_lt(traffic_since(client).requests, 50);
 }
+
+TEST(a_large_file_that_compresses_only_in_part_is_still_compressed)
+{
+    saveslot_client *client = guest_client();
+    struct bytes bytes = bytes_join(random_bytes(1, 14 * MIB), bytes_new(3 * MIB));
+    traffic_since(client);
+    save(client, "a", NULL, bytes);
+    ck_assert_uint_lt(traffic_since(client).sent_bytes, 14 * MIB + 200 * KIB);
+    ck_assert(bytes_equal(load(client, "a"), bytes));
+}

@@ -13,11 +13,13 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    MAX_TEXT_BYTES = 64 << 20
+    MAX_TEXT_BYTES = 64 << 20,
+    COPY_STEP_BYTES = 16 << 20,
 };
 
 const char *name_for(const char *text)
@@ -173,8 +175,10 @@ bool copy_file(const char *from, const char *to)
     if (source < 0)
         return false;
     int target = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    bool copied = target >= 0 && copy_stream(source, target, UINT64_MAX);
-    copied = target >= 0 && close(target) == 0 && copied;
+    ssize_t size = -1;
+    while (target >= 0 && (size = sendfile(target, source, NULL, COPY_STEP_BYTES)) > 0)
+        fail_if_interrupted();
+    bool copied = target >= 0 && close(target) == 0 && size == 0;
     close(source);
     return copied;
 }

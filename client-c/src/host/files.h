@@ -28,6 +28,8 @@ FILE *saveslot_file_temporary(const char *folder);
 bool saveslot_file_seek(FILE *file, uint64_t offset);
 /* Fails with EISDIR or EINVAL unless it is a regular file. */
 bool saveslot_file_size(FILE *file, uint64_t *size);
+/* Has the disk start on what was written, where the system can, so that a flush waits less. */
+void saveslot_file_begin_flush(FILE *file);
 /* Returns once the bytes are on the disk. */
 bool saveslot_file_flush(FILE *file);
 bool saveslot_file_remove(const char *path);

@@ -87,6 +87,15 @@ static bool sync_to_disk(int descriptor)
     return fsync(descriptor) == 0;
 }
 
+void saveslot_file_begin_flush(FILE *file)
+{
+#ifdef __GLIBC__
+    sync_file_range(fileno(file), 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)file;
+#endif
+}
+
 bool saveslot_file_flush(FILE *file)
 {
     return fflush(file) == 0 && sync_to_disk(fileno(file));

@@ -86,6 +86,11 @@ bool saveslot_file_size(FILE *file, uint64_t *size)
     return saveslot_is_regular(facts.st_mode);
 }
 
+void saveslot_file_begin_flush(FILE *file)
+{
+    (void)file;
+}
+
 bool saveslot_file_flush(FILE *file)
 {
     return fflush(file) == 0 && _commit(_fileno(file)) == 0;

@@ -27,7 +27,6 @@ bool conditions_hold(struct request *request, const char *tag)
     if (!request_ok(request) || !names(request_header(request, "If-None-Match"), tag))
         return request_ok(request);
     request->reply.status = 304;
-    request->reply.withheld_size = UNKNOWN_BODY_BYTES;
     return false;
 }
 

@@ -30,6 +30,7 @@ struct job {
     char tag[SAVESLOT_KEY_BYTES]; /* makes the names of partial files unique */
     bool no_deltas;               /* one has failed */
     ZSTD_DCtx *decompressor;
+    char *write_buffer; /* for each large file in turn */
 
     size_t next; /* the first file that is not yet verified */
     bool open;   /* `sink` is that file's */
@@ -63,6 +64,17 @@ static void close_file(struct job *job)
     job->open = false;
 }
 
+/* With stdio's own buffer, each 16 KiB that arrives takes two system calls. */
+static void buffer_large_file(struct job *job)
+{
+    if (job->sink.max_size <= SAVESLOT_CHUNK_BYTES)
+        return;
+    if (!job->write_buffer)
+        job->write_buffer = malloc(SAVESLOT_CHUNK_BYTES);
+    if (job->write_buffer)
+        setvbuf(job->sink.file, job->write_buffer, _IOFBF, SAVESLOT_CHUNK_BYTES);
+}
+
 static void open_file(struct job *job)
 {
     saveslot_download *download = &job->downloads[job->next];
@@ -78,7 +90,9 @@ static void open_file(struct job *job)
     if (download->to_file) {
         const char *path = partial_path(job);
         job->sink.file = path ? saveslot_file_open(path, "wb") : NULL;
-        if (!job->sink.file)
+        if (job->sink.file)
+            buffer_large_file(job);
+        else
             saveslot_file_fault(job->client, "write", job->sink.name);
         return;
     }
@@ -338,6 +352,7 @@ saveslot_status saveslot_download_files(saveslot_client *client, const saveslot_
         settle(&job);
     }
     free(job.partial_paths);
+    free(job.write_buffer);
     ZSTD_freeDCtx(job.decompressor);
     return client->problem.status;
 }

@@ -1,11 +1,16 @@
 #include "client-c/src/protocol/content/sink.h"
 
+#include "client-c/src/host/files.h"
 #include "client-c/src/protocol/http/request.h"
 #include "common/delta.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <zstd_errors.h>
+
+enum {
+    FLUSH_EVERY_BYTES = 16 << 20
+};
 
 static void damaged(struct saveslot_sink *sink)
 {
@@ -45,6 +50,8 @@ static void add_plain(struct saveslot_sink *sink, const char *bytes, size_t size
         saveslot_no_memory(sink->client);
     else if (sink->file && fwrite(bytes, size, 1, sink->file) != 1)
         saveslot_file_fault(sink->client, "write", sink->name);
+    if (sink->file && sink->size / FLUSH_EVERY_BYTES != (sink->size + size) / FLUSH_EVERY_BYTES)
+        saveslot_file_begin_flush(sink->file);
     saveslot_hash_add(&sink->hash, bytes, size);
     sink->size += size;
     sink->client->meter.done += size;
