@@ -154,6 +154,8 @@ void sign_in(struct request *request, struct worker *worker)
         field_fail(body, "device_key",
                    "is required, unless a ticket, or a username and password, are given");
     if (code) {
+        /* One address's guesses wait for each other, and so for any merge that one has begun. */
+        request_in_lane(request, LANE_PASSWORD);
         struct sha256 hash = code_hash(code);
         call_sign_in(
             &attempt, "sign_in_pairing",
