@@ -15,6 +15,9 @@ enum {
 /* The device whose call is running, and the one whose request that overtook. */
 static struct device *calling, *waiting;
 
+/* A store's tables with no rows, since creating them took a seventh of each run's time. */
+static struct bytes empty_store;
+
 static const char *new_folder(void)
 {
     static int count;
@@ -53,6 +56,25 @@ static int watch_commits(sqlite3 *connection, const char **error, const sqlite3_
     return SQLITE_OK;
 }
 
+void devices_prepare(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* for speed */
+    sqlite3_auto_extension((void (*)(void))watch_commits);
+    saveslot_sync_options options = {.folder = temp_folder(), .no_threads = true};
+    saveslot_sync *sync;
+    require(saveslot_sync_open(&options, &sync) == SAVESLOT_OK, "a store does not open");
+    saveslot_sync_close(sync);
+
+    const char *path = textf("%s/saves.db", options.folder);
+    sqlite3 *database;
+    sqlite3_open(path, &database);
+    require(sqlite3_exec(database, "DELETE FROM store; DELETE FROM accounts", NULL, NULL, NULL) ==
+                SQLITE_OK,
+            "%s", sqlite3_errmsg(database));
+    sqlite3_close(database);
+    empty_store = file_read(path);
+}
+
 static bool upgrade(void *user, int32_t from, saveslot_sync_loaded *save)
 {
     (void)user, (void)from;
@@ -63,8 +85,6 @@ static saveslot_sync *open_store(struct device *device, const char *folder, cons
 {
     static const saveslot_sync_upgrade upgrades[] = {NULL, upgrade};
     static const char key[] = "sixteen bytes or more";
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* for speed; only the first call counts */
-    sqlite3_auto_extension((void (*)(void))watch_commits);
     saveslot_sync_options options = {.folder = folder,
                                      .server = server,
                                      .device = device->name,
@@ -114,6 +134,8 @@ void device_install(struct device *device, const struct device *original)
                                          .player_id = ""};
     device->name[0] = (char)('A' + (device - this_run.devices));
     device->folder = original ? copy_of(original->folder) : new_folder();
+    if (!original)
+        file_write(textf("%s/saves.db", device->folder), empty_store);
     device->booted_ms =
         this_run.world->now_ms - 1000 * (int64_t)random_below(&this_run.random, 100000);
     device->is_busy = false;

@@ -4,6 +4,9 @@
 
 #include "tests/simulation/run.h"
 
+/* Once, before any run. */
+void devices_prepare(void);
+
 /* With an empty store, or with a copy of the store of `original` as it is on the disk now. */
 void device_install(struct device *device, const struct device *original);
 void device_open(struct device *device);

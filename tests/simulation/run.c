@@ -288,6 +288,7 @@ static void run_plan(struct world *world, const struct plan *plan, const char *f
 static void prepare(struct world *world)
 {
     operator_prepare(world);
+    devices_prepare();
     for (size_t i = 0; i < COUNT(operations); i++)
         tally_declare(operations[i].name);
     tally_declare("a batch of writes");
