@@ -67,6 +67,15 @@ BEGIN
     RETURN ROW(v_one.room, v_shown, v_refusals, v_candidates)::stat_outcome;
 END $$;
 
+-- A reply's JSON. Only in a series does it have refusals.
+CREATE FUNCTION progress_body(p_stats text[], p_discovered text[], p_unlocked text[], p_refusals text[]) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"stats":[' || coalesce(array_to_string(p_stats, ','), '')
+        || '],"discovered":[' || coalesce(array_to_string(p_discovered, ','), '')
+        || '],"unlocked":' || coalesce(array_to_json(p_unlocked), '[]')::text
+        || coalesce(',"refused":[' || array_to_string(p_refusals, ',') || ']', '') || '}'
+$$;
+
 -- Returns the reply's JSON. For p_place see item_refuse(). The last three are for a series' stats.
 CREATE FUNCTION progress_apply(p_me caller, p_updates updates, p_place text, p_times integer[] DEFAULT NULL,
                                p_made_ms bigint[] DEFAULT NULL, p_offers jsonb[] DEFAULT NULL) RETURNS text
@@ -102,11 +111,8 @@ BEGIN
     IF v_unlocked IS NOT NULL OR p_updates.journal_names IS NOT NULL THEN
         PERFORM progress_changed(p_me.owner_id);
     END IF;
-    RETURN '{"stats":[' || coalesce(array_to_string(v_step.shown, ','), '')
-        || '],"discovered":[' || coalesce(array_to_string(v_discovered, ','), '')
-        || '],"unlocked":' || coalesce(array_to_json(v_unlocked), '[]')
-        || CASE WHEN p_place IS NULL THEN ',"refused":[' || coalesce(array_to_string(v_step.refusals, ','), '') || ']}'
-                ELSE '}' END;
+    RETURN progress_body(v_step.shown, v_discovered, v_unlocked,
+                         CASE WHEN p_place IS NULL THEN coalesce(v_step.refusals, '{}') END);
 END $$;
 
 -- For a fingerprint: 3.0 and 3 are the same request.

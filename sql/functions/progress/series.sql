@@ -6,9 +6,9 @@ LANGUAGE sql AS $$ SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::b
 
 -- When an update of this age was made. Only the device's clock measured the age, and only the
 -- server's gave the bounds.
-CREATE FUNCTION made_ms(p_request series_request, p_age_ms bigint) RETURNS bigint
+CREATE FUNCTION made_ms(p_request series_request, p_now_ms bigint, p_age_ms bigint) RETURNS bigint
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT greatest(p_request.as_of_ms - coalesce(p_age_ms, 0), p_request.not_before_ms, 0)
+    SELECT greatest(least(p_request.as_of_ms, p_now_ms) - coalesce(p_age_ms, 0), p_request.not_before_ms, 0)
 $$;
 
 -- A store that was copied while it was open may have sent the start of a request that the original
@@ -27,7 +27,7 @@ $$;
 -- Applies what the request has past the series' mark. `body` is the reply's JSON without its closing
 -- brace, and latest_ms is when the last of its updates was made.
 CREATE FUNCTION series_apply(p_me caller, p_updates updates, p_request series_request, p_series progress_series,
-                             OUT body text, OUT latest_ms bigint)
+                             p_now_ms bigint, OUT body text, OUT latest_ms bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
     v_times integer[] := p_request.stat_times;
@@ -46,15 +46,15 @@ BEGIN
     FOR i IN 1 .. coalesce(cardinality(v_times), 0) LOOP
         -- An offer was earned in no period that is still open.
         v_made_ms[i] := CASE WHEN p_updates.stat_operations[i] = 'offer' THEN 0
-                             ELSE made_ms(p_request, p_request.stat_ages_ms[i]) END;
+                             ELSE made_ms(p_request, p_now_ms, p_request.stat_ages_ms[i]) END;
         latest_ms := greatest(latest_ms, v_made_ms[i]);
     END LOOP;
     body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers), -1);
 
     IF p_request.settings IS NOT NULL THEN
-        latest_ms := greatest(latest_ms, made_ms(p_request, p_request.settings_age_ms));
+        latest_ms := greatest(latest_ms, made_ms(p_request, p_now_ms, p_request.settings_age_ms));
         v_fault := settings_apply(p_me.owner_id, p_request.settings::jsonb,
-                                  made_ms(p_request, p_request.settings_age_ms));
+                                  made_ms(p_request, p_now_ms, p_request.settings_age_ms));
         IF v_fault IS NOT NULL THEN
             -- The body ends with the list of refusals.
             body := left(body, -1) || CASE right(body, 2) WHEN '[]' THEN '' ELSE ',' END
@@ -67,9 +67,7 @@ END $$;
 CREATE FUNCTION is_key_passed(p_owner uuid, p_key text) RETURNS boolean
 LANGUAGE plpgsql STABLE STRICT AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM key_parts(p_key) k, idempotency_keys seen
-                   WHERE owner_id = p_owner AND seen.is_stream = k.is_stream AND seen.name = k.name
-                     AND (NOT k.is_stream OR seen.serial >= k.serial));
+    RETURN (SELECT is_used FROM key_lookup(p_owner, p_key));
 END $$;
 
 -- A mark has no term, since a device may come back after any time. A player keeps the latest 10,000.
@@ -84,6 +82,13 @@ END $$;
 
 CREATE FUNCTION no_outcome() RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT ',"unlocked":[],"refused":[]' $$;
+
+-- The end of a reply's JSON.
+CREATE FUNCTION series_member(p_mark bigint, p_made_ms bigint, p_now_ms bigint) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT ',"series":{"mark":' || p_mark::text || ',"made_ms":' || coalesce(p_made_ms, 0)::text
+        || ',"now_ms":' || p_now_ms::text || '}}'
+$$;
 
 CREATE FUNCTION series_post(p_credential credential, p_updates updates, p_request series_request)
 RETURNS reply
@@ -107,9 +112,8 @@ BEGIN
     ELSIF v_mark = p_request.first - 1 OR v_mark < p_request.first AND p_request.may_skip
           OR v_mark BETWEEN p_request.first AND p_request.last - 1
              AND coalesce(v_series.first = p_request.first, true) THEN
-        p_request.as_of_ms := least(p_request.as_of_ms, v_now_ms);
         IF is_key_passed(v_me.owner_id, p_request.unless_key) IS NOT TRUE THEN
-            v_done := series_apply(v_me, p_updates, p_request, v_series);
+            v_done := series_apply(v_me, p_updates, p_request, v_series, v_now_ms);
             v_body := v_done.body;
             v_outcome := substr(v_body, strpos(v_body, ',"unlocked":'));
             v_series.made_ms := v_done.latest_ms;
@@ -128,8 +132,7 @@ BEGIN
         v_mark := p_request.last;
     END IF;
     RETURN answer(200, coalesce(v_body, '{"stats":[],"discovered":[]' || v_outcome)
-        || ',"series":{"mark":' || v_mark
-        || ',"made_ms":' || coalesce(v_series.made_ms, 0) || ',"now_ms":' || v_now_ms || '}}');
+                       || series_member(v_mark, v_series.made_ms, v_now_ms));
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN write_refused(v_me, NULL, SQLERRM);
 END $$;
