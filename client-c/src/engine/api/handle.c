@@ -39,7 +39,7 @@ static const char *keep_text(struct task *memory, const char *text)
 /* It may come from the system, in any encoding, and is only ever shown. */
 static const char *keep_name(struct task *memory, const char *name, size_t limit)
 {
-    return name && *name ? saveslot_task_mend_text(memory, name, limit) : NULL;
+    return name && *name ? saveslot_task_repair_text(memory, name, limit) : NULL;
 }
 
 static void keep_options(struct task *task, const saveslot_sync_options *options)
@@ -67,7 +67,7 @@ static void keep_options(struct task *task, const saveslot_sync_options *options
 }
 
 /* Reads what the first frame may ask for, and tells of the conflicts that are still open. */
-static const char *wake_up(struct task *task)
+static const char *read_at_start(struct task *task)
 {
     saveslot_store_begin(task);
     saveslot_view_rebuild(task);
@@ -82,9 +82,9 @@ static void start(struct task *task, const char *platform_user)
     saveslot_sync *sync = task->sync;
     saveslot_host_random(&sync->options.host, &sync->opening, sizeof sync->opening);
     saveslot_users_lock_folder(task, platform_user);
-    const char *bookmark = wake_up(task);
+    const char *bookmark = read_at_start(task);
     if (saveslot_store_may_retry(task))
-        bookmark = wake_up(task);
+        bookmark = read_at_start(task);
     if (sync->options.server) {
         sync->schedule.next_list_ms = saveslot_now_ms(sync) + FIRST_ROUND_DELAY_MS;
         sync->client = saveslot_session_open_client(

@@ -49,7 +49,7 @@ static bool is_outdated(const struct slot *slot)
 }
 
 /* What the game has tried to load is fetched first. */
-static void hurry(struct task *task, const struct slot *slot)
+static void fetch_first(struct task *task, const struct slot *slot)
 {
     saveslot_sync_state state;
     saveslot_sync_get_state(task->sync, &state);
@@ -93,7 +93,7 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
     save->info.conflict = saveslot_slot_sides(task, &slot) != NULL;
     save->info.outdated = is_outdated(&slot);
     if (save->info.outdated)
-        hurry(task, &slot);
+        fetch_first(task, &slot);
     if (save->files)
         saveslot_seen_note_sides(task, &slot);
     saveslot_store_end(task);

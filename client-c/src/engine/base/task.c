@@ -96,7 +96,7 @@ struct fault saveslot_task_recover(struct task *task)
     return fault;
 }
 
-bool saveslot_task_forgive(struct task *task, const char *code)
+bool saveslot_task_ignore(struct task *task, const char *code)
 {
     if (!failed(task) || strcmp(task->fault.code, code) != 0)
         return false;
@@ -154,7 +154,7 @@ char *saveslot_task_text(struct task *task, const char *text)
     return text ? saveslot_task_copy(task, text, strlen(text)) : NULL;
 }
 
-char *saveslot_task_mend_text(struct task *task, const char *text, size_t limit)
+char *saveslot_task_repair_text(struct task *task, const char *text, size_t limit)
 {
     enum {
         LONGEST_CHARACTER = 4

@@ -61,7 +61,7 @@ saveslot_client *saveslot_task_client(const struct task *task);
                                           function(saveslot_task_client(task), __VA_ARGS__)))
 
 /* Whether the task failed with this code. If so, it no longer has. */
-bool saveslot_task_forgive(struct task *task, const char *code);
+bool saveslot_task_ignore(struct task *task, const char *code);
 /* Takes a task's failure away from it, so that it can go on and record what happened. */
 struct fault saveslot_task_recover(struct task *task);
 
@@ -71,7 +71,7 @@ void *saveslot_task_allocate(struct task *task, size_t count, size_t size);
 char *saveslot_task_copy(struct task *task, const void *data, size_t size);
 char *saveslot_task_text(struct task *task, const char *text);
 /* A copy as UTF-8 of up to `limit` bytes. A byte that is not UTF-8 is read as Latin-1. */
-char *saveslot_task_mend_text(struct task *task, const char *text, size_t limit);
+char *saveslot_task_repair_text(struct task *task, const char *text, size_t limit);
 char *saveslot_task_format(struct task *task, const char *format, ...) SAVESLOT_PRINTF(2);
 /* Takes `json`, whose absence means that memory ran out. */
 char *saveslot_task_dump(struct task *task, json_t *json);

@@ -33,7 +33,7 @@ void saveslot_call_register(struct call *call)
     const saveslot_credentials *given = &call->given.credentials;
     if (saveslot_session_identity(task).username)
         saveslot_task_fail(task, SAVESLOT_INVALID, "This player has a username. Sign out first.");
-    saveslot_session_prove(task);
+    saveslot_session_verify(task);
     saveslot_account *account = NULL;
     if (!CALL(task, saveslot_set_credentials, given->username, given->password, NULL, &account))
         return;
@@ -43,7 +43,7 @@ void saveslot_call_register(struct call *call)
     saveslot_store_begin(&noting);
     QUERY(&noting, "UPDATE accounts SET username = ? WHERE id = account()",
           SQL_TEXT(account->player.username));
-    saveslot_session_reclaim(&noting, sync->account, &account->player);
+    saveslot_session_take_lost_accounts(&noting, sync->account, &account->player);
     saveslot_session_switch(&noting, sync->account);
     saveslot_task_end(&noting);
     saveslot_rounds_notify(sync);
@@ -53,9 +53,9 @@ void saveslot_call_link(struct call *call)
 {
     struct task *task = &call->task;
     const saveslot_credentials *given = &call->given.credentials;
-    saveslot_session_prove(task);
+    saveslot_session_verify(task);
     if (CALL(task, saveslot_link_identity, given->provider, given->ticket, NULL))
-        saveslot_session_prove(task); /* which notes that the player is a guest no longer */
+        saveslot_session_verify(task); /* which notes that the player is a guest no longer */
 }
 
 /* Inside a transaction. 0 if there is none. */
@@ -113,14 +113,14 @@ static void require_player_gone(struct task *task)
                         identity.device_key, "player_id", identity.player_id, "create", false));
     if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
         saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
-    saveslot_task_forgive(task, "unknown_device");
+    saveslot_task_ignore(task, "unknown_device");
 }
 
 void saveslot_call_erase(struct call *call)
 {
     struct task *task = &call->task;
-    saveslot_session_prove(task);
-    if (saveslot_task_forgive(task, "unknown_device"))
+    saveslot_session_verify(task);
+    if (saveslot_task_ignore(task, "unknown_device"))
         require_player_gone(task);
     else if (!failed(task))
         saveslot_task_heard(task, task->sync->client, saveslot_erase_player(task->sync->client));
@@ -145,7 +145,7 @@ void saveslot_call_finish_erase(struct call *call)
 void saveslot_call_open_client(struct call *call)
 {
     struct task *task = &call->task;
-    saveslot_session_prove(task);
+    saveslot_session_verify(task);
     const char *token = saveslot_session_identity(task).token;
     call->result = saveslot_session_open_client(task, (saveslot_options){.token = token});
 }

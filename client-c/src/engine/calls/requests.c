@@ -34,7 +34,7 @@ static void try_request(struct call *call, call_function *request)
 void saveslot_call_with_client(struct call *call, call_function *request)
 {
     try_request(call, request);
-    if (saveslot_session_forgive(&call->task))
+    if (saveslot_session_drop_refused_token(&call->task))
         try_request(call, request);
 }
 

@@ -42,9 +42,9 @@ static void send_what_waits(struct task *task)
 static void start_afresh(struct task *task)
 {
     bool is_guest = saveslot_session_identity(task).is_guest;
-    saveslot_session_prove(task);
-    if (!saveslot_task_forgive(task, "unknown_device") &&
-        (!is_guest || !saveslot_task_forgive(task, "device_revoked")))
+    saveslot_session_verify(task);
+    if (!saveslot_task_ignore(task, "unknown_device") &&
+        (!is_guest || !saveslot_task_ignore(task, "device_revoked")))
         return;
     const char *key = new_device_key(task);
     saveslot_store_begin(task);
@@ -66,7 +66,7 @@ static bool check_account(struct task *task)
 {
     if (!saveslot_session_identity(task).player_id)
         return false;
-    saveslot_session_prove(task);
+    saveslot_session_verify(task);
     bool is_signed_in = !failed(task);
     if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
         saveslot_task_recover(task);
@@ -119,9 +119,9 @@ static enum ticket_match match_ticket(struct task *task, const saveslot_credenti
         if (CALL(task, saveslot_link_identity, own->items[i].provider, given->ticket, NULL))
             return TICKET_OF_THIS_PLAYER;
     }
-    saveslot_task_forgive(task, "identity_taken");
-    saveslot_task_forgive(task, "already_linked");
-    saveslot_task_forgive(task, "banned");
+    saveslot_task_ignore(task, "identity_taken");
+    saveslot_task_ignore(task, "already_linked");
+    saveslot_task_ignore(task, "banned");
     return TICKET_OF_ANOTHER;
 }
 
@@ -173,13 +173,14 @@ static void join_account(struct call *call)
     if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
               &credentials, &account) ||
         !saveslot_task_adopt(task, account)) {
-        if (saveslot_task_forgive(task, "unknown_identity"))
+        if (saveslot_task_ignore(task, "unknown_identity"))
             (must_be_same ? refuse_to_replace_lost_player : refuse_to_start_empty_player)(task);
     } else if (must_be_same && !saveslot_same_text(account->player.id, identity.player_id)) {
         saveslot_call_end_session(task, account->token);
         refuse_to_replace_lost_player(task);
     } else {
-        call->next_account = saveslot_session_admit(task, account, credentials.device_key, carries);
+        call->next_account =
+            saveslot_session_record_sign_in(task, account, credentials.device_key, carries);
     }
 }
 

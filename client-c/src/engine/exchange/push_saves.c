@@ -224,8 +224,8 @@ static const saveslot_version *send_deletion(struct task *task, const struct req
         saveslot_task_adopt(task, tombstone))
         *stored =
             (saveslot_version){.rev = tombstone->rev, .parent = deletion.base, .deleted = true};
-    if (!saveslot_task_forgive(task, "slot_not_found"))
-        saveslot_task_forgive(task, "slot_purged");
+    if (!saveslot_task_ignore(task, "slot_not_found"))
+        saveslot_task_ignore(task, "slot_purged");
     return stored;
 }
 

@@ -45,7 +45,7 @@ void saveslot_round_run(saveslot_sync *sync, struct round *round)
 {
     struct task task = {.sync = sync};
     exchange(&task, round);
-    if (saveslot_session_forgive(&task))
+    if (saveslot_session_drop_refused_token(&task))
         exchange(&task, round);
     saveslot_store_shrink(&task);
     round->outcome.interruption = saveslot_task_end(&task);

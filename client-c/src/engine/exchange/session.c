@@ -68,15 +68,15 @@ void saveslot_session_ensure(struct task *task)
     saveslot_account *account;
     /* If the key now leads to another player, a merge has gone through whose answer was lost. */
     if (CALL(task, saveslot_sign_in, &credentials, &account) && saveslot_task_adopt(task, account))
-        saveslot_session_admit(task, account, identity.device_key, true);
+        saveslot_session_record_sign_in(task, account, identity.device_key, true);
     else if (strcmp(task->fault.code, "unknown_device") == 0)
         note_lost(task->sync);
 }
 
-bool saveslot_session_forgive(struct task *task)
+bool saveslot_session_drop_refused_token(struct task *task)
 {
     if (task->fault.status != SAVESLOT_SIGN_IN_NEEDED ||
-        !saveslot_task_forgive(task, "unauthorized"))
+        !saveslot_task_ignore(task, "unauthorized"))
         return false;
     saveslot_store_begin(task);
     QUERY(task, "UPDATE accounts SET token = NULL WHERE id = account()");
@@ -84,11 +84,11 @@ bool saveslot_session_forgive(struct task *task)
     return true;
 }
 
-void saveslot_session_prove(struct task *task)
+void saveslot_session_verify(struct task *task)
 {
     saveslot_player *player = NULL;
     saveslot_session_ensure(task);
-    if (!CALL(task, saveslot_get_player, &player) && saveslot_session_forgive(task))
+    if (!CALL(task, saveslot_get_player, &player) && saveslot_session_drop_refused_token(task))
         saveslot_session_ensure(task);
     if (!player || !saveslot_task_adopt(task, player))
         return;
@@ -130,7 +130,8 @@ static const struct row *lost_accounts_named_like(struct task *task, const saves
                  SQL_TEXT(player->username), SQL_TEXT(player->id));
 }
 
-void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player)
+void saveslot_session_take_lost_accounts(struct task *task, int64_t account,
+                                         const saveslot_player *player)
 {
     for (const struct row *row = lost_accounts_named_like(task, player); row; row = row->next) {
         int64_t lost = row->at[0].integer;
@@ -165,8 +166,8 @@ void saveslot_session_switch(struct task *task, int64_t account)
     saveslot_store_leave(task);
 }
 
-int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
-                               const char *device_key, bool keeps_data)
+int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_account *account,
+                                        const char *device_key, bool keeps_data)
 {
     const saveslot_player *player = &account->player;
     saveslot_store_begin(task);
@@ -182,7 +183,7 @@ int64_t saveslot_session_admit(struct task *task, const saveslot_account *accoun
         saveslot_progress_hand_over(task, id);
     if (known && known != id)
         merge_account(task, id, known);
-    saveslot_session_reclaim(task, id, player);
+    saveslot_session_take_lost_accounts(task, id, player);
     if (id != known)
         forget_server(task, id);
     QUERY(task,

@@ -19,25 +19,26 @@ struct identity saveslot_session_identity(struct task *task);
 /* Gives the client the account's token, signing the device in if there is none. */
 void saveslot_session_ensure(struct task *task);
 /* The same, with a token that the server has just accepted. Notes what it says of the player. */
-void saveslot_session_prove(struct task *task);
+void saveslot_session_verify(struct task *task);
 /*
  * If the task failed because the token has expired, clears the failure and the token. Returns
  * whether it did.
  */
-bool saveslot_session_forgive(struct task *task);
+bool saveslot_session_drop_refused_token(struct task *task);
 
 /*
  * Records a sign-in, and returns the player's account. If `keeps_data`, that is the one in use,
  * since what the device now holds belongs to that player. Otherwise the caller has yet to switch to
  * it.
  */
-int64_t saveslot_session_admit(struct task *task, const saveslot_account *account,
-                               const char *device_key, bool keeps_data);
+int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_account *account,
+                                        const char *device_key, bool keeps_data);
 /*
  * Inside a transaction. Gives the account all that this device holds of any that had the player's
  * username until the server lost it, and sends those saves again.
  */
-void saveslot_session_reclaim(struct task *task, int64_t account, const saveslot_player *player);
+void saveslot_session_take_lost_accounts(struct task *task, int64_t account,
+                                         const saveslot_player *player);
 /* Inside a transaction, which it ends. */
 void saveslot_session_switch(struct task *task, int64_t account);
 

@@ -76,7 +76,7 @@ static saveslot_number take_number(struct task *task, const char *slot, const ch
 
 static const char *take_meta(struct task *task, const char *slot, const char *meta)
 {
-    meta = saveslot_task_mend_text(task, meta, SAVESLOT_META_MAX_BYTES);
+    meta = saveslot_task_repair_text(task, meta, SAVESLOT_META_MAX_BYTES);
     if (!meta)
         return NULL;
     json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
@@ -103,7 +103,7 @@ struct copy *saveslot_edit_prepare(struct task *task, const char *slot,
         return NULL;
     save->version = (saveslot_version){
         .slot = saveslot_task_text(task, slot),
-        .label = saveslot_task_mend_text(task, draft->label, SAVESLOT_LABEL_MAX_BYTES),
+        .label = saveslot_task_repair_text(task, draft->label, SAVESLOT_LABEL_MAX_BYTES),
         .meta = take_meta(task, slot, draft->meta),
         .playtime = take_number(task, slot, "playtime", draft->playtime),
         .progress = take_number(task, slot, "progress", draft->progress),

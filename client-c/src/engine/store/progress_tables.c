@@ -8,7 +8,7 @@ void saveslot_progress_open(struct task *task)
         "CREATE TEMP TABLE series (account INTEGER PRIMARY KEY, id, last, items, open_request)");
 }
 
-void saveslot_progress_mend(struct task *task)
+void saveslot_progress_repair(struct task *task)
 {
     QUERY(task, "DELETE FROM updates WHERE request NOT IN (SELECT id FROM requests)");
 }

@@ -7,7 +7,7 @@
 /* Creates those that last only until the store is closed. */
 void saveslot_progress_open(struct task *task);
 /* After a salvage, from which any row may be missing. */
-void saveslot_progress_mend(struct task *task);
+void saveslot_progress_repair(struct task *task);
 /* How many of the current account's updates the server lacks. */
 int64_t saveslot_progress_waiting(struct task *task);
 

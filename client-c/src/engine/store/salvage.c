@@ -8,7 +8,7 @@
 
 #define LAST_ROWID (INT64_C(1) << 53)
 
-static const char mending[] =
+static const char repairs[] =
     "UPDATE copies SET parent = NULL WHERE parent NOT IN (SELECT id FROM copies);"
     "DELETE FROM changes WHERE copy NOT IN (SELECT id FROM copies);"
     "DELETE FROM settled WHERE side NOT IN (SELECT id FROM copies);"
@@ -200,7 +200,7 @@ void saveslot_salvage(struct task *task, const char *path)
     }
     sqlite3_close(old);
     saveslot_migrate(task, STORE_VERSION);
-    saveslot_db_script(task, mending);
-    saveslot_progress_mend(task);
+    saveslot_db_script(task, repairs);
+    saveslot_progress_repair(task);
     saveslot_copies_recount(task);
 }

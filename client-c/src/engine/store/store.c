@@ -233,7 +233,7 @@ void saveslot_store_remove_traces(struct task *task)
 
 bool saveslot_store_may_retry(struct task *task)
 {
-    return task->sync->folder_lock && saveslot_task_forgive(task, "corrupt_store");
+    return task->sync->folder_lock && saveslot_task_ignore(task, "corrupt_store");
 }
 
 void saveslot_store_close(saveslot_sync *sync)

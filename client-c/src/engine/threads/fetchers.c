@@ -104,7 +104,7 @@ static void pull_all(struct task *task, struct fetcher *fetcher, struct pull *pu
             pull_slot(&step, pull);
         }
         /* Only a round signs in. */
-        if (saveslot_task_forgive(&step, "unauthorized") || (!is_signed_in && !failed(&step)))
+        if (saveslot_task_ignore(&step, "unauthorized") || (!is_signed_in && !failed(&step)))
             pull->follow_up.needs_list = true;
         pull->was_tried = true;
         pull->fault = saveslot_task_end(&step);
