@@ -230,7 +230,7 @@ static void ask_add_as_client(struct call *call)
     request_header(&call->request, "Content-Type: application/json");
     request_text(&call->request,
                  "{\"series\":{\"id\":\"%.32s\",\"first\":%zu,\"last\":%zu,\"unless_key\":null,"
-                 "\"offer_of\":null,\"not_before_ms\":1700000000000,\"as_of_ms\":null,"
+                 "\"not_before_ms\":1700000000000,\"as_of_ms\":null,"
                  "\"may_skip\":false},\"stats\":[{\"name\":\"kills\",\"scope\":\"\",\"add\":1,"
                  "\"times\":1,\"age_ms\":20}],\"unlock\":[],\"journal\":[]}",
                  player->device_key, number, number);

@@ -11,17 +11,24 @@
 
 void progress_post(struct request *request, struct worker *worker)
 {
+    const char *batch_function = "progress_batch";
     struct fields body = fields_of_body(request, worker, UPDATE_FIELDS " series settings");
     if (field_value(&body, "series")) {
         struct series_request sent = updates_of_series(&body);
         call_last(request, worker, "series_post", DB_ROW(worker->caller, sent.updates, sent.series),
                   answer_with_row);
+        offer_to_batch(request, worker, batch_function,
+                       DB_ROW(worker->caller, sent.updates, sent.series));
         return;
     }
     fields_within(request, body.object, "", UPDATE_FIELDS " series");
-    call_last(request, worker, "progress_post",
-              DB_ROW(worker->caller, idempotency_key(request), updates_of_body(&body)),
+    struct db_value key = idempotency_key(request);
+    struct db_value updates = updates_of_body(&body);
+    call_last(request, worker, "progress_post", DB_ROW(worker->caller, key, updates),
               answer_with_row);
+    if (key.is_null)
+        offer_to_batch(request, worker, batch_function,
+                       DB_ROW(worker->caller, updates, db_null(DB_RECORD)));
 }
 
 void progress_snapshot(struct request *request, struct worker *worker)
