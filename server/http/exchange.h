@@ -41,9 +41,9 @@ struct exchange {
     struct exchange_list behind;
 
     /* A very large transfer, and its player: a copy, since workers write the request's. */
-    bool is_heavy;
-    unsigned char bearer[16];
-    LIST_ENTRY(exchange) among_heavy;
+    bool is_long_transfer;
+    unsigned char player_id[16];
+    LIST_ENTRY(exchange) among_long_transfers;
 };
 
 /* Makes the reply, or the recorded problem, into a response and queues it. On the event loop. */

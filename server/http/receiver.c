@@ -13,10 +13,10 @@ enum {
     /* A refused body is read and dropped up to this size, since a reset could lose the answer. */
     MAX_DISCARDED_BYTES = 16 << 20,
     /* A sender gets room for all that it declared once it has sent this much. */
-    EARNEST_BYTES = 16 << 10,
+    RESERVE_AFTER_BYTES = 16 << 10,
     /* So that one player's stalled transfers can't fill the spool's disk. */
-    HEAVY_BYTES = 16 << 20,
-    MAX_HEAVY_FOR_A_PLAYER = 8,
+    LONG_TRANSFER_BYTES = 16 << 20,
+    MAX_LONG_TRANSFERS_FOR_A_PLAYER = 8,
     /* A file takes these much more cheaply than the 16 KiB that libmicrohttpd hands over. */
     GATHERED_BYTES = 256 << 10,
     GATHER_AFTER_BYTES = 8 << 20, /* so that a crowd of stalled senders holds no such memory */
@@ -42,8 +42,8 @@ void *receiver_begin(void *context, const char *target, struct MHD_Connection *c
 
 static void destroy(struct receiver *receiver, struct exchange *exchange, bool was_cut)
 {
-    if (exchange->is_heavy)
-        LIST_REMOVE(exchange, among_heavy);
+    if (exchange->is_long_transfer)
+        LIST_REMOVE(exchange, among_long_transfers);
     traffic_end(receiver->application->traffic, &exchange->request, was_cut);
     request_clear(&exchange->request);
     spool_free(&exchange->sending);
@@ -51,27 +51,27 @@ static void destroy(struct receiver *receiver, struct exchange *exchange, bool w
     receiver->open_exchanges--;
 }
 
-/* Counts a body or a reply among its player's heavy ones, or refuses it as one too many. */
-static void weigh(struct receiver *receiver, struct exchange *exchange, uint64_t size)
+/* Counts a body or a reply among its player's long ones, or refuses it as one too many. */
+static void count_transfer(struct receiver *receiver, struct exchange *exchange, uint64_t size)
 {
     struct request *request = &exchange->request;
-    if (size <= HEAVY_BYTES || exchange->is_heavy || !request_ok(request))
+    if (size <= LONG_TRANSFER_BYTES || exchange->is_long_transfer || !request_ok(request))
         return;
     size_t count = 0;
-    for (const struct exchange *other = LIST_FIRST(&receiver->heavy); other;
-         other = LIST_NEXT(other, among_heavy))
-        count += memcmp(other->bearer, request->player_id, sizeof other->bearer) == 0;
-    if (count >= MAX_HEAVY_FOR_A_PLAYER) {
+    for (const struct exchange *other = LIST_FIRST(&receiver->long_transfers); other;
+         other = LIST_NEXT(other, among_long_transfers))
+        count += memcmp(other->player_id, request->player_id, sizeof other->player_id) == 0;
+    if (count >= MAX_LONG_TRANSFERS_FOR_A_PLAYER) {
         buffer_free(&request->reply.headers);
         request_fail(request, "rate_limited",
                      "A player may have %d transfers of over 16 MiB under way. Try again when one "
                      "ends.",
-                     MAX_HEAVY_FOR_A_PLAYER);
+                     MAX_LONG_TRANSFERS_FOR_A_PLAYER);
         return;
     }
-    exchange->is_heavy = true;
-    memcpy(exchange->bearer, request->player_id, sizeof exchange->bearer);
-    LIST_INSERT_HEAD(&receiver->heavy, exchange, among_heavy);
+    exchange->is_long_transfer = true;
+    memcpy(exchange->player_id, request->player_id, sizeof exchange->player_id);
+    LIST_INSERT_HEAD(&receiver->long_transfers, exchange, among_long_transfers);
 }
 
 static bool give_to_worker(struct receiver *receiver, struct exchange *exchange, enum phase phase)
@@ -136,7 +136,7 @@ static enum MHD_Result await_body(struct receiver *receiver, struct exchange *ex
     uint64_t declared = request->declared_bytes;
     exchange->phase = PHASE_BODY;
     request_check_size(request, declared);
-    weigh(receiver, exchange, declared);
+    count_transfer(receiver, exchange, declared);
     if (!request_ok(request) &&
         (declared > MAX_DISCARDED_BYTES || request_header(request, "Expect")))
         return exchange_respond(exchange, true);
@@ -198,8 +198,8 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
     uint64_t total = request->body.size + exchange->gathered.size + size;
     connection_received(exchange->watched, size);
     request_check_size(request, total);
-    weigh(exchange->receiver, exchange, total);
-    if (request_ok(request) && total > EARNEST_BYTES && request->declared_bytes > total)
+    count_transfer(exchange->receiver, exchange, total);
+    if (request_ok(request) && total > RESERVE_AFTER_BYTES && request->declared_bytes > total)
         spool_expect(&request->body, request->declared_bytes - request->body.size);
     if (request_ok(request) && request->body.size >= GATHER_AFTER_BYTES)
         gather(exchange, bytes, size);
@@ -259,7 +259,7 @@ enum MHD_Result receiver_continue(void *context, struct MHD_Connection *connecti
     if (exchange->phase == PHASE_BODY && exchange->request.route && request_ok(&exchange->request))
         return hand_over(receiver, exchange);
     const struct reply *reply = &exchange->request.reply;
-    weigh(receiver, exchange, reply->more ? reply->stream_size : reply->body.size);
+    count_transfer(receiver, exchange, reply->more ? reply->stream_size : reply->body.size);
     /* Those that are never idle must also give others a turn. */
     return exchange_respond(exchange, receiver->is_draining ||
                                           connections_are_crowded(&receiver->connections));

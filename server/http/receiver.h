@@ -9,7 +9,7 @@ struct receiver {
     const struct http_application *application;
     struct lanes *lanes;
     struct connections connections;
-    LIST_HEAD(, exchange) heavy;
+    LIST_HEAD(, exchange) long_transfers;
     int hangups; /* an epoll descriptor, readable while receiver_notice_hangups() has work */
     size_t open_exchanges;
     size_t with_workers;

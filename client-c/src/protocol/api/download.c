@@ -280,7 +280,7 @@ static bool comes_alone(const struct job *job)
 static void fetch(struct job *job)
 {
     saveslot_client *client = job->client;
-    struct saveslot_patience patience = {0};
+    struct saveslot_retries retries = {0};
     uint64_t most_done = 0;
     while (job->next < job->count && saveslot_ok(client)) {
         if (job->sink.size < RESTART_BELOW_BYTES || job->sink.size == job->sink.max_size)
@@ -293,22 +293,22 @@ static void fetch(struct job *job)
         job->request = NULL;
         saveslot_request_free(&request);
 
-        patience.begun |= job->begun;
+        retries.begun |= job->begun;
         if (client->problem.status == SAVESLOT_BAD_REPLY && job->open && job->sink.used_delta &&
             !job->no_deltas) {
             job->no_deltas = true;
             saveslot_clear_problem(client);
             restart_file(job);
         }
-        saveslot_wait_to_resume(client, &patience, client->meter.done > most_done);
-        job->no_deltas |= patience.failures > 2; /* a delta cannot be resumed, but a file can */
+        saveslot_wait_to_resume(client, &retries, client->meter.done > most_done);
+        job->no_deltas |= retries.failures > 2; /* a delta cannot be resumed, but a file can */
         most_done = client->meter.done > most_done ? client->meter.done : most_done;
     }
     close_file(job);
 }
 
 /* Puts every file in its place, or clears up after a failure. */
-static void settle(struct job *job)
+static void put_in_place(struct job *job)
 {
     for (size_t i = 0; i < job->count && i <= job->next; i++) {
         const saveslot_download *download = &job->downloads[i];
@@ -349,7 +349,7 @@ saveslot_status saveslot_download_files(saveslot_client *client, const saveslot_
         saveslot_no_memory(client);
     } else {
         fetch(&job);
-        settle(&job);
+        put_in_place(&job);
     }
     free(job.partial_paths);
     free(job.write_buffer);

@@ -27,7 +27,7 @@ struct attempt {
     json_t *manifest, *reply;
     bool has_age;
     int64_t played_ms; /* on the monotonic clock */
-    struct saveslot_parcels parcels;
+    struct saveslot_packed_files files;
     uint64_t direct_bytes; /* of the body, if this attempt sent it in the request itself */
     bool asking;           /* this attempt names hashes alone, to learn what the server lacks */
     bool asked;            /* ...and one such has been answered */
@@ -35,7 +35,7 @@ struct attempt {
     bool body_is_ahead;   /* the client's bookmark is this write's body */
     bool body_is_too_big; /* for an upload, which counts as a file and against the quota */
     int repacks;
-    struct saveslot_patience patience;
+    struct saveslot_retries retries;
 };
 
 static uint64_t request_room(const struct attempt *attempt)
@@ -44,11 +44,11 @@ static uint64_t request_room(const struct attempt *attempt)
     return attempt->was_cut && limit > SMALL_FILE_BYTES ? SMALL_FILE_BYTES : limit;
 }
 
-static bool upload(struct attempt *attempt, struct saveslot_cargo *cargo)
+static bool upload(struct attempt *attempt, struct saveslot_tus_source *source)
 {
-    if (saveslot_tus_upload(attempt->client, cargo))
+    if (saveslot_tus_upload(attempt->client, source))
         return true;
-    attempt->patience.begun = false; /* the upload has used up the time for resuming */
+    attempt->retries.begun = false; /* the upload has used up the time for resuming */
     return false;
 }
 
@@ -56,26 +56,26 @@ static void send_body(struct attempt *attempt)
 {
     saveslot_client *client = attempt->client;
     struct saveslot_body body = {0};
-    saveslot_body_build(&body, attempt->manifest, &attempt->parcels, !attempt->asking);
-    struct saveslot_cargo cargo = {.span = {&body.spool, 0, body.spool.size},
-                                   .encoding = body.compressed ? "zstd" : "identity",
-                                   .name = body.name};
+    saveslot_body_build(&body, attempt->manifest, &attempt->files, !attempt->asking);
+    struct saveslot_tus_source source = {.span = {&body.spool, 0, body.spool.size},
+                                         .encoding = body.compressed ? "zstd" : "identity",
+                                         .name = body.name};
     struct saveslot_request request = {.client = client, .method = "POST"};
     saveslot_add_slot(&request, attempt->slot);
     saveslot_add_path(&request, "/versions", NULL);
     saveslot_add_key(&request, attempt->key);
-    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, cargo.span.size};
+    client->meter = (struct saveslot_meter){SAVESLOT_SENDING, 0, source.span.size};
 
-    if (cargo.span.size <= request_room(attempt) || attempt->body_is_too_big) {
-        attempt->direct_bytes = cargo.span.size;
+    if (source.span.size <= request_room(attempt) || attempt->body_is_too_big) {
+        attempt->direct_bytes = source.span.size;
         saveslot_add_header(&request, "Content-Encoding", body.compressed ? "zstd" : NULL);
     } else {
         attempt->body_is_ahead = true;
-        if (saveslot_ok(client) && upload(attempt, &cargo))
-            saveslot_add_header(&request, "Save-Upload", cargo.sha256);
-        cargo.span.size = 0;
+        if (saveslot_ok(client) && upload(attempt, &source))
+            saveslot_add_header(&request, "Save-Upload", source.sha256);
+        source.span.size = 0;
     }
-    request.span = cargo.span;
+    request.span = source.span;
     saveslot_add_header(&request, "Content-Type", body.type);
     if (attempt->has_age)
         saveslot_add_header(&request, "Save-Age-Ms",
@@ -84,16 +84,16 @@ static void send_body(struct attempt *attempt)
                                 .text);
     attempt->reply = saveslot_exchange(&request, NULL);
     if (request.connected && client->problem.status == SAVESLOT_OFFLINE)
-        attempt->was_cut = attempt->patience.begun = true;
+        attempt->was_cut = attempt->retries.begun = true;
     saveslot_spool_free(&body.spool);
 }
 
-static uint64_t unsent_bytes_above(const struct saveslot_parcels *parcels, uint64_t least)
+static uint64_t unsent_bytes_above(const struct saveslot_packed_files *files, uint64_t least)
 {
     uint64_t total = 0;
-    for (size_t i = 0; i < parcels->count; i++)
-        if (parcels->items[i].unsent && parcels->items[i].span.size > least)
-            total += parcels->items[i].span.size;
+    for (size_t i = 0; i < files->count; i++)
+        if (files->items[i].unsent && files->items[i].span.size > least)
+            total += files->items[i].span.size;
     return total;
 }
 
@@ -101,19 +101,19 @@ static void upload_files_above(struct attempt *attempt, uint64_t least)
 {
     saveslot_client *client = attempt->client;
     client->meter =
-        (struct saveslot_meter){SAVESLOT_SENDING, 0, unsent_bytes_above(&attempt->parcels, least)};
-    for (size_t i = 0; i < attempt->parcels.count && saveslot_ok(client); i++) {
-        struct saveslot_parcel *parcel = &attempt->parcels.items[i];
-        struct saveslot_cargo cargo = {parcel->span, parcel->encoding, parcel->sha256,
-                                       .is_file = true};
-        if (parcel->unsent && parcel->span.size > least && upload(attempt, &cargo))
-            parcel->unsent = false;
+        (struct saveslot_meter){SAVESLOT_SENDING, 0, unsent_bytes_above(&attempt->files, least)};
+    for (size_t i = 0; i < attempt->files.count && saveslot_ok(client); i++) {
+        struct saveslot_packed_file *file = &attempt->files.items[i];
+        struct saveslot_tus_source source = {file->span, file->encoding, file->sha256,
+                                             .is_file = true};
+        if (file->unsent && file->span.size > least && upload(attempt, &source))
+            file->unsent = false;
     }
 }
 
 static void try_once(struct attempt *attempt)
 {
-    uint64_t unsent_bytes = unsent_bytes_above(&attempt->parcels, 0);
+    uint64_t unsent_bytes = unsent_bytes_above(&attempt->files, 0);
     bool blocked = attempt->body_is_too_big && attempt->client->body_limit_bytes < UINT64_MAX;
     bool large =
         blocked || unsent_bytes > ONE_REQUEST_BYTES || unsent_bytes > request_room(attempt);
@@ -148,7 +148,7 @@ static json_t *missing_hashes(const saveslot_client *client)
 static bool supply_missing(struct attempt *attempt)
 {
     saveslot_client *client = attempt->client;
-    struct saveslot_parcels *parcels = &attempt->parcels;
+    struct saveslot_packed_files *files = &attempt->files;
     json_t *missing = missing_hashes(client);
     if (!missing) {
         saveslot_clear_problem(client);
@@ -160,16 +160,16 @@ static bool supply_missing(struct attempt *attempt)
     if (helped)
         saveslot_clear_problem(client);
 
-    for (size_t i = 0; i < parcels->count && (!helped || saveslot_ok(client)); i++) {
-        struct saveslot_parcel *parcel = &parcels->items[i];
-        bool lacked = json_object_get(missing, parcel->sha256) != NULL;
-        if (parcel->carrier != parcel || !saveslot_has_bytes(&parcel->upload->content))
+    for (size_t i = 0; i < files->count && (!helped || saveslot_ok(client)); i++) {
+        struct saveslot_packed_file *file = &files->items[i];
+        bool lacked = json_object_get(missing, file->sha256) != NULL;
+        if (file->original != file || !saveslot_has_bytes(&file->upload->content))
             continue;
         if (answered && !lacked)
-            parcel->unsent = false;
-        if (parcel->unsent ? parcel->base_sha256[0] && !attempt->asking : lacked) {
+            file->unsent = false;
+        if (file->unsent ? file->base_sha256[0] && !attempt->asking : lacked) {
             saveslot_clear_problem(client);
-            saveslot_parcel_pack_whole(parcels, parcel);
+            saveslot_pack_whole_file(files, file);
             helped = true;
         }
     }
@@ -198,8 +198,8 @@ static bool recover(struct attempt *attempt)
         attempt->asked |= attempt->asking;
         return attempt->repacks++ < MAX_REPACKS && supply_missing(attempt);
     }
-    if (attempt->parcels.since && needs_whole_list(client)) {
-        attempt->parcels.since = NULL;
+    if (attempt->files.since && needs_whole_list(client)) {
+        attempt->files.since = NULL;
         saveslot_clear_problem(client);
         return true;
     }
@@ -212,7 +212,7 @@ static bool recover(struct attempt *attempt)
         attempt->body_is_too_big = true;
         return true;
     }
-    return saveslot_wait_to_resume(client, &attempt->patience, false);
+    return saveslot_wait_to_resume(client, &attempt->retries, false);
 }
 
 saveslot_status saveslot_write_version(saveslot_client *client, const char *slot,
@@ -234,10 +234,10 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
         .manifest = saveslot_manifest_new(client, write),
         .has_age = write->age_ms.text[0] != '\0',
         .played_ms = saveslot_host_monotonic_ms(&client->host) - age_ms,
-        .parcels = {.client = client, .since = saveslot_changes_base(write->known, slot)},
+        .files = {.client = client, .since = saveslot_changes_base(write->known, slot)},
     };
-    if (saveslot_parcels_pack(&attempt.parcels, write->files, write->file_count) &&
-        write->confirm && !write->confirm(write->user))
+    if (saveslot_pack_files(&attempt.files, write->files, write->file_count) && write->confirm &&
+        !write->confirm(write->user))
         saveslot_fail(client, SAVESLOT_CANCELLED, "The write was not confirmed.");
 
     for (bool again = saveslot_ok(client); again; again = !attempt.reply && recover(&attempt))
@@ -247,8 +247,8 @@ saveslot_status saveslot_write_version(saveslot_client *client, const char *slot
         (attempt.reply || status == SAVESLOT_CONFLICT || status == SAVESLOT_REFUSED))
         saveslot_tus_abandon(client);
     json_decref(attempt.manifest);
-    saveslot_parcels_free(&attempt.parcels);
-    saveslot_changes_apply(client, attempt.reply, attempt.parcels.since);
+    saveslot_packed_files_free(&attempt.files);
+    saveslot_changes_apply(client, attempt.reply, attempt.files.since);
     return saveslot_version_deliver(client, attempt.reply, result);
 }
 

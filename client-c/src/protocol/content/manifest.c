@@ -62,61 +62,61 @@ json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *wri
     return manifest;
 }
 
-static saveslot_number part_name(const struct saveslot_parcels *parcels,
-                                 const struct saveslot_parcel *parcel)
+static saveslot_number part_name(const struct saveslot_packed_files *files,
+                                 const struct saveslot_packed_file *file)
 {
-    return saveslot_number_from_integer(parcel - parcels->items);
+    return saveslot_number_from_integer(file - files->items);
 }
 
-static bool states_attributes(const json_t *manifest, const struct saveslot_parcels *parcels)
+static bool states_attributes(const json_t *manifest, const struct saveslot_packed_files *files)
 {
     static const saveslot_attributes none;
     bool states = json_object_get(manifest, "empty_folders") != NULL;
-    for (size_t i = 0; i < parcels->count && !states; i++)
-        states = !saveslot_attributes_equal(&parcels->items[i].upload->attributes, &none);
+    for (size_t i = 0; i < files->count && !states; i++)
+        states = !saveslot_attributes_equal(&files->items[i].upload->attributes, &none);
     return states;
 }
 
 /*
- * Marks the parcels that a list of changes leaves out, and the known files that stay. False if the
+ * Marks the files that a list of changes leaves out, and the known files that stay. False if the
  * whole list must go: to bring what the server lacks, to keep links, or to have a fault named.
  */
-static bool mark_unchanged(const struct saveslot_parcels *parcels, bool with_attributes,
+static bool mark_unchanged(const struct saveslot_packed_files *files, bool with_attributes,
                            bool *is_unchanged, bool *stays)
 {
-    for (size_t i = 0; i < parcels->count; i++) {
-        const struct saveslot_parcel *parcel = &parcels->items[i];
+    for (size_t i = 0; i < files->count; i++) {
+        const struct saveslot_packed_file *file = &files->items[i];
         const saveslot_file *old =
-            saveslot_version_file(parcels->since, saveslot_parcel_path(parcel));
-        is_unchanged[i] = old && strcmp(old->sha256, parcel->sha256) == 0 &&
-                          (!with_attributes || saveslot_attributes_equal(
-                                                   &old->attributes, &parcel->upload->attributes));
-        if (parcel->upload->shared || (is_unchanged[i] && parcel->carrier->unsent) ||
-            (old && stays[old - parcels->since->files]))
+            saveslot_version_file(files->since, saveslot_packed_file_path(file));
+        is_unchanged[i] = old && strcmp(old->sha256, file->sha256) == 0 &&
+                          (!with_attributes ||
+                           saveslot_attributes_equal(&old->attributes, &file->upload->attributes));
+        if (file->upload->shared || (is_unchanged[i] && file->original->unsent) ||
+            (old && stays[old - files->since->files]))
             return false;
         if (old)
-            stays[old - parcels->since->files] = true;
+            stays[old - files->since->files] = true;
     }
     return true;
 }
 
-/* Returns which parcels to leave out, for free(); or NULL to list them all. */
-static bool *put_changes(json_t *manifest, const struct saveslot_parcels *parcels)
+/* Returns which files to leave out, for free(); or NULL to list them all. */
+static bool *put_changes(json_t *manifest, const struct saveslot_packed_files *files)
 {
-    saveslot_client *client = parcels->client;
-    const saveslot_version *since = parcels->count ? parcels->since : NULL;
+    saveslot_client *client = files->client;
+    const saveslot_version *since = files->count ? files->since : NULL;
     json_object_del(manifest, "since");
     json_object_del(manifest, "removed");
-    bool *marks = since ? calloc(parcels->count + since->file_count, sizeof *marks) : NULL;
-    bool with_attributes = marks && states_attributes(manifest, parcels);
-    if (!marks || !mark_unchanged(parcels, with_attributes, marks, marks + parcels->count)) {
+    bool *marks = since ? calloc(files->count + since->file_count, sizeof *marks) : NULL;
+    bool with_attributes = marks && states_attributes(manifest, files);
+    if (!marks || !mark_unchanged(files, with_attributes, marks, marks + files->count)) {
         free(marks);
         return NULL;
     }
     saveslot_put_text(client, manifest, "since", since->rev);
     json_t *removed = saveslot_put(client, manifest, "removed", json_array());
     for (size_t i = 0; i < since->file_count; i++)
-        if (!marks[parcels->count + i])
+        if (!marks[files->count + i])
             saveslot_append(client, removed, json_string(since->files[i].path));
     if (with_attributes && !json_object_get(manifest, "empty_folders"))
         saveslot_put(client, manifest, "empty_folders", json_array());
@@ -124,24 +124,24 @@ static bool *put_changes(json_t *manifest, const struct saveslot_parcels *parcel
 }
 
 /* Returns whether any entry names a part. */
-static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, bool with_parts)
+static bool put_files(json_t *manifest, const struct saveslot_packed_files *files, bool with_parts)
 {
-    saveslot_client *client = parcels->client;
-    json_t *files = parcels->count ? saveslot_put(client, manifest, "files", json_array()) : NULL;
-    bool *is_unchanged = put_changes(manifest, parcels);
+    saveslot_client *client = files->client;
+    json_t *entries = files->count ? saveslot_put(client, manifest, "files", json_array()) : NULL;
+    bool *is_unchanged = put_changes(manifest, files);
     bool named = false;
-    for (size_t i = 0; i < parcels->count; i++) {
+    for (size_t i = 0; i < files->count; i++) {
         if (is_unchanged && is_unchanged[i])
             continue;
-        const struct saveslot_parcel *parcel = &parcels->items[i];
-        json_t *entry = saveslot_append(client, files, json_object());
-        saveslot_put_text(client, entry, "path", saveslot_parcel_path(parcel));
-        saveslot_put_text(client, entry, "sha256", parcel->sha256[0] ? parcel->sha256 : NULL);
-        saveslot_put_flag(client, entry, "shared", parcel->upload->shared);
-        saveslot_attributes_put(client, entry, &parcel->upload->attributes);
-        if (with_parts && parcel->carrier->unsent) {
-            saveslot_put_text(client, entry, "part", part_name(parcels, parcel->carrier).text);
-            saveslot_put_text(client, entry, "encoding", parcel->carrier->encoding);
+        const struct saveslot_packed_file *file = &files->items[i];
+        json_t *entry = saveslot_append(client, entries, json_object());
+        saveslot_put_text(client, entry, "path", saveslot_packed_file_path(file));
+        saveslot_put_text(client, entry, "sha256", file->sha256[0] ? file->sha256 : NULL);
+        saveslot_put_flag(client, entry, "shared", file->upload->shared);
+        saveslot_attributes_put(client, entry, &file->upload->attributes);
+        if (with_parts && file->original->unsent) {
+            saveslot_put_text(client, entry, "part", part_name(files, file->original).text);
+            saveslot_put_text(client, entry, "encoding", file->original->encoding);
             named = true;
         }
     }
@@ -150,7 +150,7 @@ static bool put_files(json_t *manifest, const struct saveslot_parcels *parcels, 
 }
 
 struct writer {
-    struct saveslot_parcels *parcels;
+    struct saveslot_packed_files *files;
     struct saveslot_spool *spool;
     bool compressed;
     char boundary[BOUNDARY_DIGITS + 1];
@@ -159,9 +159,9 @@ struct writer {
 static void add(struct writer *writer, const void *bytes, size_t size)
 {
     if (writer->compressed)
-        saveslot_compress(writer->parcels, writer->spool, bytes, size, false);
+        saveslot_compress(writer->files, writer->spool, bytes, size, false);
     else
-        saveslot_spool_add(writer->parcels->client, writer->spool, bytes, size);
+        saveslot_spool_add(writer->files->client, writer->spool, bytes, size);
 }
 
 SAVESLOT_PRINTF(2) static void add_line(struct writer *writer, const char *format, ...)
@@ -177,7 +177,7 @@ SAVESLOT_PRINTF(2) static void add_line(struct writer *writer, const char *forma
 static void add_span(struct writer *writer, const struct saveslot_span *span)
 {
     char chunk[16 << 10];
-    saveslot_client *client = writer->parcels->client;
+    saveslot_client *client = writer->files->client;
     for (uint64_t done = 0; done < span->size && saveslot_tick(client); done += sizeof chunk) {
         size_t size = span->size - done < sizeof chunk ? (size_t)(span->size - done) : sizeof chunk;
         if (saveslot_spool_read(client, span->spool, span->offset + done, chunk, size))
@@ -191,12 +191,11 @@ static void add_form(struct writer *writer, const char *manifest)
 #define PART "--%s\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n"
     add_line(writer, PART, writer->boundary, "manifest");
     add(writer, manifest, strlen(manifest));
-    for (size_t i = 0; i < writer->parcels->count; i++) {
-        const struct saveslot_parcel *parcel = &writer->parcels->items[i];
-        if (parcel->unsent) {
-            add_line(writer, "\r\n" PART, writer->boundary,
-                     part_name(writer->parcels, parcel).text);
-            add_span(writer, &parcel->span);
+    for (size_t i = 0; i < writer->files->count; i++) {
+        const struct saveslot_packed_file *file = &writer->files->items[i];
+        if (file->unsent) {
+            add_line(writer, "\r\n" PART, writer->boundary, part_name(writer->files, file).text);
+            add_span(writer, &file->span);
         }
     }
     add_line(writer, "\r\n--%s--\r\n", writer->boundary);
@@ -204,19 +203,19 @@ static void add_form(struct writer *writer, const char *manifest)
 }
 
 void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
-                         struct saveslot_parcels *parcels, bool with_parts)
+                         struct saveslot_packed_files *files, bool with_parts)
 {
-    bool multipart = put_files(manifest, parcels, with_parts);
+    bool multipart = put_files(manifest, files, with_parts);
     char *text = saveslot_json_dump(manifest);
     if (!text) {
-        saveslot_no_memory(parcels->client);
+        saveslot_no_memory(files->client);
         return;
     }
     saveslot_hash_bytes(text, strlen(text), body->name);
     body->compressed = strlen(text) > COMPRESS_ABOVE_BYTES;
 
     /* No file can hold a boundary that is made from its own hash. */
-    struct writer writer = {parcels, &body->spool, body->compressed, ""};
+    struct writer writer = {files, &body->spool, body->compressed, ""};
     memcpy(writer.boundary, body->name, BOUNDARY_DIGITS);
     if (multipart) {
         snprintf(body->type, sizeof body->type, "multipart/form-data; boundary=%s",
@@ -227,6 +226,6 @@ void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
         add(&writer, text, strlen(text));
     }
     if (body->compressed)
-        saveslot_compress(parcels, &body->spool, "", 0, true);
+        saveslot_compress(files, &body->spool, "", 0, true);
     free(text);
 }

@@ -2,7 +2,7 @@
 #ifndef SAVESLOT_CONTENT_MANIFEST_H
 #define SAVESLOT_CONTENT_MANIFEST_H
 
-#include "client-c/src/protocol/content/parcel.h"
+#include "client-c/src/protocol/content/packed_file.h"
 
 /* All but the files. Faults are left on the client. */
 json_t *saveslot_manifest_new(saveslot_client *client, const saveslot_write *write);
@@ -16,6 +16,6 @@ struct saveslot_body {
 
 /* Fills a zeroed body. Without `with_parts`, every file is named by its hash alone. */
 void saveslot_body_build(struct saveslot_body *body, json_t *manifest,
-                         struct saveslot_parcels *parcels, bool with_parts);
+                         struct saveslot_packed_files *files, bool with_parts);
 
 #endif

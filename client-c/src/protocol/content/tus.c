@@ -18,7 +18,7 @@ enum {
 
 struct upload {
     saveslot_client *client;
-    struct saveslot_cargo *cargo;
+    struct saveslot_tus_source *source;
     char description[128]; /* the bookmark up to the id */
     uint64_t offset, piece_bytes;
     bool offset_known, finished, was_cut;
@@ -49,29 +49,29 @@ void saveslot_tus_abandon(saveslot_client *client)
     if (!bookmarked_id(client))
         return;
     /* A copy shares the connections, but has a problem of its own. */
-    saveslot_client aside = *client;
-    aside.problem_storage = NULL;
-    saveslot_clear_problem(&aside);
-    struct saveslot_request request = new_request(&aside, "DELETE");
+    saveslot_client copy = *client;
+    copy.problem_storage = NULL;
+    saveslot_clear_problem(&copy);
+    struct saveslot_request request = new_request(&copy, "DELETE");
     saveslot_exchange_nothing(&request);
-    saveslot_clear_problem(&aside);
-    client->curl = aside.curl;
-    client->reply_headers = aside.reply_headers;
-    client->traffic = aside.traffic;
+    saveslot_clear_problem(&copy);
+    client->curl = copy.curl;
+    client->reply_headers = copy.reply_headers;
+    client->traffic = copy.traffic;
     client->bookmark[0] = '\0';
 }
 
-static void add_metadata(struct saveslot_request *request, const struct saveslot_cargo *cargo)
+static void add_metadata(struct saveslot_request *request, const struct saveslot_tus_source *source)
 {
     enum {
         BASE64 = sodium_base64_VARIANT_ORIGINAL
     };
     char sha256[96], encoding[24], metadata[160];
-    sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)cargo->name,
-                      strlen(cargo->name), BASE64);
-    sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)cargo->encoding,
-                      strlen(cargo->encoding), BASE64);
-    snprintf(metadata, sizeof metadata, cargo->is_file ? "encoding %s,sha256 %s" : "encoding %s",
+    sodium_bin2base64(sha256, sizeof sha256, (const unsigned char *)source->name,
+                      strlen(source->name), BASE64);
+    sodium_bin2base64(encoding, sizeof encoding, (const unsigned char *)source->encoding,
+                      strlen(source->encoding), BASE64);
+    snprintf(metadata, sizeof metadata, source->is_file ? "encoding %s,sha256 %s" : "encoding %s",
              encoding, sha256);
     saveslot_add_header(request, "Upload-Metadata", metadata);
 }
@@ -81,8 +81,8 @@ static void create(struct upload *upload)
     saveslot_client *client = upload->client;
     struct saveslot_request request = new_request(client, "POST");
     saveslot_add_header(&request, "Upload-Length",
-                        saveslot_number_from_integer((int64_t)upload->cargo->span.size).text);
-    add_metadata(&request, upload->cargo);
+                        saveslot_number_from_integer((int64_t)upload->source->span.size).text);
+    add_metadata(&request, upload->source);
     if (saveslot_send(&request)) {
         /* Only the id is taken, so that the token goes nowhere but to the server's address. */
         const char *location = saveslot_header(client, "Location");
@@ -120,7 +120,7 @@ static void size_next_piece(struct upload *upload, uint64_t sent_bytes, int64_t 
 static void step(struct upload *upload)
 {
     saveslot_client *client = upload->client;
-    const struct saveslot_span *whole = &upload->cargo->span;
+    const struct saveslot_span *whole = &upload->source->span;
     bool sending = upload->offset_known;
     struct saveslot_request request = new_request(client, sending ? "PATCH" : "HEAD");
     if (sending) {
@@ -144,7 +144,7 @@ static void step(struct upload *upload)
         const char *sha256 = saveslot_header(client, "Save-Sha256");
         upload->finished = offset == whole->size && saveslot_is_hash(sha256);
         if (upload->finished)
-            memcpy(upload->cargo->sha256, sha256, SAVESLOT_HASH_BYTES);
+            memcpy(upload->source->sha256, sha256, SAVESLOT_HASH_BYTES);
         upload->offset_known = true;
         if (offset > whole->size || (sending && offset <= upload->offset && !upload->finished))
             saveslot_foreign_reply(client, request.http_status);
@@ -164,15 +164,15 @@ static bool is_lost(const saveslot_client *client)
            (client->problem.status == SAVESLOT_BAD_REPLY && status >= 400 && status < 500);
 }
 
-bool saveslot_tus_upload(saveslot_client *client, struct saveslot_cargo *cargo)
+bool saveslot_tus_upload(saveslot_client *client, struct saveslot_tus_source *source)
 {
-    struct upload upload = {.client = client, .cargo = cargo, .piece_bytes = FIRST_PIECE_BYTES};
+    struct upload upload = {.client = client, .source = source, .piece_bytes = FIRST_PIECE_BYTES};
     int size = snprintf(upload.description, sizeof upload.description, "%s %s %" PRIu64 " ",
-                        cargo->name, cargo->encoding, cargo->span.size);
+                        source->name, source->encoding, source->span.size);
     if (bookmarked_id(client) && strncmp(client->bookmark, upload.description, (size_t)size) != 0)
         saveslot_tus_abandon(client);
 
-    struct saveslot_patience patience = {.begun = true};
+    struct saveslot_retries retries = {.begun = true};
     uint64_t meter_start = client->meter.done, offset_at_failure = 0;
     for (int restarts = 0, mismatches = 0; !upload.finished || !saveslot_ok(client);) {
         client->meter.done = meter_start + upload.offset;
@@ -183,13 +183,13 @@ bool saveslot_tus_upload(saveslot_client *client, struct saveslot_cargo *cargo)
             saveslot_clear_problem(client);
         } else if (saveslot_problem_is(client, "offset_mismatch") && mismatches++ < 100) {
             saveslot_clear_problem(client); /* a cut piece was still being stored */
-        } else if (saveslot_wait_to_resume(client, &patience, upload.offset > offset_at_failure)) {
+        } else if (saveslot_wait_to_resume(client, &retries, upload.offset > offset_at_failure)) {
             offset_at_failure = upload.offset;
         } else {
             break;
         }
     }
-    if ((upload.finished && cargo->is_file) || client->problem.status == SAVESLOT_REFUSED)
+    if ((upload.finished && source->is_file) || client->problem.status == SAVESLOT_REFUSED)
         client->bookmark[0] = '\0';
     client->meter.done = meter_start + upload.offset;
     return saveslot_ok(client);

@@ -5,7 +5,7 @@
 #include "client-c/src/protocol/content/content.h"
 #include "client-c/src/protocol/http/spool.h"
 
-struct saveslot_cargo {
+struct saveslot_tus_source {
     struct saveslot_span span;
     const char *encoding;
     const char *name; /* a hash by which a later call knows the same bytes */
@@ -17,7 +17,7 @@ struct saveslot_cargo {
  * Afterwards the player holds the content. Advances the meter. Unless it is a file, the bookmark
  * goes on naming it, until it is abandoned.
  */
-bool saveslot_tus_upload(saveslot_client *client, struct saveslot_cargo *cargo);
+bool saveslot_tus_upload(saveslot_client *client, struct saveslot_tus_source *source);
 
 /* Gives back the room that the bookmarked upload takes, if it can. The client's problem stays. */
 void saveslot_tus_abandon(saveslot_client *client);

@@ -66,7 +66,7 @@ saveslot_status saveslot_foreign_reply(saveslot_client *client, int http_status)
 bool saveslot_lower_body_limit(saveslot_client *client, uint64_t refused_bytes);
 
 /* Zeroed for a transfer that has not begun. */
-struct saveslot_patience {
+struct saveslot_retries {
     bool begun; /* set it once the server has been reached: only then is a failure a cut */
     int failures;
     int64_t deadline_ms;
@@ -76,7 +76,7 @@ struct saveslot_patience {
  * After a failure that may pass, waits, clears the problem and returns true; until the resume
  * timeout has gone by with no attempt that `advanced`.
  */
-bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *patience,
+bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_retries *retries,
                              bool advanced);
 
 #endif

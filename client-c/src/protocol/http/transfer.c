@@ -236,24 +236,24 @@ const char *saveslot_header(saveslot_client *client, const char *name)
     return NULL;
 }
 
-bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_patience *patience,
+bool saveslot_wait_to_resume(saveslot_client *client, struct saveslot_retries *retries,
                              bool advanced)
 {
     saveslot_status status = client->problem.status;
     bool may_pass = status == SAVESLOT_OFFLINE ||
                     (status == SAVESLOT_RETRY_LATER && client->problem.http_status != 507);
-    if (!may_pass || !patience->begun)
+    if (!may_pass || !retries->begun)
         return false;
 
     const saveslot_host *host = &client->host;
     int64_t now_ms = saveslot_host_monotonic_ms(host);
-    if (advanced || patience->failures == 0)
-        *patience = (struct saveslot_patience){true, 0, now_ms + client->resume_timeout_ms};
-    uint32_t step_ms = 25U << (patience->failures < 6 ? patience->failures : 6);
+    if (advanced || retries->failures == 0)
+        *retries = (struct saveslot_retries){true, 0, now_ms + client->resume_timeout_ms};
+    uint32_t step_ms = 25U << (retries->failures < 6 ? retries->failures : 6);
     int64_t until_ms = now_ms + step_ms + saveslot_host_random_below(host, step_ms) +
                        (int64_t)client->problem.retry_after_seconds * 1000;
-    patience->failures++;
-    if (until_ms > patience->deadline_ms)
+    retries->failures++;
+    if (until_ms > retries->deadline_ms)
         return false;
 
     saveslot_clear_problem(client);
