@@ -2538,7 +2538,9 @@ components:
         Content-Range: {$ref: '#/components/headers/ContentRange'}
       content: *problem
     Damaged:
-      description: '`content_damaged`. `sound_version` names the newest version that is intact.'
+      description: >-
+        `content_damaged`. `sound_version` names the newest version that is intact. Damage late in a file
+        of over 16 MiB first cuts a reply short of its `Content-Length`.
       content: *problem
     WrongTusVersion:
       description: '`tus_version`'
