@@ -176,6 +176,15 @@ TEST_EACH(an_offered_value_merges_as_its_stat_would_have, offered_operations)
     expect_stats(account, textf("'x': {'': %d}", offered_operations[row].result));
 }
 
+TEST(an_offer_that_is_made_again_undoes_no_later_set)
+{
+    struct caller player = new_adventurer();
+    const char *chapter = "'name': 'chapter', 'offer': 9, 'operation': 'set'";
+    offer(player, "a", "", chapter);
+    report(player, "{'stats': [{'name': 'chapter', 'set': 2}]}");
+    expect_json(offer(player, "a", "", chapter), 200, "{'stats': [{'value': 2}]}");
+}
+
 static const bool is_offer_first[] = {false, true};
 
 TEST_EACH(an_update_counts_alone_or_in_an_offer_but_not_both, is_offer_first)

@@ -471,6 +471,22 @@ TEST(a_device_that_only_saw_the_progress_can_bring_it_back_through_two_losses)
     expect_total(a, "coins", 102);
 }
 
+TEST(erasing_one_devices_new_guest_doubles_nothing_for_the_others)
+{
+    struct device *a = dungeon(), *b = device_beside(a, "b");
+    add(b, "coins", 100);
+    sync_ok(b);
+    sync_ok(a);
+    lose_player(a);
+    start_afresh(a);
+    start_afresh(b);
+    lose_player(a);
+    add(b, "coins", 1);
+    sync_ok(b);
+    sync_ok(b);
+    expect_total(b, "coins", 101);
+}
+
 TEST(the_best_of_two_lost_guests_stays_a_best)
 {
     struct device *a = dungeon(), *b = device_new(.game = a->options.game);

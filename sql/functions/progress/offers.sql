@@ -37,10 +37,11 @@ LANGUAGE sql IMMUTABLE AS $$
     FROM jsonb_each(p_one) WHERE p_other ? key
 $$;
 
--- A lost player's value joins the stat as in a merge.
+-- A lost player's value joins the stat as in a merge, unless the stat has that offer or a later one.
 CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer stat_item) RETURNS numeric
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN p_stat.value IS NULL THEN p_offer.operand
+                WHEN offers_join(p_stat.offered, item_offered(p_offer)) = p_stat.offered THEN p_stat.value
                 ELSE combine(rule, p_stat.value, p_offer.operand) - CASE rule
                      WHEN 'sum' THEN start + offers_overlap(p_stat.offered, item_offered(p_offer), start)
                      ELSE 0 END END

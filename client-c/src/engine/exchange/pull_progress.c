@@ -3,6 +3,7 @@
 #include "client-c/src/engine/base/events.h"
 #include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/exchange/round.h"
+#include "client-c/src/engine/store/progress_offer.h"
 #include "client-c/src/engine/store/view.h"
 
 #include <errno.h>
@@ -100,6 +101,8 @@ bool saveslot_progress_fetch(struct task *task, const char *tag)
         int64_t mark = saveslot_progress_whole(task, json_array_get(marks, i));
         has_lost |= follow_mark(task, row->at[0].text, mark, server_ms);
     }
+    if (has_lost)
+        saveslot_progress_renew_offers(task);
     json_object_del(snapshot, "marks");
     saveslot_updates_note_contact(task, server_ms);
     saveslot_view_write_confirmed(task, task->sync->account, snapshot);

@@ -145,3 +145,18 @@ void saveslot_progress_hand_over(struct task *task, int64_t account)
         store_offer(task, account, lost->at[0].text);
     QUERY(task, "UPDATE requests SET is_inherited = 1 WHERE account = ?", SQL_INT(account));
 }
+
+void saveslot_progress_renew_offers(struct task *task)
+{
+    const struct row *row =
+        QUERY(task, "SELECT series FROM requests WHERE account = account() AND offer NOT NULL"
+                    "  AND EXISTS (SELECT 1 FROM requests WHERE account = account() AND state > 0"
+                    "    AND state = 1 AND is_inherited AND offer IS NULL)"
+                    "  GROUP BY series HAVING max(state) = 0");
+    /* Under its old name, the server would take it for a repeat. */
+    for (; row; row = row->next)
+        QUERY(task,
+              "UPDATE requests SET state = 1, series = ? WHERE series = ? AND +account = account()",
+              SQL_TEXT(QUERY_VALUE(task, "SELECT lower(hex(randomblob(16)))").text),
+              SQL_TEXT(row->at[0].text));
+}

@@ -10,5 +10,10 @@
  * only if the server's marks show that they have counted for nobody.
  */
 void saveslot_progress_hand_over(struct task *task, int64_t account);
+/*
+ * The server lacks some of the current account's requests. If an offer includes any of them, that
+ * goes again first: its values may still count here, while its marks went with an erased player.
+ */
+void saveslot_progress_renew_offers(struct task *task);
 
 #endif
