@@ -242,3 +242,25 @@ TEST(a_long_piece_that_is_cut_keeps_every_byte_that_arrived)
     expect(upload_send(player, upload, sent, bytes_slice(save, sent, save.size - sent)), 204);
     expect(post_held(player, "a", save), 201);
 }
+
+static const bool is_cancelled[] = {false, true};
+
+TEST_EACH(a_long_upload_that_has_ended_leaves_no_chunks_once_the_jobs_have_run, is_cancelled)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes save = bytes_new(21 * MIB);
+    const char *upload = upload_begin(player, save.size, NULL);
+    expect(upload_send(player, upload, 0, bytes_slice(save, 0, save.size - 1)), 204);
+    if (is_cancelled[row]) {
+        expect(call(player, textf("DELETE %s", upload), .headers = {TUS}), 204);
+        expect(call(player, textf("HEAD %s", upload), .headers = {TUS}), 404);
+    } else {
+        expect(upload_send(player, upload, save.size - 1, bytes_new(1)), 204);
+        expect(post_held(player, "a", save), 201);
+    }
+    server_maintain(shared_server());
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM upload_chunks"), 0);
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM uploads"), 0);
+    audit_storage(shared_server());
+}

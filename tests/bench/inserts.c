@@ -37,7 +37,14 @@ static void finish_insert(PGconn *connection)
             die("%s", PQerrorMessage(connection));
 }
 
-/* Each connection commits one insert at a time. The clock runs until the last commit. */
+/* A short round would otherwise leave most of its table's pages for the next one to write. */
+static double time_of_checkpoint(const struct trial *trial)
+{
+    execute(&trial->server, "CHECKPOINT");
+    return now_seconds();
+}
+
+/* Each connection commits one insert at a time. */
 static double insert_rate(const struct trial *trial, size_t count)
 {
     const struct pool *noise = trial->audience.population.pool;
@@ -49,8 +56,7 @@ static double insert_rate(const struct trial *trial, size_t count)
             PQprepare(connections[i], "", "INSERT INTO bench_blobs (bytes) VALUES ($1)", 0, NULL));
         sockets[i] = (struct pollfd){PQsocket(connections[i]), POLLIN, 0};
     }
-    execute(&trial->server, "CHECKPOINT");
-    double start = now_seconds();
+    double start = time_of_checkpoint(trial);
     size_t inserts = count;
     for (size_t i = 0; i < count; i++)
         send_insert(connections[i], noise);
@@ -68,13 +74,14 @@ static double insert_rate(const struct trial *trial, size_t count)
         finish_insert(connections[i]);
         PQfinish(connections[i]);
     }
-    return (double)inserts / (now_seconds() - start);
+    return (double)inserts / (time_of_checkpoint(trial) - start);
 }
 
 static double save_rate(struct trial *trial)
 {
-    execute(&trial->server, "CHECKPOINT");
-    return audience_run(&trial->audience, SAVE, (double)trial->options->seconds).per_second;
+    double start = time_of_checkpoint(trial);
+    size_t saves = audience_run(&trial->audience, SAVE, (double)trial->options->seconds).successes;
+    return (double)saves / (time_of_checkpoint(trial) - start);
 }
 
 static void compare(struct trial *trial)

@@ -94,6 +94,24 @@ LANGUAGE sql STABLE AS $$
     WHERE owner_id = p_owner AND upload_id = p_upload AND start < p_before ORDER BY start
 $$;
 
+-- Deletes an upload's chunks. If that would take long, they move to an expired upload of their own,
+-- which expire_upload() deletes in steps.
+CREATE FUNCTION upload_discard_chunks(p_owner uuid, p_upload uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_expired uuid;
+BEGIN
+    INSERT INTO uploads (owner_id, id, length, received, expires_at)
+    SELECT owner_id, gen_random_uuid(), received, received, now() - interval '1 hour' FROM uploads
+    WHERE owner_id = p_owner AND id = p_upload AND NOT finished AND received / 1024 > step_limit()
+    RETURNING id INTO v_expired;
+    IF FOUND THEN
+        UPDATE upload_chunks SET upload_id = v_expired WHERE owner_id = p_owner AND upload_id = p_upload;
+    ELSE
+        DELETE FROM upload_chunks WHERE owner_id = p_owner AND upload_id = p_upload;
+    END IF;
+END $$;
+
 -- The content is staged; the upload now holds it. It counts against the quota, beside the heads,
 -- which no write can displace; history gives way only to the write that names it.
 CREATE FUNCTION upload_finish(p_owner uuid, p_upload uuid, p_sha256 bytea) RETURNS upload_state
@@ -112,7 +130,7 @@ BEGIN
     -- The rows count too, which bounds how many there can be.
     UPDATE contents SET holds = holds + 1 WHERE owner_id = p_owner AND sha256 = p_sha256
     RETURNING 256 + charge + coalesce(length((upload_find(p_owner, p_upload)).metadata), 0) INTO v_charge;
-    DELETE FROM upload_chunks WHERE owner_id = p_owner AND upload_id = p_upload;
+    PERFORM upload_discard_chunks(p_owner, p_upload);
     UPDATE uploads SET received = length, finished = true, charge = v_charge, sha256 = p_sha256,
                        expires_at = now() + interval '24 hours'
     WHERE owner_id = p_owner AND id = p_upload;
@@ -136,7 +154,8 @@ DECLARE
     v_me caller;
 BEGIN
     v_me := authenticate_writer(p_credential);
-    PERFORM upload_drop(v_me.owner_id, (upload_find(v_me.owner_id, p_upload)).id);
+    PERFORM upload_discard_chunks(v_me.owner_id, (upload_find(v_me.owner_id, p_upload)).id);
+    PERFORM upload_drop(v_me.owner_id, p_upload);
     RETURN answer(204);
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);

@@ -2,15 +2,23 @@
 -- there may be more. Two servers may pick the same row: the vault's lock and a second look settle
 -- it.
 
+-- A long upload goes a step at a time, from its end.
 CREATE FUNCTION expire_upload() RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
     v_upload uploads;
+    v_kept_bytes bigint;
 BEGIN
     SELECT * INTO v_upload FROM uploads WHERE expires_at < now() ORDER BY expires_at LIMIT 1;
     PERFORM lock_vault(v_upload.owner_id);
-    PERFORM upload_drop(owner_id, id) FROM uploads
-    WHERE owner_id = v_upload.owner_id AND id = v_upload.id AND expires_at < now();
+    UPDATE uploads SET received = greatest(received - step_limit() * 1024, 0)
+    WHERE owner_id = v_upload.owner_id AND id = v_upload.id AND expires_at < now()
+    RETURNING CASE WHEN NOT finished THEN received ELSE 0 END INTO v_kept_bytes;
+    IF v_kept_bytes > 0 THEN
+        DELETE FROM upload_chunks WHERE owner_id = v_upload.owner_id AND upload_id = v_upload.id AND start >= v_kept_bytes;
+    ELSIF FOUND THEN
+        PERFORM upload_drop(v_upload.owner_id, v_upload.id);
+    END IF;
     RETURN v_upload.id IS NOT NULL;
 END $$;
 
