@@ -104,9 +104,9 @@ static void run_handler(struct request *request, struct worker *worker)
     uint64_t size = request->body.size;
     if (!needs_room(request, worker)) {
         request->route->handler(request, worker);
-    } else if (storage_pledge(storage, size)) {
+    } else if (storage_begin_write(storage, size)) {
         request->route->handler(request, worker);
-        storage_settle(storage, size, request_ok(request));
+        storage_end_write(storage, size, request_ok(request));
     } else {
         refuse_unless_repeat(request, worker);
         if (request_ok(request))

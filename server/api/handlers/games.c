@@ -20,7 +20,7 @@ void game_put(struct request *request, struct worker *worker)
     struct fields body = fields_of_body(request, worker, NULL);
     if (answer(request, worker, "game_put",
                DB_ROW(worker->caller, db_text(body.text), db_text(document_cleaned(&body)))))
-        hurry(request, worker, "catch_up_step");
+        run_job_briefly(request, worker, "catch_up_step");
 }
 
 void game_delete(struct request *request, struct worker *worker)
@@ -28,7 +28,7 @@ void game_delete(struct request *request, struct worker *worker)
     struct fields query = fields_of_query(request);
     if (answer(request, worker, "game_delete",
                DB_ROW(worker->caller, db_text(field_trimmed(&query, "confirm", 256)))))
-        hurry(request, worker, "deletion_step");
+        run_job_briefly(request, worker, "deletion_step");
 }
 
 void game_overview(struct request *request, struct worker *worker)

@@ -12,7 +12,7 @@ static void call_and_report(struct request *request, struct worker *worker, cons
         return;
     struct db_value status = db_int4((int32_t)db_get_number(worker->db, "status"));
     const char *id = request_format(request, "%s", db_get_text(worker->db, "tag"));
-    hurry(request, worker, "rollback_step");
+    run_job_briefly(request, worker, "rollback_step");
     answer(request, worker, "rollback_get", DB_ROW(worker->caller, db_text(id), status));
 }
 

@@ -21,7 +21,7 @@ uint64_t storage_free_bytes(const struct storage *storage)
 
 bool storage_has_room(const struct storage *storage, uint64_t size)
 {
-    uint64_t coming = storage->pledged_bytes + size;
+    uint64_t coming = storage->pending_bytes + size;
     uint64_t total = storage->stored_bytes + coming;
     if (storage->max_bytes && total >= storage->max_bytes)
         return false;
@@ -29,20 +29,20 @@ bool storage_has_room(const struct storage *storage, uint64_t size)
     return storage_free_bytes(storage) >= reserve + COPIES_ON_DISK * coming;
 }
 
-bool storage_pledge(struct storage *storage, uint64_t size)
+bool storage_begin_write(struct storage *storage, uint64_t size)
 {
-    storage->pledged_bytes += size;
+    storage->pending_bytes += size;
     if (storage_has_room(storage, 0))
         return true;
-    storage->pledged_bytes -= size;
+    storage->pending_bytes -= size;
     return false;
 }
 
-void storage_settle(struct storage *storage, uint64_t size, bool was_stored)
+void storage_end_write(struct storage *storage, uint64_t size, bool was_stored)
 {
     if (was_stored)
         storage->stored_bytes += size;
-    storage->pledged_bytes -= size;
+    storage->pending_bytes -= size;
 }
 
 /* The count reads a row for each player, so it is made only when it decides something. */

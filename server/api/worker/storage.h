@@ -16,7 +16,7 @@ struct storage {
     int64_t next_count_ms;
     bool was_full;
     _Atomic uint64_t stored_bytes;  /* as last counted, and what has been written since */
-    _Atomic uint64_t pledged_bytes; /* by the writes that are under way */
+    _Atomic uint64_t pending_bytes; /* by the writes that are under way */
     _Atomic uint64_t peak_bytes;    /* the most that was counted while the disk has been short */
 };
 
@@ -28,8 +28,8 @@ void storage_close(struct storage *storage);
 /* The rest are for any thread. This is UINT64_MAX if the disk is out of sight. */
 uint64_t storage_free_bytes(const struct storage *storage);
 bool storage_has_room(const struct storage *storage, uint64_t size);
-/* Sets room aside for a write, if there is any. storage_settle() must then follow. */
-bool storage_pledge(struct storage *storage, uint64_t size);
-void storage_settle(struct storage *storage, uint64_t size, bool was_stored);
+/* Sets room aside for a write, if there is any. storage_end_write() must then follow. */
+bool storage_begin_write(struct storage *storage, uint64_t size);
+void storage_end_write(struct storage *storage, uint64_t size, bool was_stored);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    HURRY_MS = 1000
+    BRIEF_JOB_MS = 1000
 };
 
 void fail_database(struct request *request, const struct db *db, enum db_status status)
@@ -172,10 +172,10 @@ void tidy_up(struct worker *worker, const char *function, struct db_value argume
     (void)logged;
 }
 
-void hurry(struct request *request, struct worker *worker, const char *step)
+void run_job_briefly(struct request *request, struct worker *worker, const char *step)
 {
     struct db_value game = DB_ROW(db_text(game_id(request, request_parameter(request, "game"))));
-    for (int64_t end_ms = clock_ms() + HURRY_MS; clock_ms() < end_ms;)
+    for (int64_t end_ms = clock_ms() + BRIEF_JOB_MS; clock_ms() < end_ms;)
         if (db_call(worker->db, step, game) != DB_OK || !db_get_number(worker->db, step))
             break;
 }

@@ -96,7 +96,7 @@ void tidy_up(struct worker *worker, const char *function, struct db_value argume
  * Runs a job's steps for the route's game for up to a second, so that a small game's work is done
  * by the time of the reply. The background takes over from there.
  */
-void hurry(struct request *request, struct worker *worker, const char *step);
+void run_job_briefly(struct request *request, struct worker *worker, const char *step);
 
 /* The sender's address, for SQL's rate limits: null when they are off. */
 struct db_value sender(struct request *request, const struct worker *worker);

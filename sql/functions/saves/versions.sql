@@ -155,10 +155,14 @@ BEGIN
 END $$;
 
 -- The same for a write's reply, which is stored with its idempotency key. In place of a long list
--- it has a mark that JSON can't hold, until files_fill().
+-- it has a mark that JSON can't hold, until files_fill(). A save of one file spares the call.
 CREATE FUNCTION written_json(p_version versions) RETURNS text
 LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN p_version.pages IS NULL THEN version_json(p_version, true)
+    SELECT CASE WHEN cardinality(p_version.paths) = 1 AND p_version.template IS NULL
+                THEN '{' || version_members(p_version, p_version.sizes, NULL) || files_members(p_version, file_json(
+                    p_version.paths[1], p_version.hashes[1], p_version.sizes[1], p_version.shared[1],
+                    p_version.attributes[1], p_version.modified_us[1])) || '}'
+                WHEN p_version.pages IS NULL THEN version_json(p_version, true)
                 ELSE left(version_json(p_version, false), -1) || E'\x01}' END
 $$;
 

@@ -17,7 +17,7 @@ CREATE TABLE identities (
     subject text COLLATE "C" NOT NULL, -- the provider's id for the player
     player_id uuid NOT NULL REFERENCES players ON DELETE CASCADE,
     linked_at timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (game, provider, subject)
+    PRIMARY KEY (game, provider, subject) INCLUDE (player_id) -- a friends board looks up hundreds
 );
 CREATE UNIQUE INDEX ON identities (player_id, provider);
 CREATE INDEX ON identities (game, subject, provider);
