@@ -28,6 +28,7 @@ struct cache {
         struct spool bytes;
     } objects[CACHED_OBJECTS];
     size_t oldest;
+    struct buffer scratch;
 };
 
 static struct object_name name_in_folder(const struct object_id *object, const char *slash,
@@ -143,6 +144,7 @@ static void free_cache(void *thing)
     struct cache *old = thing;
     for (size_t i = 0; i < CACHED_OBJECTS; i++)
         spool_free(&old->objects[i].bytes);
+    buffer_free(&old->scratch);
     free(old);
 }
 
@@ -159,14 +161,24 @@ void cold_forget(void)
     pthread_setspecific(cache_key, cache = NULL);
 }
 
-/* NULL if memory runs out. */
-static struct cached *cache_entry(const struct object_id *object)
+static bool has_cache(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_cache_key);
     if (!cache)
         pthread_setspecific(cache_key, cache = calloc(1, sizeof *cache));
-    if (!cache)
+    return cache != NULL;
+}
+
+struct buffer *cold_scratch(void)
+{
+    return has_cache() ? &cache->scratch : NULL;
+}
+
+/* NULL if memory runs out. */
+static struct cached *cache_entry(const struct object_id *object)
+{
+    if (!has_cache())
         return NULL;
     for (size_t i = 0; i < CACHED_OBJECTS; i++)
         if (memcmp(&cache->objects[i].object, object, sizeof *object) == 0)

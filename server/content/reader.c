@@ -21,7 +21,6 @@ struct reader {
     /* References to cold frames that follow each other, and so wait to be fetched together. */
     struct buffer waiting;
     frame_taker *take_waiting;
-    struct buffer fetched;
     enum read_status status;
 };
 
@@ -142,11 +141,12 @@ static void fetch_waiting(struct reader *reader)
         [COLD_OK] = READ_OK, [COLD_UNREACHABLE] = READ_COLD, [COLD_DAMAGED] = READ_DAMAGED};
     const struct cold_reference *references = (const void *)reader->waiting.bytes;
     size_t count = reader->waiting.size / sizeof *references;
-    if (reader->waiting.failed)
-        reader->status = READ_FAILED;
-    if (count > 0 && reader->status == READ_OK)
-        reader->status = statuses[cold_fetch(references, count, &reader->fetched)];
-    const char *frame = reader->fetched.bytes;
+    if (count == 0 && !reader->waiting.failed)
+        return;
+    struct buffer *fetched = reader->waiting.failed ? NULL : cold_scratch();
+    if (reader->status == READ_OK)
+        reader->status = fetched ? statuses[cold_fetch(references, count, fetched)] : READ_FAILED;
+    const char *frame = fetched ? fetched->bytes : NULL;
     for (size_t i = 0; i < count && reader->status == READ_OK; frame += cold_size(&references[i++]))
         reader->status =
             reader->take_waiting(reader, frame, cold_size(&references[i]) - COLD_TAG_BYTES);
@@ -200,7 +200,6 @@ static enum read_status read_rows(struct db *db, struct reader reader)
         take_row, &reader);
     fetch_waiting(&reader);
     buffer_free(&reader.waiting);
-    buffer_free(&reader.fetched);
     spool_free(&reader.base);
     if (called != DB_OK && called != DB_DAMAGED)
         return READ_FAILED;

@@ -37,8 +37,8 @@ const char *bucket_destination(const struct bucket *bucket, int port, const char
 static struct outcome call_bucket(const struct bucket *bucket, const char *method,
                                   const char *query)
 {
-    return run("curl", "-fsS", "-X", method, "--aws-sigv4", "aws:amz:" BUCKET_REGION ":s3",
-               "--user", textf("%s:%s", bucket->key, bucket->secret), "-H",
+    return run("curl", "-fsS", "-X", method, "--aws-sigv4", BUCKET_SIGNING, "--user",
+               textf("%s:%s", bucket->key, bucket->secret), "-H",
                "x-amz-content-sha256: UNSIGNED-PAYLOAD",
                textf("%s%s", bucket_url(bucket, ""), query),
                bucket->certificate ? "--cacert" : NULL, bucket->certificate);
@@ -55,7 +55,8 @@ static void launch(struct bucket *bucket)
         .argv = {program("minio"), "server", "--address", textf("127.0.0.1:%d", bucket->port),
                  "--certs-dir", "certs", "objects"},
         .env = {"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
-                "MINIO_SITE_REGION=" BUCKET_REGION, textf("MINIO_ROOT_USER=%s", bucket->key),
+                textf("MINIO_SITE_REGION=%s", BUCKET_REGION),
+                textf("MINIO_ROOT_USER=%s", bucket->key),
                 textf("MINIO_ROOT_PASSWORD=%s", bucket->secret)},
         .folder = bucket->folder};
     struct command garage = {.argv = {program("garage"), "-c", "garage.toml", "server"},

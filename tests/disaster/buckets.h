@@ -5,6 +5,7 @@
 #include "tests/support/support.h"
 
 #define BUCKET_REGION "test-region"
+#define BUCKET_SIGNING ("aws:amz:" BUCKET_REGION ":s3")
 
 enum bucket_kind {
     MINIO_WITH_TLS,

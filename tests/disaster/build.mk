@@ -6,6 +6,7 @@
 
 S3_SERVERS ?= $(abspath build/s3-servers)/bin
 ON_LOOPBACK = S3_SERVERS=$(S3_SERVERS) unshare --net sh -c 'ip link set lo up && exec "$$@"' sh
+MOVER_TESTS := killed_movers_lose_nothing_on_minio killed_movers_lose_nothing_on_garage
 
 $(BUILD)/obj/tests/disaster/%.o: INCLUDES += $(CLIENT_INCLUDES)
 
@@ -22,8 +23,8 @@ disaster-tools: $(S3_SERVERS)/garage
 # The suites mostly wait, so they run side by side.
 test-disaster: disaster-tools
 	@$(MAKE) $(PARALLEL) --silent $(BUILD)/tests/disaster $(BUILD)/saveslotd
-	@printf '%s\n' $(or $(ONLY),losses mistakes outages moving) | \
-	    CK_TIMEOUT_MULTIPLIER=10 xargs -P 4 -n 1 env $(ON_LOOPBACK) $(BUILD)/tests/disaster
+	@printf '%s\n' $(or $(ONLY),losses mistakes outages $(MOVER_TESTS)) | \
+	    CK_TIMEOUT_MULTIPLIER=10 xargs -P 5 -n 1 env $(ON_LOOPBACK) $(BUILD)/tests/disaster
 
 test-buckets:
-	@MOVER_KILLS=20 $(MAKE) --no-print-directory test-disaster ONLY=moving
+	@MOVER_KILLS=20 $(MAKE) --no-print-directory test-disaster ONLY='$(MOVER_TESTS)'

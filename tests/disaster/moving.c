@@ -11,8 +11,6 @@ enum {
     KILLS_IN_A_BURST = 10
 };
 
-static const enum bucket_kind kinds[] = {MINIO, GARAGE};
-
 struct trial {
     struct server *server;
     int relay;
@@ -53,19 +51,18 @@ static void expect_only_named_objects(const struct server *server, const struct 
                      sql_number(server, "SELECT count(DISTINCT object) FROM cold_owners"));
 }
 
-TEST_EACH(a_mover_that_is_killed_while_the_bucket_fails_and_lies_loses_nothing, kinds)
+static void lose_nothing(enum bucket_kind kind)
 {
-    struct bucket *bucket = bucket_start(kinds[row]);
+    struct bucket *bucket = bucket_start(kind);
     setenv("SAVESLOT_COLD_TO", bucket_destination(bucket, bucket->port, "a/path"), 1);
     setenv("SAVESLOT_COLD_AFTER", "0", 1);
     struct trial trial = {server_start(.data = temp_folder(), .flags = {"--jobs", "off"}),
-                          stand_in_start(bucket->port),
-                          .seed = setting("MOVER_SEED", 1) + (uint64_t)row};
+                          stand_in_start(bucket->port), .seed = setting("MOVER_SEED", 1) + kind};
     struct server *server = trial.server;
     trial.unreliable = bucket_destination(bucket, trial.relay, "a/path");
     stand_in_order(trial.relay, textf("unreliable?%d", (int)trial.seed));
 
-    size_t bursts = setting("MOVER_KILLS", 200) / COUNT(kinds) / KILLS_IN_A_BURST;
+    size_t bursts = setting("MOVER_KILLS", 200) / 2 / KILLS_IN_A_BURST;
     struct ledger **ledgers = keep(calloc(bursts, sizeof(struct ledger *)));
     for (size_t burst = 0; burst < bursts; burst++) {
         ledgers[burst] = ledger_start(server, server->url, 2, burst + 1);
@@ -84,12 +81,24 @@ TEST_EACH(a_mover_that_is_killed_while_the_bucket_fails_and_lies_loses_nothing, 
     struct audit audit = {0};
     for (size_t burst = 0; burst < bursts; burst++)
         ledger_audit(ledgers[burst], &audit);
-    printf("%s: %zu kills, and %lld faults in %lld requests. %s\n", row ? "Garage" : "MinIO",
-           bursts * KILLS_IN_A_BURST, stand_in_count(trial.relay, "faults"),
-           stand_in_count(trial.relay, "requests"), audit_text(audit));
+    printf("%s: %zu kills, and %lld faults in %lld requests. %s\n",
+           kind == GARAGE ? "Garage" : "MinIO", bursts * KILLS_IN_A_BURST,
+           stand_in_count(trial.relay, "faults"), stand_in_count(trial.relay, "requests"),
+           audit_text(audit));
     expect_intact(audit);
     audit_storage(server);
     expect_exit(run(built("saveslotd"), "bring-back", "--database", server->database), 0);
     bucket_stop(bucket);
     audit_storage(server);
+}
+
+/* Each takes half of the kills. */
+TEST(killed_movers_lose_nothing_on_minio)
+{
+    lose_nothing(MINIO);
+}
+
+TEST(killed_movers_lose_nothing_on_garage)
+{
+    lose_nothing(GARAGE);
 }
