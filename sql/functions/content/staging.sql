@@ -35,7 +35,7 @@ END $$;
 
 -- Two requests may stage the same content at once: their pieces hold the same bytes. Pieces come in
 -- order, and content is complete only once all are counted. So most commits need not wait for the
--- disk, and every sixteenth does only to keep short the log that others' commits must wait for.
+-- disk, and every fourth does only to keep short the log that others' commits must wait for.
 CREATE FUNCTION piece_stage(p_owner uuid, p_lease uuid, p_sha256 bytea, p_number integer,
                             p_frame bytea) RETURNS reply
 LANGUAGE plpgsql AS $$
@@ -51,7 +51,7 @@ BEGIN
         INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame)
         ON CONFLICT (owner_id, sha256, number) DO UPDATE SET frame = excluded.frame;
     END IF;
-    IF v_is_new AND p_number < v_pieces - 1 AND p_number % 16 < 15 THEN
+    IF v_is_new AND p_number < v_pieces - 1 AND p_number % 4 < 3 THEN
         PERFORM set_config('synchronous_commit', 'off', true);
     ELSIF p_number = v_pieces - 1 THEN
         SELECT sum(length(frame)) INTO v_charge FROM pieces

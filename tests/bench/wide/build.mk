@@ -1,4 +1,5 @@
-# make bench-wide [ARGS='all http library sync cli']: every endpoint, client call and command.
+# make bench-wide [ARGS='all small large http library sync cli']: every endpoint, client call and command.
+# `small` is a quick check that none is missing.
 
 WIDE_BENCH_OBJECTS := $(call objects,$(wildcard tests/bench/wide/*.c))
 

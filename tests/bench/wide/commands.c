@@ -13,7 +13,8 @@ void require_commands(void)
         if (strncmp(line, "  ", 2) != 0 || !islower((unsigned char)line[2]))
             continue;
         const char *end = line += 2;
-        while (islower((unsigned char)*end) || (*end == ' ' && islower((unsigned char)end[1])))
+        while (islower((unsigned char)*end) ||
+               ((*end == ' ' || *end == '-') && islower((unsigned char)end[1])))
             end++;
         table_require(textf("%.*s", (int)(end - line), line));
     }
@@ -61,6 +62,7 @@ static void time_transfers(const struct world *world)
     timed(ONE_CHANGE, "sync", "world again");
     timed(FILES ", none changed", "sync", "world again");
     timed(FILES ", none changed", "run", "world again true");
+    timed(FILES ", none changed", "status", "");
     timed(FILES, "admin template put", "world world");
     timed(FILES, "admin template get", "world template");
 }
@@ -103,6 +105,10 @@ static void time_support(const struct world *world)
         {"player show", ""},
         {"player ban", ""},
         {"player unban", ""},
+        {"player rename", " Cy --lock"},
+        {"player unlock-name", ""},
+        {"player hide", ""},
+        {"player unhide", ""},
         {"player pair", ""},
         {"player link", " store:2"},
         {"player unlink", ""},
@@ -116,6 +122,9 @@ static void time_support(const struct world *world)
     for (size_t i = 0; i < COUNT(commands); i++)
         timed("", textf("admin %s", commands[i][0]),
               textf("%s%s", world->player.id, commands[i][1]));
+    expect(call(world->player, "PUT /v1/slots/run?permadeath=true", .text = "a run"), 201);
+    expect(call(world->player, "DELETE /v1/slots/run?base=head"), 204);
+    timed("", "admin player revive", textf("%s run", world->player.id));
     timed("", "admin player session", "store:1");
     timed("", "admin player erase", "store:1 --yes");
 
@@ -177,5 +186,7 @@ void time_commands(const struct world *world)
     time_progress(world);
     time_operators(world);
     time_account();
+    const char *spare = new_game("{}");
+    timed("an empty one", "admin game delete", textf("--game %s --confirm %s", spare, spare));
     folder_remove(device.folder);
 }

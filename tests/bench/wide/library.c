@@ -30,6 +30,7 @@ static void time_folder(const struct world *world, saveslot_client *client)
     write.base = version->rev;
     TIME(ONE_CHANGE, saveslot_write_version, client, "world", &write, NULL);
     TIME(FILES, saveslot_get_version, client, "world", NULL, NULL);
+    TIME(ONE_CHANGE, saveslot_get_version_since, client, "world", NULL, version, NULL);
     TIME(FILES, saveslot_pin, client, "world", NULL, true, NULL);
     TIME_VOID(FILES, saveslot_free, version);
 }
@@ -63,6 +64,8 @@ static void time_progress(const struct world *world, saveslot_client *client)
     TIME("", saveslot_patch_settings, client, "{\"music\": false}", NULL, NULL);
     TIME("", saveslot_get_leaderboard, client, "board",
          &(saveslot_leaderboard_query){.limit = 1000}, NULL);
+    saveslot_friends friends = {.player_ids = &world->player.id, .player_count = 1};
+    TIME("", saveslot_get_friends_leaderboard, client, "board", &friends, NULL, NULL);
     TIME("", saveslot_call, client, "GET", "/v1/stats", NULL, NULL, NULL);
 }
 
@@ -93,6 +96,7 @@ static void time_helpers(saveslot_client *client)
 {
     TIME("", saveslot_new_key, (char[SAVESLOT_KEY_BYTES]){""});
     TIME_VOID("", saveslot_status_name, SAVESLOT_OK);
+    TIME_VOID("", saveslot_set_timeout, client, 0);
     TIME_VOID("", saveslot_server, client);
     TIME_VOID("", saveslot_last_problem, client);
     TIME_VOID("", saveslot_get_traffic, client);

@@ -1,6 +1,7 @@
 /*
  * Times every endpoint, client call and command against a real server, and prints Markdown. The
- * arguments may name the kinds to run, and "all" shows every row. See docs/performance.md.
+ * arguments may name the kinds to run, and one size of input; "all" shows every row. See
+ * docs/performance.md.
  */
 #include "tests/bench/wide/world.h"
 
@@ -31,10 +32,13 @@ int main(int argc, char **argv)
 {
     static const enum pass passes[] = {PASS_SMALL, PASS_SMALL, PASS_FAR, PASS_LARGE};
     bool all_rows = is_given(argv, "all");
+    bool only_small = is_given(argv, "small");
+    bool only_large = is_given(argv, "large");
     int chosen = 0;
     for (size_t i = 0; i < COUNT(kinds); i++)
         chosen += is_given(argv, kinds[i].name);
-    require(chosen + all_rows == argc - 1, "usage: bench-wide [all] [cli] [http] [library] [sync]");
+    require(chosen + all_rows + (only_small || only_large) == argc - 1,
+            "usage: bench-wide [all] [small | large] [cli] [http] [library] [sync]");
     require(sodium_init() >= 0, "libsodium failed to start");
     signal(SIGPIPE, SIG_IGN);
     process_prepare_environment();
@@ -46,6 +50,8 @@ int main(int argc, char **argv)
         if (chosen && !is_given(argv, kinds[i].name))
             continue;
         for (const enum pass *pass = passes; pass < passes + COUNT(passes); pass++) {
+            if ((only_small && *pass != PASS_SMALL) || (only_large && *pass != PASS_LARGE))
+                continue;
             struct world world = world_new(*pass, link);
             link->delay_ms = *pass == PASS_FAR ? 50 : 0;
             table_begin_pass(*pass, link);

@@ -116,6 +116,27 @@ static void time_progress(const struct world *world, saveslot_sync *sync)
     TIME("1,000 stats and unlocks", saveslot_sync_flush, sync, PATIENCE_MS);
 }
 
+static void await_call(saveslot_sync *sync, int32_t id)
+{
+    for (saveslot_sync_event event = {0};
+         event.type != SAVESLOT_EVENT_FINISHED || event.call != id;)
+        if (!saveslot_sync_poll(sync, &event))
+            sleep_ms(1);
+}
+
+static void time_background_calls(saveslot_sync *sync)
+{
+    saveslot_sync_call profile = {.type = SAVESLOT_CALL_PROFILE};
+    int32_t id;
+    TIME("", saveslot_sync_begin, sync, &profile, &id);
+    await_call(sync, id);
+    TIME("", saveslot_sync_finish, sync, id, NULL);
+    require(saveslot_sync_begin(sync, &profile, &id) == SAVESLOT_OK, "no call began");
+    TIME_VOID("", saveslot_sync_cancel, sync, id);
+    await_call(sync, id);
+    (void)saveslot_sync_finish(sync, id, NULL);
+}
+
 void time_syncing(const struct world *world)
 {
     saveslot_sync_options options = {.folder = temp_folder(),
@@ -127,10 +148,17 @@ void time_syncing(const struct world *world)
     time_conflict(world, sync);
     time_progress(world, sync);
     time_large_saves(world, sync);
+    time_background_calls(sync);
+    TIME("", saveslot_sync_persist, sync);
     TIME_VOID("", saveslot_sync_poll, sync, &(saveslot_sync_event){0});
     TIME_VOID("", saveslot_sync_get_state, sync, &(saveslot_sync_state){0});
     TIME_VOID("", saveslot_sync_problem, sync);
     TIME_VOID("", saveslot_sync_close, sync);
+    options.no_threads = true;
+    require(saveslot_sync_open(&options, &sync) == SAVESLOT_OK, "the store did not open");
+    TIME_VOID(SLOTS ", none changed", saveslot_sync_step, sync, SAVESLOT_ALL_WORK);
+    saveslot_sync_close(sync);
+    options.no_threads = false;
     TIME("a full store", saveslot_sync_open, &options, &sync);
 
     saveslot_client *client;
