@@ -121,6 +121,20 @@ TEST(stalled_connections_make_way_and_slow_ones_finish)
     race(COUNT(scenes), play, &stage);
 }
 
+TEST(a_players_uploads_may_come_to_512_mib_at_once)
+{
+    struct caller player = new_guest();
+    const char *asking =
+        textf("%sExpect: 100-continue\r\n\r\n", request_head(player, "PUT /v1/slots/a", 256 * MIB));
+    struct crowd crowd = crowd_gather(shared_server(), 2, bytes_of(asking));
+    for (size_t i = 0; i < crowd.count; i++)
+        ck_assert_int_eq(status_heard(crowd.sockets[i]), 100);
+    assert_contains(wire_exchange(shared_server()->port, bytes_of(asking)).data, " 429 ");
+    expect(put_bytes(player, "short", bytes_new(2 * MIB)), 201);
+    crowd_leave(crowd);
+    eventually(put_bytes(player, "long", bytes_new(17 * MIB)).status == 201);
+}
+
 TEST(a_player_has_eight_heavy_transfers_at_once_and_others_have_their_own)
 {
     struct caller player = new_guest();
