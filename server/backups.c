@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SCRATCH "test-restore"
@@ -51,6 +52,15 @@ static bool has_backup_folder(const struct config *config)
     return config->backup_folder != NULL;
 }
 
+/* Of the PostgreSQL cluster in a folder; 0 if that isn't known. */
+static time_t folder_created_at(const char *folder)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    snprintf(path, sizeof path, "%s/PG_VERSION", folder ? folder : "");
+    return folder && stat(path, &file) == 0 ? file.st_mtime : 0;
+}
+
 bool command_nightly(struct config *config)
 {
     if (!config->database) {
@@ -59,6 +69,8 @@ bool command_nightly(struct config *config)
     }
     sigset_t endings = block_endings();
     struct nightly nightly = nightly_of(config, config->database);
+    nightly.created_at = folder_created_at(config->database_disk);
+    nightly.starts_at_once = true;
     struct shipper shipper = {config->database, .shipping = shipping_of(config)};
     log_use_json();
     bool has_run = has_backup_folder(config) && nightly_start(&nightly) &&

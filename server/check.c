@@ -16,6 +16,7 @@ struct check {
     struct db *db;
     struct codec *codec;
     struct content page[PAGE_SIZE];
+    bool is_marked[PAGE_SIZE]; /* as damaged */
     size_t page_count;
     uint64_t contents;
     uint64_t bytes;
@@ -31,11 +32,12 @@ static void print_fault(struct db *db, void *context)
 static void take_content(struct db *db, void *context)
 {
     struct check *check = context;
+    check->is_marked[check->page_count] = db_get_number(db, "damaged");
     check->page[check->page_count++] = content_of_row(db);
 }
 
 /* Each of these returns whether the check can go on. Content that has gone was collected since. */
-static bool check_content(struct check *check, const struct content *content)
+static bool check_content(struct check *check, const struct content *content, bool is_marked)
 {
     struct spool plain = {0};
     struct sha256 found;
@@ -49,11 +51,13 @@ static bool check_content(struct check *check, const struct content *content)
     spool_free(&plain);
     check->contents++;
     check->bytes += content->size;
-    if (status != READ_DAMAGED && (status != READ_OK || sha256_equal(&found, &content->hash)))
-        return status == READ_OK || status == READ_GONE;
+    if (status != READ_DAMAGED && status != READ_OK)
+        return status == READ_GONE;
 
     struct db_value owner = db_uuid(content->owner);
     struct db_value hash = db_bytes(&content->hash, sizeof content->hash);
+    if (status == READ_OK && sha256_equal(&found, &content->hash))
+        return !is_marked || db_call(check->db, "content_mark_sound", DB_ROW(owner, hash)) == DB_OK;
     const char *fault = status == READ_DAMAGED ? "is damaged" : "doesn't match its SHA-256";
     return db_each(check->db, "content_fault", DB_ROW(owner, hash, db_text(fault)), print_fault,
                    check) == DB_OK &&
@@ -71,7 +75,7 @@ static bool check_owner(struct check *check, struct db_value owner)
                     take_content, check) != DB_OK)
             return false;
         for (size_t i = 0; i < check->page_count; i++)
-            if (!check_content(check, &check->page[i]))
+            if (!check_content(check, &check->page[i], check->is_marked[i]))
                 return false;
         after = db_bytes(&check->page[PAGE_SIZE - 1].hash, sizeof(struct sha256));
     } while (check->page_count == PAGE_SIZE);

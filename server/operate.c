@@ -1,7 +1,6 @@
 /* The commands that work on the database directly, whether or not a server is running on it. */
 #include "server/api/input/secrets.h"
 #include "server/base/draft_file.h"
-#include "server/base/folder.h"
 #include "server/base/log.h"
 #include "server/check.h"
 #include "server/commands.h"
@@ -35,7 +34,8 @@ static bool call_once(const char *url, const char *function, struct db_value arg
 
 struct mover mover_of(const struct config *config, const char *url)
 {
-    return (struct mover){url, config->cold_after_days, .keep_days = config->cold_keep_days};
+    return (struct mover){url, config->cold_after_days, config->cold_keep_days,
+                          config->database_disk, .min_free_bytes = config->min_free_bytes};
 }
 
 static bool maintain(const struct config *config, const char *url)
@@ -66,12 +66,7 @@ bool command_go_live(struct config *config)
 static bool bring_back(const struct config *config, const char *url)
 {
     struct mover mover = mover_of(config, url);
-    uint64_t free_bytes = folder_free_bytes(config->database_disk);
-    uint64_t reserve_bytes =
-        2 * folder_reserve_bytes(config->database_disk, config->min_free_bytes);
-    uint64_t room_bytes = free_bytes > reserve_bytes ? free_bytes - reserve_bytes : 0;
-    /* The rows take a little more room than their frames. */
-    return prepare_spool(config) && mover_bring_all_back(&mover, room_bytes / 8 * 7) &&
+    return prepare_spool(config) && mover_bring_all_back(&mover) &&
            puts(
                "All content is in the database. None moves out again until `saveslotd go-live`.") >=
                0;

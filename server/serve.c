@@ -164,7 +164,8 @@ static bool share_a_disk(const char *one, const char *other)
            first.f_blocks == second.f_blocks;
 }
 
-/* With --jobs off, a copy never starts to ship, and the live database doesn't stop. */
+/* With --ship-to and --jobs off, a copy never starts to ship, and the live database doesn't stop.
+ */
 static bool open_cluster(struct service *service)
 {
     const struct config *config = service->config;
@@ -177,13 +178,13 @@ static bool open_cluster(struct service *service)
     }
     if (ships && !shipping_is_possible())
         return false;
-    service->cluster = cluster_open(config->data, CLUSTER_SERVE);
+    service->cluster = cluster_open(config->data, ships ? CLUSTER_SHIP : CLUSTER_SERVE);
     if (!service->cluster)
         return false;
     service->shipper =
         (struct shipper){cluster_url(service->cluster), .shipping = shipping_of(config)};
-    return !config->jobs ||
-           cluster_set_shipping(service->cluster, ships ? &service->shipper.shipping : NULL);
+    return !ships || !config->jobs ||
+           cluster_start_shipping(service->cluster, &service->shipper.shipping);
 }
 
 static bool prepare_and_serve(struct service *service, struct config *config)

@@ -174,6 +174,14 @@ bool backup_is_recorded(const char *url, const char *kind)
     return gives_row(url, "SELECT kind FROM saveslot.backups WHERE kind = $1", kind);
 }
 
+bool backup_is_behind(const char *url, const char *log_file)
+{
+    return gives_row(url,
+                     "SELECT ours FROM pg_walfile_name(pg_current_wal_insert_lsn()) ours"
+                     " WHERE left(ours, 8) = left($1, 8) AND ours <= $1 COLLATE \"C\"",
+                     log_file);
+}
+
 bool backup_has_claim(const char *url)
 {
     return gives_row(url, "SELECT $1::text FROM saveslot.live WHERE claim IS NOT NULL", "");

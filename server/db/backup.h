@@ -15,6 +15,8 @@ pid_t backup_start(const char *url, int output);
  */
 bool backup_record(const char *url, const char *kind);
 bool backup_is_recorded(const char *url, const char *kind);
+/* Whether the database has yet to finish the file of its log that has this name. */
+bool backup_is_behind(const char *url, const char *log_file);
 /* Whether the database has ever used a claim: see sql/functions/operators/live.sql. */
 bool backup_has_claim(const char *url);
 /* Fills a database that holds no data from a backup of any PostgreSQL, in one transaction. */

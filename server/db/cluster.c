@@ -132,15 +132,18 @@ static bool start(struct cluster *cluster, int port)
 
 static bool open_in(struct cluster *cluster, const char *path, enum cluster_use use)
 {
-    if (!open_folder(cluster, path, use == CLUSTER_SERVE || use == CLUSTER_FILL))
+    if (!open_folder(cluster, path, use != CLUSTER_VISIT && use != CLUSTER_UPGRADE))
         return false;
     if (flock(cluster->data_folder, LOCK_EX | LOCK_NB) != 0) {
         if (use == CLUSTER_FILL || use == CLUSTER_VISIT)
             return postmaster_locate(&cluster->live, PORT);
         log_line("another saveslotd is using %s: stop it%s", path,
-                 use == CLUSTER_SERVE ? ", or give this one its own --data" : " first");
+                 use == CLUSTER_UPGRADE ? " first" : ", or give this one its own --data");
         return false;
     }
+    /* Before PostgreSQL starts, since it ships whatever log is waiting, and this may be a clone. */
+    if (use == CLUSTER_SERVE && is_shipping(cluster))
+        folder_delete(cluster->data_folder, LIVE "/" SHIPPING_FOLDER);
     return find_programs(cluster) && clear_draft(cluster) &&
            (has_entry(cluster, LIVE) || create(cluster)) &&
            start(cluster, use == CLUSTER_UPGRADE ? UNSHARED_PORT : PORT);
@@ -196,21 +199,16 @@ bool cluster_upgrade(struct cluster *cluster)
     return clear_draft(cluster) && is_swapped;
 }
 
-bool cluster_set_shipping(struct cluster *cluster, struct shipping *shipping)
+bool cluster_start_shipping(struct cluster *cluster, struct shipping *shipping)
 {
-    if ((shipping != NULL) != is_shipping(cluster)) {
+    if (!is_shipping(cluster)) {
         postmaster_close(&cluster->live);
-        if (shipping)
-            mkdirat(cluster->data_folder, LIVE "/" SHIPPING_FOLDER, 0700);
-        else
-            folder_delete(cluster->data_folder, LIVE "/" SHIPPING_FOLDER);
+        mkdirat(cluster->data_folder, LIVE "/" SHIPPING_FOLDER, 0700);
         if (!start(cluster, PORT))
             return false;
     }
-    if (shipping) {
-        shipping->cluster = cluster->live.socket_folder;
-        shipping->cluster_path = PROGRAMS_CLUSTER_PATH;
-    }
+    shipping->cluster = cluster->live.socket_folder;
+    shipping->cluster_path = PROGRAMS_CLUSTER_PATH;
     return true;
 }
 

@@ -9,7 +9,8 @@
 struct cluster;
 
 enum cluster_use {
-    CLUSTER_SERVE,   /* creates it if it is missing; fails if another saveslotd is running it */
+    CLUSTER_SHIP,    /* creates it if it is missing; fails if another saveslotd is running it */
+    CLUSTER_SERVE,   /* the same, and ends any archiving of its log */
     CLUSTER_FILL,    /* creates it if it is missing; joins another saveslotd */
     CLUSTER_VISIT,   /* fails if it is missing; joins another saveslotd */
     CLUSTER_UPGRADE, /* fails if it is missing or in use; lets no other saveslotd join */
@@ -31,9 +32,9 @@ long cluster_newer_version(const struct cluster *cluster);
 bool cluster_upgrade(struct cluster *cluster);
 /*
  * Has PostgreSQL archive its log from now on, for every command, and fills in the members of
- * `shipping` that name the cluster. NULL ends that. A change restarts it, and changes its URL.
+ * `shipping` that name the cluster. The first time restarts it, and changes its URL.
  */
-bool cluster_set_shipping(struct cluster *cluster, struct shipping *shipping);
+bool cluster_start_shipping(struct cluster *cluster, struct shipping *shipping);
 /* Starts PostgreSQL again if it has died. Call it now and then. */
 void cluster_tend(struct cluster *cluster);
 /* Stops PostgreSQL cleanly, if this process started it. */

@@ -39,6 +39,19 @@ static void show_end_of_log(int data_folder)
     close(log);
 }
 
+/* The log may end sooner than the operator expects, if some of it was dropped. */
+static void show_moment_reached(const char *url)
+{
+    PGconn *connection = db_connect_bare(url);
+    PGresult *result = PQexec(connection, "SELECT to_char(moment AT TIME ZONE 'UTC',"
+                                          " 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')"
+                                          " FROM pg_last_xact_replay_timestamp() moment");
+    if (PQntuples(result) == 1 && !PQgetisnull(result, 0, 0))
+        printf("The last write that was recovered is from %s.\n", PQgetvalue(result, 0, 0));
+    PQclear(result);
+    PQfinish(connection);
+}
+
 static bool replay(struct postmaster *postmaster, const char *password)
 {
     /* Then it takes no connection until the replay is over. */
@@ -51,7 +64,9 @@ static bool replay(struct postmaster *postmaster, const char *password)
         return false;
     }
     bool is_replayed = postmaster_start(postmaster, UNSHARED_PORT);
-    if (!is_replayed)
+    if (is_replayed)
+        show_moment_reached(postmaster->url);
+    else
         show_end_of_log(programs->data_folder);
     bool is_ready = is_replayed && (!password || set_password(postmaster->url, password));
     return postmaster_close(postmaster) && is_ready;

@@ -245,18 +245,47 @@ static void break_off(const struct shipping *shipping)
     unlinkat(shipping->cluster, FULL, 0);
 }
 
+/* NULL for a failure. */
+static json_t *read_info(const struct shipping *shipping)
+{
+    json_t *info = NULL;
+    run(shipping, (const char *[]){"info", "--output=json", "--log-level-stderr=off", NULL}, 0,
+        &info);
+    return info;
+}
+
+/*
+ * A copy of the folder, or a snapshot, goes on with the same names for its log's files as its
+ * original did. pgBackRest would take the original's for a backup's own, and that would not
+ * recover.
+ */
+static bool confirm_log_is_new(const struct shipping *shipping, const char *url)
+{
+    json_t *info = read_info(shipping);
+    json_t *logs = json_object_get(json_array_get(info, 0), "archive");
+    json_t *ours = json_array_get(logs, json_array_size(logs) - 1);
+    const char *last = json_string_value(json_object_get(ours, "max"));
+    bool is_behind = last && backup_is_behind(url, last);
+    if (is_behind) {
+        log_line("this is an earlier copy of the database in --ship-to, so nothing is shipped: "
+                 "name another path, or use `saveslotd recover`");
+        break_off(shipping);
+    }
+    bool is_new = ours && !is_behind;
+    json_decref(info);
+    return is_new;
+}
+
 /* Each backup notes its database's claim, and the latest says whose the destination is. */
 static bool confirm_place(struct shipping *shipping, const struct claim *claim)
 {
     if (claim->may_take_over)
         return true;
-    json_t *info = NULL;
+    json_t *info = read_info(shipping);
     json_t *backups = NULL;
     int code = NOT_RUN;
     const char *message = "it printed nothing";
     const char *latest = NULL;
-    run(shipping, (const char *[]){"info", "--output=json", "--log-level-stderr=off", NULL}, 0,
-        &info);
     json_unpack(info, "[{s{siss}so}]", "status", "code", &code, "message", &message, "backup",
                 &backups);
     json_unpack(json_array_get(backups, json_array_size(backups) - 1), "{s{ss}}", "annotation",
@@ -337,7 +366,7 @@ bool shipping_tend(struct shipping *shipping, const char *database_url, const st
                confirm_place(shipping, claim);
     char annotation[sizeof "--annotation=claim=" + sizeof claim->text];
     snprintf(annotation, sizeof annotation, "--annotation=claim=%s", claim->text);
-    if (!confirm_place(shipping, claim) ||
+    if (!confirm_place(shipping, claim) || !confirm_log_is_new(shipping, database_url) ||
         !succeeds(shipping, "backup", is_full ? "--type=full" : "--type=diff", annotation,
                   "--start-fast", "--exclude", SHIPPING_FOLDER, "--exclude", ".s.PGSQL.5432",
                   "--exclude", ".s.PGSQL.5432.lock"))

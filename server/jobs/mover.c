@@ -1,6 +1,7 @@
 #include "server/jobs/mover.h"
 
 #include "server/base/clock.h"
+#include "server/base/folder.h"
 #include "server/base/log.h"
 #include "server/base/text.h"
 #include "server/jobs/outgoing.h"
@@ -51,6 +52,9 @@ static bool look_at_bucket(struct round *round)
     if (round->state == COLD_NOT_LIVE && last_state != COLD_NOT_LIVE)
         log_line("--cold-to is in use by another copy of this database, so this one only reads "
                  "from it. If this is the live one, run `saveslotd go-live`");
+    if (is_live(round) && db_call(round->db, "cold_keep_for",
+                                  DB_ROW(db_int4((int32_t)round->mover->keep_days))) != DB_OK)
+        round->state = COLD_FAILING;
     return is_live(round);
 }
 
@@ -96,6 +100,15 @@ static bool bring_frame_back(struct round *round, const struct returning_frame *
                DB_OK;
 }
 
+/* For frames that come back, whose rows take a little more. It leaves room for saves. */
+static uint64_t room_bytes(const struct mover *mover)
+{
+    uint64_t free_bytes = folder_free_bytes(mover->disk);
+    uint64_t spare_bytes = 2 * folder_reserve_bytes(mover->disk, mover->min_free_bytes);
+    return free_bytes > spare_bytes ? (free_bytes - spare_bytes) / 8 * 7 : 0;
+}
+
+/* A longer --cold-after, or a clock that jumps back, can ask for the whole bucket. */
 static bool bring_back(struct round *round)
 {
     struct db_value days =
@@ -106,7 +119,7 @@ static bool bring_back(struct round *round)
         round->rows.failed)
         return false;
     const struct returning_frame *frames = (const void *)round->rows.bytes;
-    for (size_t i = 0; i < round->rows.size / sizeof *frames; i++)
+    for (size_t i = 0; i < round->rows.size / sizeof *frames && room_bytes(round->mover) > 0; i++)
         if (!bring_frame_back(round, &frames[i]) || !may_go_on(round))
             return false;
     return db_call(round->db, "cold_recount", DB_ROW(db_uuid(round->owner))) == DB_OK;
@@ -251,30 +264,32 @@ bool mover_run_now(struct mover *mover)
     return is_done;
 }
 
-/* UINT64_MAX for a failure. Its commit also waits for the earlier ones to reach the disk. */
-static uint64_t pause_and_count(struct db *db)
+/* Its commit also waits for the earlier ones to reach the disk. */
+static bool pause_if_all_fits(const struct round *round, uint64_t *cold_bytes)
 {
-    return db && db_call(db, "cold_pause", db_record(NULL, 0)) == DB_OK
-               ? (uint64_t)db_get_number(db, "cold_pause")
-               : UINT64_MAX;
+    uint64_t room = room_bytes(round->mover);
+    if (!round->db ||
+        db_call(round->db, "cold_pause",
+                DB_ROW(db_int8(room < INT64_MAX ? (int64_t)room : INT64_MAX))) != DB_OK)
+        return false;
+    *cold_bytes = (uint64_t)db_get_number(round->db, "cold_pause");
+    if (*cold_bytes > room)
+        log_line("the cold content is %" PRIu64 " MiB, and the disk has room for %" PRIu64,
+                 *cold_bytes >> 20, room >> 20);
+    return *cold_bytes <= room;
 }
 
-bool mover_bring_all_back(struct mover *mover, uint64_t room_bytes)
+bool mover_bring_all_back(struct mover *mover)
 {
     struct round round = {mover, db_create(mover->database_url), true, .state = COLD_PAUSED};
     bucket_set_wait(WAIT_LONG);
-    uint64_t cold_bytes = pause_and_count(round.db);
-    bool is_going = cold_bytes != UINT64_MAX;
-    if (is_going && cold_bytes > room_bytes) {
-        log_line("the cold content is %" PRIu64 " MiB, and the disk has room for %" PRIu64,
-                 cold_bytes >> 20, room_bytes >> 20);
-        is_going = false;
-    }
+    uint64_t cold_bytes = 0;
+    bool is_going = pause_if_all_fits(&round, &cold_bytes);
     /* A merge can give cold content to an owner who has been visited. */
     for (bool is_first = true; is_going && (is_first || cold_bytes > 0); is_first = false) {
         memset(round.owner, 0, UUID_BYTES);
         is_going = visit_owners(&round) && round.damaged_frames == 0 &&
-                   (cold_bytes = pause_and_count(round.db)) != UINT64_MAX;
+                   pause_if_all_fits(&round, &cold_bytes);
     }
     if (round.damaged_frames > 0)
         log_line("all is back but what is damaged in the bucket, which `saveslotd check` lists");

@@ -8,11 +8,13 @@
 #include "server/base/background.h"
 #include "server/jobs/claim.h"
 
-/* Its user zeroes it, and fills in the first three members. */
+/* Its user zeroes it, and fills in all but the last member. */
 struct mover {
     const char *database_url; /* borrowed */
     unsigned after_days;
     unsigned keep_days;
+    const char *disk; /* borrowed: a folder on the database's, or NULL */
+    uint64_t min_free_bytes;
     struct background background;
 };
 
@@ -26,9 +28,9 @@ enum cold_state mover_state(void);
 /* Runs a whole round on this thread. */
 bool mover_run_now(struct mover *mover);
 /*
- * Stops the moving, and brings all cold content back, if `room_bytes` can hold it. It changes
+ * Stops the moving, and brings all cold content back, if the disk can hold it. It changes
  * nothing in the bucket.
  */
-bool mover_bring_all_back(struct mover *mover, uint64_t room_bytes);
+bool mover_bring_all_back(struct mover *mover);
 
 #endif

@@ -67,9 +67,10 @@ static void delete_oldest(const struct nightly *nightly, const struct backup_fol
     }
 }
 
-static bool back_up(const struct nightly *nightly, const struct backup_folder *folder,
-                    const char *name)
+static bool back_up(const struct nightly *nightly, const struct backup_folder *folder, time_t night)
 {
+    const struct backup_name named = backup_name_for(night);
+    const char *name = named.text;
     /* Of several servers that share the folder, one does the work. */
     bool is_taken = flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (is_taken || backup_folder_size_of(folder, name) > 0)
@@ -77,7 +78,9 @@ static bool back_up(const struct nightly *nightly, const struct backup_folder *f
     delete_drafts(folder);
     if (!write_backup(nightly, folder, name))
         return false;
-    delete_oldest(nightly, folder, backup_folder_size_of(folder, name));
+    /* A database that is this new may be empty, and waiting for one of the old ones. */
+    if (night >= nightly->created_at)
+        delete_oldest(nightly, folder, backup_folder_size_of(folder, name));
     backup_record(nightly->database_url, "dump");
     log_event("info", "a backup was made", json_pack("{ss}", "file", name));
     return true;
@@ -87,7 +90,7 @@ static bool back_up_if_due(const struct nightly *nightly)
 {
     time_t now = time(NULL);
     time_t night = now - (now - (time_t)nightly->hour * HOUR_SECONDS) % DAY_SECONDS;
-    if (night < nightly->created_at)
+    if (night < nightly->created_at && !nightly->starts_at_once)
         return true;
     if (!folder_create(nightly->folder)) {
         log_line("cannot create %s: %s", nightly->folder, strerror(errno));
@@ -95,7 +98,7 @@ static bool back_up_if_due(const struct nightly *nightly)
     }
     struct backup_folder folder;
     bool is_done = backup_folder_open(&folder, nightly->folder, nightly->min_free_bytes) &&
-                   back_up(nightly, &folder, backup_name_for(night).text);
+                   back_up(nightly, &folder, night);
     backup_folder_close(&folder);
     return is_done;
 }
@@ -108,6 +111,8 @@ static void run_nights(void *context)
             retry_ms = FIRST_RETRY_MS;
             background_rest(&nightly->background, LOOK_INTERVAL_MS);
         } else {
+            /* The old ones are kept for longer now, and so must their cold content be. */
+            backup_record(nightly->database_url, "failed nightly");
             log_line("no backup was made");
             background_rest(&nightly->background, retry_ms);
             retry_ms = retry_ms < LAST_RETRY_MS / 2 ? 2 * retry_ms : LAST_RETRY_MS;

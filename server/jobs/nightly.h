@@ -14,6 +14,7 @@ struct nightly {
     unsigned kept;
     uint64_t min_free_bytes; /* 0 for the default */
     time_t created_at;       /* the database's, if known: no night before it was missed */
+    bool starts_at_once;     /* the night before that gets a backup all the same */
     struct background background;
 };
 

@@ -263,6 +263,65 @@ TEST(erased_content_leaves_the_bucket_after_the_backups_and_the_rest_stays)
     audit_storage(shared_server());
 }
 
+TEST(objects_outlast_the_longest_cold_keep_and_nightly_backups_that_cannot_expire)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    expect(put_bytes(player, "a", small_file(0)), 201);
+    cool(true);
+    expect(call(player, "DELETE /v1/me"), 204);
+    const char *database = shared_server()->database;
+    struct server *careful = server_start(.database = database, .flags = {"--cold-keep", "100"});
+    expect_state(careful, "working");
+    server_stop(careful);
+    pass_days(shared_server(), 1);
+    pass_days(shared_server(), 90);
+    ck_assert_int_eq(stand_in_count(bucket, "objects"), 1);
+
+    struct server *failing =
+        server_start(.database = database, .flags = {"--backup-folder", "/dev/null/backups"});
+    eventually(strstr(server_log(failing), "no backup was made"));
+    server_stop(failing);
+    long long day = sql_number(shared_server(), "SELECT day FROM cold_state");
+    pass_days(shared_server(), 1);
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT day FROM cold_state"), day);
+
+    sql(shared_server(), "UPDATE backups SET made_at = made_at - interval '2 days'");
+    pass_days(shared_server(), 11);
+    ck_assert_int_eq(stand_in_count(bucket, "objects"), 0);
+}
+
+TEST(nothing_comes_back_to_a_disk_that_is_short_of_room)
+{
+    use_cold_storage();
+    expect(put_bytes(new_guest(), "a", small_file(0)), 201);
+    cool(true);
+    setenv("SAVESLOT_COLD_AFTER", "999", 1);
+    setenv("SAVESLOT_DATABASE_DISK", temp_folder(), 1);
+    setenv("SAVESLOT_MIN_FREE", "100000T", 1);
+    expect_exit(operate(shared_server()->database, "maintain"), 0);
+    expect_exit(operate(shared_server()->database, "bring-back"), 1);
+    ck_assert_int_eq(cold_frames(shared_server()), 1);
+    ck_assert_str_eq(sql(shared_server(), "SELECT is_paused FROM cold_state"), "f");
+
+    unsetenv("SAVESLOT_MIN_FREE");
+    expect_exit(operate(shared_server()->database, "maintain"), 0);
+    ck_assert_int_eq(cold_frames(shared_server()), 0);
+}
+
+TEST(an_object_that_is_put_back_is_sound_again_after_a_check)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    expect(put_bytes(player, "a", small_file(0)), 201);
+    cool(true);
+    stand_in_order(bucket, "damage");
+    expect_problem(load(player, "a"), 500, "content_damaged");
+    stand_in_order(bucket, "damage"); /* which undoes itself */
+    expect_exit(operate(shared_server()->database, "check"), 0);
+    expect(post_held(player, "b", small_file(0)), 201);
+}
+
 TEST(a_copy_only_reads_the_bucket_until_it_is_declared_live_and_then_the_original_does)
 {
     use_cold_storage();

@@ -125,6 +125,8 @@ TEST(on_a_quiet_server_one_save_leaves_within_a_minute_and_is_encrypted)
     expect_exit(
         run(built("saveslotd"), "recover", "latest", "--data", data, "--ship-passphrase=wrong"), 1);
     ck_assert_str_eq(run("ls", "-A", data).out.data, "");
+    assert_contains(run(built("saveslotd"), "recover", "latest", "--data", data).out.data,
+                    "The last write that was recovered is from 2");
     recover(server, "latest");
     expect_text(load(player, "a"), "alone");
 }

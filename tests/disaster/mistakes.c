@@ -1,6 +1,8 @@
 /* An operator erases the wrong thing, or starts the wrong database. */
 #include "tests/disaster/site.h"
 
+#include <stdlib.h>
+
 /* In another zone than the machine's. A backup's own time is kept only to the second. */
 static const char *moment_now(void)
 {
@@ -68,6 +70,39 @@ static const char *copy_of_folder(const struct server *server)
     const char *data = temp_folder();
     expect_exit(run("cp", "-a", textf("%s/postgres", server->options.data), data), 0);
     return data;
+}
+
+/* Its log's files would have the names of ones that the original has shipped since. */
+TEST(a_copy_that_is_behind_its_original_never_spoils_the_backup)
+{
+    struct bucket *bucket = bucket_create();
+    struct server *server = shipping_server();
+    struct caller player = new_guest_of(server, "default");
+    server_stop(server);
+    const char *copy = copy_of_folder(server);
+    server_restart(server);
+    for (int i = 0; i < 6; i++) {
+        expect(put(player, textf("slot%d", i), "since the copy"), 201);
+        ship_now(server);
+    }
+    server_stop(server);
+
+    expect_exit(run(built("saveslotd"), "go-live", "--data", copy), 0);
+    struct server *behind = server_start(.data = copy);
+    eventually(strstr(server_log(behind), "an earlier copy"));
+    server_stop(behind);
+    recover(server, "latest");
+    expect_text(load(player, "slot5"), "since the copy");
+    await_shipping(server, "working");
+
+    /* Nothing tells a disk's clone from the original, but the setting that was taken out. */
+    server_stop(server);
+    const char *before = bucket_listing(bucket);
+    unsetenv("SAVESLOT_SHIP_TO");
+    struct server *clone = server_start(.data = server->options.data, .flags = {"--jobs", "off"});
+    expect(put(via(clone, player), "a", "the clone's"), 201);
+    server_stop(clone);
+    ck_assert_str_eq(bucket_listing(bucket), before);
 }
 
 TEST(no_copy_of_a_database_ships_until_it_is_declared_live_and_no_stranger_even_then)

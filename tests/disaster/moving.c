@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    KILLS_IN_A_BURST = 10
+    KILLS_IN_A_BURST = 10,
+    PATIENCE_MS = 30000,
 };
 
 struct trial {
@@ -31,8 +32,14 @@ static bool kill_a_mover(struct trial *trial)
     struct process mover = process_start(
         &(struct command){.argv = {built("saveslotd"), "maintain", after, "--cold-to",
                                    trial->unreliable, "--database", trial->server->database}});
-    eventually(!process_is_running(mover) ||
-               stand_in_count(trial->relay, "requests") >= last_request);
+    for (int waited_ms = 0;
+         process_is_running(mover) && stand_in_count(trial->relay, "requests") < last_request;
+         waited_ms += 5) {
+        require(waited_ms < PATIENCE_MS, "the mover is stuck: %s\n%s",
+                file_read(mover.err_path).data,
+                sql(trial->server, "SELECT state, wait_event, query FROM pg_stat_activity"));
+        sleep_ms(5);
+    }
     sleep_ms((int)random_below(&trial->seed, 1 << random_below(&trial->seed, 7)));
     return process_end(mover, SIGKILL).status == 128 + SIGKILL;
 }
@@ -67,12 +74,11 @@ static void lose_nothing(enum bucket_kind kind)
     for (size_t burst = 0; burst < bursts; burst++) {
         ledgers[burst] = ledger_start(server, server->url, 2, burst + 1);
         ledger_await_writes(ledgers[burst], 10);
-        for (int kills = 0; kills < KILLS_IN_A_BURST;) {
-            bool is_killed = kill_a_mover(&trial);
-            kills += is_killed;
-            if (is_killed && kills == 2)
-                ledger_stop(ledgers[burst]);
-        }
+        /* Only the first runs beside the writes, or the packer would have more and more to do. */
+        int kills = kill_a_mover(&trial);
+        ledger_stop(ledgers[burst]);
+        while (kills < KILLS_IN_A_BURST)
+            kills += kill_a_mover(&trial);
     }
     long long moved = sql_number(server, "SELECT count(*) FROM cold_owners");
     ck_assert_int_gt(moved, 0);

@@ -91,6 +91,14 @@ TEST(a_new_backup_displaces_the_oldest_and_any_draft_but_no_other_file)
                      textf("mine.backup\nnightly-2001-01-02.backup\n%s\n", last_nights_name()));
 }
 
+TEST(the_first_backup_of_a_new_database_displaces_none)
+{
+    const char *folder = folder_with("PG_VERSION nightly-2001-01-01.backup");
+    run_nightly(shared_server()->database, folder, "--backup-keep=1", BACKED_UP);
+    ck_assert_str_eq(listing(folder),
+                     textf("PG_VERSION\nnightly-2001-01-01.backup\n%s\n", last_nights_name()));
+}
+
 TEST(a_nightly_backup_that_fails_or_has_no_room_removes_nothing)
 {
     const char *folder = folder_with("nightly-2001-01-01.backup nightly-2001-01-02.backup");

@@ -132,10 +132,11 @@ BEGIN
     WHERE sha256 = p_sha256 AND number = p_number AND frame = p_reference;
 END $$;
 
--- Once this has committed, nothing more moves out until `go-live`. Returns the bytes that are cold.
-CREATE FUNCTION cold_pause() RETURNS bigint
+-- Returns the bytes that are cold. If those fit, then once this has committed, nothing more moves out until
+-- `go-live`.
+CREATE FUNCTION cold_pause(p_room bigint) RETURNS bigint
 LANGUAGE sql AS $$
-    UPDATE cold_state SET is_paused = true;
+    UPDATE cold_state SET is_paused = true WHERE (SELECT coalesce(sum(bytes), 0) FROM cold_owners) <= p_room;
     SELECT coalesce(sum(bytes), 0)::bigint FROM cold_owners;
 $$;
 
@@ -188,6 +189,10 @@ LANGUAGE sql AS $$
     FROM cold_state;
 $$;
 
+-- Another server, or `maintain` at a shell, may have a shorter setting.
+CREATE FUNCTION cold_keep_for(p_days integer) RETURNS void
+LANGUAGE sql AS $$ UPDATE cold_state SET keep_days = p_days WHERE keep_days < p_days $$;
+
 CREATE FUNCTION cold_folder_seen() RETURNS void
 LANGUAGE sql AS $$ UPDATE cold_state SET has_folder = true $$;
 
@@ -211,18 +216,20 @@ LANGUAGE sql AS $$ UPDATE cold_state SET last_owner = p_last_owner $$;
 CREATE FUNCTION cold_object_found(p_object bytea) RETURNS void
 LANGUAGE sql AS $$ INSERT INTO cold_objects SELECT p_object, 0, day FROM cold_state ON CONFLICT DO NOTHING $$;
 
--- Days are counted, not read from the clock. Old backups don't expire while the server is off or shipping
--- fails, so such days don't count, and a clock that jumps ahead counts as one.
+-- Days are counted, not read from the clock. Old backups don't expire while the server is off or new ones
+-- fail, so such days don't count, and a clock that jumps ahead counts as one.
 --
 -- An object is rewritten once half of it is dead, and after 90 days if any of it is.
 CREATE FUNCTION cold_count_day() RETURNS void
 LANGUAGE plpgsql SET enable_seqscan = on AS $$
 DECLARE
     v_day integer;
+    v_counts boolean := (backup_status()).log_shipping <> 'failing' AND NOT EXISTS (
+        SELECT FROM backups WHERE kind = 'failed nightly' AND seconds_since(made_at) < 24 * 3600);
 BEGIN
     UPDATE cold_state
-    SET day = day + CASE WHEN day_began_at < now() AND (backup_status()).log_shipping <> 'failing' THEN 1 ELSE 0 END,
-        day_began_at = now()
+    SET day = day + CASE WHEN day_began_at < now() AND v_counts THEN 1 ELSE 0 END, day_began_at = now(),
+        keep_days = keep_days - 1
     WHERE (day_began_at BETWEEN now() - interval '1 day' AND now()) IS NOT TRUE;
     v_day := (SELECT day FROM cold_state);
     UPDATE cold_objects o SET unnamed_day = next.unnamed_day, is_sparse = next.is_sparse
@@ -237,7 +244,7 @@ END $$;
 CREATE FUNCTION cold_next_expired(p_after bytea, p_keep_days integer) RETURNS bytea
 LANGUAGE sql STABLE AS $$
     SELECT id FROM cold_objects
-    WHERE id > p_after AND unnamed_day < (SELECT day FROM cold_state) - p_keep_days
+    WHERE id > p_after AND unnamed_day < (SELECT day - greatest(keep_days, p_keep_days) FROM cold_state)
       AND NOT EXISTS (SELECT FROM cold_owners WHERE object = id)
     ORDER BY id LIMIT 1
 $$;

@@ -74,6 +74,14 @@ LANGUAGE sql AS $$
     UPDATE vaults SET had_damage = true WHERE id = p_owner;
 $$;
 
+-- It was marked, but has since read back with the right hash. An upload that is replacing it relies on the mark.
+CREATE FUNCTION content_mark_sound(p_owner uuid, p_sha256 bytea) RETURNS void
+LANGUAGE sql AS $$
+    SELECT lock_vault(p_owner);
+    UPDATE contents SET damaged = false WHERE owner_id = p_owner AND sha256 = p_sha256
+      AND NOT EXISTS (SELECT FROM upload_holds WHERE owner_id = p_owner AND sha256 = p_sha256);
+$$;
+
 -- Adds one ref for each time that a hash is in p_named, and stores the content that came with the
 -- write. A file of p_hashes that came with it has its size in p_sizes and, the first time that its
 -- hash appears, its frame. Returns the bytes to charge.

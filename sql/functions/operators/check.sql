@@ -133,9 +133,9 @@ END $$;
 
 -- The next page of an owner's complete content.
 CREATE FUNCTION check_next_contents(p_owner uuid, p_after bytea, p_limit integer)
-RETURNS TABLE (owner_id uuid, sha256 bytea, size bigint)
+RETURNS TABLE (owner_id uuid, sha256 bytea, size bigint, damaged boolean)
 LANGUAGE sql STABLE AS $$
-    SELECT owner_id, sha256, size FROM contents
+    SELECT owner_id, sha256, size, damaged FROM contents
     WHERE owner_id = p_owner AND sha256 > p_after AND charge IS NOT NULL AND (SELECT has_settled_counts(p_owner))
     ORDER BY sha256 LIMIT p_limit
 $$;

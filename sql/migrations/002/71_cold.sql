@@ -17,6 +17,7 @@ CREATE TABLE cold_state (
     is_paused boolean NOT NULL DEFAULT false, -- by `bring-back`
     bytes bigint NOT NULL DEFAULT 0, -- of all its objects
     day integer NOT NULL DEFAULT 0, -- counts the daily rounds
+    keep_days integer NOT NULL DEFAULT 0, -- the longest --cold-keep, less the days since a mover had it
     day_began_at timestamptz,
     last_owner uuid -- how far a round has come
 );
