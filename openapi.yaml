@@ -2468,7 +2468,8 @@ components:
         - 412 `stale_base`: a GET's `If-Match` is neither its `ETag` nor `*`
         - 413 `too_large`
         - 415 `unsupported_encoding`
-        - 429 `rate_limited`: the player has eight transfers of over 16 MiB under way
+        - 429 `rate_limited`: the player has eight transfers of over 16 MiB under way, or
+          uploads that would come to over 512 MiB with this one
         - 500 `internal_error`; with a ticket, `provider_misconfigured`
         - 503 `unavailable`, `busy`, and with a ticket `provider_unavailable`: try again
         - 507 `storage_full`

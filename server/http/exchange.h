@@ -42,6 +42,7 @@ struct exchange {
 
     /* A very large transfer, and its player: a copy, since workers write the request's. */
     bool is_long_transfer;
+    uint64_t long_body_bytes;
     unsigned char player_id[16];
     LIST_ENTRY(exchange) among_long_transfers;
 };

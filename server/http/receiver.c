@@ -17,6 +17,8 @@ enum {
     /* So that one player's stalled transfers can't fill the spool's disk. */
     LONG_TRANSFER_BYTES = 16 << 20,
     MAX_LONG_TRANSFERS_FOR_A_PLAYER = 8,
+    /* With more than this spooled, the kernel writes it out, and everyone's commits wait behind it. */
+    MAX_LONG_BODY_BYTES_FOR_A_PLAYER = 512 << 20,
     /* A file takes these much more cheaply than the 16 KiB that libmicrohttpd hands over. */
     GATHERED_BYTES = 256 << 10,
     GATHER_AFTER_BYTES = 8 << 20, /* so that a crowd of stalled senders holds no such memory */
@@ -72,6 +74,24 @@ static void count_transfer(struct receiver *receiver, struct exchange *exchange,
     exchange->is_long_transfer = true;
     memcpy(exchange->player_id, request->player_id, sizeof exchange->player_id);
     LIST_INSERT_HEAD(&receiver->long_transfers, exchange, among_long_transfers);
+}
+
+/* The same for a body that has reached this size. Only one that is alone may have any size. */
+static void count_body(struct receiver *receiver, struct exchange *exchange, uint64_t size)
+{
+    count_transfer(receiver, exchange, size);
+    if (!exchange->is_long_transfer || size <= exchange->long_body_bytes)
+        return;
+    uint64_t other_bytes = 0;
+    for (const struct exchange *other = LIST_FIRST(&receiver->long_transfers); other;
+         other = LIST_NEXT(other, among_long_transfers))
+        if (other != exchange && memcmp(other->player_id, exchange->player_id, sizeof other->player_id) == 0)
+            other_bytes += other->long_body_bytes;
+    if (other_bytes > 0 && other_bytes + size > MAX_LONG_BODY_BYTES_FOR_A_PLAYER)
+        request_fail(&exchange->request, "rate_limited",
+                     "A player's uploads that are under way together may come to 512 MiB. Try again "
+                     "when one ends.");
+    exchange->long_body_bytes = request_ok(&exchange->request) ? size : 0;
 }
 
 static bool give_to_worker(struct receiver *receiver, struct exchange *exchange, enum phase phase)
@@ -136,7 +156,7 @@ static enum MHD_Result await_body(struct receiver *receiver, struct exchange *ex
     uint64_t declared = request->declared_bytes;
     exchange->phase = PHASE_BODY;
     request_check_size(request, declared);
-    count_transfer(receiver, exchange, declared);
+    count_body(receiver, exchange, declared);
     if (!request_ok(request) &&
         (declared > MAX_DISCARDED_BYTES || request_header(request, "Expect")))
         return exchange_respond(exchange, true);
@@ -198,7 +218,7 @@ static enum MHD_Result take_body(struct exchange *exchange, const char *bytes, s
     uint64_t total = request->body.size + exchange->gathered.size + size;
     connection_received(exchange->watched, size);
     request_check_size(request, total);
-    count_transfer(exchange->receiver, exchange, total);
+    count_body(exchange->receiver, exchange, total);
     if (request_ok(request) && total > RESERVE_AFTER_BYTES && request->declared_bytes > total)
         spool_expect(&request->body, request->declared_bytes - request->body.size);
     if (request_ok(request) && request->body.size >= GATHER_AFTER_BYTES)
