@@ -229,13 +229,13 @@ static const saveslot_version *send_deletion(struct task *task, const struct req
     return stored;
 }
 
-static void show_upload(saveslot_sync *sync, const struct copy *copy)
+static void show_upload(saveslot_sync *sync, const saveslot_version *version)
 {
     saveslot_monitor_enter(sync->shared);
     sync->upload = (saveslot_sync_transfer){.is_upload = true};
-    if (is_save(copy)) {
-        PUT_TEXT(sync->upload.slot, copy->version.slot);
-        sync->upload.total_bytes = copy->version.size;
+    if (version && !version->deleted) {
+        PUT_TEXT(sync->upload.slot, version->slot);
+        sync->upload.total_bytes = version->size;
     }
     saveslot_monitor_leave(sync->shared);
 }
@@ -279,7 +279,7 @@ static bool send_copy(struct task *task, struct round *round, int64_t id)
     if (!request.copy || failed(task))
         return false;
 
-    show_upload(task->sync, copy);
+    show_upload(task->sync, &copy->version);
     const saveslot_version *stored =
         is_save(copy) ? send_save(task, &request) : send_deletion(task, &request);
     show_upload(task->sync, NULL);
