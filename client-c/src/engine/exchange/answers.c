@@ -90,8 +90,7 @@ static bool record_refusal(struct task *task, struct round *round, const struct 
     if (amend(task, copy, remedy))
         return false;
     if (is_deletion(copy)) {
-        if (copy->version.permadeath && !copy->settles &&
-            !saveslot_change_cancel_death(task, copy, refusal->code))
+        if (is_death(copy) && !saveslot_change_cancel_death(task, copy, refusal->code))
             return true;
     } else if (saveslot_change_is_followed(task, copy)) {
         saveslot_change_drop(task, copy); /* a later change may fare better */

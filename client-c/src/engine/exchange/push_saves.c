@@ -105,6 +105,25 @@ static saveslot_upload *describe_files(const struct request *request, struct con
     return uploads;
 }
 
+/*
+ * A run from store 1 may have no id yet, and the server then takes it for its base's run. After a
+ * choice, the parent is of the run that lost. So this gives a version of the copy's own run, if the
+ * server has had one. If not, a save keeps its parent, and a death has nothing to end.
+ */
+static const struct copy *find_base(struct task *task, const struct copy *copy,
+                                    const struct copy *parent)
+{
+    if (!copy->version.permadeath || known_playthrough(copy) || !parent ||
+        saveslot_same_text(parent->version.playthrough, copy->version.playthrough))
+        return parent;
+    int64_t id = QUERY_VALUE(task,
+                             "SELECT max(id) FROM copies WHERE slot = ? AND playthrough = ?"
+                             "  AND rev NOT NULL AND NOT deleted",
+                             SQL_INT(copy->slot), SQL_TEXT(copy->version.playthrough))
+                     .integer;
+    return id || is_death(copy) ? saveslot_copy_find(task, id) : parent;
+}
+
 static struct sending observe(struct task *task, const struct slot *slot, const struct copy *copy,
                               const struct row *sides)
 {
@@ -119,7 +138,9 @@ static struct sending observe(struct task *task, const struct slot *slot, const 
               "  OR c.playthrough <> p.playthrough OR c.id IN (SELECT choice FROM settled))",
               SQL_INT(slot->id), SQL_INT(copy->id));
     const struct copy *parent = saveslot_copy_find(task, copy->parent);
-    return (struct sending){.change = saveslot_change_describe(task, copy),
+    struct unsent change = saveslot_change_describe(task, copy);
+    change.parent = version_of(find_base(task, copy, parent));
+    return (struct sending){.change = change,
                             .parent_was_head = parent && parent->was_head,
                             .is_given_up = given_up != NULL,
                             .settled = revs,
@@ -209,17 +230,16 @@ static const char *name_run(const struct request *request)
 static const saveslot_version *send_deletion(struct task *task, const struct request *request)
 {
     const struct copy *copy = request->copy;
-    bool is_death = copy->version.permadeath && !copy->settles;
     saveslot_deletion deletion = {.base = request->base,
                                   .resolves = request->resolves,
                                   .resolve_count = request->resolve_count,
-                                  .ends = is_death ? name_run(request) : SAVESLOT_ENDS_NONE,
+                                  .ends = is_death(copy) ? name_run(request) : SAVESLOT_ENDS_NONE,
                                   .idempotency_key = request->key};
     saveslot_version *stored = saveslot_task_allocate(task, 1, sizeof *stored);
     saveslot_tombstone *tombstone;
     /* With no base, what it deletes never reached the server. A copy of the store may send a run.
      */
-    if (stored && (deletion.base || (is_death && deletion.ends)) &&
+    if (stored && (deletion.base || (is_death(copy) && deletion.ends)) &&
         CALL(task, saveslot_delete, copy->version.slot, &deletion, &tombstone) &&
         saveslot_task_adopt(task, tombstone))
         *stored =

@@ -55,6 +55,11 @@ static inline bool is_run(const struct copy *copy)
     return is_save(copy) && copy->version.permadeath;
 }
 
+static inline bool is_death(const struct copy *copy)
+{
+    return is_deletion(copy) && copy->version.permadeath && !copy->settles;
+}
+
 static inline int64_t id_of(const struct copy *copy)
 {
     return copy ? copy->id : 0;

@@ -83,6 +83,12 @@ static const char links[] =
     "      ON c.slot = p.slot AND c.parent = p.id"
     "      WHERE c.rev IS NULL AND c.resolves IS NULL AND NOT p.deleted)"
     "  UPDATE copies SET playthrough = '?' || first FROM line WHERE line.id = copies.id;"
+    /* A choice is of the playthrough that it chose, and has that side's signature. */
+    "WITH chosen AS MATERIALIZED (SELECT '?' || c.id AS old, side.playthrough AS new,"
+    "    max(side.id = c.parent) FROM copies c JOIN settled s ON s.choice = c.id"
+    "    JOIN copies side ON side.id = s.side AND side.signature = c.signature"
+    "    WHERE NOT c.deleted GROUP BY c.id)"
+    "  UPDATE copies SET playthrough = new FROM chosen WHERE playthrough = old;"
 
     /* The deaths that waited, and those that the server took, of a run that is still known here. */
     "INSERT OR IGNORE INTO deaths SELECT slot, playthrough FROM copies"
