@@ -97,6 +97,21 @@ TEST(a_second_death_deletes_no_other_game_and_says_so)
     expect_load(a->sync, "a", "no_save");
 }
 
+TEST(a_second_death_gives_up_no_side_of_a_conflict)
+{
+    struct rivals two = rivals(false);
+    struct device *c = device_beside(two.a, "c");
+    sync_ok(c);
+    expect_load(c->sync, "a", "X");
+    die(c);
+    flush_ok(c);
+    sync_ok(two.a);
+    ck_assert_str_eq(slot_names(two.a->sync), "a");
+    expect_status(two.a->sync, saveslot_sync_delete(two.a->sync, "a"), SAVESLOT_NO_SAVE);
+    sync_ok(two.a);
+    ck_assert_str_eq(side_texts(two.a->sync, "a"), "(deleted),Y");
+}
+
 TEST(a_death_that_is_refused_is_sent_again)
 {
     struct device *a = device_new(0);

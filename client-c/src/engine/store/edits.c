@@ -191,16 +191,14 @@ static struct copy *copy_to_delete(struct task *task, const struct slot *slot, s
     struct copy *played = saveslot_copy_find(task, seen.played);
     if (!is_run(played))
         return saveslot_seen_copy(task, slot);
-    if (!saveslot_slot_is_dead(task, slot, &played->version))
-        return played;
-    const struct copy *save = saveslot_slot_save(task, slot);
-    if (save && !saveslot_slot_is_dead(task, slot, &save->version)) {
+    if (saveslot_slot_is_dead(task, slot, &played->version) &&
+        !saveslot_slot_is_dead(task, slot, version_of(saveslot_slot_save(task, slot)))) {
         saveslot_task_fail(task, SAVESLOT_NO_SAVE,
                            "The run that the game last played in slot \"%s\" has died already. To "
                            "delete what the slot holds now, load that first.",
                            slot->name);
     }
-    return save ? played : saveslot_seen_copy(task, slot);
+    return played;
 }
 
 void saveslot_edit_delete(struct task *task, const char *name)
