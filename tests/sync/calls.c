@@ -156,10 +156,18 @@ TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
                      0);
 }
 
-TEST(erasing_leaves_no_trace_in_the_stores_files)
+static const char *const states_of_stores[] = {
+    "SELECT 1", "PRAGMA auto_vacuum = NONE; VACUUM", /* as store 1 was made */
+    "DELETE FROM copies",                            /* as damage may leave it */
+};
+
+TEST_EACH(erasing_leaves_no_trace_in_the_stores_files, states_of_stores)
 {
-    struct device *device = device_new(0);
-    play(device, "a", text_replace(textf("%09000d", 0), "000000", "secret"));
+    struct device *device = device_new(.no_threads = true);
+    play(device, "a", text_replace(textf("%090000d", 0), "000000", "secret"));
+    device_shut(device);
+    tamper(device->options.folder, states_of_stores[row]);
+    device_open(device);
     file_write(textf("%s/damaged.db", device->options.folder), bytes_of("an older secret"));
     expect_end(device->sync, begin(device->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
     expect_exit(run("grep", "-r", "secret", device->options.folder), 1);

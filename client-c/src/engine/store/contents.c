@@ -144,6 +144,13 @@ void saveslot_contents_release(struct task *task, int64_t copy)
     saveslot_task_end_step(&step, task);
 }
 
+void saveslot_contents_release_unused(struct task *task)
+{
+    QUERY(task, "DELETE FROM uses WHERE copy NOT IN (SELECT id FROM copies)");
+    QUERY(task,
+          "DELETE FROM contents WHERE substr(sha256, 1, 64) NOT IN (SELECT sha256 FROM uses)");
+}
+
 void saveslot_contents_reseal(struct task *task, const struct seal *old)
 {
     for (const struct row *row = QUERY(task, "SELECT sha256 FROM contents"); row; row = row->next) {

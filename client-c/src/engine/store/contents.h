@@ -17,6 +17,8 @@ void saveslot_content_hold(struct task *task, int64_t copy, const saveslot_file 
                            const void *data);
 /* Removes all that no other copy uses. */
 void saveslot_contents_release(struct task *task, int64_t copy);
+/* Removes the files of copies that were lost to damage. */
+void saveslot_contents_release_unused(struct task *task);
 /* Seals everything that passes its checks under the old seal. */
 void saveslot_contents_reseal(struct task *task, const struct seal *old);
 

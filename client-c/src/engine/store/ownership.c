@@ -57,6 +57,7 @@ void saveslot_slots_erase(struct task *task, int64_t account)
         QUERY(task, "DELETE FROM refused_uploads WHERE copy = ?", copy);
         QUERY(task, "DELETE FROM settled WHERE choice = ?", copy);
     }
+    saveslot_contents_release_unused(task);
     QUERY(task, "DELETE FROM deaths WHERE slot IN (SELECT id FROM slots WHERE account = ?)",
           SQL_INT(account));
     QUERY(task, "DELETE FROM slots WHERE account = ?", SQL_INT(account));

@@ -227,6 +227,9 @@ void saveslot_store_remove_traces(struct task *task)
     saveslot_store_begin(task);
     saveslot_db_script(task, "PRAGMA incremental_vacuum");
     saveslot_store_commit(task);
+    /* A file from store 1 keeps its free pages until it is written anew. */
+    if (!QUERY_VALUE(task, "PRAGMA auto_vacuum").integer)
+        saveslot_db_script(task, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
     saveslot_db_script(task, "PRAGMA wal_checkpoint(TRUNCATE)");
     saveslot_store_leave(task);
 }
