@@ -122,6 +122,7 @@ enum db_status session_receive(struct db *db, const char *function,
                                void (*on_row)(struct db *, void *), void *context)
 {
     enum db_status status = DB_OK;
+    bool has_row = false;
     while (db->connection) {
         const char *fault = await_result(db->connection, db->url, SILENCE_LIMIT_MS);
         if (fault)
@@ -138,7 +139,7 @@ enum db_status session_receive(struct db *db, const char *function,
          * libpq 15 leaves a pipeline's first call in the single-row mode of the call before it. The
          * empty result that then follows its row must not replace that.
          */
-        if (!on_row && PQresultStatus(db->result) == PGRES_SINGLE_TUPLE) {
+        if (!on_row && has_row) {
             PQclear(result);
             continue;
         }
@@ -146,7 +147,8 @@ enum db_status session_receive(struct db *db, const char *function,
         db->result = result;
         if (PQresultStatus(result) == PGRES_PIPELINE_SYNC)
             break;
-        if (on_row && PQresultStatus(result) == PGRES_SINGLE_TUPLE)
+        has_row = PQresultStatus(result) == PGRES_SINGLE_TUPLE;
+        if (on_row && has_row)
             on_row(db, context);
     }
     db->last_used_ms = clock_ms();

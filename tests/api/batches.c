@@ -157,6 +157,35 @@ TEST(lists_in_a_batch_get_the_replies_that_they_would_alone)
     expect_same_as_alone(reads, COUNT(reads));
 }
 
+/* Each needs a further call, to find its dictionary. The plain load's batch comes just before. */
+TEST(deltas_that_waited_behind_a_batch_are_against_their_dictionaries)
+{
+    struct bytes old = random_bytes(1, 4 * KIB), head = random_edit(2, old, 3);
+    const char *headers =
+        textf("Accept-Encoding: dcz\r\nAvailable-Dictionary: :%s:\r\n", base64(sha256_raw(old)));
+    struct read reads[] = {{saver("default", "one"), "GET /v1/slots/a", "", 200},
+                           {new_guest(), "GET /v1/slots/a", headers, 200},
+                           {new_guest(), "GET /v1/slots/a", headers, 200}};
+    for (size_t i = 1; i < COUNT(reads); i++) {
+        expect(put_bytes(reads[i].caller, "a", old), 201);
+        expect(put_bytes(reads[i].caller, "a?base=1", head), 200);
+    }
+
+    struct jam jam = jam_start();
+    int connections[2 * COUNT(reads)];
+    /* Twice, since the first group also prepares its statements. */
+    for (size_t i = 0; i < COUNT(connections); i++)
+        connections[i] = send_read(jam.server, &reads[i % COUNT(reads)]);
+    jam_end(jam);
+    for (size_t i = 0; i < COUNT(connections); i++) {
+        struct bytes reply = reply_on(connections[i]);
+        size_t start = (size_t)(strstr(reply.data, "\r\n\r\n") + 4 - reply.data);
+        struct bytes body = bytes_slice(reply, start, reply.size - start);
+        ck_assert(i % COUNT(reads) ? bytes_equal(delta_apply(old, body), head)
+                                   : bytes_equal(body, bytes_of("one")));
+    }
+}
+
 static const char *const usual_reads[][2] = {{"GET /v1/slots/a", "file_locate_batch"},
                                              {"GET /v1/slots", "slot_list_batch"}};
 
