@@ -144,6 +144,25 @@ TEST(history_and_absent_players_move_and_load_as_before)
     expect_body(load_file(player, "folder", "head", "f5"), 200, small_file(5));
 }
 
+TEST(an_uploaded_manifest_may_hold_a_delta_against_cold_content)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    struct bytes old = edition(20 * KIB, 1), next = edition(20 * KIB, 2);
+    expect(put_bytes(player, "a", old), 201);
+    cool(true);
+    ck_assert_int_eq(cold_frames(shared_server()), 1);
+
+    struct bytes body =
+        multipart("{'base': 1, 'files': [{'path': 'save', 'part': 'p', 'encoding': 'dcz'}]}",
+                  PARTS({"p", delta_between(old, next)}));
+    expect(upload_send(player, upload_begin(player, body.size, NULL), 0, body), 204);
+    expect(call(player, "POST /v1/slots/a/versions", .text = "",
+                .headers = {MULTIPART, textf("Save-Upload: %s", sha256_hex(body))}),
+           201);
+    expect_body(load(player, "a"), 200, next);
+}
+
 struct crowd {
     struct caller players[9];
 };

@@ -139,8 +139,12 @@ static void fetch_uploaded_body(struct request *request, struct worker *worker)
 
 void version_post(struct request *request, struct worker *worker)
 {
+    bool came_empty = request->body.size == 0;
     fetch_uploaded_body(request, worker);
     struct intake intake = intake_begin(request, worker);
     struct manifest manifest = manifest_read(&intake);
     write_version(&intake, &manifest);
+    /* It may run again on another lane, and must then be as it came. */
+    if (came_empty)
+        spool_free(&request->body);
 }
