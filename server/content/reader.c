@@ -117,6 +117,8 @@ static enum read_status take_patch(struct reader *reader, const void *patch, siz
 
 static enum read_status take_delta(struct reader *reader, const void *frame, size_t frame_size)
 {
+    if (reader->reading.frames && reader->reading.size < reader->reading.content.size)
+        return READ_GONE;
     reader->position = 0;
     if (saveslot_patch_base(frame, frame_size))
         return take_patch(reader, frame, frame_size);

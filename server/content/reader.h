@@ -24,8 +24,9 @@ enum read_status {
 /* What to read, and where to append it. With neither spool, the content is only checked. */
 struct reading {
     struct content content;
-    struct spool *plain;  /* gets the bytes from `offset`, `size` of them */
-    struct spool *frames; /* gets the whole content as zstd frames */
+    struct spool *plain; /* gets the bytes from `offset`, `size` of them */
+    /* Gets their pieces as zstd frames. For only part of a delta, the result is READ_GONE. */
+    struct spool *frames;
     uint64_t offset;
     uint64_t size;
 };

@@ -15,14 +15,20 @@ static struct bytes long_save(void)
 }
 
 /* Reads the reply's headers, and leaves its body waiting. */
-static int begin_download(struct caller player, const char *line)
+static int begin_download_with(struct caller player, const char *line, const char *headers,
+                               size_t size)
 {
     int connection = wire_connect(shared_server()->port);
-    const char *head = textf("%sConnection: close\r\n\r\n", request_head(player, line, 0));
+    const char *head =
+        textf("%s%sConnection: close\r\n\r\n", request_head(player, line, 0), headers);
     ck_assert(wire_send(connection, bytes_of(head)));
-    assert_contains(wire_receive(connection, "\r\n\r\n").data,
-                    textf("Content-Length: %zu", LONG_BYTES));
+    assert_contains(wire_receive(connection, "\r\n\r\n").data, textf("Content-Length: %zu", size));
     return connection;
+}
+
+static int begin_download(struct caller player, const char *line)
+{
+    return begin_download_with(player, line, "", LONG_BYTES);
 }
 
 static struct bytes finish_download(int connection)
@@ -80,4 +86,30 @@ TEST(stalled_readers_hold_no_worker_and_may_go_on_after_their_file_is_packed)
     server_maintain(shared_server());
     ck_assert_str_eq(sql_about(player, "SELECT count(base) FROM contents"), "1");
     ck_assert(bytes_equal(finish_download(readers[0]), save));
+}
+
+TEST(frames_are_cut_short_and_never_mixed_if_their_file_is_packed_between_two_statements)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes save = random_bytes(1, LONG_BYTES);
+    memset(save.data, 0, 64 * KIB); /* so that frames are worth sending */
+    expect(put_bytes(player, "a", save), 201);
+    struct bytes frames = call(player, "GET /v1/slots/a",
+                               .headers = {"Accept-Encoding: zstd", "Save-Frames: several"})
+                              .body;
+    int reader =
+        begin_download_with(player, "GET /v1/slots/a",
+                            "Accept-Encoding: zstd\r\nSave-Frames: several\r\n", frames.size);
+
+    expect(put_bytes(player, "a?base=1", random_edit(2, save, 1)), 200);
+    /* As if it had run just before the packer's commit. */
+    sql(shared_server(),
+        WITH_FUNCTIONS "CREATE OR REPLACE FUNCTION pieces_size(p_owner uuid, p_sha256 bytea,"
+                       " p_first integer, p_last integer, OUT bytes bigint, OUT has_cold boolean)"
+                       " LANGUAGE sql AS 'SELECT 1, false'");
+    server_maintain(shared_server());
+    ck_assert_str_eq(sql_about(player, "SELECT count(base) FROM contents"), "1");
+    struct bytes body = finish_download(reader);
+    ck_assert(bytes_equal(body, bytes_slice(frames, 0, body.size)));
 }
