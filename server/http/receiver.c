@@ -17,7 +17,7 @@ enum {
     /* So that one player's stalled transfers can't fill the spool's disk. */
     LONG_TRANSFER_BYTES = 16 << 20,
     MAX_LONG_TRANSFERS_FOR_A_PLAYER = 8,
-    /* With more than this spooled, the kernel writes it out, and everyone's commits wait behind it. */
+    /* With more spooled, the kernel writes it out, and everyone's commits wait behind that. */
     MAX_LONG_BODY_BYTES_FOR_A_PLAYER = 512 << 20,
     /* A file takes these much more cheaply than the 16 KiB that libmicrohttpd hands over. */
     GATHERED_BYTES = 256 << 10,
@@ -85,12 +85,14 @@ static void count_body(struct receiver *receiver, struct exchange *exchange, uin
     uint64_t other_bytes = 0;
     for (const struct exchange *other = LIST_FIRST(&receiver->long_transfers); other;
          other = LIST_NEXT(other, among_long_transfers))
-        if (other != exchange && memcmp(other->player_id, exchange->player_id, sizeof other->player_id) == 0)
+        if (other != exchange &&
+            memcmp(other->player_id, exchange->player_id, sizeof other->player_id) == 0)
             other_bytes += other->long_body_bytes;
     if (other_bytes > 0 && other_bytes + size > MAX_LONG_BODY_BYTES_FOR_A_PLAYER)
-        request_fail(&exchange->request, "rate_limited",
-                     "A player's uploads that are under way together may come to 512 MiB. Try again "
-                     "when one ends.");
+        request_fail(
+            &exchange->request, "rate_limited",
+            "A player's uploads that are under way together may come to 512 MiB. Try again "
+            "when one ends.");
     exchange->long_body_bytes = request_ok(&exchange->request) ? size : 0;
 }
 

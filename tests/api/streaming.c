@@ -113,3 +113,40 @@ TEST(frames_are_cut_short_and_never_mixed_if_their_file_is_packed_between_two_st
     struct bytes body = finish_download(reader);
     ck_assert(bytes_equal(body, bytes_slice(frames, 0, body.size)));
 }
+
+/* Asks whether a body of this size may be sent, and leaves it unsent. */
+static const char *offer_body(struct caller player, size_t size, int *connection)
+{
+    *connection = wire_connect(shared_server()->port);
+    const char *head = request_head(player, "PUT /v1/slots/a", size);
+    ck_assert(wire_send(*connection, bytes_of(textf("%sExpect: 100-continue\r\n\r\n", head))));
+    return textf("%.3s", wire_receive(*connection, "\r\n\r\n").data + strlen("HTTP/1.1 "));
+}
+
+static const char *status_for_body(struct caller player, size_t size)
+{
+    int connection;
+    const char *status = offer_body(player, size, &connection);
+    close(connection);
+    return status;
+}
+
+static const struct {
+    size_t count, size;
+} full_shares[] = {{2, 256 * MIB}, {8, LONG_BYTES}};
+
+TEST_EACH(a_player_may_have_only_so_many_long_uploads_under_way, full_shares)
+{
+    struct caller player = new_guest();
+    int connections[8];
+    for (size_t i = 0; i < full_shares[row].count; i++)
+        ck_assert_str_eq(offer_body(player, full_shares[row].size, &connections[i]), "100");
+    ck_assert_str_eq(status_for_body(player, LONG_BYTES), "429");
+    ck_assert_str_eq(status_for_body(new_guest(), LONG_BYTES), "100");
+    expect(put_bytes(player, "short", random_bytes(1, 2 * MIB)), 201);
+
+    close(connections[0]);
+    eventually(strcmp(status_for_body(player, LONG_BYTES), "100") == 0);
+    for (size_t i = 1; i < full_shares[row].count; i++)
+        close(connections[i]);
+}
