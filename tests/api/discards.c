@@ -1,5 +1,7 @@
 /* An erasure, a merge and making room, when there is more to do than one statement may. */
-#include "tests/api/steps.h"
+#include "tests/api/jam.h"
+
+#include <libpq-fe.h>
 
 enum {
     FILES = 200
@@ -88,6 +90,24 @@ TEST(a_large_account_is_gone_at_once_and_its_saves_follow_in_steps)
     expect_no_row_of(server, player);
     audit_storage(server);
     expect_body(load(other, "long"), 200, random_bytes(1, 2 * MIB));
+}
+
+TEST(an_erasure_takes_a_slot_that_the_packer_claims_meanwhile)
+{
+    struct server *server = server_start(.database = database_create(),
+                                         .flags = {"--jobs", "off", "--quick-limit", "0"});
+    struct caller player = new_guest_of(server, "default");
+    expect(put(player, "a", "save"), 201);
+    PGconn *packer = sql_hold(server, WITH_FUNCTIONS "SELECT pack_claim('infinity', nil_id(), '')");
+    int erasure = send_request(server, player, "DELETE /v1/me", "", "");
+    eventually(count_rows(server,
+                          "pg_stat_activity"
+                          " WHERE datname = current_database() AND wait_event_type = 'Lock'"));
+    PQclear(PQexec(packer, "COMMIT"));
+    PQfinish(packer);
+    ck_assert_int_eq(status_on(erasure), 204);
+    server_maintain(server);
+    expect_no_row_of(server, player);
 }
 
 static const int step_limits[] = {3, 50};

@@ -18,11 +18,15 @@ CREATE FUNCTION rows_erase(p_table text, p_cost text, p_owner uuid) RETURNS bool
 LANGUAGE plpgsql AS $$
 DECLARE
     v_step record := step_rows(p_table, p_cost, p_owner);
+    v_deleted bigint;
 BEGIN
-    IF v_step.tids IS NOT NULL THEN
-        EXECUTE format('DELETE FROM %I WHERE ctid = ANY ($1)', p_table) USING v_step.tids;
+    IF v_step.tids IS NULL THEN
+        RETURN true;
     END IF;
-    RETURN v_step.is_last;
+    EXECUTE format('DELETE FROM %I WHERE ctid = ANY ($1)', p_table) USING v_step.tids;
+    -- The packer updates a slot without its owner's lock, and the row then has another ctid.
+    GET DIAGNOSTICS v_deleted = ROW_COUNT;
+    RETURN v_step.is_last AND v_deleted = cardinality(v_step.tids);
 END $$;
 
 -- One step of erasing a vault whose player is gone, which keeps no count right. Returns whether the
