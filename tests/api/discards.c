@@ -163,6 +163,58 @@ TEST(a_merge_that_is_under_way_refuses_another_and_ends_with_its_account)
     expect_text(load(third, "a"), "save");
 }
 
+/* These three call what a request or a job would, had it begun just before the merge. */
+
+TEST(a_rollback_leaves_a_guest_alone_whose_saves_are_moving)
+{
+    struct server *server = server_with_step_limit(3);
+    struct caller guest = player_with_much(server, 1);
+    const char *item = textf("(0, '%s', '1', '%s', '%s', 'planned', NULL)", guest.id,
+                             rev(describe(guest, "1", "3")), rev(describe(guest, "1", "1")));
+    expect(join(server, guest, code_of(new_guest_of(server, "default"))), 201);
+    ck_assert_str_eq(
+        sql(server,
+            textf(WITH_FUNCTIONS "SELECT outcome FROM rollback_restore('default', %s)", item)),
+        "moved_on");
+}
+
+static const char *stage_for(const struct server *server, struct caller player)
+{
+    return sql(server, textf(WITH_FUNCTIONS "SELECT problem FROM content_stage('%s', nil_id(),"
+                                            " ARRAY[sha256('')], '{2000000}', '{NULL}')",
+                             player.id));
+}
+
+TEST(nothing_is_staged_for_either_player_between_the_steps_of_a_merge)
+{
+    struct server *server = server_with_step_limit(3);
+    struct caller account = new_guest_of(server, "default");
+    struct caller guest = player_with_much(server, 1);
+    expect(join(server, guest, code_of(account)), 201);
+    assert_contains(stage_for(server, guest), "unauthorized");
+    assert_contains(stage_for(server, account), "unavailable");
+    server_maintain(server);
+    ck_assert_str_eq(stage_for(server, account), "");
+}
+
+TEST(a_delta_whose_base_has_moved_reads_as_gone_and_not_as_damaged)
+{
+    struct server *server = server_with_step_limit(3);
+    struct caller account = new_guest_of(server, "default");
+    struct caller guest = player_with_much(server, 1);
+    expect(join(server, guest, code_of(account)), 201);
+    /* A step takes content in any order. */
+    sql(server, textf("UPDATE contents SET owner_id = '%s' WHERE holds > 0", account.id));
+    ck_assert_int_gt(count_rows(server, "contents WHERE base IS NOT NULL"), 0);
+    ck_assert_int_eq(
+        sql_number(server,
+                   textf(WITH_FUNCTIONS
+                         "SELECT count(*) FROM contents, content_frames(owner_id, sha256, 0, 0)"
+                         " WHERE owner_id = '%s' AND base IS NOT NULL",
+                         guest.id)),
+        0);
+}
+
 TEST(a_write_stays_while_a_job_makes_the_rest_of_its_room)
 {
     struct server *server = server_with_step_limit(100);

@@ -223,7 +223,8 @@ DECLARE
 BEGIN
     SELECT base INTO v_base FROM contents
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NOT NULL;
-    IF NOT FOUND THEN
+    -- In a vault that is being emptied, a base may go before its delta.
+    IF NOT FOUND OR v_base IS NOT NULL AND is_being_emptied(p_owner) THEN
         RETURN;
     ELSIF v_base IS NOT NULL THEN
         RETURN QUERY SELECT 'base', f.frame FROM content_frames(p_owner, v_base, 0, 2147483647) f;

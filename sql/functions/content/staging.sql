@@ -2,12 +2,14 @@
 -- The server has checked the token already (write_admit).
 
 -- Takes or renews a lease. If the server dies, the lease runs out and its content is collected.
+-- Between the steps of a merge, a delta and its base may have different owners, so nothing is staged then.
 CREATE FUNCTION lease_renew(p_owner uuid, p_lease uuid) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM lock_vault(p_owner);
+    PERFORM refuse_while_merging(p_owner);
     INSERT INTO uploads AS u (owner_id, id, expires_at)
-    SELECT id, p_lease, now() + interval '10 minutes' FROM vaults WHERE id = p_owner
+    SELECT id, p_lease, now() + interval '10 minutes' FROM vaults WHERE id = p_owner AND NOT is_being_emptied(id)
     ON CONFLICT (owner_id, id) DO UPDATE SET expires_at = greatest(u.expires_at, excluded.expires_at);
     IF NOT FOUND THEN
         PERFORM refuse_token();

@@ -103,7 +103,9 @@ DECLARE
     v_draft draft;
 BEGIN
     outcome := 'moved_on';
-    IF (version_lookup(p_item.player_id, p_item.slot, NULL)).rev = p_item.bad_rev THEN
+    -- The player may have begun to merge, or to be erased, while the job waited for their lock.
+    IF (version_lookup(p_item.player_id, p_item.slot, NULL)).rev = p_item.bad_rev
+       AND NOT is_being_emptied(p_item.player_id) THEN
         SELECT p_item.slot, false, 'reject', false, p_item.good_rev
         INTO v_draft.slot, v_draft.is_put, v_draft.on_conflict, v_draft.allow_downgrade, v_draft.from_version;
         PERFORM write_apply(ROW(p_item.player_id, p_game, NULL, 'rollback', true)::caller, v_draft,
