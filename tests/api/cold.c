@@ -163,6 +163,21 @@ TEST(an_uploaded_manifest_may_hold_a_delta_against_cold_content)
     expect_body(load(player, "a"), 200, next);
 }
 
+TEST(a_failed_resend_of_a_cold_delta_is_no_fault_and_its_pieces_go)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    save_editions(player, "long", 2 * MIB + 9);
+    cool(false);
+    sql(shared_server(), "ALTER TABLE pieces ADD CHECK (number = 0) NOT VALID");
+    expect(put_bytes(player, "copy", edition(2 * MIB + 9, 1)), 500);
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 4);
+
+    audit_storage(shared_server());
+    ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 3);
+    expect_editions(player, "long", 2 * MIB + 9);
+}
+
 struct crowd {
     struct caller players[9];
 };

@@ -75,11 +75,15 @@ LANGUAGE sql AS $$
 $$;
 
 -- It was marked, but has since read back with the right hash. An upload that is replacing it relies on the mark.
+-- One that failed may have left pieces beside a delta.
 CREATE FUNCTION content_mark_sound(p_owner uuid, p_sha256 bytea) RETURNS void
 LANGUAGE sql AS $$
     SELECT lock_vault(p_owner);
-    UPDATE contents SET damaged = false WHERE owner_id = p_owner AND sha256 = p_sha256
-      AND NOT EXISTS (SELECT FROM upload_holds WHERE owner_id = p_owner AND sha256 = p_sha256);
+    WITH sound AS (
+        UPDATE contents SET damaged = false WHERE owner_id = p_owner AND sha256 = p_sha256
+          AND NOT EXISTS (SELECT FROM upload_holds WHERE owner_id = p_owner AND sha256 = p_sha256)
+        RETURNING base)
+    DELETE FROM pieces WHERE owner_id = p_owner AND sha256 = p_sha256 AND (SELECT base FROM sound) IS NOT NULL;
 $$;
 
 -- Adds one ref for each time that a hash is in p_named, and stores the content that came with the

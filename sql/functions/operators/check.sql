@@ -54,14 +54,15 @@ LANGUAGE sql STABLE AS $$
         WHEN (c.refs, c.holds) <> (u.refs, u.holds) THEN format(
             'counts %s versions and %s other holders, but has %s and %s', c.refs, c.holds, u.refs, u.holds)
         WHEN NOT u.has_one_size THEN 'is listed with the wrong size'
-        WHEN c.charge IS NOT NULL AND u.pieces <> CASE WHEN c.is_inline THEN 0
+        -- A delta that is marked takes pieces as it is sent again.
+        WHEN c.charge IS NOT NULL AND NOT (c.is_inline AND c.damaged) AND u.pieces <> CASE WHEN c.is_inline THEN 0
             ELSE greatest((c.size + piece_bytes() - 1) / piece_bytes(), 1) END
             THEN 'has the wrong number of pieces'
         WHEN (SELECT b.base FROM contents b WHERE b.owner_id = p_owner AND b.sha256 = c.base) IS NOT NULL
             THEN 'is a delta of a delta' END
     FROM (SELECT hash, sum(refs) AS refs, sum(holds) AS holds, sum(pieces) AS pieces,
                  min(size) = max(size) AS has_one_size FROM uses GROUP BY hash) u
-    LEFT JOIN LATERAL (SELECT size, charge, refs, holds, base, frame IS NOT NULL AS is_inline
+    LEFT JOIN LATERAL (SELECT size, charge, refs, holds, base, damaged, frame IS NOT NULL AS is_inline
                        FROM contents WHERE owner_id = p_owner AND sha256 = hash OFFSET 0) c ON true
 $$;
 
