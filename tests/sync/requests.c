@@ -53,11 +53,13 @@ TEST(a_stream_takes_little_room_and_an_outlier_stays_apart)
     ck_assert(request.count == 2 && request.items[1].value == 3600);
 }
 
-TEST(an_age_trusts_the_wall_clock_only_to_lengthen_it_across_openings)
+TEST(an_age_trusts_the_wall_clock_only_across_openings)
 {
     struct moment made = {.wall_ms = 5000, .monotonic_ms = 100, .opening = 1};
     ck_assert_int_eq(saveslot_age_ms(made, (struct moment){9000, 130, 1}), 30);
     ck_assert_int_eq(saveslot_age_ms(made, (struct moment){9000, 10, 2}), 4000);
+    /* The store has moved to a machine that has been on for longer. */
+    ck_assert_int_eq(saveslot_age_ms(made, (struct moment){9000, 7200000, 2}), 4000);
     ck_assert_int_eq(saveslot_age_ms(made, (struct moment){0, 130, 2}), 30);
     ck_assert_int_eq(saveslot_age_ms(made, (struct moment){0, 10, 2}), 0);
 }

@@ -10,12 +10,12 @@ static int64_t elapsed_ms(int64_t from, int64_t to)
 }
 
 /*
- * Across openings the monotonic clock may have started again. Either way at least as much time has
- * passed as it shows, and the wall clock can add the time that the device was off.
+ * Since an earlier opening the device may have restarted, or the store moved to another, so the
+ * monotonic clock says little. It is used then only if the wall clock has plainly been set back.
  */
 int64_t saveslot_age_ms(struct moment made, struct moment now)
 {
-    int64_t least = elapsed_ms(made.monotonic_ms, now.monotonic_ms);
-    int64_t by_wall = made.opening == now.opening ? 0 : elapsed_ms(made.wall_ms, now.wall_ms);
-    return by_wall > least ? by_wall : least;
+    return made.opening == now.opening || now.wall_ms < made.wall_ms
+               ? elapsed_ms(made.monotonic_ms, now.monotonic_ms)
+               : elapsed_ms(made.wall_ms, now.wall_ms);
 }

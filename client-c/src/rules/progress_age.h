@@ -9,7 +9,7 @@ struct moment {
     int64_t opening; /* a number drawn for each opening of the store */
 };
 
-/* Never negative. A wrong wall clock can only make it too long, and only across openings. */
+/* Never negative. It is wrong only if the wall clock was changed between two openings. */
 int64_t saveslot_age_ms(struct moment made, struct moment now);
 
 #endif
