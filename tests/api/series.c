@@ -183,6 +183,9 @@ TEST(an_offer_that_is_made_again_undoes_no_later_set)
     offer(player, "a", "", chapter);
     report(player, "{'stats': [{'name': 'chapter', 'set': 2}]}");
     expect_json(offer(player, "a", "", chapter), 200, "{'stats': [{'value': 2}]}");
+    /* Another device saw the same value later. */
+    expect_json(offer(player, "a", "", textf("%s, 'seen_ms': 5", chapter)), 200,
+                "{'stats': [{'value': 2}]}");
 }
 
 static const bool is_offer_first[] = {false, true};

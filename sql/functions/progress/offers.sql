@@ -37,11 +37,13 @@ LANGUAGE sql IMMUTABLE AS $$
     FROM jsonb_each(p_one) WHERE p_other ? key
 $$;
 
--- A lost player's value joins the stat as in a merge, unless the stat has that offer or a later one.
+-- A lost player's value joins the stat as in a merge, unless the stat has had that value from
+-- them already, or a later one.
 CREATE FUNCTION offer_result(p_stat stats, p_rule stat_rules, p_offer stat_item) RETURNS numeric
 LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN p_stat.value IS NULL THEN p_offer.operand
-                WHEN offers_join(p_stat.offered, item_offered(p_offer)) = p_stat.offered THEN p_stat.value
+                WHEN offers_join(p_stat.offered, item_offered(p_offer)) = p_stat.offered
+                     OR p_stat.offered -> (p_offer.offer ->> 'of') -> 1 = to_jsonb(p_offer.operand) THEN p_stat.value
                 ELSE combine(rule, p_stat.value, p_offer.operand) - CASE rule
                      WHEN 'sum' THEN start + offers_overlap(p_stat.offered, item_offered(p_offer), start)
                      ELSE 0 END END
