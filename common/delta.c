@@ -67,14 +67,20 @@ enum saveslot_delta_status saveslot_delta_decode(const void *base, size_t base_s
 {
     if (!saveslot_delta_base(delta, delta_size))
         return SAVESLOT_DELTA_DAMAGED;
-    const unsigned char *frame = (const unsigned char *)delta + SAVESLOT_DELTA_HEADER_BYTES;
-    return saveslot_delta_apply(base, base_size, frame, delta_size - SAVESLOT_DELTA_HEADER_BYTES,
-                                max_size, plain, plain_size);
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    if (!context)
+        return SAVESLOT_DELTA_NO_MEMORY;
+    enum saveslot_delta_status status = saveslot_delta_apply(
+        context, base, base_size, (const char *)delta + SAVESLOT_DELTA_HEADER_BYTES,
+        delta_size - SAVESLOT_DELTA_HEADER_BYTES, max_size, plain, plain_size);
+    ZSTD_freeDCtx(context);
+    return status;
 }
 
-enum saveslot_delta_status saveslot_delta_apply(const void *base, size_t base_size,
-                                                const void *frame, size_t frame_size,
-                                                size_t max_size, void **plain, size_t *plain_size)
+enum saveslot_delta_status saveslot_delta_apply(ZSTD_DCtx *context, const void *base,
+                                                size_t base_size, const void *frame,
+                                                size_t frame_size, size_t max_size, void **plain,
+                                                size_t *plain_size)
 {
     if (ZSTD_findFrameCompressedSize(frame, frame_size) != frame_size)
         return SAVESLOT_DELTA_DAMAGED;
@@ -90,10 +96,8 @@ enum saveslot_delta_status saveslot_delta_apply(const void *base, size_t base_si
     }
 
     void *output = calloc(1, room + 1);
-    ZSTD_DCtx *context = ZSTD_createDCtx();
-    bool ready = output && context && !ZSTD_isError(ZSTD_DCtx_refPrefix(context, base, base_size));
+    bool ready = output && !ZSTD_isError(ZSTD_DCtx_refPrefix(context, base, base_size));
     size_t size = ready ? ZSTD_decompressDCtx(context, output, room, frame, frame_size) : 0;
-    ZSTD_freeDCtx(context);
     if (ready && !ZSTD_isError(size)) {
         *plain = output;
         *plain_size = size;

@@ -6,6 +6,7 @@
 #define SAVESLOT_COMMON_DELTA_H
 
 #include <stddef.h>
+#include <zstd.h>
 
 #define SAVESLOT_DELTA_MAGIC "\x5e\x2a\x4d\x18\x20\0\0" /* eight bytes, with its NUL */
 
@@ -38,9 +39,10 @@ enum saveslot_delta_status saveslot_delta_decode(const void *base, size_t base_s
                                                  const void *delta, size_t delta_size,
                                                  size_t max_size, void **plain, size_t *plain_size);
 
-/* The same, for the zstd frame alone, without the header. */
-enum saveslot_delta_status saveslot_delta_apply(const void *base, size_t base_size,
-                                                const void *frame, size_t frame_size,
-                                                size_t max_size, void **plain, size_t *plain_size);
+/* The same, for the zstd frame alone. A context costs more to make than a small delta to apply. */
+enum saveslot_delta_status saveslot_delta_apply(ZSTD_DCtx *context, const void *base,
+                                                size_t base_size, const void *frame,
+                                                size_t frame_size, size_t max_size, void **plain,
+                                                size_t *plain_size);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <zstd.h>
 
 enum {
     LEVEL = 1,
@@ -76,6 +75,11 @@ const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_si
 {
     *size = ZSTD_decompressDCtx(codec->decompressor, codec->output, PIECE_BYTES, frame, frame_size);
     return ZSTD_isError(*size) ? NULL : codec->output;
+}
+
+ZSTD_DCtx *codec_decompressor(struct codec *codec)
+{
+    return codec->decompressor;
 }
 
 /* Feeds one window of input. *unfinished is zero when it ended exactly on a frame's end. */

@@ -4,6 +4,8 @@
 
 #include "server/base/spool.h"
 
+#include <zstd.h>
+
 /* Part of the stored format, and the same as piece_bytes() in SQL. */
 enum {
     PIECE_BYTES = 1 << 20
@@ -27,6 +29,9 @@ void codec_free(struct codec *codec);
  */
 const char *codec_pack(struct codec *codec, const void *piece, size_t size, size_t *frame_size);
 const char *codec_unpack(struct codec *codec, const void *frame, size_t frame_size, size_t *size);
+
+/* For saveslot_delta_apply(). */
+ZSTD_DCtx *codec_decompressor(struct codec *codec);
 
 /* Appends bytes of any length to `frame`, as one frame. False if they could not be read. */
 bool codec_pack_stream(struct codec *codec, struct span plain, struct spool *frame);

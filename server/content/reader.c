@@ -126,10 +126,11 @@ static enum read_status take_delta(struct reader *reader, const void *frame, siz
     size_t base_size, size;
     const char *base = span_view(spool_span(&reader->base), 0, SIZE_MAX, &scratch, &base_size);
     void *plain = NULL;
-    enum read_status status = base ? status_of_delta(saveslot_delta_apply(
-                                         base, base_size, frame, frame_size,
-                                         (size_t)reader->reading.content.size, &plain, &size))
-                                   : READ_FAILED;
+    enum read_status status =
+        base ? status_of_delta(saveslot_delta_apply(
+                   codec_decompressor(reader->codec), base, base_size, frame, frame_size,
+                   (size_t)reader->reading.content.size, &plain, &size))
+             : READ_FAILED;
     buffer_free(&scratch);
     if (status == READ_OK)
         status = take_rebuilt(reader, plain, size);

@@ -103,8 +103,10 @@ static enum codec_status expand_delta(struct request *request, struct worker *wo
         memcpy(&base_hash, named, sizeof base_hash);
     if (named && dictionary_load(request, worker, &base_hash, true, &base)) {
         void *bytes = NULL;
-        status = statuses[saveslot_delta_decode(base.bytes, base.size, delta, size,
-                                                (size_t)max_bytes, &bytes, &size)];
+        status = statuses[saveslot_delta_apply(codec_decompressor(worker->codec), base.bytes,
+                                               base.size, delta + SAVESLOT_DELTA_HEADER_BYTES,
+                                               size - SAVESLOT_DELTA_HEADER_BYTES,
+                                               (size_t)max_bytes, &bytes, &size)];
         if (status == CODEC_OK)
             spool_append(plain, bytes, size);
         free(bytes);
