@@ -9,9 +9,9 @@
 #include <string.h>
 
 /* Sequences go first: on a shared --database, their packer would meet the other rows' saves. */
-static const struct suite *const suites[] = {&sequences_suite, &changes_suite, &throughput_suite,
-                                             &large_suite,     &inserts_suite, &versions_suite,
-                                             &progress_suite,  &openid_suite};
+static const struct suite *const suites[] = {&sequences_suite, &changes_suite,  &throughput_suite,
+                                             &large_suite,     &distance_suite, &inserts_suite,
+                                             &versions_suite,  &progress_suite, &openid_suite};
 
 static struct options options = {
     .saveslotd = "build/saveslotd",

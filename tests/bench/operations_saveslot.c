@@ -89,37 +89,59 @@ static void hash_save(const struct body *body, struct hashed_save *save)
     gnutls_hash_fast(GNUTLS_DIG_SHA256, save->bytes, save->size, save->hash);
 }
 
-/* Makes the call's view a dcz delta. The context is kept, since the generator shares the cores. */
-static void view_as_delta(struct call *call, const struct hashed_save *base,
-                          const struct hashed_save *next)
+/* A save, as a dcz delta against another. */
+struct delta_save {
+    struct body body;
+    char sha256[2 * crypto_hash_sha256_BYTES + 1];
+    unsigned char delta[2 * MAX_CLIENT_SAVE_BYTES];
+    size_t size;
+};
+
+static void make_delta(const struct body *previous, struct delta_save *save)
 {
-    static ZSTD_CCtx *context;
-    if (!context) {
-        context = ZSTD_createCCtx();
-        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    struct hashed_save base, next;
+    void *delta;
+    hash_save(previous, &base);
+    hash_save(&save->body, &next);
+    sodium_bin2hex(save->sha256, sizeof save->sha256, next.hash, sizeof next.hash);
+    if (saveslot_delta_encode(base.bytes, base.size, base.hash, next.bytes, next.size,
+                              ZSTD_CLEVEL_DEFAULT, &delta, &save->size) != SAVESLOT_DELTA_OK)
+        die("cannot make a delta");
+    memcpy(save->delta, delta, save->size);
+    free(delta);
+}
+
+/*
+ * A real client makes its deltas on its own machine, and the generator shares the server's. So it
+ * makes a ring of them once, each against the one before, and each player goes round from its own
+ * place. Content is never shared between players, and no round is long enough for a second lap.
+ */
+static const struct delta_save *next_delta(const struct call *call)
+{
+    static struct delta_save ring[4096], joining;
+    if (!ring[0].size) {
+        for (size_t i = 0; i < COUNT(ring); i++)
+            ring[i].body = body_next(call->population->pool, call->population->save_bytes);
+        for (size_t i = 0; i < COUNT(ring); i++)
+            make_delta(&ring[i].body, &ring[(i + 1) % COUNT(ring)]);
     }
-    unsigned char *frame = call->delta + SAVESLOT_DELTA_HEADER_BYTES;
-    memcpy(call->delta, SAVESLOT_DELTA_MAGIC, sizeof SAVESLOT_DELTA_MAGIC);
-    memcpy(frame - sizeof base->hash, base->hash, sizeof base->hash);
-    ZSTD_CCtx_refPrefix(context, base->bytes, base->size);
-    size_t size = ZSTD_compress2(context, frame, sizeof call->delta - SAVESLOT_DELTA_HEADER_BYTES,
-                                 next->bytes, next->size);
-    if (ZSTD_isError(size))
-        die("zstd: %s", ZSTD_getErrorName(size));
-    size += SAVESLOT_DELTA_HEADER_BYTES;
-    call->view = (struct body_view){.parts = {{call->delta, size}}, .size = size};
+    const struct body *saved = &call->player->saved;
+    uint64_t place = saved->serial - ring[0].body.serial;
+    if (place < COUNT(ring))
+        return &ring[(place + 1) % COUNT(ring)];
+    joining.body = ring[saved->serial % COUNT(ring)].body;
+    make_delta(saved, &joining);
+    return &joining;
 }
 
 static void ask_save_as_client(struct call *call)
 {
 #define PART "--0123456789abcdef01234567\r\nContent-Disposition: form-data; name="
     struct request *request = &call->request;
-    struct hashed_save base, next;
-    char hex[2 * sizeof next.hash + 1];
-    call_next_save(call, BODY_PLAIN);
-    hash_save(&call->player->saved, &base);
-    hash_save(&call->body, &next);
-    view_as_delta(call, &base, &next);
+    const struct delta_save *save = next_delta(call);
+    memcpy(call->delta, save->delta, save->size);
+    call->body = save->body;
+    call->view = (struct body_view){.parts = {{call->delta, save->size}}, .size = save->size};
 
     call_start(call, "POST /v1/slots/slot0/versions");
     request_header(request, "Idempotency-Key: %.32s/%zu", call->player->device_key,
@@ -130,8 +152,7 @@ static void ask_save_as_client(struct call *call)
                  PART "\"manifest\"\r\n\r\n{\"base\":\"%s\",\"on_conflict\":\"keep\","
                       "\"playthrough\":\"%.32s\",\"files\":[{\"path\":\"save\",\"sha256\":\"%s\","
                       "\"part\":\"0\",\"encoding\":\"dcz\"}]}\r\n" PART "\"0\"\r\n\r\n",
-                 call->player->base, call->player->device_key,
-                 sodium_bin2hex(hex, sizeof hex, next.hash, sizeof next.hash));
+                 call->player->base, call->player->device_key, save->sha256);
     request_finish(request, &call->view, "\r\n--0123456789abcdef01234567--\r\n");
 #undef PART
 }

@@ -13,6 +13,7 @@ struct suite {
 };
 
 extern const struct suite changes_suite;
+extern const struct suite distance_suite;
 extern const struct suite inserts_suite;
 extern const struct suite large_suite;
 extern const struct suite openid_suite;
