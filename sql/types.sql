@@ -36,6 +36,8 @@ CREATE TYPE keyed_write AS (
 -- The device that is signing in.
 CREATE TYPE device AS (key_hash bytea, name text, token_hash bytea, merge boolean, while_banned boolean);
 
+CREATE TYPE sign_in_call AS (game text, device device);
+
 -- A ticket that its provider has vouched for, under that revision of the provider's settings. The
 -- claims are an ID token's JSON, or for Steam only {"sub"}.
 CREATE TYPE ticket AS (provider text, revision bigint, claims text);

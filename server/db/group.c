@@ -91,7 +91,8 @@ void db_group_offer(struct db_group *group, const char *batch_function, struct d
 {
     struct member *last = &group->members[group->count - 1];
     for (const struct member *earlier = group->members; earlier < last; earlier++)
-        if (memcmp(earlier->player_id, last->player_id, UUID_BYTES) == 0)
+        if (last->stage == STAGE_KNOWN_PLAYERS &&
+            memcmp(earlier->player_id, last->player_id, UUID_BYTES) == 0)
             return;
     last->batch_function = batch_function;
     last->record_offset = group->arguments.size;

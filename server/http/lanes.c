@@ -114,12 +114,16 @@ static void unlock_and_wake(struct lanes *lanes, bool had_finished)
         eventfd_write(lanes->wake, 1);
 }
 
-void lanes_submit(struct lanes *lanes, struct exchange *exchange)
+void lanes_submit(struct lanes *lanes, struct exchange_list *exchanges)
 {
-    exchange->player_key = player_key(lanes, &exchange->request);
+    if (!exchanges->first)
+        return;
+    for (struct exchange *exchange = exchanges->first; exchange; exchange = exchange->next)
+        exchange->player_key = player_key(lanes, &exchange->request);
     pthread_mutex_lock(&lanes->lock);
     bool had_finished = lanes->finished.first;
-    enqueue(lanes, exchange);
+    while (exchanges->first)
+        enqueue(lanes, exchange_list_take(exchanges));
     unlock_and_wake(lanes, had_finished);
 }
 
@@ -139,9 +143,8 @@ static bool may_group(const struct exchange *exchange)
 }
 
 /*
- * Waits for an exchange, and takes along those behind it that may be handled with it, leaving a
- * share for each idle worker. Nothing ever waits for a group to fill. 0 means the lanes have
- * closed.
+ * Waits for an exchange, and takes along those behind it that may be handled with it. Nothing ever
+ * waits for a group to fill. 0 means the lanes have closed.
  */
 static size_t take_work(struct lanes *lanes, enum lane lane, struct exchange **taken)
 {
@@ -151,13 +154,11 @@ static size_t take_work(struct lanes *lanes, enum lane lane, struct exchange **t
     state->idle_workers++;
     while (!ready->first && !lanes->is_closed)
         pthread_cond_wait(&state->has_work, &lanes->lock);
-    size_t share = (ready->count + state->idle_workers - 1) / state->idle_workers;
     state->idle_workers--;
 
     size_t count = 0;
     uint64_t body_bytes = 0;
-    while (ready->first && count < share && count < MAX_GROUP_REQUESTS &&
-           body_bytes < MAX_GROUP_BYTES &&
+    while (ready->first && count < MAX_GROUP_REQUESTS && body_bytes < MAX_GROUP_BYTES &&
            (count == 0 || (may_group(taken[0]) && may_group(ready->first)))) {
         taken[count] = queue_take(&state->queue);
         body_bytes += taken[count++]->request.body.size;

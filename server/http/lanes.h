@@ -13,8 +13,8 @@ struct lanes *lanes_start(const struct http_application *application, unsigned q
 /* Call it once everything submitted has been collected. */
 void lanes_stop(struct lanes *lanes);
 
-/* Hands an exchange to its request's lane. It comes back even if the lane is full, as a 503. */
-void lanes_submit(struct lanes *lanes, struct exchange *exchange);
+/* Moves each exchange to its request's lane. It comes back even if the lane is full, as a 503. */
+void lanes_submit(struct lanes *lanes, struct exchange_list *exchanges);
 /* The exchanges that workers have finished with, as a list. */
 struct exchange *lanes_collect(struct lanes *lanes);
 

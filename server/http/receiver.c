@@ -104,7 +104,7 @@ static bool give_to_worker(struct receiver *receiver, struct exchange *exchange,
     exchange->is_with_worker = true;
     request_keep(&exchange->request);
     receiver->with_workers++;
-    lanes_submit(receiver->lanes, exchange);
+    exchange_list_add(&receiver->for_workers, exchange);
     return true;
 }
 

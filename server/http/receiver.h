@@ -3,6 +3,7 @@
 #define SERVER_HTTP_RECEIVER_H
 
 #include "server/http/lanes.h"
+#include "server/http/queue.h"
 
 /* Belongs to the event loop. It is each callback's first argument. */
 struct receiver {
@@ -12,9 +13,10 @@ struct receiver {
     LIST_HEAD(, exchange) long_transfers;
     int hangups; /* an epoll descriptor, readable while receiver_notice_hangups() has work */
     size_t open_exchanges;
-    size_t with_workers;
-    bool is_draining; /* replies close their connections */
-    bool is_stopping; /* nothing more goes to a worker */
+    struct exchange_list for_workers; /* until the end of the loop's turn */
+    size_t with_workers;              /* those too */
+    bool is_draining;                 /* replies close their connections */
+    bool is_stopping;                 /* nothing more goes to a worker */
 };
 
 void *receiver_begin(void *context, const char *target, struct MHD_Connection *connection);

@@ -16,13 +16,17 @@
 #include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 enum {
     /* A connection holds about 36 KiB, and the private PostgreSQL may share the memory. */
     MEMORY_FOR_A_CONNECTION_BYTES = 256 << 10,
     MAX_DEFAULT_CONNECTIONS = 50000,
+    MIN_DEFAULT_WORKERS = 2, /* one player can keep one busy */
+    MAX_DEFAULT_WORKERS = 4,
     /* The kernel would otherwise hold megabytes for each slow reader. */
     MAX_UNSENT_BYTES = 128 << 10,
 };
@@ -63,6 +67,8 @@ static void run_once(struct http_server *server, int max_wait_ms)
     if (watched[2].revents)
         listener_accept(&server->listener, server->daemon, room);
     MHD_run(server->daemon);
+    /* Requests that arrived together are handed over together, so that they can form a group. */
+    lanes_submit(server->receiver.lanes, &server->receiver.for_workers);
 }
 
 static void *run_loop(void *argument)
@@ -95,6 +101,13 @@ static unsigned connection_limit(unsigned wanted)
     return (unsigned)(limit < files.rlim_cur / 4 * 3 ? limit : files.rlim_cur / 4 * 3);
 }
 
+/* More workers than cores would only make smaller groups. */
+static unsigned worker_count(unsigned wanted)
+{
+    int cores = get_nprocs();
+    return wanted ? wanted : (unsigned)MIN(MAX(cores, MIN_DEFAULT_WORKERS), MAX_DEFAULT_WORKERS);
+}
+
 static void free_server(struct http_server *server)
 {
     if (server->daemon)
@@ -117,7 +130,7 @@ struct http_server *http_start(int listener, const struct http_application *appl
     server->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     receiver->hangups = epoll_create1(EPOLL_CLOEXEC);
     receiver->application = application;
-    receiver->lanes = lanes_start(application, limits.workers, server->wake);
+    receiver->lanes = lanes_start(application, worker_count(limits.workers), server->wake);
     unsigned connections = connection_limit(limits.connections);
     connections_init(&receiver->connections, connections, limits.idle_timeout_seconds);
     setsockopt(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){MAX_UNSENT_BYTES}, sizeof(int));

@@ -26,7 +26,7 @@ struct http_application {
 };
 
 struct http_limits {
-    unsigned workers;
+    unsigned workers;     /* 0 for one on each core, within bounds */
     unsigned connections; /* 0 for as many as memory allows; descriptors may allow fewer */
     unsigned idle_timeout_seconds;
 };

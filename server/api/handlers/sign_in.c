@@ -170,6 +170,7 @@ void sign_in(struct request *request, struct worker *worker)
             request, worker, "sign_in_device",
             DB_ROW(attempt.game, attempt.device, attempt.address, db_bool(may_create), player),
             answer_with_token);
+        offer_to_batch(request, worker, "sign_in_batch", DB_ROW(attempt.game, attempt.device));
     }
 }
 

@@ -63,7 +63,7 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
 
-CREATE FUNCTION player_name(p_player uuid, p_username text, p_username_key text) RETURNS void
+CREATE FUNCTION username_set(p_player uuid, p_username text, p_username_key text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE players SET username = p_username, username_key = p_username_key WHERE id = p_player;
@@ -106,7 +106,7 @@ BEGIN
     PERFORM guess_forgive(bucket, allowance) FROM device_buckets(v_me.owner_id, v_me.session_id)
     WHERE NOT v_me.is_operator;
     PERFORM sessions_revoke_others(v_me.owner_id, v_me.session_id) WHERE v_player.username IS NOT NULL;
-    PERFORM player_name(v_me.owner_id, p_username, p_username_key) WHERE p_username IS NOT NULL;
+    PERFORM username_set(v_me.owner_id, p_username, p_username_key) WHERE p_username IS NOT NULL;
     UPDATE players SET password_hash = p_password_hash,
                        recovery_hashes = coalesce(p_recovery_hashes, recovery_hashes)
     WHERE id = v_me.owner_id RETURNING * INTO v_player;

@@ -1,40 +1,61 @@
 -- Devices and their tokens.
 
+CREATE FUNCTION key_as_owner(p_key_hash bytea) RETURNS uuid
+LANGUAGE sql IMMUTABLE AS $$ SELECT encode(substr(p_key_hash, 1, 16), 'hex')::uuid $$;
+
 -- Orders the sign-ins that bring one device key. It comes before any vault's lock. Those that find it
 -- taken wait in a queue of their own, as if the key were a player.
 CREATE FUNCTION lock_device_key(p_key_hash bytea) RETURNS boolean
-LANGUAGE sql AS $$ SELECT lock_vault_or_requeue(encode(substr(p_key_hash, 1, 16), 'hex')::uuid) $$;
+LANGUAGE sql AS $$ SELECT lock_vault_or_requeue(key_as_owner(p_key_hash)) $$;
 
--- Issues a token for a session, and returns a sign-in's reply, to which C adds the token itself.
--- p_session must be the row as it stands now.
+CREATE FUNCTION is_renamed(p_session sessions, p_device device) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT coalesce(p_device.name, p_session.device) IS DISTINCT FROM p_session.device $$;
+
+CREATE FUNCTION token_of(p_game games, p_player players, p_session sessions, p_hash bytea) RETURNS SETOF tokens
+LANGUAGE sql STABLE AS $$
+    SELECT p_player.id, p_hash, p_session.id, p_game.id, p_session.device, now(),
+           CASE WHEN p_player.banned OR p_player.is_merging THEN '-infinity' ELSE renew_at END, expires_at
+    FROM token_term(p_game)
+$$;
+
+-- A device keeps its 64 most recently used tokens. The rest go at one sign-in in 32, at random.
+CREATE FUNCTION is_time_to_trim(p_token_hash bytea) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT get_byte(p_token_hash, 0) < 8 $$;
+
+CREATE FUNCTION tokens_trim(p_player uuid, p_session uuid) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM tokens WHERE player_id = p_player AND secret_hash = ANY (ARRAY(
+        SELECT secret_hash FROM tokens WHERE player_id = p_player AND session_id = p_session
+        ORDER BY last_seen DESC OFFSET 64));
+END $$;
+
+-- A sign-in's reply, to which C adds the token itself.
+CREATE FUNCTION admitted_json(p_player players, p_session uuid, p_created boolean) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '{"session_id":"' || p_session || '","player":' || player_json(p_player) || ',"created":' || p_created || '}'
+$$;
+
+-- Issues a token for a session. p_session must be the row as it stands now.
 CREATE FUNCTION session_admit(p_game games, p_session sessions, p_device device, p_created boolean)
 RETURNS reply
 LANGUAGE plpgsql AS $$
 DECLARE
     v_player players;
-    v_name text := coalesce(p_device.name, p_session.device);
 BEGIN
     SELECT * INTO v_player FROM players WHERE id = p_session.player_id;
     IF v_player.banned AND (p_device.merge OR NOT p_device.while_banned) THEN
         PERFORM refuse_banned();
     END IF;
-    IF p_session.revoked OR v_name IS DISTINCT FROM p_session.device THEN
-        UPDATE sessions SET device = v_name, revoked = false
-        WHERE player_id = v_player.id AND id = p_session.id;
+    IF p_session.revoked OR is_renamed(p_session, p_device) THEN
+        UPDATE sessions SET device = coalesce(p_device.name, device), revoked = false
+        WHERE player_id = v_player.id AND id = p_session.id RETURNING * INTO p_session;
     END IF;
-    INSERT INTO tokens
-    SELECT v_player.id, p_device.token_hash, p_session.id, p_game.id, v_name, now(),
-           CASE WHEN v_player.banned OR v_player.is_merging THEN '-infinity' ELSE renew_at END, expires_at
-    FROM token_term(p_game);
-
-    -- A device keeps its 64 most recently used tokens. The rest go at one sign-in in 32, at random.
-    IF get_byte(p_device.token_hash, 0) < 8 AND NOT p_created THEN
-        DELETE FROM tokens WHERE player_id = v_player.id AND secret_hash = ANY (ARRAY(
-            SELECT secret_hash FROM tokens WHERE player_id = v_player.id AND session_id = p_session.id
-            ORDER BY last_seen DESC OFFSET 64));
+    INSERT INTO tokens SELECT * FROM token_of(p_game, v_player, p_session, p_device.token_hash);
+    IF is_time_to_trim(p_device.token_hash) AND NOT p_created THEN
+        PERFORM tokens_trim(v_player.id, p_session.id);
     END IF;
-    RETURN answer(201, '{"session_id":"' || p_session.id || '","player":' || player_json(v_player)
-                       || ',"created":' || p_created || '}', v_player.id::text);
+    RETURN answer(201, admitted_json(v_player, p_session.id, p_created), v_player.id::text);
 END $$;
 
 -- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first.

@@ -75,6 +75,34 @@ EXCEPTION WHEN SQLSTATE 'SS000' THEN
     RETURN refused(SQLERRM);
 END $$;
 
+-- sign_in_device() for several devices that return with nothing changed, with a row for each that it
+-- admitted. It waits for no lock and refuses nothing: it leaves that sign-in alone.
+CREATE FUNCTION sign_in_batch(p_calls sign_in_call[])
+RETURNS TABLE (number integer, status integer, body text, tag text)
+LANGUAGE plpgsql AS $$
+DECLARE
+    v_locked uuid[] := ARRAY(
+        SELECT (SELECT player_id FROM (SELECT player_id FROM sessions s
+                                       WHERE key_hash = (asked.device).key_hash AND s.game = asked.game OFFSET 0) found
+                WHERE try_lock_vault(key_as_owner((asked.device).key_hash)) AND try_lock_vault(player_id))
+        FROM unnest(p_calls) asked);
+BEGIN
+    RETURN QUERY
+    WITH known AS (
+        SELECT n, (device).token_hash, game, player, session
+        FROM (SELECT n, (p_calls[n]).game AS game_id, (p_calls[n]).device
+              FROM generate_subscripts(p_calls, 1) n WHERE v_locked[n] IS NOT NULL OFFSET 0) asked,
+             LATERAL (SELECT s AS session, (SELECT g FROM games g WHERE id = s.game) AS game,
+                             (SELECT p FROM players p WHERE id = s.player_id) AS player
+                      FROM sessions s WHERE key_hash = (asked.device).key_hash AND s.game = game_id OFFSET 0) found
+        WHERE (session).player_id = v_locked[n] AND NOT (session).revoked AND NOT is_renamed(session, device)
+          AND NOT (player).banned AND (game).deleting_since IS NULL),
+    issued AS (
+        INSERT INTO tokens SELECT token.* FROM known, token_of(game, player, session, token_hash) token
+        RETURNING CASE WHEN is_time_to_trim(secret_hash) THEN tokens_trim(player_id, session_id) END)
+    SELECT n, 201, admitted_json(player, (session).id, false), (player).id::text FROM known;
+END $$;
+
 -- Pays for a registration before the server spends a password hash on it.
 CREATE FUNCTION register_admit(p_game text, p_address text) RETURNS reply
 LANGUAGE plpgsql AS $$
@@ -94,7 +122,7 @@ DECLARE
 BEGIN
     v_former := device_claim(p_game, p_device.key_hash, NULL);
     v_player := player_create(p_game);
-    PERFORM player_name(v_player, p_username, p_username_key);
+    PERFORM username_set(v_player, p_username, p_username_key);
     UPDATE players SET password_hash = p_password_hash, recovery_hashes = p_recovery_hashes
     WHERE id = v_player;
     RETURN device_join(game_find(p_game), v_player, v_former, p_device, true);
