@@ -85,3 +85,22 @@ TEST(a_batch_of_sign_ins_waits_for_no_players_lock)
     ck_assert_int_eq(status_on(waiting), 201);
     ck_assert_int_eq(status_on(passing), 201);
 }
+
+TEST(a_device_that_returns_only_in_batches_keeps_only_its_latest_tokens)
+{
+    struct caller player = new_guest();
+    sql_about(player,
+              "INSERT INTO tokens SELECT player_id, sha256(int4send(n)), session_id, game, device,"
+              " now(), renew_at, expires_at FROM tokens, generate_series(1, 64) n"
+              " WHERE player_id = $player");
+    /* Both of these hashes ask for a trim. */
+    ck_assert_str_eq(
+        sql_about(player, WITH_FUNCTIONS
+                  "SELECT count(*) FROM sign_in_batch(ARRAY(SELECT (game, (key_hash, NULL,"
+                  " int4send(n), false, false)::device)::sign_in_call FROM sessions,"
+                  " generate_series(1, 2) n WHERE player_id = $player))"),
+        "2");
+    ck_assert_str_eq(sql_about(player, "SELECT (count(*), sum((length(secret_hash) = 4)::int))"
+                                       " FROM tokens WHERE player_id = $player"),
+                     "(64,2)");
+}
