@@ -46,6 +46,7 @@ TEST(a_guest_with_nothing_just_signs_in)
 {
     struct pair pair = account_and_guest();
     ck_assert_str_eq(field(join(pair, "false"), "player.id"), pair.account.id);
+    ck_assert_str_eq(sql_about(pair.guest, "SELECT count(*) FROM vaults WHERE id = $player"), "0");
 }
 
 TEST(merging_moves_slots_with_their_history_and_revs)
@@ -192,6 +193,19 @@ TEST(a_guests_dead_run_stays_dead_after_a_merge)
     expect_problem(put(pair.account, textf("a?base=%s&on_conflict=keep", dead), "alive"), 410,
                    "slot_purged");
     expect(put(pair.account, "a?base=1&on_conflict=keep", "the account's own version 1"), 202);
+}
+
+static const char *const merge_choices[] = {"false", "true"};
+
+TEST_EACH(a_guests_only_run_can_be_revived_after_they_sign_in, merge_choices)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.guest, "a?permadeath=true", "the run"), 201);
+    expect(call(pair.guest, "DELETE /v1/slots/a?base=1"), 204);
+    expect(join(pair, merge_choices[row]), 201);
+    struct caller owner = row ? pair.account : pair.guest;
+    expect(manage("default", "POST", textf("/players/%s/slots/a/revive", owner.id), NULL), 201);
+    expect_text(load(as_operator(owner), "a"), "the run");
 }
 
 static const bool is_the_guests_damaged[] = {false, true};

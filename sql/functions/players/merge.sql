@@ -16,8 +16,10 @@ BEGIN
     PERFORM refuse_while_merging(p_guest);
     IF (SELECT banned FROM players WHERE id = p_guest) THEN
         PERFORM refuse('banned', 'This device''s guest is banned, so its data can''t move.');
-    ELSIF NOT guest_has_data(p_guest) THEN
-        PERFORM player_erase(p_guest) WHERE NOT EXISTS (SELECT FROM live_sessions(p_guest));
+    ELSIF NOT guest_has_data(p_guest) AND NOT (p_merge AND EXISTS (SELECT FROM deaths WHERE owner_id = p_guest)) THEN
+        -- A dead run holds no sign-in up, but an operator must still be able to revive it.
+        PERFORM player_erase(p_guest) WHERE NOT EXISTS (SELECT FROM live_sessions(p_guest))
+            AND NOT EXISTS (SELECT FROM versions WHERE owner_id = p_guest AND ended_at IS NOT NULL);
         RETURN;
     ELSIF NOT p_merge THEN
         PERFORM refuse('guest_has_data', 'This device''s guest has saves or progress. Repeat with '
