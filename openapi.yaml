@@ -388,7 +388,7 @@ paths:
             example: {username: player@example.com, password: correct horse battery}
       responses:
         '200':
-          description: The player, with new `recovery_codes` if they had no password, or an operator set this one.
+          description: The player, with new `recovery_codes` if they had no password or asked for codes, or an operator set this one.
           content:
             application/json:
               schema:
@@ -2658,6 +2658,9 @@ components:
         username: {$ref: '#/components/schemas/Username'}
         password: {$ref: '#/components/schemas/Password'}
         old_password: {type: string}
+        new_recovery_codes:
+          type: boolean
+          description: If true, the reply has new recovery codes, and the old ones stop working.
     ProviderName: {type: string, description: 'Up to 32 letters, digits, - and _, in any letter case.', examples: [steam]}
     Ticket:
       type: string

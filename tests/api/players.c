@@ -198,6 +198,34 @@ TEST(an_operators_new_password_ends_the_recovery_codes_that_a_thief_took)
     expect(reset_password(name, field(rescued, "recovery_codes.0"), "new password"), 201);
 }
 
+TEST(a_player_who_knows_their_password_replaces_their_recovery_codes)
+{
+    const char *line = "PUT /v1/me/credentials", *name = unique_name();
+    struct reply old = sign_up(shared_server(), name, "");
+    struct caller player = signed_in(anonymous(shared_server()), old);
+    const char *body = "'password': '" PASSWORD "', 'new_recovery_codes': true";
+    expect_problem(call(player, line, .json = textf("{%s}", body)), 403, "wrong_password");
+    expect_problem(call(player, line, .json = textf("{%s, 'old_password': 'guess it'}", body)), 403,
+                   "wrong_password");
+    struct reply fresh = expect(
+        call(player, line, .json = textf("{%s, 'old_password': '" PASSWORD "'}", body)), 200);
+
+    expect_problem(reset_password(name, field(old, "recovery_codes.0"), "new password"), 401,
+                   "invalid_recovery_code");
+    expect(reset_password(name, field(fresh, "recovery_codes.0"), "new password"), 201);
+}
+
+TEST(an_operators_first_password_signs_nobody_out_and_their_second_does)
+{
+    const char *line = "PUT /v1/me/credentials";
+    const char *body = textf("{'username': '%s', 'password': '" PASSWORD "'}", unique_name());
+    struct caller guest = new_guest();
+    expect(call(as_operator(guest), line, .json = body), 200);
+    expect(call(guest, "GET /v1/me"), 200);
+    expect(call(as_operator(guest), line, .json = body), 200);
+    expect_problem(call(guest, "GET /v1/me"), 401, "unauthorized");
+}
+
 TEST(a_guest_gains_credentials_and_keeps_their_saves_and_devices)
 {
     struct caller guest = new_guest();

@@ -25,23 +25,25 @@ void profile_delete(struct request *request, struct worker *worker)
 
 void credentials_set(struct request *request, struct worker *worker)
 {
-    struct fields body = fields_of_body(request, worker, "username password old_password");
+    struct fields body =
+        fields_of_body(request, worker, "username password old_password new_recovery_codes");
     struct username username = field_username(&body);
     const char *password = field_new_password(&body);
     const char *old_password = field_password(&body, "old_password");
+    bool wants_codes = field_flag(&body, "new_recovery_codes", false);
     request_in_lane(request, LANE_PASSWORD);
     if (!call(request, worker, "credentials_challenge",
               DB_ROW(worker->caller, db_bool(worker->settings->rate_limit && old_password))))
         return;
 
     const char *old_hash = db_get_text(worker->db, "password_hash");
+    bool is_first = db_get_number(worker->db, "is_first");
     struct recovery_codes codes = {NULL, db_array(DB_BYTES, NULL, 0)};
-    if (db_get_number(worker->db, "is_first")) {
+    /* An operator may be taking the account back from someone who holds the old codes. */
+    if (is_first || wants_codes || !worker->credential.is_players)
+        codes = recovery_codes_generate(request);
+    if (is_first) {
         field_require(&body, "username");
-        codes = recovery_codes_generate(request);
-    } else if (!worker->credential.is_players) {
-        /* An operator may be taking the account back from someone who holds the old codes. */
-        codes = recovery_codes_generate(request);
     } else if (old_hash && !old_password) {
         request_fail(request, "wrong_password", "Changing a password needs \"old_password\".");
     } else if (old_hash && !password_matches(request, old_password, old_hash)) {
