@@ -76,6 +76,17 @@ TEST(a_retired_key_stays_retired_after_100_sign_ins)
                    "device_revoked");
 }
 
+TEST(the_device_that_was_used_longest_ago_makes_room)
+{
+    struct caller pc = new_guest(), idle = pair_device(pc, "Idle");
+    for (int i = 2; i < 100; i++)
+        pair_device(pc, "Browser");
+    pc = signed_in(pc, sign_in(shared_server(), textf("{'device_key': '%s'}", pc.device_key)));
+    pair_device(pc, "One too many");
+    expect(call(pc, "GET /v1/me"), 200);
+    expect_problem(call(idle, "GET /v1/me"), 401, "unauthorized");
+}
+
 TEST(a_session_shows_the_last_write_that_it_was_refused)
 {
     struct caller pc = guest_under("{'limits': {'file_bytes': 100}}");

@@ -58,7 +58,8 @@ BEGIN
     RETURN answer(201, admitted_json(v_player, p_session.id, p_created), v_player.id::text);
 END $$;
 
--- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first.
+-- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first, and then
+-- those that were used longest ago.
 CREATE FUNCTION session_create(p_game text, p_player uuid, p_device device, p_is_first boolean)
 RETURNS sessions
 LANGUAGE plpgsql AS $$
@@ -68,8 +69,8 @@ BEGIN
     IF NOT p_is_first THEN
         PERFORM session_remove(p_player, id)
         FROM (SELECT id, row_number() OVER (PARTITION BY revoked
-                                            ORDER BY key_hash IS NULL, created_at DESC) AS n
-              FROM sessions WHERE player_id = p_player) ranked
+                                            ORDER BY key_hash IS NULL, coalesce(last_seen, s.created_at) DESC) AS n
+              FROM sessions s LEFT JOIN live_sessions(p_player) USING (id) WHERE player_id = p_player) ranked
         WHERE n >= 100;
     END IF;
     INSERT INTO sessions (player_id, game, key_hash, device)
