@@ -176,7 +176,9 @@ static void take_row(struct db *db, void *context)
     if (reference)
         buffer_append(waiting, reference, size);
     else if (reader->status == READ_OK)
-        reader->status = waiting->failed ? READ_FAILED : take(reader, frame, size);
+        reader->status = waiting->failed ? READ_FAILED
+                         : frame         ? take(reader, frame, size)
+                                         : READ_DAMAGED;
 }
 
 static enum read_status conclude(const struct reader *reader)

@@ -166,6 +166,52 @@ TEST_EACH(sending_a_damaged_save_again_repairs_it, sizes)
     expect_body(load(player, "a"), 200, save);
 }
 
+TEST(a_save_that_has_lost_all_its_pieces_is_damaged_and_sending_it_again_repairs_it)
+{
+    struct caller player = new_guest();
+    struct bytes save = edition(1500 * KIB, 1);
+    expect(put_bytes(player, "a", save), 201);
+    sql_about(player, "DELETE FROM pieces WHERE owner_id = $player");
+    expect(put_bytes(player, "b", save), 201);
+    expect_body(load(player, "b"), 200, save);
+
+    sql_about(player, "DELETE FROM pieces WHERE owner_id = $player");
+    expect_problem(load(player, "a"), 500, "content_damaged");
+    expect(call(player, "DELETE /v1/me"), 204);
+}
+
+/* A patch has no checksum of what it rebuilds, and this one never reads its base's end. */
+TEST(a_patch_whose_base_has_lost_a_piece_is_damaged)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes grown = random_bytes(1, 19 * MIB), first = bytes_slice(grown, 0, 17 * MIB);
+    expect(put_bytes(player, "a", first), 201);
+    expect(put_bytes(player, "a?base=1", grown), 200);
+    server_maintain(shared_server());
+    ck_assert_str_eq(sql_about(player, "SELECT count(base) FROM contents"), "1");
+    sql_about(player, "DELETE FROM pieces WHERE number = 3");
+    expect_problem(load_file(player, "a", "1", "save"), 500, "content_damaged");
+
+    expect(put_bytes(player, "a?base=2", grown), 200);
+    expect_body(load_file(player, "a", "1", "save"), 200, first);
+}
+
+TEST(content_that_one_write_stages_twice_is_held_once_and_then_collected)
+{
+    struct caller player = new_guest();
+    struct bytes large = random_bytes(1, 2 * MIB), small = random_bytes(2, MIB);
+    expect(post_parts(player, "a",
+                      "{'files': [{'path': 'a', 'part': 'a'}, {'path': 'b', 'part': 'b'},"
+                      " {'path': 'c', 'part': 'c'}, {'path': 'd', 'part': 'd'},"
+                      " {'path': 'e', 'part': 'e'}, {'path': 'f', 'part': 'f'}]}",
+                      PARTS({"a", large}, {"b", large}, {"c", small}, {"d", small}, {"e", small},
+                            {"f", small})),
+           201);
+    expect(call(player, "DELETE /v1/slots/a?base=1&purge=true"), 204);
+    eventually(bytes_at_rest(player) == 0);
+}
+
 TEST(sending_a_damaged_conflict_again_repairs_it)
 {
     struct caller player = new_guest();

@@ -219,13 +219,15 @@ $$;
 
 -- The frames that rebuild pieces p_first to p_last of some content, in order, from one snapshot.
 -- For a delta those are all of its base's frames, and then the delta. No rows: it is gone.
+-- A piece that has been lost has a null frame, so that the next never takes its place.
 CREATE FUNCTION content_frames(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer)
 RETURNS TABLE (role text, frame bytea)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_base bytea;
+    v_last integer;
 BEGIN
-    SELECT base INTO v_base FROM contents
+    SELECT base, least(p_last, (size - 1) / piece_bytes()) INTO v_base, v_last FROM contents
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NOT NULL;
     -- In a vault that is being emptied, a base may go before its delta.
     IF NOT FOUND OR v_base IS NOT NULL AND is_being_emptied(p_owner) THEN
@@ -236,9 +238,9 @@ BEGIN
     RETURN QUERY SELECT CASE WHEN v_base IS NULL THEN 'whole' ELSE 'delta' END, c.frame FROM contents c
                  WHERE owner_id = p_owner AND sha256 = p_sha256 AND c.frame IS NOT NULL;
     IF NOT FOUND THEN
-        RETURN QUERY SELECT 'whole', p.frame FROM pieces p
-                     WHERE owner_id = p_owner AND sha256 = p_sha256
-                       AND number BETWEEN p_first AND p_last ORDER BY number;
+        RETURN QUERY SELECT 'whole', (SELECT p.frame FROM pieces p
+                                      WHERE owner_id = p_owner AND sha256 = p_sha256 AND number = n)
+                     FROM generate_series(p_first, v_last) n;
     END IF;
 END $$;
 
