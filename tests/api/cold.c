@@ -4,6 +4,7 @@
 #include "tests/support/bucket.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FRAMES \
     "(SELECT owner_id, frame FROM contents UNION ALL SELECT owner_id, frame FROM pieces) f"
@@ -176,6 +177,25 @@ TEST(a_failed_resend_of_a_cold_delta_is_no_fault_and_its_pieces_go)
     audit_storage(shared_server());
     ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 3);
     expect_editions(player, "long", 2 * MIB + 9);
+}
+
+TEST(a_download_whose_file_goes_cold_has_no_wrong_byte)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    struct bytes save = random_bytes(1, 33 * MIB);
+    expect(put_bytes(player, "a", save), 201);
+    int reader = wire_connect(shared_server()->port);
+    const char *head = request_head(player, "GET /v1/slots/a", 0);
+    ck_assert(wire_send(reader, bytes_of(textf("%sConnection: close\r\n\r\n", head))));
+    assert_contains(wire_receive(reader, "\r\n\r\n").data, " 200 ");
+
+    cool(true);
+    ck_assert_int_eq(cold_frames(shared_server()), 33);
+    struct bytes body = wire_receive(reader, NULL);
+    close(reader);
+    ck_assert(bytes_equal(body, bytes_slice(save, 0, body.size)));
+    expect_body(load(player, "a"), 200, save);
 }
 
 struct crowd {
