@@ -4,6 +4,7 @@
 #include "common/names.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *const odd_names[] = {
     "\x83\x5a\x81\x5b\x83\x75.dat", /* Shift-JIS */
@@ -163,4 +164,22 @@ TEST(links_are_followed_by_choice_and_never_by_get)
     shell(both.deck, "mv out card");
     sync_game(both.deck, 0);
     ck_assert_str_eq(tree(both.deck, "."), "card/s=2 game/map=explored hero=level 41");
+}
+
+TEST(a_read_only_subfolder_takes_a_download_and_stays_read_only)
+{
+    struct pair both = synced_pair(shared_server());
+    change(both.pc, "mkdir -p old/gone; echo 1 > old/a; echo 1 > old/gone/b.x");
+    sync_game(both.pc, 0);
+    sync_game(both.deck, 0);
+    change(both.pc,
+           "rm -r old/gone; mkdir old/new old/empty; echo 2 > old/a; echo 2 > old/new/c.x");
+    sync_game(both.pc, 0);
+
+    shell(both.deck, "chmod 555 game/old game/old/gone");
+    shell(both.deck,
+          textf("SAVESLOT_HOME='%s' %s '%s' sync a game", both.deck.home,
+                geteuid() == 0 ? "setpriv --bounding-set=-dac_override" : "", built("saveslot")));
+    ck_assert_str_eq(shell(both.deck, "stat -c %a game/old; chmod 755 game/old"), "555\n");
+    ck_assert_str_eq(observed(both.deck), observed(both.pc));
 }

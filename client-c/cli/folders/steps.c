@@ -18,6 +18,31 @@ enum opening {
     CREATE_AND_FLUSH,
 };
 
+/* Makes a read-only folder writable. Returns the mode for restore_mode(), or 0 if it was already.
+ */
+static mode_t allow_changes(int folder)
+{
+    struct stat status;
+    if (fstat(folder, &status) != 0 || status.st_mode & S_IWUSR)
+        return 0;
+    mode_t mode = status.st_mode & 07777;
+    return fchmod(folder, mode | S_IWUSR) == 0 ? mode : 0;
+}
+
+static void restore_mode(int folder, mode_t mode)
+{
+    if (mode)
+        fchmod(folder, mode);
+}
+
+static bool make_folder_in(int folder, const char *name)
+{
+    mode_t mode = allow_changes(folder);
+    bool made = mkdirat(folder, name, 0777) == 0;
+    restore_mode(folder, mode);
+    return made;
+}
+
 /* Opens the folder that holds the last part of the path, and points *name at that part; or -1. */
 static int open_parent(struct location at, enum opening opening, const char **name)
 {
@@ -25,7 +50,7 @@ static int open_parent(struct location at, enum opening opening, const char **na
     char *part = textf("%s", at.path);
     for (char *slash; folder >= 0 && (slash = strchr(part, '/')); part = slash + 1) {
         *slash = '\0';
-        if (opening != ONLY_OPEN && mkdirat(folder, part, 0777) == 0 && opening == CREATE_AND_FLUSH)
+        if (opening != ONLY_OPEN && make_folder_in(folder, part) && opening == CREATE_AND_FLUSH)
             fsync(folder);
         int inner = openat(folder, part, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         close(folder);
@@ -117,7 +142,11 @@ void take_step(const struct step *step, const char *staged_path, bool flush)
                              &name);
     if (folder < 0)
         fail_file("open the folder of", location_path(step->at));
-    if (step->wanted ? !move_in(step, staged_path, folder, name) : unlinkat(folder, name, 0) != 0)
+    mode_t mode = allow_changes(folder);
+    bool done =
+        step->wanted ? move_in(step, staged_path, folder, name) : unlinkat(folder, name, 0) == 0;
+    restore_mode(folder, mode);
+    if (!done)
         fail_file(step->wanted ? "replace" : "remove", location_path(step->at));
     if (flush && fsync(folder) != 0)
         fail_file("write", location_path(step->at));
@@ -132,7 +161,7 @@ void make_empty_folder(struct location at)
     int folder = open_parent(at, CREATE, &name);
     if (folder < 0)
         return;
-    mkdirat(folder, name, 0777);
+    make_folder_in(folder, name);
     close(folder);
 }
 
@@ -144,7 +173,9 @@ void remove_empty_folder(struct location at)
         int folder = open_parent(at, ONLY_OPEN, &name);
         if (folder < 0)
             return;
+        mode_t mode = allow_changes(folder);
         removed = unlinkat(folder, name, AT_REMOVEDIR) == 0;
+        restore_mode(folder, mode);
         close(folder);
     }
 }
