@@ -96,3 +96,13 @@ TEST(a_dead_run_does_not_come_back_in_a_file_of_a_new_name)
     expect_game(deck, "");
     assert_has(set_aside(deck), "/turn2=wizard 2");
 }
+
+TEST(taking_the_servers_side_leaves_nothing_of_the_other_to_send)
+{
+    struct pair both = with_two_games();
+    change(both.deck, "echo deck > region");
+    sync_keeping(both.deck, "server");
+    expect_game(both.deck, "hero=pc map=explored new=pc");
+    assert_has(set_aside(both.deck), "/region=deck");
+    assert_has(sync_game(both.deck, 0), "up to date");
+}

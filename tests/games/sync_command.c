@@ -213,10 +213,13 @@ TEST(files_that_are_no_part_of_the_save_survive_taking_the_servers)
     assert_has(cli(laptop, 0, "sync", "a", "game", "--keep", "server", "--exclude", "*.exe",
                    "--exclude", "shots"),
                "'other' had never been synced");
+    expect_game(laptop, "game.exe=binary " LONG_GAME " other=never synced shots/1.png=picture");
+
+    /* From now on, what the filters let through is part of the local side. */
     play_to(pc, "level 41");
     sync_keeping(laptop, "server");
-    expect_game(laptop, "game.exe=binary hero=level 41 map=explored other=never synced "
-                        "shots/1.png=picture");
+    expect_game(laptop, "game.exe=binary hero=level 41 map=explored shots/1.png=picture");
+    assert_has(set_aside(laptop), "/other=never synced");
 }
 
 TEST(a_deletion_is_not_undone_by_the_device_that_made_it)

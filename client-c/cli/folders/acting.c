@@ -73,28 +73,33 @@ static size_t mention_untracked(const struct comparison *comparison,
     return untracked.count;
 }
 
-static bool land(const struct comparison *comparison, const saveslot_version *version, bool force,
-                 struct names spared)
+enum loading {
+    LOAD_CAREFULLY, /* it stops at a file that may not be on the server */
+    LOAD_FORCED,    /* such a file is set aside if it is in the way */
+    LOAD_WHOLE,     /* so are files that the version lacks, which the next sync would send */
+};
+
+static bool land(const struct comparison *comparison, const saveslot_version *version,
+                 enum loading loading, struct names spared)
 {
     const struct place *place = comparison->tracking.place;
     if (place->name && version->file_count > 1)
         fail(EXIT_FAILED, "in_the_way", "'%s' holds %s, but '%s' is not a folder.", version->slot,
              count_text(version->file_count, "file"), place_path(place));
-    /* What a dead run has written under new names would be sent as the next one. */
-    bool removes_untracked =
-        comparison->verdict == VERDICT_RUN_OVER && comparison->notes.is_same_folder;
     return land_version(&(struct landing){comparison->session, &comparison->tracking, version,
-                                          force || version->deleted, &comparison->changes.scan,
-                                          spared, removes_untracked});
+                                          loading != LOAD_CAREFULLY || version->deleted,
+                                          &comparison->changes.scan, spared,
+                                          loading == LOAD_WHOLE});
 }
 
-static void fetch(const struct comparison *comparison, struct outcome *outcome, bool force)
+static void fetch(const struct comparison *comparison, struct outcome *outcome,
+                  enum loading loading)
 {
     const struct tracking *tracking = &comparison->tracking;
     const saveslot_version *version = comparison->head ? comparison->head : comparison->row;
     if (!version)
         version = deletion_of(tracking->held ? tracking->held : tracking->incoming, false);
-    bool changed = land(comparison, version, force, (struct names){0});
+    bool changed = land(comparison, version, loading, (struct names){0});
     outcome->has_moved_files |= changed || version->deleted;
     if (version->deleted)
         say("'%s' was deleted on the server, and now here too.", comparison->slot);
@@ -104,8 +109,9 @@ static void fetch(const struct comparison *comparison, struct outcome *outcome, 
     finish(outcome, version);
     /* Empty folders and drops make no conflict, so they are sent only now, after the fetch. */
     bool has_more = comparison->changes.has_new_folders || json_array_size(tracking->place->drops);
-    if (mention_untracked(comparison, version) == 0 && has_more && !force && !version->deleted &&
-        comparison->changes.scan.listing.count > 0 && version != tracking->held)
+    if (mention_untracked(comparison, version) == 0 && has_more && loading == LOAD_CAREFULLY &&
+        !version->deleted && comparison->changes.scan.listing.count > 0 &&
+        version != tracking->held)
         outcome->done = false;
 }
 
@@ -113,7 +119,7 @@ static void give_up_run(struct comparison *comparison, struct outcome *outcome)
 {
     comparison->verdict = VERDICT_RUN_OVER;
     say("The run in '%s' has ended on another device.", comparison->slot);
-    fetch(comparison, outcome, true);
+    fetch(comparison, outcome, comparison->notes.is_same_folder ? LOAD_WHOLE : LOAD_FORCED);
 }
 
 /* NULL if the folder must be looked at again, or its run turned out to be over. */
@@ -204,7 +210,8 @@ static void keep_both(struct comparison *comparison, struct outcome *outcome)
 
 static void keep_server(const struct comparison *comparison, struct outcome *outcome)
 {
-    fetch(comparison, outcome, true);
+    /* At a folder's first sync, nothing says that its other files are part of a save. */
+    fetch(comparison, outcome, comparison->tracking.held ? LOAD_WHOLE : LOAD_FORCED);
     if (comparison->side && comparison->head)
         settle(comparison, outcome, comparison->head, comparison->side->rev);
 }
@@ -217,7 +224,7 @@ static void merge(const struct comparison *comparison, const struct merge_plan *
                   struct outcome *outcome)
 {
     outcome->overrules_head = outcome->answer == SIDE_LOCAL && merge_plan->contested.count > 0;
-    outcome->has_moved_files |= land(comparison, comparison->head, true,
+    outcome->has_moved_files |= land(comparison, comparison->head, LOAD_FORCED,
                                      merge_plan_spared(merge_plan, outcome->overrules_head));
     if (merge_plan->there.count > 0)
         say("Joined the changes to %s from %s.", names_text(&merge_plan->there),
@@ -279,7 +286,7 @@ void act(struct comparison *comparison, struct outcome *outcome)
         send_next(comparison, outcome);
         break;
     case VERDICT_FETCH:
-        fetch(comparison, outcome, false);
+        fetch(comparison, outcome, LOAD_CAREFULLY);
         break;
     case VERDICT_RUN_OVER:
         give_up_run(comparison, outcome);
