@@ -205,3 +205,12 @@ TEST(an_export_is_a_whole_zip_or_nothing)
     struct outcome map = run("unzip", "-p", path_in(device, "out/all.zip"), "*map");
     ck_assert(bytes_equal(expect_exit(map, 0).out, random_bytes(1, 300 * KIB)));
 }
+
+TEST(a_slip_in_a_file_of_updates_is_named_with_its_line)
+{
+    struct device ann = device_of_ann();
+    place(ann, "updates.json", "{\n  \"unlock\": [\"secret_exit\"],\n}");
+    const char *expected = "'updates.json' is not valid JSON at line 3, column 1";
+    assert_has(cli(ann, 2, "progress", "updates.json"), expected);
+    assert_has(cli(ann, 2, "put", "a", "updates.json", "--updates", "updates.json"), expected);
+}

@@ -6,6 +6,7 @@
 #include "client-c/src/base/paths.h"
 #include "client-c/src/host/files.h"
 #include "common/buffer.h"
+#include "common/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,6 +66,17 @@ char *read_text(const char *path)
     char *text = read_text_if_any(path);
     if (!text)
         fail_file("read", path);
+    return text;
+}
+
+const char *read_json_text(const char *path)
+{
+    const char *text = read_text(path);
+    struct saveslot_json_reading reading = {.numbers_as_text = true, .is_strict = true};
+    json_decref(saveslot_json_read(&reading, text, strlen(text)));
+    if (reading.outcome == SAVESLOT_JSON_MALFORMED)
+        fail(EXIT_USAGE, "usage", "'%s' is not valid JSON at line %zu, column %zu: %s.", path,
+             reading.line, reading.column, reading.fault);
     return text;
 }
 

@@ -13,6 +13,8 @@ char *without_bom(char *text);
 char *read_text(const char *path);
 /* NULL if there is no such file. */
 char *read_text_if_any(const char *path);
+/* As read_text(), for JSON. A slip in it is named with its line. */
+const char *read_json_text(const char *path);
 /* Atomically and durably, readable by the user alone. Makes the folders above it. */
 void write_private(const char *path, const char *text);
 

@@ -51,7 +51,7 @@ void run_progress(struct session *session, char **words)
     saveslot_updates updates = chosen_updates();
     if ((updates.stat_count + updates.unlock_count + updates.entry_count > 0) == (words[0] != NULL))
         fail(EXIT_USAGE, "usage", "Give either options such as --add kills=3, or a FILE of JSON.");
-    updates.json = words[0] ? read_text(words[0]) : NULL;
+    updates.json = words[0] ? read_json_text(words[0]) : NULL;
     saveslot_applied *applied;
     MUST(session,
          saveslot_update_progress(session->client, &updates, option(OPTION_KEY), &applied));

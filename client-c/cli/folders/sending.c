@@ -40,7 +40,7 @@ static saveslot_write chosen_fields(const struct sending *sending)
     write.resolves = option_values(OPTION_RESOLVES, &write.resolve_count);
     if (option(OPTION_UPDATES)) {
         saveslot_updates *updates = new_array(1, sizeof *updates);
-        updates->json = read_text(option(OPTION_UPDATES));
+        updates->json = read_json_text(option(OPTION_UPDATES));
         write.updates = updates;
     }
     return write;
