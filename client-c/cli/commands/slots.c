@@ -195,15 +195,8 @@ void run_unpin(struct session *session, char **words)
 /* The slot's head, which for a purge may be a tombstone. */
 static const saveslot_version *head_to_delete(struct session *session, const char *slot)
 {
-    if (option(OPTION_PURGE)) {
-        saveslot_versions *slots;
-        MUST(session, saveslot_list_slots(session->client, true, NULL, &slots));
-        keep(slots);
-        for (size_t i = 0; i < slots->count; i++)
-            if (strcmp(slots->items[i].slot, slot) == 0)
-                return &slots->items[i];
-    }
-    return fetch_version(session, slot, NULL);
+    const saveslot_version *row = option(OPTION_PURGE) ? fetch_row(session, slot) : NULL;
+    return row ? row : fetch_version(session, slot, NULL);
 }
 
 void run_rm(struct session *session, char **words)

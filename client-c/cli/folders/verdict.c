@@ -14,17 +14,6 @@ struct answer {
     bool has_ended;                  /* it is of a run that died */
 };
 
-const saveslot_version *fetch_row(struct session *session, const char *slot)
-{
-    saveslot_versions *slots;
-    MUST(session, saveslot_list_slots(session->client, true, NULL, &slots));
-    keep(slots);
-    for (size_t i = 0; i < slots->count; i++)
-        if (strcmp(slots->items[i].slot, slot) == 0)
-            return &slots->items[i];
-    return NULL;
-}
-
 const saveslot_version *deletion_of(const saveslot_version *version, bool is_death)
 {
     json_t *json = keep(json_pack("{ss ss ss* sb sb}", "slot", version->slot, "rev",

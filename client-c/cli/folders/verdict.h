@@ -40,8 +40,6 @@ struct comparison {
 
 void judge(struct comparison *comparison);
 
-/* The slot's row in the server's list. */
-const saveslot_version *fetch_row(struct session *session, const char *slot);
 /* A tombstone for a version, in place of the server's own, which may have expired. */
 const saveslot_version *deletion_of(const saveslot_version *version, bool is_death);
 

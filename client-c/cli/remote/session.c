@@ -289,3 +289,14 @@ void session_fail(const struct session *session)
             fail_with(&problem, table[i].advice);
     fail_with(&problem, NULL);
 }
+
+const saveslot_version *fetch_row(struct session *session, const char *slot)
+{
+    saveslot_versions *slots;
+    MUST(session, saveslot_list_slots(session->client, true, NULL, &slots));
+    keep(slots);
+    for (size_t i = 0; i < slots->count; i++)
+        if (strcmp(slots->items[i].slot, slot) == 0)
+            return &slots->items[i];
+    return NULL;
+}

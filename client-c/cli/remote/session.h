@@ -56,5 +56,7 @@ const saveslot_version *fetch_version(struct session *session, const char *slot,
                                       const char *version);
 /* NULL if the slot is deleted, or never was. */
 const saveslot_version *fetch_head(struct session *session, const char *slot);
+/* The slot's row in the server's list, which may be a tombstone. NULL if it has none. */
+const saveslot_version *fetch_row(struct session *session, const char *slot);
 
 #endif
