@@ -115,9 +115,8 @@ static void fetch(const struct comparison *comparison, struct outcome *outcome,
         outcome->done = false;
 }
 
-static void give_up_run(struct comparison *comparison, struct outcome *outcome)
+static void give_up_run(const struct comparison *comparison, struct outcome *outcome)
 {
-    comparison->verdict = VERDICT_RUN_OVER;
     say("The run in '%s' has ended on another device.", comparison->slot);
     fetch(comparison, outcome, comparison->notes.is_same_folder ? LOAD_WHOLE : LOAD_FORCED);
 }
