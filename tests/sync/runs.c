@@ -1,4 +1,5 @@
 /* Permadeath: a death ends the run that was played, everywhere and for good, and nothing else. */
+#include "tests/support/sql.h"
 #include "tests/sync/devices.h"
 
 struct rivals {
@@ -200,4 +201,32 @@ TEST(a_download_does_not_bring_back_a_run_that_dies_meanwhile)
     saveslot_sync_transfer transfer;
     eventually(!saveslot_sync_get_transfer(two.a->sync, "a", &transfer));
     expect_load(two.a->sync, "a", "Y");
+}
+
+/* As in a store from release 0.1.0, b has no ids for its runs. */
+TEST(a_chosen_run_with_no_id_is_not_taken_for_the_head_once_its_version_is_gone)
+{
+    struct rivals two = rivals(true);
+    sync_ok(two.b);
+    go_offline(two.b);
+    device_shut(two.b);
+    tamper(two.b->options.folder, "UPDATE copies SET playthrough = '?' || id");
+    device_open(two.b);
+    choose(two.b->sync, "a", "Y");
+    expect_load(two.b->sync, "a", "Y");
+    save(two.b->sync, "a", "deeper");
+
+    choose(two.a->sync, "a", "X");
+    sync_ok(two.a);
+    sql(two.a->server, textf("SELECT set_config('search_path', min(nspname) || ',saveslot', true)"
+                             " FROM pg_namespace WHERE starts_with(nspname, 'saveslot_code_');"
+                             "SELECT versions_remove(owner_id, slot, ARRAY[version]) FROM versions"
+                             " WHERE owner_id = '%s' AND version = 2",
+                             state_of(two.a->sync).player_id));
+    go_online(two.b);
+    sync_ok(two.b);
+    die(two.a);
+    sync_ok(two.a);
+    sync_ok(two.b);
+    expect_load(two.b->sync, "a", "deeper");
 }

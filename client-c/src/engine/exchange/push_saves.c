@@ -105,6 +105,17 @@ static saveslot_upload *describe_files(const struct request *request, struct con
     return uploads;
 }
 
+/* The newest save of the copy's run that the server has had; or NULL. */
+static const struct copy *find_stored_of_run(struct task *task, const struct copy *copy)
+{
+    int64_t id = QUERY_VALUE(task,
+                             "SELECT max(id) FROM copies WHERE slot = ? AND playthrough = ?"
+                             "  AND rev NOT NULL AND NOT deleted",
+                             SQL_INT(copy->slot), SQL_TEXT(copy->version.playthrough))
+                     .integer;
+    return saveslot_copy_find(task, id);
+}
+
 /*
  * A run from store 1 may have no id yet, and the server then takes it for its base's run. After a
  * choice, the parent is of the run that lost. So this gives a version of the copy's own run, if the
@@ -116,12 +127,38 @@ static const struct copy *find_base(struct task *task, const struct copy *copy,
     if (!copy->version.permadeath || known_playthrough(copy) || !parent ||
         saveslot_same_text(parent->version.playthrough, copy->version.playthrough))
         return parent;
-    int64_t id = QUERY_VALUE(task,
-                             "SELECT max(id) FROM copies WHERE slot = ? AND playthrough = ?"
-                             "  AND rev NOT NULL AND NOT deleted",
-                             SQL_INT(copy->slot), SQL_TEXT(copy->version.playthrough))
-                     .integer;
-    return id || is_death(copy) ? saveslot_copy_find(task, id) : parent;
+    const struct copy *own = find_stored_of_run(task, copy);
+    return own || is_death(copy) ? own : parent;
+}
+
+/*
+ * A choice has the head for its base, and the server knows the chosen run by its side's files. If
+ * those are gone, a run with no id would be taken for the head's. So it goes as a plain save, and
+ * the player chooses again.
+ */
+static void unsettle_if_side_is_gone(struct task *task, const struct copy *copy)
+{
+    if (!is_run(copy) || !copy->settles || known_playthrough(copy))
+        return;
+    saveslot_store_begin(task);
+    const char *rev = rev_of(find_stored_of_run(task, copy));
+    saveslot_store_end(task);
+    saveslot_version *side;
+    if (!rev)
+        return;
+    if (CALL(task, saveslot_get_version_since, copy->version.slot, rev, NULL, &side)) {
+        saveslot_task_adopt(task, side);
+        return;
+    }
+    bool is_gone = saveslot_same_text(task->fault.code, "version_gone");
+    if (saveslot_standing(NULL, task->fault.code) != STANDING_UNASKED)
+        saveslot_task_recover(task);
+    if (!is_gone)
+        return;
+    saveslot_store_begin(task);
+    QUERY(task, "DELETE FROM settled WHERE choice = ?", SQL_INT(copy->id));
+    QUERY(task, "UPDATE changes SET key = NULL, keeps_both = 1 WHERE copy = ?", SQL_INT(copy->id));
+    saveslot_store_end(task);
 }
 
 static struct sending observe(struct task *task, const struct slot *slot, const struct copy *copy,
@@ -312,6 +349,7 @@ static void send_due(struct task *task, void *subject)
     saveslot_store_begin(task);
     const struct copy *copy = saveslot_copy_find(task, due->id);
     saveslot_store_end(task);
+    unsettle_if_side_is_gone(task, copy);
     due->stays = copy && (saveslot_answer_still_holds(task, due->round, copy) ||
                           send_copy(task, due->round, due->id));
 }
