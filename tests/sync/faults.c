@@ -2,6 +2,7 @@
 #include "tests/sync/devices.h"
 
 #include "client-c/src/host/threads.h"
+#include "tests/support/sql.h"
 
 #define PROBLEM(status, headers, code)                                          \
 #status " No\r\nContent-Type: application/problem+json" headers "\r\n\r\n"  \
@@ -223,4 +224,22 @@ TEST(a_token_that_lapses_in_play_or_in_an_upload_costs_nothing)
     proxy_set(a->proxy, .mishap = DELAY, .delay_ms = 1200, .only = "/versions", .times = 1);
     play(a, "a", "three");
     ck_assert_str_eq(history(a, "a"), "three,two,one");
+}
+
+TEST(a_repeat_whose_key_the_server_has_forgotten_displaces_nothing)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    play(a, "a", "one");
+    proxy_set(a->proxy, .mishap = LOSE_REPLY, .only = "/versions");
+    save(a->sync, "a", "two");
+    expect_flush(a, SAVESLOT_OFFLINE);
+    go_offline(a);
+    play(b, "a", "three");
+    sql(a->server,
+        textf("DELETE FROM idempotency_keys WHERE owner_id = '%s'", state_of(a->sync).player_id));
+    go_online(a);
+    sync_ok(a);
+    sync_ok(b);
+    expect_load(b->sync, "a", "three");
+    ck_assert_str_eq(side_texts(a->sync, "a"), "two,three,(was one)");
 }
