@@ -57,13 +57,6 @@ void saveslot_task_check_name(struct task *task, const char *what, const char *n
         saveslot_task_fail(task, SAVESLOT_INVALID, "The name of the %s %s.", what, fault);
 }
 
-void saveslot_task_check_text(struct task *task, const char *what, const char *text, size_t limit)
-{
-    if (text && (strlen(text) > limit || !saveslot_is_text(text, strlen(text))))
-        saveslot_task_fail(task, SAVESLOT_INVALID, "The %s must be UTF-8 of up to %zu bytes.", what,
-                           limit);
-}
-
 saveslot_client *saveslot_task_client(const struct task *task)
 {
     return task->client ? task->client : task->sync->client;

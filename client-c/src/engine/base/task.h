@@ -48,9 +48,8 @@ void saveslot_task_fail(struct task *task, saveslot_status status, const char *f
     SAVESLOT_PRINTF(3);
 /* Fails the task unless memory was found. Returns `found`. */
 bool saveslot_task_found_memory(struct task *task, bool found);
-/* Each fails the task unless the input is valid. `what` names it, and only text may be NULL. */
+/* Fails the task unless the name is valid. `what` says what it is the name of. */
 void saveslot_task_check_name(struct task *task, const char *what, const char *name);
-void saveslot_task_check_text(struct task *task, const char *what, const char *text, size_t limit);
 void saveslot_task_take_problem(struct task *task, const saveslot_problem *problem);
 /* Takes the outcome of a call on a blocking client. Returns whether the task is still sound. */
 bool saveslot_task_heard(struct task *task, const saveslot_client *client, saveslot_status status);
