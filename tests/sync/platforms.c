@@ -109,6 +109,18 @@ TEST(without_a_platform_user_another_accounts_ticket_still_takes_nothing_along)
     expect_load(pc->sync, "a", "Ann's");
 }
 
+TEST(after_a_restore_nobody_is_given_the_previous_players_account)
+{
+    struct device *pc = device_new(.game = steam_game());
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    play(pc, "a", "Ann's");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_BOB)));
+    move_to(pc, restored);
+    expect_status(pc->sync, saveslot_sync_refresh(pc->sync, PATIENCE_MS), SAVESLOT_SIGN_IN_NEEDED);
+    ck_assert_str_eq(slot_names(pc->sync), "");
+}
+
 TEST(a_guest_who_has_linked_steam_elsewhere_is_not_merged_into_another_account)
 {
     struct device *phone = device_new(.game = steam_game());
