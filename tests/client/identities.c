@@ -73,3 +73,57 @@ TEST(the_tool_sets_a_provider_up_and_links_signs_in_and_unlinks)
     cli(desk, 0, "admin", "provider", "rm", "steam");
     assert_has(cli(desk, 0, "admin", "provider", "ls"), "no sign-in providers");
 }
+
+static const char *player_id(struct device device)
+{
+    return json_text(cli(device, 0, "whoami", "--json"), "id");
+}
+
+static const char *const first_players[] = {"signed in by Steam", "linked to Steam elsewhere"};
+
+TEST_EACH(after_a_restore_the_tool_gives_nobody_the_previous_players_account, first_players)
+{
+    const char *game = new_game("{}"), *ann = textf("%s\n", steam_ticket(STEAM_ANN));
+    steam_add_to(steam_start(), shared_server(), game);
+    struct relay *relay = relay_start(shared_server());
+    struct device pc = guest_device(relay->url, game);
+    if (row == 0)
+        cli_with_input(pc, ann, 0, "login", "--provider", "steam");
+    else
+        cli_with_input(paired_device(pc), ann, 0, "link", "steam");
+    cli_with_input(pc, "Ann's", 0, "put", "a", "-");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+
+    cli_with_input(pc, textf("%s\n", steam_ticket(STEAM_BOB)), 0, "login", "--provider", "steam");
+    relay->server_port = restored->port;
+    cli(pc, 5, "get", "a");
+    cli(pc, 5, "login");
+}
+
+TEST(after_a_restore_the_tool_does_not_turn_back_into_the_guest_unasked)
+{
+    const char *game = new_game("{}"), *name = unique_name();
+    struct relay *relay = relay_start(shared_server());
+    struct device pc = guest_device(relay->url, game), deck = guest_device(relay->url, game);
+    cli_with_input(deck, "open sesame\n", 0, "register", name);
+    cli_with_input(pc, "the guest's", 0, "put", "a", "-");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+
+    cli_with_input(pc, "open sesame\n", 0, "login", name, "--merge");
+    relay->server_port = restored->port;
+    assert_has(cli_with_input(pc, "the account's", 5, "put", "b", "-"), "another player");
+    cli_with_input(pc, "open sesame\n", 0, "login", name, "--merge");
+    ck_assert_str_eq(cli(deck, 0, "get", "a"), "the guest's");
+}
+
+TEST(signing_in_again_by_ticket_leaves_no_spare_device_in_the_list)
+{
+    const char *game = new_game("{}"), *ann = textf("%s\n", steam_ticket(STEAM_ANN));
+    steam_add_to(steam_start(), shared_server(), game);
+    struct device pc = guest_device(NULL, game);
+    cli_with_input(pc, ann, 0, "login", "--provider", "steam", "--device", "first");
+    const char *id = player_id(pc);
+    cli_with_input(pc, ann, 0, "login", "--provider", "steam", "--device", "second");
+    ck_assert_str_eq(player_id(pc), id);
+    ck_assert_ptr_null(strstr(cli(pc, 0, "devices"), "first"));
+}

@@ -6,6 +6,7 @@
 #include "client-c/cli/base/prompts.h"
 #include "client-c/cli/commands/commands.h"
 #include "client-c/cli/folders/tracking.h"
+#include "client-c/src/base/text.h"
 
 #include <limits.h>
 #include <string.h>
@@ -61,16 +62,41 @@ static void adopt(struct session *session, const saveslot_account *account)
     print_recovery_codes(account);
 }
 
+/* Only the server can say, since another device may have registered or linked the guest. */
+static bool has_guests_key(struct session *session)
+{
+    if (!session->device_key || session->username)
+        return false;
+    const saveslot_account *account = session_present_key(session);
+    if (account)
+        return account->player.guest;
+    /* A server that has lost a guest may yet be restored, and the key would then matter. */
+    if (session_failed_with(session, "unknown_device"))
+        return true;
+    if (!session_failed_with(session, "device_revoked"))
+        session_fail(session);
+    return false;
+}
+
+/* The sign-in has succeeded, so a failure here leaves only a spare row in the list of devices. */
+static void end_session_of(struct session *session, const char *token)
+{
+    if (saveslot_set_token(session->client, token) == SAVESLOT_OK)
+        saveslot_sign_out(session->client, NULL, false);
+}
+
 /*
  * A guest's key is sent too, so that the server can refuse to leave their saves unreachable. The
- * key of another account is not.
+ * key of another account is not: a server restored from a backup would give it that account again.
  */
 static void sign_in_with(struct session *session, sign_in_function *sign_in,
                          saveslot_credentials credentials)
 {
+    const struct session before = *session;
     bool same = credentials.username && session->username &&
                 strcasecmp(credentials.username, session->username) == 0;
-    if (!session->device_key || (session->username && !same))
+    bool keeps_key = (same && session->device_key) || has_guests_key(session);
+    if (!keeps_key)
         session->device_key = new_key();
     credentials.device_key = session->device_key;
     credentials.device = device_name();
@@ -80,6 +106,8 @@ static void sign_in_with(struct session *session, sign_in_function *sign_in,
     sign_in(session->client, &credentials, &account);
     session_check(session);
     adopt(session, account);
+    if (!keeps_key && before.token && saveslot_same_text(before.player_id, session->player_id))
+        end_session_of(session, before.token);
 }
 
 static void sign_in_by_key(struct session *session)

@@ -7,6 +7,7 @@
 #include "client-c/cli/base/options.h"
 #include "client-c/cli/base/output.h"
 #include "client-c/src/base/json.h"
+#include "client-c/src/base/text.h"
 #include "client-c/src/host/threads.h"
 
 #include <ctype.h>
@@ -206,6 +207,15 @@ void session_forget(void)
     remove_tree(state.account_path);
 }
 
+const saveslot_account *session_present_key(const struct session *session)
+{
+    saveslot_account *account;
+    saveslot_credentials credentials = {
+        .device_key = session->device_key, .must_exist = true, .while_banned = true};
+    saveslot_status status = saveslot_sign_in(session->client, &credentials, &account);
+    return status == SAVESLOT_OK ? keep(account) : NULL;
+}
+
 bool session_renewed(struct session *session, saveslot_status status)
 {
     store_bookmark();
@@ -214,12 +224,14 @@ bool session_renewed(struct session *session, saveslot_status status)
         !session->device_key || state.renewed)
         return false;
     state.renewed = true;
-    saveslot_account *account;
-    saveslot_credentials credentials = {
-        .device_key = session->device_key, .must_exist = true, .while_banned = true};
-    if (saveslot_sign_in(session->client, &credentials, &account) != SAVESLOT_OK)
+    const saveslot_account *account = session_present_key(session);
+    if (!account)
         return false;
-    session_adopt(session, keep(account));
+    if (!saveslot_same_text(account->player.id, session->player_id))
+        fail(EXIT_SIGN_IN, "sign_in_needed",
+             "The server now takes this device for another player, as it may after a restore or "
+             "an interrupted sign-in. Run 'saveslot login' again, as you last did.");
+    session_adopt(session, account);
     return true;
 }
 

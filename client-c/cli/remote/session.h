@@ -32,6 +32,8 @@ void session_act_as(struct session *session, const char *player_id);
 void session_store(const struct session *session);
 void session_adopt(struct session *session, const saveslot_account *account);
 void session_forget(void);
+/* Signs in by the stored device key, and stores nothing. NULL if that fails. */
+const saveslot_account *session_present_key(const struct session *session);
 
 /*
  * ATTEMPT makes a call of the library, once more if the token had expired and could be renewed.
