@@ -186,6 +186,26 @@ TEST(a_player_whose_device_key_alone_is_lost_must_sign_in_to_be_erased)
     ck_assert_str_eq(history(device, "a"), "sent");
 }
 
+static const char *const guests[] = {"who has synced", "whom the server has never seen"};
+
+TEST_EACH(erasing_a_guest_spares_the_account_that_a_failed_sign_in_reached, guests)
+{
+    struct device *pc = device_new(0), *deck = device_new(.no_threads = true);
+    saveslot_credentials ann = {.username = unique_name(), .password = "correct horse"};
+    play(pc, "a", "Ann's");
+    ok(pc->sync, saveslot_sync_register(pc->sync, ann.username, ann.password, NULL));
+    if (row == 0)
+        sync_ok(deck);
+    proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
+    expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &ann, SAVESLOT_GUEST_ASK),
+                  SAVESLOT_OFFLINE);
+    ck_assert(state_of(deck->sync).guest);
+
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    ck_assert_str_eq(state_of(deck->sync).username, ann.username);
+    ck_assert_str_eq(history(pc, "a"), "Ann's");
+}
+
 static const saveslot_call_type players_types[] = {
     SAVESLOT_CALL_ERASE,  SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN, SAVESLOT_CALL_REGISTER,
     SAVESLOT_CALL_UNLINK, SAVESLOT_CALL_LINK,     SAVESLOT_CALL_RESTORE, SAVESLOT_CALL_START};

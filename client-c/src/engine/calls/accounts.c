@@ -116,10 +116,25 @@ static void require_player_gone(struct task *task)
     saveslot_task_ignore(task, "unknown_device");
 }
 
+/* The key leads to another player after a sign-in whose answer was lost, or after a restore. */
+static void require_same_player(struct task *task, struct identity before)
+{
+    struct identity now = saveslot_session_identity(task);
+    bool is_new_guest = !before.player_id && now.is_guest;
+    if (failed(task) || is_new_guest || saveslot_same_text(now.player_id, before.player_id))
+        return;
+    saveslot_task_fail(task, SAVESLOT_REFUSED,
+                       "This device turned out to be signed in as another player, so nothing was "
+                       "erased. Show the player who that is before asking again.");
+    PUT_TEXT(task->fault.code, "player_changed");
+}
+
 void saveslot_call_erase(struct call *call)
 {
     struct task *task = &call->task;
+    struct identity before = saveslot_session_identity(task);
     saveslot_session_verify(task);
+    require_same_player(task, before);
     if (saveslot_task_ignore(task, "unknown_device"))
         require_player_gone(task);
     else if (!failed(task))
