@@ -13,6 +13,7 @@
  * - Inputs are borrowed for the call only. Text is UTF-8, and JSON needs no NUL after it.
  * - A handle has one reply. It lasts until the next call, begin, poll or close on that handle.
  * - One thread at a time may use a handle. One that is closed or was never made is safe to pass.
+ *   All such handles, and 0, share one reply at one address. Its code is "closed".
  */
 #ifndef SAVESLOT_FLAT_H
 #define SAVESLOT_FLAT_H

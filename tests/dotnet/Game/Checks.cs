@@ -29,6 +29,7 @@ internal static class Checks
         LocalCalls(folder + "/local");
         NetworkCalls(folder + "/network", server);
         Cancelling(folder + "/cancel", silentServer);
+        OpeningAgain(folder + "/again", silentServer);
         Unity(folder + "/unity", server);
         Page.FiveLines(folder + "/page", server);
         SaveAtExit(folder + "/exit");
@@ -126,6 +127,17 @@ internal static class Checks
         store.Dispose();
         Equal(abandoned.IsCanceled, true);
         Equal(Thrown<SaveslotException>(() => store.Save("a", One)).Code, "closed");
+    }
+
+    private static void OpeningAgain(string folder, string silentServer)
+    {
+        var options = new StoreOptions { Folder = folder, Server = silentServer };
+        using var earlier = new SaveStore(options);
+        var abandoned = earlier.GetProfileAsync();
+        using var later = new SaveStore(options);
+        earlier.Poll();
+        Equal(abandoned.IsCanceled, true);
+        later.Save("a", One);
     }
 
     private static void Unity(string folder, string server)

@@ -110,14 +110,23 @@ namespace Saveslot
                 lock (gate)
                 {
                     if (Native.Poll(handle) == 0)
+                    {
+                        if (calls.Count > 0 && IsClosed())
+                            break;
                         return null;
+                    }
                     reply = Reply();
                     if (!calls.Remove((int)reply["call"].Integer, out ending))
                         return reply;
                 }
                 ending(reply);
             }
+            Close();
+            return null;
         }
+
+        // Opening the folder again closes this handle. Parsing the reply to learn that would make garbage in each frame.
+        private bool IsClosed() => Native.Reply(handle) == Native.Reply(0);
 
         public void Close()
         {
