@@ -77,6 +77,29 @@ TEST_EACH(merging_keeps_both_sets_of_saves, merge_mishaps)
     expect_load(a->sync, "deck", "only here");
 }
 
+TEST(a_restore_from_before_a_merge_leaves_a_guest_who_can_merge_again)
+{
+    struct device *a = device_new(0), *b = device_new(0);
+    play(a, "pc", "the account's");
+    const char *username = enrol(a);
+    play(b, "deck", "the guest's");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    ok(b->sync, sign_in(b, username, SAVESLOT_GUEST_MERGE));
+    sync_ok(b);
+    play(b, "deck", "after the merge");
+
+    move_to(a, restored);
+    move_to(b, restored);
+    sync_ok(b);
+    ck_assert(state_of(b->sync).guest);
+    expect_load(b->sync, "pc", "the account's");
+    ok(b->sync, sign_in(b, username, SAVESLOT_GUEST_MERGE));
+    sync_ok(b);
+    sync_ok(a);
+    expect_load(a->sync, "deck", "after the merge");
+    expect_load(a->sync, "pc", "the account's");
+}
+
 TEST(a_players_unsent_data_waits_for_that_player_alone)
 {
     struct device *device = device_new(0), *other = device_new(0);
