@@ -130,10 +130,10 @@ bool cold_append(struct buffer *bytes, const struct object_id *object, const voi
     write_number(reference->size, size + COLD_TAG_BYTES);
     randombytes_buf(reference->key, sizeof reference->key);
     char *end = buffer_reserve(bytes, cold_size(reference));
-    if (!end)
+    if (!end || !cold_encrypt(reference, memcpy(end, frame, size)))
         return false;
     bytes->size += cold_size(reference);
-    return cold_encrypt(reference, memcpy(end, frame, size));
+    return true;
 }
 
 static pthread_key_t cache_key;

@@ -49,7 +49,7 @@ size_t cold_size(const struct cold_reference *reference);
 /* Whether `next` starts where `last` ends, so that one request can fetch both. */
 bool cold_follows(const struct cold_reference *last, const struct cold_reference *next);
 
-/* Encrypts a frame onto the end of an object's bytes. */
+/* Encrypts a frame onto the end of an object's bytes. A failure adds nothing. */
 bool cold_append(struct buffer *bytes, const struct object_id *object, const void *frame,
                  size_t size, struct cold_reference *reference);
 /* Both work in place, on cold_size() bytes that start with the frame. Decrypting verifies it. */

@@ -443,6 +443,41 @@ TEST(a_backup_holds_cold_content_and_one_command_brings_it_all_back)
     audit_storage(restored);
 }
 
+/* Programs that start after this fail to encrypt any frame of over 10,000 bytes. */
+static void break_the_cipher(void)
+{
+    const char *folder = temp_folder(), *shim = textf("%s/cipher.so", folder);
+    const char *source = file_write(
+        textf("%s/cipher.c", folder),
+        bytes_of("#define _GNU_SOURCE\n#include <dlfcn.h>\n#include <gnutls/crypto.h>\n"
+                 "int gnutls_aead_cipher_encryptv2(gnutls_aead_cipher_hd_t h, const void *n,"
+                 " size_t ns, const giovec_t *a, int ac, const giovec_t *v, int vc, void *t,"
+                 " size_t *ts) { __typeof__(gnutls_aead_cipher_encryptv2) *real ="
+                 " dlsym(RTLD_NEXT, __func__);"
+                 " return v->iov_len > 10000 ? -1 : real(h, n, ns, a, ac, v, vc, t, ts); }"));
+    expect_exit(run("cc", "-shared", "-fPIC", source, "-o", shim), 0);
+    setenv("ASAN_OPTIONS", textf("%s:verify_asan_link_order=0", getenv("ASAN_OPTIONS")), 1);
+    setenv("LD_PRELOAD", shim, 1);
+}
+
+TEST(a_frame_that_cannot_be_encrypted_stays_out_of_the_bucket)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    struct bytes secret = random_bytes(1, 20 * KIB);
+    expect(put_bytes(player, "a", secret), 201);
+    expect(post_folder(player, "folder", 10, small_file), 201);
+    break_the_cipher();
+    cool(true);
+    unsetenv("LD_PRELOAD");
+
+    ck_assert_int_eq(cold_frames(shared_server()), 10);
+    struct bytes stored = stand_in_order(bucket, "contents");
+    ck_assert_ptr_null(memmem(stored.data, stored.size, secret.data + KIB, 16));
+    expect_body(load(player, "a"), 200, secret);
+    audit_storage(shared_server());
+}
+
 TEST(settings_that_could_lose_cold_content_are_refused)
 {
     const char *const refused[][3] = {
