@@ -664,6 +664,7 @@ paths:
         '415': {$ref: '#/components/responses/UnsupportedEncoding'}
         '422': {$ref: '#/components/responses/Unprocessable'}
         '428': {$ref: '#/components/responses/BaseRequired'}
+        '500': {$ref: '#/components/responses/DamagedSource'}
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/slots/{slot}/versions/{version}:
     parameters:
@@ -1697,6 +1698,7 @@ paths:
           description: '`game_not_found`, `player_not_found`, or `version_not_found` (no such run is kept).'
         '409': {$ref: '#/components/responses/WriteConflict'}
         '413': {$ref: '#/components/responses/OverLimit'}
+        '500': {$ref: '#/components/responses/DamagedSource'}
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/rollbacks:
     parameters:
@@ -1957,6 +1959,7 @@ paths:
         '415': {$ref: '#/components/responses/UnsupportedEncoding'}
         '422': {$ref: '#/components/responses/Unprocessable'}
         '428': {$ref: '#/components/responses/BaseRequired'}
+        '500': {$ref: '#/components/responses/DamagedSource'}
         default: {$ref: '#/components/responses/CommonProblem'}
   /v1/admin/games/{game}/templates/{slot}/versions/{version}:
     parameters:
@@ -2542,6 +2545,9 @@ components:
       description: >-
         `content_damaged`. `sound_version` names the newest version that is intact. Damage late in a file
         of over 16 MiB first cuts a reply short of its `Content-Length`.
+      content: *problem
+    DamagedSource:
+      description: '`content_damaged`: a file of the version or template to copy is known to be damaged.'
       content: *problem
     WrongTusVersion:
       description: '`tus_version`'

@@ -197,6 +197,100 @@ TEST(a_patch_whose_base_has_lost_a_piece_is_damaged)
     expect_body(load_file(player, "a", "1", "save"), 200, first);
 }
 
+static struct bytes kib_of_noise(size_t number)
+{
+    return random_bytes(number + 1, KIB);
+}
+
+static const size_t file_counts[] = {1, 100};
+
+TEST_EACH(a_version_that_is_known_to_be_damaged_is_neither_restored_nor_copied, file_counts)
+{
+    struct caller player = new_guest();
+    expect(post_folder(player, "a", file_counts[row], kib_of_noise), 201);
+    expect(put(player, "a?base=1", "sound"), 200);
+    flip_a_stored_bit(player, kib_of_noise(0));
+    expect_problem(load_file(player, "a", "1", "f0"), 500, "content_damaged");
+
+    expect_problem(post(player, "a", "{'base': 2, 'from': {'version': 1}}"), 500,
+                   "content_damaged");
+    expect_problem(post(player, "b", "{'from': {'slot': 'a', 'version': 1}}"), 500,
+                   "content_damaged");
+    expect_text(load(player, "a"), "sound");
+    expect(post(player, "b", "{'from': {'slot': 'a', 'version': 2}}"), 201);
+
+    expect(put_bytes(player, "c", kib_of_noise(0)), 201);
+    expect(post(player, "a", "{'base': 2, 'from': {'version': 1}}"), 201);
+}
+
+TEST(a_damaged_head_is_not_chosen_over_a_sound_conflict)
+{
+    struct caller player = new_guest();
+    expect(put_bytes(player, "a", kib_of_noise(0)), 201);
+    expect(put(player, "a?on_conflict=keep", "sound"), 202);
+    flip_a_stored_bit(player, kib_of_noise(0));
+    expect_problem(load(player, "a"), 500, "content_damaged");
+    expect_problem(post(player, "a", "{'base': 1, 'from': {'version': 1}, 'resolves': [2]}"), 500,
+                   "content_damaged");
+    expect_json(describe(player, "a", "2"), 200, "{'conflict': true}");
+    expect(call(player, "DELETE /v1/me"), 204);
+}
+
+static struct reply publish_save(const char *game, struct bytes save)
+{
+    return publish(game, "start",
+                   "{'on_conflict': 'overwrite', 'files': [{'path': 'save', 'part': 's'}]}",
+                   PARTS({"s", save}));
+}
+
+TEST_EACH(no_game_starts_from_a_template_that_is_known_to_be_damaged, sizes)
+{
+    use_own_database();
+    struct caller player = guest_under("{}");
+    struct bytes save = edition(sizes[row], 1);
+    expect(publish_save(player.game, save), 201);
+    sql(shared_server(), "UPDATE contents SET frame = 'rot' WHERE frame IS NOT NULL;"
+                         "UPDATE pieces SET frame = 'rot'");
+    expect_problem(manage(player.game, "GET", "/templates/start/versions/1/files/save", NULL), 500,
+                   "content_damaged");
+    expect_problem(post(player, "a", "{'template': 'start'}"), 500, "content_damaged");
+
+    expect(publish_save(player.game, save), 200);
+    expect(post(player, "a", "{'template': 'start'}"), 201);
+    expect_body(load(player, "a"), 200, save);
+}
+
+TEST_EACH(starting_from_a_template_repairs_the_players_own_copy, sizes)
+{
+    struct caller player = guest_under("{}");
+    struct bytes save = edition(sizes[row], 1);
+    expect(publish_save(player.game, save), 201);
+    expect(post(player, "a", "{'template': 'start'}"), 201);
+    flip_a_stored_bit(player, save);
+    expect_problem(load(player, "a"), 500, "content_damaged");
+    expect(post(player, "b", "{'template': 'start'}"), 201);
+    expect_body(load(player, "b"), 200, save);
+}
+
+TEST_EACH(no_write_names_a_delta_whose_base_is_known_to_be_damaged, sizes)
+{
+    struct caller player = new_guest();
+    struct bytes packed = edition(sizes[row], 1), base = edition(sizes[row], 2);
+    save_edition(player, sizes[row], 1);
+    save_edition(player, sizes[row], 2);
+    server_maintain(shared_server());
+    expect(post_held(player, "copy", base), 201);
+    flip_a_stored_bit(player, base);
+    expect_problem(load(player, "copy"), 500, "content_damaged");
+
+    expect_json(post_held(player, "b", packed), 409, "{'code': 'missing_content'}");
+    expect_problem(post(player, "b", "{'from': {'slot': 'a', 'version': 1}}"), 500,
+                   "content_damaged");
+    expect(put_bytes(player, "b", packed), 201);
+    expect_body(load(player, "b"), 200, packed);
+    expect(call(player, "DELETE /v1/me"), 204);
+}
+
 TEST(content_that_one_write_stages_twice_is_held_once_and_then_collected)
 {
     struct caller player = new_guest();

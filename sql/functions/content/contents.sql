@@ -13,6 +13,25 @@ BEGIN
         SELECT ctid FROM contents WHERE owner_id = p_owner AND sha256 = hash OFFSET 0) found);
 END $$;
 
+-- If not, none of the owner's content is marked, and a write need not look.
+CREATE FUNCTION may_have_damage(p_owner uuid) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT had_damage FROM vaults WHERE id = p_owner);
+END $$;
+
+CREATE FUNCTION is_marked_damaged(p_owner uuid, p_sha256 bytea) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM contents WHERE owner_id = p_owner AND sha256 = p_sha256 AND damaged);
+END $$;
+
+-- Whether content is known not to load. A read marks only what it asked for, not the deltas against that.
+CREATE FUNCTION is_damaged(p_content contents) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT p_content.damaged OR p_content.base IS NOT NULL AND is_marked_damaged(p_content.owner_id, p_content.base)
+$$;
+
 -- The size of each file. p_sizes has those of the content that came with the write; the owner must
 -- already hold the rest.
 CREATE FUNCTION content_sizes(p_owner uuid, p_hashes bytea[], p_sizes bigint[]) RETURNS bigint[]
@@ -27,7 +46,7 @@ BEGIN
     FROM (SELECT n, hash, coalesce(f.size, (
               SELECT c.size FROM contents c
               WHERE c.owner_id = p_owner AND c.sha256 = f.hash AND c.charge IS NOT NULL
-                AND NOT c.damaged)) AS size
+                AND NOT is_damaged(c))) AS size
           FROM unnest(p_hashes, p_sizes) WITH ORDINALITY f (hash, size, n) OFFSET 0) files;
     IF v_missing IS NOT NULL THEN
         PERFORM refuse_missing(v_missing);
@@ -202,9 +221,21 @@ BEGIN
     RETURN v_freed;
 END $$;
 
--- Gives p_to its own copy of whole content, with no refs yet.
+-- Replaces p_to's copy of some content by p_from's, which is whole.
+CREATE FUNCTION content_repair(p_from uuid, p_to uuid, p_sha256 bytea) RETURNS void
+LANGUAGE sql AS $$
+    INSERT INTO pieces SELECT p_to, sha256, number, frame FROM pieces WHERE owner_id = p_from AND sha256 = p_sha256
+    ON CONFLICT (owner_id, sha256, number) DO UPDATE SET frame = excluded.frame;
+    SELECT content_refresh(p_to, sha256, frame) FROM contents WHERE owner_id = p_from AND sha256 = p_sha256;
+$$;
+
+-- Gives p_to its own sound copy of whole content, with no refs yet. Repairs come first, since a delta
+-- that becomes whole lets go of its base, which may be one of these files.
 CREATE FUNCTION content_copy(p_from uuid, p_to uuid, p_hashes bytea[]) RETURNS void
 LANGUAGE sql AS $$
+    SELECT content_repair(p_from, p_to, hash)
+    FROM unnest(ARRAY(SELECT sha256 FROM contents c WHERE ctid = ANY (content_rows(p_to, p_hashes)) AND is_damaged(c))) hash
+    WHERE may_have_damage(p_to);
     WITH copied AS (
         INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
         SELECT p_to, sha256, size, charge, 0, 0, frame FROM contents

@@ -63,6 +63,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
     v_copy versions := template_hold(p_owner, p_name);
 BEGIN
+    PERFORM refuse_if_damaged(v_copy);
     v_copy := version_unpaged(v_copy);
     SELECT array_agg(CASE WHEN shared IS NOT TRUE THEN hash END ORDER BY n),
            array_agg(CASE WHEN shared IS NOT TRUE THEN size END ORDER BY n),

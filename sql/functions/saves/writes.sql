@@ -8,6 +8,18 @@ LANGUAGE sql AS $$ SELECT refuse('permadeath', 'A permadeath slot can''t be rest
 CREATE FUNCTION brings_files(p_draft draft) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT p_draft.from_version IS NULL AND p_draft.template IS NULL $$;
 
+-- A copy of such a version would not load.
+CREATE FUNCTION refuse_if_damaged(p_source versions) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF may_have_damage(p_source.owner_id) THEN
+        PERFORM refuse('content_damaged', format('The file "%s" in version %s of "%s" is damaged, so that version '
+            'can''t be copied. Sending the file again repairs it.', path, p_source.rev, p_source.slot))
+        FROM version_files(p_source) f
+        WHERE (SELECT is_damaged(c) FROM contents c WHERE owner_id = p_source.owner_id AND sha256 = f.hash);
+    END IF;
+END $$;
+
 -- The version that `from` names. From a tombstone, that is what it deleted.
 CREATE FUNCTION source_find(p_me caller, p_draft draft, p_head versions) RETURNS versions
 LANGUAGE plpgsql AS $$
@@ -27,6 +39,7 @@ BEGIN
     ELSIF v_source.ended_at IS NOT NULL AND p_draft.playthrough IS NULL THEN
         PERFORM refuse('version_gone', 'That run has ended. Revive it instead.', '{"ended":true}');
     END IF;
+    PERFORM refuse_if_damaged(v_source);
     RETURN v_source;
 END $$;
 
@@ -93,7 +106,7 @@ BEGIN
         v_model := CASE WHEN v_model.empty_folders IS NULL THEN v_since ELSE v_model END;
         -- The files that it doesn't name must be sound too.
         PERFORM content_sizes(id, ARRAY(SELECT unnest(p_next.hashes) EXCEPT SELECT unnest(p_draft.hashes)), NULL)
-        FROM vaults WHERE id = p_next.owner_id AND had_damage;
+        WHERE may_have_damage(p_next.owner_id);
     END IF;
     IF brings_files(p_draft) AND p_draft.empty_folders IS NULL
        AND (v_model.empty_folders IS NOT NULL OR v_model.deleted OR p_expected.resolves IS NOT NULL) THEN
