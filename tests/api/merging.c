@@ -222,6 +222,25 @@ TEST_EACH(a_merge_keeps_the_sound_one_of_two_copies, is_the_guests_damaged)
     expect_text(load(pair.account, "b"), "the same");
 }
 
+TEST(a_merge_keeps_the_delta_whose_base_is_sound)
+{
+    struct pair pair = account_and_guest();
+    struct bytes common = random_bytes(1, 100 * KIB), base = random_edit(2, common, 5);
+    expect(put_bytes(pair.account, "a", common), 201);
+    expect(put_bytes(pair.account, "a?base=1", base), 200);
+    expect(put_bytes(pair.guest, "b", common), 201);
+    expect(put_bytes(pair.guest, "b?base=1", random_edit(3, common, 5)), 200);
+    server_maintain(shared_server());
+    expect(post_held(pair.account, "copy", base), 201);
+    sql_about(pair.account,
+              "UPDATE contents SET frame = 'rot' WHERE owner_id = $player AND base IS NULL");
+    expect_problem(load(pair.account, "copy"), 500, "content_damaged");
+
+    expect(join(pair, "true"), 201);
+    expect_body(load_file(pair.account, "b", "1", "save"), 200, common);
+    expect(call(pair.account, "DELETE /v1/me"), 204);
+}
+
 TEST(a_death_spares_a_merged_guests_save)
 {
     struct pair pair = account_and_guest();

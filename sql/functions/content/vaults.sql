@@ -10,9 +10,9 @@ $$;
 -- Of two copies of some content, the sound one is kept, unless that would make a base a delta.
 -- Otherwise a whole one wins over a delta.
 CREATE FUNCTION is_better_copy(p_one contents, p_other contents) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN p_other.damaged > p_one.damaged AND (p_one.base IS NULL OR p_other.holds = 0) THEN true
-                WHEN p_one.damaged > p_other.damaged AND (p_other.base IS NULL OR p_one.holds = 0) THEN false
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN is_damaged(p_other) > is_damaged(p_one) AND (p_one.base IS NULL OR p_other.holds = 0) THEN true
+                WHEN is_damaged(p_one) > is_damaged(p_other) AND (p_other.base IS NULL OR p_one.holds = 0) THEN false
                 ELSE p_one.base IS NULL OR p_other.base IS NOT NULL END
 $$;
 

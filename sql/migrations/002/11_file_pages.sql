@@ -27,4 +27,6 @@ CREATE TABLE file_pages (
 ) WITH (fillfactor = 50, toast_tuple_target = 128); -- each write changes the refs of many pages
 ALTER TABLE file_pages ALTER hashes SET STORAGE EXTERNAL;
 
-ALTER TABLE vaults ADD had_damage boolean NOT NULL DEFAULT false; -- some content was once found damaged
+-- Some content was once found damaged. That is assumed of older vaults, so that no content is read here.
+ALTER TABLE vaults ADD had_damage boolean NOT NULL DEFAULT true;
+ALTER TABLE vaults ALTER had_damage SET DEFAULT false;
