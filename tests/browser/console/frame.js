@@ -105,6 +105,20 @@ export default function () {
     await tab.close();
   });
 
+  test("a write that gets no answer ends, and says that it may have been made", async (game) => {
+    const tab = await newTab();
+    await tab.clock.install();
+    await openTab(tab, `${game.id}/keys`);
+    await tab.getByRole("button", { name: "New server key" }).click();
+    await tab.getByLabel("Name").fill("backend");
+    const hung = await hold("**/keys", tab);
+    await tab.getByRole("button", { name: "Create" }).click();
+    await hung();
+    await tab.clock.fastForward(60_000);
+    await sees("The change may or may not have been made", tab);
+    await tab.close();
+  });
+
   test("a finger can hit the buttons, and read an exact time", async (game) => {
     const player = await game.player();
     await player.save("quick", "x");

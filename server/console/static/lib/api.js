@@ -3,6 +3,8 @@ import { parseExact } from "./json.js";
 
 const TOKEN_KEY = "saveslot.token";
 const READ_TIMEOUT_MS = 10_000;
+// Longer than the server waits for its database, so that its own answer comes first.
+const WRITE_TIMEOUT_MS = 60_000;
 
 const OUT_OF_DATE = "Nothing was changed, because something else was saved here after this page loaded.";
 
@@ -79,7 +81,7 @@ export const playerPath = (player) => gamePath(player.game) + path`/players/${pl
  * @property {Record<string, string | number | boolean | null | undefined>} [query]
  * @property {object | string} [body] an object is sent as JSON
  * @property {AbortSignal} [signal]
- * @property {boolean} [mayBeSlow] lifts the time limit that reads have
+ * @property {boolean} [mayBeSlow] lifts the time limit
  */
 
 /**
@@ -96,7 +98,7 @@ export async function send(method, target, { player, query = {}, body, signal, m
   }
   const advice = method === "GET" ? "Check that it is running." : "The change may or may not have been made.";
   const timeout = new AbortController();
-  const timer = method === "GET" && !mayBeSlow ? setTimeout(() => timeout.abort(), READ_TIMEOUT_MS) : undefined;
+  const timer = mayBeSlow ? undefined : setTimeout(() => timeout.abort(), method === "GET" ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS);
   const response = await fetch(url, {
     method,
     signal: AbortSignal.any([timeout.signal, signal ?? timeout.signal]),

@@ -44,7 +44,7 @@ export async function upload({ kind, placeOf, name }) {
     const kept = Object.entries(head ?? {}).filter(([field, value]) => KEPT_FIELDS.includes(field) && value !== null);
     body.append("manifest", JSON.stringify({ ...Object.fromEntries(kept), base: head?.rev, label: label.value.trim() || undefined, format: typedNumber(format.value), files }));
     try {
-      return await call("POST", `${place.path}/versions`, { player: place.player, body });
+      return await call("POST", `${place.path}/versions`, { player: place.player, body, mayBeSlow: true });
     } catch (error) {
       if (!isOutOfDate(error)) throw error;
       if (name === undefined) throw new Error(`A ${kind} of this name exists. Choose another name, or open it to add a version.`);
