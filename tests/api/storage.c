@@ -223,6 +223,21 @@ TEST_EACH(a_version_that_is_known_to_be_damaged_is_neither_restored_nor_copied, 
     expect(post(player, "a", "{'base': 2, 'from': {'version': 1}}"), 201);
 }
 
+TEST_EACH(a_list_of_changes_keeps_no_file_that_is_known_to_be_damaged, file_counts)
+{
+    const char *manifest = "{'base': 1, 'since': 1, 'files': [{'path': 'new', 'part': 'x'}]}";
+    struct caller player = new_guest();
+    expect(post_folder(player, "a", file_counts[row], kib_of_noise), 201);
+    flip_a_stored_bit(player, kib_of_noise(0));
+    expect_problem(load_file(player, "a", "1", "f0"), 500, "content_damaged");
+    expect_json(post_parts(player, "a", manifest, PARTS({"x", bytes_of("x")})), 409,
+                "{'code': 'missing_content'}");
+
+    expect(put_bytes(player, "b", kib_of_noise(0)), 201);
+    expect(post_parts(player, "a", manifest, PARTS({"x", bytes_of("x")})), 201);
+    expect_body(load_file(player, "a", "2", "f0"), 200, kib_of_noise(0));
+}
+
 TEST(a_damaged_head_is_not_chosen_over_a_sound_conflict)
 {
     struct caller player = new_guest();

@@ -105,7 +105,8 @@ BEGIN
         p_next := files_changed(p_next, v_since, p_draft.removed);
         v_model := CASE WHEN v_model.empty_folders IS NULL THEN v_since ELSE v_model END;
         -- The files that it doesn't name must be sound too.
-        PERFORM content_sizes(id, ARRAY(SELECT unnest(p_next.hashes) EXCEPT SELECT unnest(p_draft.hashes)), NULL)
+        PERFORM content_sizes(p_next.owner_id,
+                              ARRAY(SELECT unnest(p_next.hashes) EXCEPT SELECT unnest(p_draft.hashes)), NULL)
         WHERE may_have_damage(p_next.owner_id);
     END IF;
     IF brings_files(p_draft) AND p_draft.empty_folders IS NULL
