@@ -306,6 +306,22 @@ TEST_EACH(no_write_names_a_delta_whose_base_is_known_to_be_damaged, sizes)
     expect(call(player, "DELETE /v1/me"), 204);
 }
 
+/* A base keeps its mark until the next check, as after a failed resend of cold content. */
+TEST_EACH(a_delta_whose_base_is_marked_but_reads_back_can_be_sent_whole, sizes)
+{
+    struct caller player = new_guest();
+    struct bytes packed = edition(sizes[row], 1);
+    save_edition(player, sizes[row], 1);
+    save_edition(player, sizes[row], 2);
+    server_maintain(shared_server());
+    sql_about(player, WITH_FUNCTIONS "SELECT content_mark_damaged(owner_id, base) FROM contents"
+                                     " WHERE owner_id = $player AND base IS NOT NULL");
+
+    expect_json(post_held(player, "b", packed), 409, "{'code': 'missing_content'}");
+    expect(put_bytes(player, "b", packed), 201);
+    expect_body(load(player, "b"), 200, packed);
+}
+
 TEST(content_that_one_write_stages_twice_is_held_once_and_then_collected)
 {
     struct caller player = new_guest();

@@ -27,7 +27,8 @@ BEGIN
         INSERT INTO upload_holds VALUES (p_owner, p_lease, p_hashes[i]) ON CONFLICT DO NOTHING;
         INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
         VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 0, 1, p_frames[i])
-        ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer
+        -- A delta takes its base's mark, since only marked content takes new pieces.
+        ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer, damaged = is_damaged(c)
         RETURNING charge IS NOT NULL AND NOT damaged INTO is_complete;
         PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]) WHERE p_frames[i] IS NOT NULL;
     END LOOP;
