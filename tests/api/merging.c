@@ -109,6 +109,33 @@ TEST(a_deleted_slot_on_one_side_does_not_hide_the_others_save)
     expect_text(load(pair.account, "b"), "account");
 }
 
+static void age_delete(struct caller player, int days)
+{
+    sql_about(player, textf("UPDATE slots SET deleted_at = deleted_at - interval '%d days'"
+                            " WHERE owner_id = $player",
+                            days));
+    server_maintain(shared_server());
+}
+
+static const int days_since_the_accounts_delete[] = {29, 31};
+
+TEST_EACH(a_slot_that_both_deleted_expires_30_days_after_the_later_delete,
+          days_since_the_accounts_delete)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a", "account"), 201);
+    expect(call(pair.account, "DELETE /v1/slots/a?base=1"), 204);
+    age_delete(pair.account, days_since_the_accounts_delete[row]);
+    expect(put(pair.guest, "a", "guest"), 201);
+    expect(call(pair.guest, "DELETE /v1/slots/a?base=1"), 204);
+    expect(join(pair, "true"), 201);
+
+    age_delete(pair.account, 29);
+    expect_text(load_file(pair.account, "a", "3", "save"), "guest");
+    age_delete(pair.account, 2);
+    expect(load_file(pair.account, "a", "3", "save"), 410);
+}
+
 TEST(packed_history_survives_a_merge_with_the_same_content_packed_the_other_way)
 {
     struct pair pair = account_and_guest();

@@ -148,7 +148,9 @@ BEGIN
            ARRAY(SELECT rev_shifted(rev, v_ours.last_version) FROM unnest(revs) rev), revs,
            playthrough_id(playthrough, owner_id, origin)
     FROM retired_revs WHERE owner_id = p_theirs.owner_id AND slot = p_theirs.name;
-    UPDATE slots SET last_version = last_version + p_theirs.last_version
+    -- Where both had deleted the slot, its history expires with the later delete.
+    UPDATE slots SET last_version = last_version + p_theirs.last_version, needs_expiry = deleted_at IS NOT NULL,
+                     deleted_at = CASE WHEN deleted_at IS NOT NULL THEN greatest(deleted_at, p_theirs.deleted_at) END
     WHERE owner_id = p_account AND name = v_ours.name;
     UPDATE slots SET head = p_theirs.head + v_ours.last_version,
                      previous = p_theirs.previous + v_ours.last_version,
