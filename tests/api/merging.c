@@ -279,6 +279,16 @@ TEST(a_death_spares_a_merged_guests_save)
     expect_text(load_file(pair.account, "a", "2", "save"), "the guest's run");
 }
 
+TEST(a_merged_device_that_settles_the_conflict_by_playing_on_stays_in_its_own_playthrough)
+{
+    struct pair pair = account_and_guest();
+    expect(put(pair.account, "a?permadeath=true", "the account's run"), 201);
+    const char *own = field(put(pair.guest, "a", "guest"), "playthrough");
+    struct caller merged = signed_in(pair.guest, join(pair, "true"));
+    expect_json(put(merged, "a?base=1&resolves=2", "plays on"), 200,
+                textf("{'playthrough': '%s', 'permadeath': false}", own));
+}
+
 TEST(a_rev_from_before_the_merge_continues_the_guests_branch)
 {
     struct pair pair = account_and_guest();

@@ -60,7 +60,7 @@ END $$;
 
 -- A player keeps 100 live sessions and 100 revoked ones. Those with no key make room first, and then
 -- those that were used longest ago.
-CREATE FUNCTION session_create(p_game text, p_player uuid, p_device device, p_is_first boolean)
+CREATE FUNCTION session_create(p_game text, p_player uuid, p_id uuid, p_device device, p_is_first boolean)
 RETURNS sessions
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -73,8 +73,8 @@ BEGIN
               FROM sessions s LEFT JOIN live_sessions(p_player) USING (id) WHERE player_id = p_player) ranked
         WHERE n >= 100;
     END IF;
-    INSERT INTO sessions (player_id, game, key_hash, device)
-    VALUES (p_player, p_game, p_device.key_hash, p_device.name) RETURNING * INTO v_session;
+    INSERT INTO sessions (player_id, id, game, key_hash, device)
+    VALUES (p_player, p_id, p_game, p_device.key_hash, p_device.name) RETURNING * INTO v_session;
     RETURN v_session;
 END $$;
 

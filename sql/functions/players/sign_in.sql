@@ -46,8 +46,9 @@ BEGIN
             PERFORM guest_leave(p_former.player_id, p_player, p_device.merge);
         END IF;
     END IF;
-    RETURN session_admit(p_game, session_create(p_game.id, p_player, p_device, p_created), p_device,
-                         p_created);
+    -- The session keeps its id, since that is how a guest's merged versions name their device.
+    RETURN session_admit(p_game, session_create(p_game.id, p_player, coalesce(p_former.id, gen_random_uuid()),
+                                                p_device, p_created), p_device, p_created);
 END $$;
 
 -- p_player may be the player whom the device had. A restore can lose a device's key, and keep its player.
