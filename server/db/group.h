@@ -5,8 +5,9 @@
  * A function may join if it catches its own refusals, and locks no player but its own.
  *
  * A call may also be offered to a batch function, which takes an array with a record for each of
- * its calls, no two of one known player. That runs first, as a transaction of its own. It returns a row,
- * with the record's `number`, for each call that it has done. The others are then made as usual.
+ * its calls, no two of one known player. That runs first, as a transaction of its own. It returns a
+ * row, with the record's `number`, for each call that it has done. The others are then made as
+ * usual.
  */
 #ifndef SERVER_DB_GROUP_H
 #define SERVER_DB_GROUP_H

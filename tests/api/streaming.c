@@ -138,7 +138,7 @@ static const struct {
 TEST_EACH(a_player_may_have_only_so_many_long_uploads_under_way, full_shares)
 {
     struct caller player = new_guest();
-    int connections[8];
+    int connections[8] = {0};
     for (size_t i = 0; i < full_shares[row].count; i++)
         ck_assert_str_eq(offer_body(player, full_shares[row].size, &connections[i]), "100");
     ck_assert_str_eq(status_for_body(player, LONG_BYTES), "429");
