@@ -58,6 +58,34 @@ TEST_EACH(a_run_that_arrived_after_the_game_looked_survives, arrivals)
     expect_load(a->sync, "a", arrivals[row].deletes ? "run" : "new");
 }
 
+static const struct {
+    bool is_damaged, deletes;
+} failed_loads[] = {{false, false}, {false, true}, {true, false}, {true, true}};
+
+TEST_EACH(a_run_that_arrived_after_a_load_failed_survives, failed_loads)
+{
+    bool is_damaged = failed_loads[row].is_damaged;
+    struct device *b = device_new(.format = !is_damaged), *a = device_beside(b, "a");
+    play(b, "a", "old");
+    sync_ok(a);
+    device_shut(a);
+    if (is_damaged)
+        tamper(a->options.folder, "DELETE FROM contents");
+    a->options.format = 0;
+    proxy_set(a->proxy, .mishap = LOSE_REQUEST);
+    device_open(a);
+    expect_load(a->sync, "a", is_damaged ? "damaged" : "incompatible");
+
+    ok(b->sync, write_text(b->sync, "a", "run", .permadeath = true, .replace = true));
+    flush_ok(b);
+    go_online(a);
+    sync_ok(a);
+    ok(a->sync, failed_loads[row].deletes ? saveslot_sync_delete(a->sync, "a")
+                                          : write_text(a->sync, "a", "new", .replace = true));
+    sync_ok(a);
+    expect_text(call(player_of(a), "GET /v1/slots/a"), "run");
+}
+
 static const enum look ways_to_learn[] = {LIST, TRY_A_NEW_GAME};
 
 TEST_EACH(a_save_that_the_game_was_told_of_before_its_download_can_be_replaced, ways_to_learn)

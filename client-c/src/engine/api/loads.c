@@ -71,6 +71,7 @@ static enum attempt try_load(struct task *task, const char *name, bool has_asked
     saveslot_store_begin(task);
     struct slot slot = saveslot_slot_find(task, name);
     struct copy *previous = saveslot_copy_find(task, slot.previous);
+    saveslot_seen_look(task, &slot);
     if (!is_save(slot.current) && !slot.has_lost_current) {
         absence = explain_absence(task, &slot);
         bool knows_head = slot.head && saveslot_seen(task, &slot).latest == slot.head->id;

@@ -52,6 +52,12 @@ void saveslot_seen_play(struct task *task, const char *name, int64_t copy)
           row_of(task, name));
 }
 
+void saveslot_seen_look(struct task *task, const struct slot *slot)
+{
+    QUERY(task, "UPDATE seen SET latest = ? WHERE slot = ? AND latest = ?",
+          SQL_INT(id_of(slot->current)), row_of(task, slot->name), SQL_INT(NEVER));
+}
+
 void saveslot_seen_note(struct task *task, const struct slot *slot)
 {
     const struct copy *save = saveslot_slot_save(task, slot);

@@ -27,6 +27,8 @@ struct seen saveslot_seen(struct task *task, const struct slot *slot);
 struct copy *saveslot_seen_copy(struct task *task, const struct slot *slot);
 
 void saveslot_seen_play(struct task *task, const char *name, int64_t copy);
+/* A load counts as the game's first look at the slot, even if it then fails. */
+void saveslot_seen_look(struct task *task, const struct slot *slot);
 /* The game has been told what the slot holds, downloaded or not, and of its conflict. */
 void saveslot_seen_note(struct task *task, const struct slot *slot);
 void saveslot_seen_note_sides(struct task *task, const struct slot *slot);
