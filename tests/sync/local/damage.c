@@ -308,6 +308,22 @@ TEST_EACH(a_store_that_lacks_a_column_keeps_its_saves, dropped_columns)
     saveslot_sync_close(sync);
 }
 
+static const bool loads_first[] = {false, true};
+
+TEST_EACH(a_queued_save_that_is_first_to_meet_the_damage_is_kept, loads_first)
+{
+    const char *folder = store_with_two_saves(true);
+    tamper(folder, "DROP TABLE uses");
+    saveslot_sync *sync = open_store(.folder = folder, .no_threads = true, SEALED);
+    ok(sync, write_text(sync, "new", "queued", .queued = true));
+    if (loads_first[row])
+        expect_load(sync, "new", "queued");
+    saveslot_sync_close(sync);
+    sync = open_store(.folder = folder, SEALED);
+    expect_load(sync, "new", "queued");
+    saveslot_sync_close(sync);
+}
+
 static const char *const losses[] = {"DELETE FROM copies", "DROP TABLE copies"};
 
 TEST_EACH(a_slot_whose_copies_are_lost_is_damaged_not_empty, losses)

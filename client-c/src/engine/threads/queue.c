@@ -189,11 +189,9 @@ static void put_back(struct task *task, struct queue *taken)
 }
 
 /* The queue is taken and put back under the store's lock, so nobody sees it half written. */
-void saveslot_queue_drain(struct task *task)
+static void try_drain(struct task *task)
 {
     saveslot_sync *sync = task->sync;
-    if (failed(task))
-        return;
     saveslot_store_begin(task);
     saveslot_monitor_enter(sync->shared);
     struct queue taken = sync->queue;
@@ -215,6 +213,15 @@ void saveslot_queue_drain(struct task *task)
     saveslot_queue_clear(&taken);
     if (has_work && !failed(task))
         saveslot_rounds_notify(sync);
+}
+
+void saveslot_queue_drain(struct task *task)
+{
+    if (failed(task))
+        return;
+    try_drain(task);
+    if (saveslot_store_may_retry(task))
+        try_drain(task);
 }
 
 void saveslot_queue_drain_saves(struct task *task)
