@@ -130,6 +130,24 @@ TEST_EACH(what_is_saved_before_a_sign_in_is_finished_stays_the_guests, no_thread
     expect_load(sync, "a", "the guest's autosave");
 }
 
+static const bool is_save[] = {true, false};
+
+TEST_EACH(a_flush_that_a_sign_out_overtakes_does_not_report_success, is_save)
+{
+    struct device *device = device_new(0);
+    saveslot_sync *sync = device->sync;
+    ok(sync, saveslot_sync_register(sync, unique_name(), "a long password", NULL));
+    sync_ok(device);
+    const char *path = is_save[row] ? "/v1/slots/a" : "/v1/progress";
+    proxy_set(device->proxy, .mishap = HANG, .only = path, .times = 1);
+    ok(sync, is_save[row] ? write_text(sync, "a", "unsent", .queued = true)
+                          : saveslot_sync_update_stat(sync, "gold", NULL, SAVESLOT_ADD, 1));
+    int32_t id = begin(sync, SAVESLOT_CALL_FLUSH);
+    eventually(proxy_count(device->proxy, path) > 0);
+    ok(sync, saveslot_sync_sign_out(sync));
+    expect_end(sync, id, SAVESLOT_SIGN_IN_NEEDED);
+}
+
 TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
 {
     struct device *device = device_new(0);
