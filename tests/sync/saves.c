@@ -145,6 +145,16 @@ TEST(a_launch_with_nothing_to_do_makes_one_request)
     ck_assert_uint_eq(traffic.sent_bytes + traffic.received_bytes, 0);
 }
 
+/* The first is in Windows-1252, whose apostrophe is a control character in Latin-1. */
+static const char *const odd_device_names[] = {"Ren\xe9\x92s PC", "two\nlines", "\x7f"};
+
+TEST_EACH(no_device_name_keeps_a_save_from_the_server, odd_device_names)
+{
+    struct device *a = device_new(.device = odd_device_names[row]);
+    play(a, "a", "one");
+    ck_assert_str_eq(history(a, "a"), "one");
+}
+
 TEST(names_keep_their_case_and_their_accents)
 {
     struct device *a = device_new(.device = "ゲーム機 🎮"), *b = device_beside(a, "b");

@@ -37,9 +37,21 @@ static const char *keep_text(struct task *memory, const char *text)
 }
 
 /* It may come from the system, in any encoding, and is only ever shown. */
-static const char *keep_name(struct task *memory, const char *name, size_t limit)
+static char *keep_name(struct task *memory, const char *name, size_t limit)
 {
     return name && *name ? saveslot_task_repair_text(memory, name, limit) : NULL;
+}
+
+/* The server signs in no device whose name holds a control character. */
+static const char *blank_controls(char *name)
+{
+    for (unsigned char *at = (unsigned char *)name; at && *at; at++) {
+        if (*at < ' ' || *at == 0x7f)
+            *at = ' ';
+        else if (*at == 0xc2 && at[1] < 0xa0)
+            at[1] = 0xa0; /* a no-break space, which is as long */
+    }
+    return name;
 }
 
 static void keep_options(struct task *task, const saveslot_sync_options *options)
@@ -52,7 +64,7 @@ static void keep_options(struct task *task, const saveslot_sync_options *options
     kept->folder = keep_text(memory, options->folder);
     kept->server = keep_text(memory, options->server);
     kept->game = options->game && *options->game ? keep_text(memory, options->game) : "default";
-    kept->device = keep_name(memory, options->device, SAVESLOT_DEVICE_MAX_BYTES);
+    kept->device = blank_controls(keep_name(memory, options->device, SAVESLOT_DEVICE_MAX_BYTES));
     kept->build = keep_name(memory, options->build, SAVESLOT_BUILD_MAX_BYTES);
     kept->ca_file = keep_text(memory, options->ca_file);
     kept->upgrade_count = options->upgrades ? options->upgrade_count : 0;
