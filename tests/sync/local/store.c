@@ -262,6 +262,8 @@ static const struct {
     {{.meta = "{\"hero\":\"Zo\xeb\"}"}, NULL, "{\"hero\":\"Zoë\"}", ""},
     {{.meta = "[1]"}, NULL, "{}", "a:meta"},
     {{.meta = "{", .queued = true}, NULL, "{}", "a:meta"},
+    {{.meta = "{\"hero\":\"Zoe\\u0000\"}"}, NULL, "{}", "a:meta"},
+    {{.meta = "{\"path\":\"\\\\u0000\"}"}, NULL, "{\"path\":\"\\\\u0000\"}", ""},
     {{.playtime = NAN}, NULL, "{}", "a:playtime"},
     {{.progress = -1}, NULL, "{}", "a:progress"},
 };

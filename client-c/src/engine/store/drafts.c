@@ -74,16 +74,26 @@ static saveslot_number take_number(struct task *task, const char *slot, const ch
     return is_valid && value > 0 ? saveslot_number_from_double(value) : (saveslot_number){0};
 }
 
+/* Of valid JSON. The server can't store that character. */
+static bool holds_nul(const char *json)
+{
+    for (const char *escape = json; (escape = strchr(escape, '\\')) != NULL; escape += 2) {
+        if (strncmp(escape + 1, "u0000", 5) == 0)
+            return true;
+    }
+    return false;
+}
+
 static const char *take_meta(struct task *task, const char *slot, const char *meta)
 {
     meta = saveslot_task_repair_text(task, meta, SAVESLOT_META_MAX_BYTES);
     if (!meta)
         return NULL;
     json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
-    bool is_valid = json_is_object(json);
+    bool is_valid = json_is_object(json) && !holds_nul(meta);
     json_decref(json);
     if (!is_valid)
-        leave_out(task, slot, "meta", "a JSON object of up to 16 KiB");
+        leave_out(task, slot, "meta", "a JSON object of up to 16 KiB, with no \\u0000");
     return is_valid ? meta : NULL;
 }
 
