@@ -96,7 +96,7 @@ TEST(a_restore_from_before_a_merge_leaves_a_guest_who_can_merge_again)
     ok(b->sync, sign_in(b, username, SAVESLOT_GUEST_MERGE));
     sync_ok(b);
     sync_ok(a);
-    expect_load(a->sync, "deck", "after the merge");
+    ck_assert_str_eq(side_texts(a->sync, "deck"), "the guest's,after the merge");
     expect_load(a->sync, "pc", "the account's");
 }
 
