@@ -58,6 +58,49 @@ TEST(an_account_can_sign_out_everywhere_and_come_back_with_its_password)
     expect_problem(call(player, "GET /v1/me"), 401, "unauthorized");
 }
 
+static struct caller move_to(struct caller player, struct caller moving)
+{
+    const char *code = field(call(player, "POST /v1/pairing-codes"), "pairing_code");
+    struct reply reply =
+        sign_in(shared_server(), textf("{'device_key': '%s', 'pairing_code': '%s', 'merge': true}",
+                                       moving.device_key, code));
+    return signed_in(moving, expect(reply, 201));
+}
+
+static void expect_ended(struct caller old, struct caller player)
+{
+    expect_problem(call(old, "GET /v1/slots"), 401, "unauthorized");
+    old.token = text_replace(old.token, old.id, player.id);
+    expect_problem(call(old, "GET /v1/slots"), 401, "unauthorized");
+}
+
+static struct caller new_account(void)
+{
+    return signed_in(anonymous(shared_server()), sign_up(shared_server(), unique_name(), ""));
+}
+
+TEST(a_key_that_moves_between_players_keeps_its_session_id_and_none_of_its_tokens)
+{
+    struct caller guest = new_guest(), phone = pair_device(guest, "Phone");
+    struct caller one = new_account(), other = new_account();
+    const char *id = field(device(guest, true), "id");
+    expect(put(guest, "a", "guest"), 201);
+
+    struct caller merged = move_to(one, guest);
+    expect_ended(guest, one);
+    struct caller moved = move_to(other, merged);
+    expect_ended(merged, other);
+    expect_problem(call(one, textf("DELETE /v1/sessions/%s", id)), 404, "session_not_found");
+    ck_assert_str_eq(slot_names(moved), "");
+
+    struct caller back = move_to(one, moved);
+    ck_assert_str_eq(field(device(back, true), "id"), id);
+    expect_ended(merged, one);
+    expect_ended(moved, one);
+    expect_text(load(move_to(one, move_to(other, phone)), "a"), "guest");
+    expect_ended(phone, one);
+}
+
 TEST(a_retired_key_stays_retired_after_100_sign_ins)
 {
     const char *name = unique_name();
