@@ -285,7 +285,7 @@ TEST(the_profile_shows_a_display_name_usage_and_the_default_limits)
 
 TEST(erasing_an_account_leaves_no_row_of_it)
 {
-    struct server *server = server_start(.database = database_create());
+    struct server *server = server_start(.database = database_create(), .rate_limit = true);
     const char *name = unique_name();
     struct caller player = signed_in(anonymous(server), sign_up(server, name, ""));
     pair_device(player, "Deck");
@@ -295,6 +295,9 @@ TEST(erasing_an_account_leaves_no_row_of_it)
     expect(put(player, "a", "refused"), 428);
     expect(call(player, "POST /v1/pairing-codes"), 201);
     expect(upload_send(player, upload_begin(player, 9, NULL), 0, bytes_of("half")), 204);
+    expect(call(player, "PUT /v1/me/credentials",
+                .json = "{'password': 'new password', 'old_password': 'guess it'}"),
+           403);
 
     expect(call(player, "DELETE /v1/me"), 204);
     expect_problem(call(player, "GET /v1/me"), 401, "unauthorized");

@@ -10,6 +10,7 @@ LANGUAGE sql AS $$
     UPDATE audit_entries SET player_id = NULL, target = NULL, detail = NULL WHERE player_id = p_player;
     DELETE FROM scores WHERE player_id = p_player;
     DELETE FROM tokens WHERE player_id = p_player;
+    DELETE FROM throttles WHERE bucket IN (SELECT bucket FROM device_buckets(p_player, NULL));
     DELETE FROM players WHERE id = p_player;
 $$;
 
