@@ -172,11 +172,43 @@ TEST(a_failed_resend_of_a_cold_delta_is_no_fault_and_its_pieces_go)
     cool(false);
     sql(shared_server(), "ALTER TABLE pieces ADD CHECK (number = 0) NOT VALID");
     expect(put_bytes(player, "copy", edition(2 * MIB + 9, 1)), 500);
+    eventually(sql_number(shared_server(), "SELECT count(*) FROM pieces") == 3);
+    audit_storage(shared_server());
+    expect_editions(player, "long", 2 * MIB + 9);
+}
+
+static const uint64_t delta_and_base[] = {1, 3};
+
+TEST_EACH(a_failed_resend_of_cold_content_stops_no_restore, delta_and_base)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    save_editions(player, "long", 2 * MIB + 9);
+    cool(true);
+    sql(shared_server(), "ALTER TABLE pieces ADD CHECK (number = 0) NOT VALID");
+    expect(put_bytes(player, "copy", edition(2 * MIB + 9, delta_and_base[row])), 500);
+    expect(post(player, "long", "{'base': 3, 'from': {'version': 1}}"), 201);
+    expect_body(load(player, "long"), 200, edition(2 * MIB + 9, 1));
+    expect_editions(player, "long", 2 * MIB + 9);
+}
+
+TEST(a_resend_whose_server_died_is_no_fault_and_its_pieces_go_with_its_lease)
+{
+    use_cold_storage();
+    struct caller player = new_guest();
+    save_editions(player, "long", 2 * MIB + 9);
+    cool(false);
+    const char *lease = textf("$player, $player, '\\x%s'", sha256_hex(edition(2 * MIB + 9, 1)));
+    sql_about(player, WITH_FUNCTIONS "SELECT content_stage($player, $player, ARRAY[sha256],"
+                                     " ARRAY[size], '{NULL}') FROM contents");
+    sql_about(player, textf(WITH_FUNCTIONS "SELECT piece_stage(%s, 0, 'a piece')", lease));
+    audit_storage(shared_server());
     ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 4);
 
-    audit_storage(shared_server());
+    sql(shared_server(), "UPDATE uploads SET expires_at = now() - interval '1 day'");
+    server_maintain(shared_server());
     ck_assert_int_eq(sql_number(shared_server(), "SELECT count(*) FROM pieces"), 3);
-    expect_editions(player, "long", 2 * MIB + 9);
+    audit_storage(shared_server());
 }
 
 TEST(a_download_whose_file_goes_cold_has_no_wrong_byte)

@@ -116,14 +116,8 @@ static bool is_held(struct intake *intake, const struct file *file)
         return false;
     struct reading reading = reading_of(content, NULL, NULL);
     enum read_status status = content_read(worker->db, worker->codec, reading);
-    /*
-     * Only content that is marked takes new pieces, and the reader's own mark may have failed. Cold
-     * content is stored afresh too, so that this save doesn't depend on the bucket.
-     */
-    if (status == READ_COLD || checked_read(intake->request, status) == READ_DAMAGED)
-        call(intake->request, worker, "content_mark_damaged",
-             DB_ROW(db_uuid(content.owner), db_bytes(&content.hash, sizeof content.hash)));
-    return status == READ_OK;
+    /* Cold content is stored afresh, so that this save doesn't depend on the bucket. */
+    return status != READ_COLD && checked_read(intake->request, status) == READ_OK;
 }
 
 static void store(struct intake *intake, struct file *file, struct span plain)

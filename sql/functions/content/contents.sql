@@ -93,8 +93,8 @@ LANGUAGE sql AS $$
     UPDATE vaults SET had_damage = true WHERE id = p_owner;
 $$;
 
--- It was marked, but has since read back with the right hash. An upload that is replacing it relies on the mark.
--- One that failed may have left pieces beside a delta.
+-- It was marked, but has since read back with the right hash. An upload that is replacing it needs its pieces.
+-- In release 0.1.0, one that failed left them beside a delta.
 CREATE FUNCTION content_mark_sound(p_owner uuid, p_sha256 bytea) RETURNS void
 LANGUAGE sql AS $$
     SELECT lock_vault(p_owner);

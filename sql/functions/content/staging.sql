@@ -27,9 +27,8 @@ BEGIN
         INSERT INTO upload_holds VALUES (p_owner, p_lease, p_hashes[i]) ON CONFLICT DO NOTHING;
         INSERT INTO contents AS c (owner_id, sha256, size, charge, refs, holds, frame)
         VALUES (p_owner, p_hashes[i], p_sizes[i], length(p_frames[i]), 0, 1, p_frames[i])
-        -- A delta takes its base's mark, since only marked content takes new pieces.
-        ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer, damaged = is_damaged(c)
-        RETURNING charge IS NOT NULL AND NOT damaged INTO is_complete;
+        ON CONFLICT (owner_id, sha256) DO UPDATE SET holds = c.holds + FOUND::integer
+        RETURNING charge IS NOT NULL AND NOT is_damaged(c) INTO is_complete;
         PERFORM content_refresh(p_owner, p_hashes[i], p_frames[i]) WHERE p_frames[i] IS NOT NULL;
     END LOOP;
 EXCEPTION WHEN SQLSTATE 'SS000' THEN
@@ -39,6 +38,7 @@ END $$;
 -- Two requests may stage the same content at once: their pieces hold the same bytes. Pieces come in
 -- order, and content is complete only once all are counted. So most commits need not wait for the
 -- disk, and every fourth does only to keep short the log that others' commits must wait for.
+-- Content that is sent again stays readable: a piece replaces its like, or waits beside a delta.
 CREATE FUNCTION piece_stage(p_owner uuid, p_lease uuid, p_sha256 bytea, p_number integer,
                             p_frame bytea) RETURNS reply
 LANGUAGE plpgsql AS $$
@@ -49,7 +49,7 @@ DECLARE
 BEGIN
     PERFORM lease_renew(p_owner, p_lease);
     SELECT (size + piece_bytes() - 1) / piece_bytes(), charge IS NULL INTO v_pieces, v_is_new FROM contents
-    WHERE owner_id = p_owner AND sha256 = p_sha256 AND (charge IS NULL OR damaged);
+    WHERE owner_id = p_owner AND sha256 = p_sha256;
     IF FOUND THEN
         INSERT INTO pieces VALUES (p_owner, p_sha256, p_number, p_frame)
         ON CONFLICT (owner_id, sha256, number) DO UPDATE SET frame = excluded.frame;
@@ -82,6 +82,10 @@ BEGIN
         DELETE FROM upload_holds WHERE owner_id = p_owner AND upload_id = p_upload RETURNING sha256)
     SELECT array_agg(sha256) INTO v_held FROM held;
     PERFORM content_unhold(p_owner, v_held);
+    -- A delta that was being sent again has pieces, if that failed.
+    DELETE FROM pieces WHERE owner_id = p_owner AND sha256 = ANY (ARRAY(
+        SELECT sha256 FROM contents
+        WHERE ctid = ANY (content_rows(p_owner, v_held)) AND base IS NOT NULL AND holds = 0));
     WITH gone AS (DELETE FROM uploads WHERE owner_id = p_owner AND id = p_upload RETURNING charge)
     UPDATE vaults SET uploaded_bytes = uploaded_bytes - charge FROM gone
     WHERE id = p_owner AND charge > 0;

@@ -54,9 +54,9 @@ LANGUAGE sql STABLE AS $$
         WHEN (c.refs, c.holds) <> (u.refs, u.holds) THEN format(
             'counts %s versions and %s other holders, but has %s and %s', c.refs, c.holds, u.refs, u.holds)
         WHEN NOT u.has_one_size THEN 'is listed with the wrong size'
-        -- A delta that is marked takes pieces as it is sent again.
-        WHEN c.charge IS NOT NULL AND NOT (c.is_inline AND c.damaged) AND u.pieces <> CASE WHEN c.is_inline THEN 0
-            ELSE greatest((c.size + piece_bytes() - 1) / piece_bytes(), 1) END
+        -- A delta takes pieces as it is sent again.
+        WHEN c.charge IS NOT NULL AND NOT (c.base IS NOT NULL AND (c.damaged OR c.holds > 0))
+            AND u.pieces <> CASE WHEN c.is_inline THEN 0 ELSE greatest((c.size + piece_bytes() - 1) / piece_bytes(), 1) END
             THEN 'has the wrong number of pieces'
         WHEN (SELECT b.base FROM contents b WHERE b.owner_id = p_owner AND b.sha256 = c.base) IS NOT NULL
             THEN 'is a delta of a delta' END
