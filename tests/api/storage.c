@@ -197,6 +197,63 @@ TEST(a_patch_whose_base_has_lost_a_piece_is_damaged)
     expect_body(load_file(player, "a", "1", "save"), 200, first);
 }
 
+static const bool is_the_guests_damaged[] = {false, true};
+
+/* One player's `common` is a sound delta. The other's is whole and damaged, and the base of
+ * `older`. */
+TEST_EACH(a_merge_keeps_a_sound_delta_over_a_damaged_base, is_the_guests_damaged)
+{
+    use_own_database();
+    const char *name = unique_name();
+    struct caller guest = new_guest();
+    struct caller account = signed_in(guest, sign_up(shared_server(), name, ""));
+    struct caller sound = row ? account : guest, unlucky = row ? guest : account;
+    struct bytes common = edition(100 * KIB, 1), older = edition(100 * KIB, 3);
+    save_edition(sound, 100 * KIB, 1);
+    save_edition(sound, 100 * KIB, 2);
+    expect(put_bytes(unlucky, "b", older), 201);
+    expect(put_bytes(unlucky, "b?base=1", common), 200);
+    server_maintain(shared_server());
+    flip_a_stored_bit(unlucky, common);
+    expect_problem(load(unlucky, "b"), 500, "content_damaged");
+
+    expect(sign_in_as(shared_server(), name, PASSWORD,
+                      textf(", 'device_key': '%s', 'merge': true", guest.device_key)),
+           201);
+    expect_editions(account, 100 * KIB);
+    expect_body(load(account, "b"), 200, common);
+    expect_problem(post_held(account, "c", older), 409, "missing_content");
+    expect_problem(load_file(account, "b", "1", "save"), 500, "content_damaged");
+
+    expect(put_bytes(account, "c", common), 201);
+    expect_body(load_file(account, "b", "1", "save"), 200, older);
+    audit_storage(shared_server());
+}
+
+/* The copy that is marked reads back, as when its object has been put back in the bucket. */
+TEST(a_merge_takes_no_delta_of_a_damaged_base_for_sound)
+{
+    use_own_database();
+    const char *name = unique_name();
+    struct caller guest = new_guest();
+    struct caller account = signed_in(guest, sign_up(shared_server(), name, ""));
+    struct bytes common = edition(100 * KIB, 1);
+    save_edition(guest, 100 * KIB, 1);
+    save_edition(guest, 100 * KIB, 2);
+    server_maintain(shared_server());
+    expect(post_held(guest, "copy", edition(100 * KIB, 2)), 201);
+    flip_a_stored_bit(guest, edition(100 * KIB, 2));
+    expect_problem(load(guest, "copy"), 500, "content_damaged");
+    expect(put_bytes(account, "b", common), 201);
+    sql_about(account, WITH_FUNCTIONS "SELECT content_mark_damaged(owner_id, sha256) FROM contents"
+                                      " WHERE owner_id = $player");
+
+    expect(sign_in_as(shared_server(), name, PASSWORD,
+                      textf(", 'device_key': '%s', 'merge': true", guest.device_key)),
+           201);
+    expect_body(load(account, "b"), 200, common);
+}
+
 static struct bytes kib_of_noise(size_t number)
 {
     return random_bytes(number + 1, KIB);
@@ -306,7 +363,7 @@ TEST_EACH(no_write_names_a_delta_whose_base_is_known_to_be_damaged, sizes)
     expect(call(player, "DELETE /v1/me"), 204);
 }
 
-/* A base keeps its mark until the next check, as after a failed resend of cold content. */
+/* A base keeps its mark until the next check, as when its object is put back in the bucket. */
 TEST_EACH(a_delta_whose_base_is_marked_but_reads_back_can_be_sent_whole, sizes)
 {
     struct caller player = new_guest();

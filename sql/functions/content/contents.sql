@@ -20,16 +20,17 @@ BEGIN
     RETURN (SELECT had_damage FROM vaults WHERE id = p_owner);
 END $$;
 
-CREATE FUNCTION is_marked_damaged(p_owner uuid, p_sha256 bytea) RETURNS boolean
+-- A merge may have replaced a damaged base by a sound delta, on which nothing can be built: see is_better_copy().
+CREATE FUNCTION is_unusable_base(p_owner uuid, p_sha256 bytea) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM contents WHERE owner_id = p_owner AND sha256 = p_sha256 AND damaged);
+    RETURN EXISTS (SELECT FROM contents WHERE owner_id = p_owner AND sha256 = p_sha256 AND (damaged OR base IS NOT NULL));
 END $$;
 
 -- Whether content is known not to load. A read marks only what it asked for, not the deltas against that.
 CREATE FUNCTION is_damaged(p_content contents) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT p_content.damaged OR p_content.base IS NOT NULL AND is_marked_damaged(p_content.owner_id, p_content.base)
+    SELECT p_content.damaged OR p_content.base IS NOT NULL AND is_unusable_base(p_content.owner_id, p_content.base)
 $$;
 
 -- The size of each file. p_sizes has those of the content that came with the write; the owner must
@@ -250,7 +251,8 @@ $$;
 
 -- The frames that rebuild pieces p_first to p_last of some content, in order, from one snapshot.
 -- For a delta those are all of its base's frames, and then the delta. No rows: it is gone.
--- A piece that has been lost has a null frame, so that the next never takes its place.
+-- A piece that has been lost has a null frame, so that the next never takes its place. So does a base
+-- that is not whole.
 CREATE FUNCTION content_frames(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer)
 RETURNS TABLE (role text, frame bytea)
 LANGUAGE plpgsql STABLE AS $$
@@ -260,11 +262,12 @@ DECLARE
 BEGIN
     SELECT base, least(p_last, (size - 1) / piece_bytes()) INTO v_base, v_last FROM contents
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NOT NULL;
-    -- In a vault that is being emptied, a base may go before its delta.
-    IF NOT FOUND OR v_base IS NOT NULL AND is_being_emptied(p_owner) THEN
+    -- Between the steps of an erasure or a merge, a delta's base may be gone, or be yet to arrive.
+    IF NOT FOUND OR v_base IS NOT NULL AND NOT has_settled_counts(p_owner) THEN
         RETURN;
     ELSIF v_base IS NOT NULL THEN
-        RETURN QUERY SELECT 'base', f.frame FROM content_frames(p_owner, v_base, 0, 2147483647) f;
+        RETURN QUERY SELECT 'base', CASE WHEN f.role = 'whole' THEN f.frame END
+                     FROM content_frames(p_owner, v_base, 0, 2147483647) f;
     END IF;
     RETURN QUERY SELECT CASE WHEN v_base IS NULL THEN 'whole' ELSE 'delta' END, c.frame FROM contents c
                  WHERE owner_id = p_owner AND sha256 = p_sha256 AND c.frame IS NOT NULL;
@@ -298,7 +301,8 @@ BEGIN
     FOR sha256, size, frame, base_frame IN
         SELECT c.sha256, c.size, c.frame, c.base_frame
         FROM (SELECT DISTINCT unnest(p_hashes) ORDER BY 1) wanted (hash), LATERAL (
-            SELECT c.*, (SELECT b.frame FROM contents b WHERE b.owner_id = v_owner AND b.sha256 = c.base) AS base_frame
+            SELECT c.*, (SELECT b.frame FROM contents b
+                         WHERE b.owner_id = v_owner AND b.sha256 = c.base AND b.base IS NULL) AS base_frame
             FROM contents c WHERE c.owner_id = v_owner AND c.sha256 = hash OFFSET 0) c
         WHERE c.frame IS NOT NULL AND c.size <= piece_bytes() AND (c.base IS NULL OR c.base_frame IS NOT NULL)
     LOOP

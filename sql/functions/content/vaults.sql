@@ -7,14 +7,17 @@ LANGUAGE sql AS $$
                 THEN rows_erase('pieces', 'length(frame) / 1024', p_owner) ELSE false END
 $$;
 
--- Of two copies of some content, the sound one is kept, unless that would make a base a delta.
--- Otherwise a whole one wins over a delta.
-CREATE FUNCTION is_better_copy(p_one contents, p_other contents) RETURNS boolean
-LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN is_damaged(p_other) > is_damaged(p_one) AND (p_one.base IS NULL OR p_other.holds = 0) THEN true
-                WHEN is_damaged(p_one) > is_damaged(p_other) AND (p_other.base IS NULL OR p_one.holds = 0) THEN false
-                ELSE p_one.base IS NULL OR p_other.base IS NOT NULL END
-$$;
+-- Of two copies of some content, the sound one is kept, and otherwise a whole one wins over a delta. If
+-- a sound delta replaces a damaged base, the deltas against that stay as damaged as they were.
+CREATE FUNCTION is_better_copy(p_ours contents, p_theirs contents) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    -- Their base may have moved already.
+    IF NOT EXISTS (SELECT FROM contents WHERE owner_id = p_theirs.owner_id AND sha256 = p_theirs.base) THEN
+        p_theirs.owner_id := p_ours.owner_id;
+    END IF;
+    RETURN (is_damaged(p_ours), p_ours.base IS NOT NULL) <= (is_damaged(p_theirs), p_theirs.base IS NOT NULL);
+END $$;
 
 -- Both owners have this content. The better copy becomes p_ours's owner's, with the counts of both.
 -- `unneeded_base` is that of the other copy, whose hold the caller takes away.
