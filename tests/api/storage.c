@@ -197,6 +197,24 @@ TEST(a_patch_whose_base_has_lost_a_piece_is_damaged)
     expect_body(load_file(player, "a", "1", "save"), 200, first);
 }
 
+/* Each frame is sound, so only the file's SHA-256 shows this damage. */
+TEST(nothing_is_packed_against_a_file_that_is_known_to_be_damaged)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    save_edition(player, 3 * MIB, 1);
+    save_edition(player, 3 * MIB, 2);
+    sql_about(player, textf("UPDATE pieces p SET frame = (SELECT frame FROM pieces"
+                            " WHERE sha256 = p.sha256 AND number = 1 - p.number)"
+                            " WHERE sha256 = '\\x%s' AND number < 2",
+                            sha256_hex(edition(3 * MIB, 2))));
+    expect_exit(run(built("saveslotd"), "check", "--database", shared_server()->database), 1);
+    server_maintain(shared_server());
+
+    expect(put_bytes(player, "a?base=2", edition(3 * MIB, 2)), 200);
+    expect_editions(player, 3 * MIB);
+}
+
 static const bool is_the_guests_damaged[] = {false, true};
 
 /* One player's `common` is a sound delta. The other's is whole and damaged, and the base of

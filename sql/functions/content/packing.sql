@@ -89,12 +89,13 @@ BEGIN
         RETURN false;
     END IF;
 
-    -- No chains: the content must be nobody's base, and its base must be whole.
+    -- No chains: the content must be nobody's base, and its base must be whole. A base that is marked
+    -- may have given the server wrong bytes, which only the same damage would give again.
     SELECT base INTO v_former_base FROM contents
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND refs > 0 AND holds = 0;
     IF FOUND THEN
         UPDATE contents SET holds = holds + 1
-        WHERE owner_id = p_owner AND sha256 = p_base AND base IS NULL AND charge IS NOT NULL;
+        WHERE owner_id = p_owner AND sha256 = p_base AND base IS NULL AND charge IS NOT NULL AND NOT damaged;
     END IF;
     IF NOT FOUND THEN
         RETURN false;
