@@ -148,6 +148,17 @@ TEST_EACH(a_flush_that_a_sign_out_overtakes_does_not_report_success, is_save)
     expect_end(sync, id, SAVESLOT_SIGN_IN_NEEDED);
 }
 
+TEST(a_flush_that_first_runs_after_a_sign_out_does_not_report_success)
+{
+    struct device *device = device_new(.no_threads = true);
+    saveslot_sync *sync = device->sync;
+    ok(sync, saveslot_sync_register(sync, unique_name(), "a long password", NULL));
+    save(sync, "a", "unsent");
+    int32_t id = begin(sync, SAVESLOT_CALL_FLUSH);
+    ok(sync, saveslot_sync_sign_out(sync));
+    expect_end(sync, id, SAVESLOT_SIGN_IN_NEEDED);
+}
+
 TEST(erasing_leaves_nothing_of_the_player_here_or_on_the_server)
 {
     struct device *device = device_new(0);

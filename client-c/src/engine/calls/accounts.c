@@ -11,6 +11,10 @@ static void begin_switch(struct task *task)
 {
     saveslot_queue_drain(task);
     saveslot_store_begin(task);
+    for (struct call *open = task->sync->calls; open; open = open->next) {
+        if (!open->first_account)
+            open->first_account = task->sync->account;
+    }
 }
 
 static void end_switch(struct task *task, int64_t account)

@@ -39,14 +39,15 @@ static bool has_pending(saveslot_sync *sync)
 }
 
 /* A sign-in or a sign-out may finish during a flush, and the next account has nothing waiting. */
-static void refuse_if_left_behind(struct task *task, int64_t account)
+static void refuse_if_left_behind(struct call *call)
 {
+    struct task *task = &call->task;
     saveslot_store_begin(task);
     bool is_left = QUERY(task,
                          "SELECT 1 WHERE ?1 <> account() AND ?1 IN (SELECT account FROM changes"
                          "  JOIN copies c ON c.id = copy JOIN slots s ON s.id = c.slot"
                          "  UNION ALL SELECT account FROM requests WHERE state > 0)",
-                         SQL_INT(account));
+                         SQL_INT(call->first_account));
     saveslot_store_end(task);
     if (is_left)
         saveslot_task_fail(
@@ -57,9 +58,6 @@ static void refuse_if_left_behind(struct task *task, int64_t account)
 void saveslot_call_flush(struct call *call)
 {
     struct task *task = &call->task;
-    saveslot_store_begin(task);
-    int64_t account = task->sync->account;
-    saveslot_store_end(task);
     while (!failed(task) && has_pending(task->sync)) {
         saveslot_queue_drain(task); /* the game may have queued more meanwhile */
         struct outcome outcome = saveslot_rounds_await(task, GOAL_SENT, NULL);
@@ -71,7 +69,7 @@ void saveslot_call_flush(struct call *call)
             (wait_ms > 0 && saveslot_now_ms(task->sync) + wait_ms < call->limit.deadline_ms))
             saveslot_task_recover(task);
     }
-    refuse_if_left_behind(task, account);
+    refuse_if_left_behind(call);
 }
 
 /* Holding the link. */
