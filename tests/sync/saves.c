@@ -155,6 +155,60 @@ TEST_EACH(no_device_name_keeps_a_save_from_the_server, odd_device_names)
     ck_assert_str_eq(history(a, "a"), "one");
 }
 
+static const struct {
+    const char *value;
+    size_t arrays; /* around it */
+    bool is_kept;
+} odd_metas[] = {
+    {"1e-99999", 0, false}, {"1e999", 0, false}, {"\"\\\"[\"", 1999, true},
+    {"1", 2000, false},     {"1", 2046, false},  {"1", 2047, false},
+};
+
+/* One save goes alone, and the next two in a batch. */
+TEST_EACH(no_meta_keeps_a_save_from_the_server_or_from_another_device, odd_metas)
+{
+    struct device *a = device_new(.no_threads = true), *b = device_beside(a, "b");
+    const char *meta = textf("{\"x\":%s%s%s}", text_repeat("[", odd_metas[row].arrays),
+                             odd_metas[row].value, text_repeat("]", odd_metas[row].arrays));
+    ok(a->sync, write_text(a->sync, "a", "one", .label = "Cave", .meta = meta));
+    flush_ok(a);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_FIELD_DROPPED),
+                     odd_metas[row].is_kept ? "" : "a:meta");
+    ok(a->sync, write_text(a->sync, "a", "two", .label = "Cave", .meta = meta));
+    save(a->sync, "other", "plain");
+    flush_ok(a);
+    sync_ok(b);
+    expect_load(b->sync, "a", "two");
+    ck_assert_str_eq(load(b->sync, "a").info.label, "Cave");
+    expect_load(b->sync, "other", "plain");
+}
+
+static void refuse_a_field(struct device *device, int times)
+{
+    proxy_set(device->proxy, .mishap = ANSWER, .only = "POST /v1/slots/a", .times = times,
+              .answer = "400 No\r\nContent-Type: application/problem+json\r\n\r\n"
+                        "{\"status\":400,\"code\":\"invalid_field\",\"detail\":\"No.\"}");
+}
+
+TEST(a_save_goes_without_its_other_fields_only_if_that_helps)
+{
+    struct device *a = device_new(.no_threads = true), *b = device_beside(a, "b");
+    ok(a->sync, write_text(a->sync, "a", "one", .label = "Cave", .playtime = 5));
+    refuse_a_field(a, 2);
+    flush_ok(a);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_FIELD_DROPPED), "a:label,a:playtime");
+    ck_assert_str_eq(history(a, "a"), "one");
+
+    ok(a->sync, write_text(a->sync, "a", "two", .label = "Lake"));
+    refuse_a_field(a, 0);
+    expect_flush(a, SAVESLOT_REFUSED);
+    proxy_set(a->proxy, PASS);
+    flush_ok(a);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_FIELD_DROPPED), "");
+    sync_ok(b);
+    ck_assert_str_eq(load(b->sync, "a").info.label, "Lake");
+}
+
 TEST(names_keep_their_case_and_their_accents)
 {
     struct device *a = device_new(.device = "ゲーム機 🎮"), *b = device_beside(a, "b");

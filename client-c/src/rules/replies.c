@@ -37,6 +37,8 @@ enum remedy saveslot_remedy(const char *code, bool is_run)
         {"stale_key", REMEDY_NEW_KEYS}, /* a copy of this store has used them */
         {"key_reused", REMEDY_NEW_KEYS},
         {"invalid_link", REMEDY_SEND_SHARED_FILES},
+        {"invalid_json", REMEDY_OMIT_FIELDS},
+        {"invalid_field", REMEDY_OMIT_FIELDS},
         {"format_downgrade", REMEDY_KEEP_BOTH},
         {"version_not_found", REMEDY_KEEP_BOTH}, /* the server has lost a side that it settles */
         {"permadeath_fixed", REMEDY_MOVE},
@@ -48,6 +50,17 @@ enum remedy saveslot_remedy(const char *code, bool is_run)
             return by_code[i].remedy;
     }
     return REMEDY_WAIT;
+}
+
+saveslot_version saveslot_omit(saveslot_version save, enum omission omission)
+{
+    if (omission >= OMIT_META)
+        save.meta = NULL;
+    if (omission >= OMIT_DESCRIPTION) {
+        save.label = save.build = save.played_at = NULL;
+        save.playtime = save.progress = (saveslot_number){0};
+    }
+    return save;
 }
 
 /* Some causes don't show in the room, such as a proxy's limit, so it is tried daily regardless. */

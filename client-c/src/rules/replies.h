@@ -17,12 +17,23 @@ enum remedy {
     REMEDY_WAIT, /* keep it, for a later save or a change on the server */
     REMEDY_NEW_KEYS,
     REMEDY_SEND_SHARED_FILES, /* whole, in place of links to the template */
+    REMEDY_OMIT_FIELDS,       /* a field that only describes it may be the cause */
     REMEDY_KEEP_BOTH,         /* send it with no policy, and settling nothing */
     REMEDY_MOVE,              /* the slot will never take it, so it needs another */
     REMEDY_DROP               /* its run is over */
 };
 
 enum remedy saveslot_remedy(const char *code, bool is_run);
+
+/* What a save is sent without. Each is tried in turn, while the server finds a field invalid. */
+enum omission {
+    OMIT_NOTHING,
+    OMIT_META,
+    OMIT_DESCRIPTION, /* its label, build, playtime, progress and played_at too */
+    OMISSION_COUNT
+};
+
+saveslot_version saveslot_omit(saveslot_version save, enum omission omission);
 
 /* What the game's limits leave to a player. */
 struct room {

@@ -20,6 +20,29 @@ static void note_head(struct task *task, struct slot *slot, const saveslot_versi
     QUERY(task, "UPDATE accounts SET list_tag = NULL WHERE id = account() AND list_tag NOT NULL");
 }
 
+static void report_if_omitted(struct task *task, const char *slot, const char *field,
+                              const char *own, const char *sent)
+{
+    if (!own || !*own || saveslot_same_text(own, sent))
+        return;
+    struct fault reason = {.detail = "The server would take the save only without this field."};
+    PUT_TEXT(reason.code, field);
+    saveslot_events_stage(task, SAVESLOT_EVENT_FIELD_DROPPED, slot, &reason);
+}
+
+static void report_omission(struct task *task, const struct copy *copy)
+{
+    struct value omission =
+        QUERY_VALUE(task, "SELECT omission FROM changes WHERE copy = ?", SQL_INT(copy->id));
+    const saveslot_version *own = &copy->version;
+    saveslot_version sent = saveslot_omit(*own, (enum omission)omission.integer);
+    report_if_omitted(task, own->slot, "meta", own->meta, sent.meta);
+    report_if_omitted(task, own->slot, "label", own->label, sent.label);
+    report_if_omitted(task, own->slot, "build", own->build, sent.build);
+    report_if_omitted(task, own->slot, "playtime", own->playtime.text, sent.playtime.text);
+    report_if_omitted(task, own->slot, "progress", own->progress.text, sent.progress.text);
+}
+
 static void record_stored(struct task *task, struct round *round, const struct copy *copy,
                           saveslot_version stored)
 {
@@ -33,6 +56,7 @@ static void record_stored(struct task *task, struct round *round, const struct c
     /* The server gives no time for a deletion, but it came after what it deleted. */
     if (is_deletion(copy) && parent)
         stored.saved_at = parent->version.saved_at;
+    report_omission(task, copy);
     saveslot_change_finish(task, copy, &stored);
 
     struct slot slot = saveslot_slot_find(task, copy->version.slot);
@@ -63,6 +87,14 @@ static bool amend(struct task *task, const struct copy *copy, enum remedy remedy
                      "UPDATE changes SET sends_shared_files = 1"
                      "  WHERE copy = ? AND NOT sends_shared_files RETURNING 1",
                      id);
+    case REMEDY_OMIT_FIELDS:
+        /* If no omission helps, the cause lies elsewhere, and the save waits with all its fields.
+         */
+        return is_save(copy) && QUERY_VALUE(task,
+                                            "UPDATE changes SET omission = (omission + 1) % ?"
+                                            "  WHERE copy = ? RETURNING omission",
+                                            SQL_INT(OMISSION_COUNT), id)
+                                        .integer != OMIT_NOTHING;
     case REMEDY_KEEP_BOTH:
         QUERY(task, "DELETE FROM settled WHERE choice = ?", id);
         return QUERY(task,

@@ -8,6 +8,7 @@
 #include "client-c/src/engine/store/contents.h"
 #include "client-c/src/engine/store/keys.h"
 #include "client-c/src/rules/decide.h"
+#include "client-c/src/rules/replies.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@ struct request {
     saveslot_policy policy;
     const struct copy *stored; /* the newest save that the server has; or NULL */
     bool sends_shared_files;
+    enum omission omission;
 };
 
 /* The copies that this round has given up on. */
@@ -200,7 +202,7 @@ static struct request freeze(struct task *task, struct copy *copy)
               "UPDATE changes SET attempts = attempts + 1,"
               "  base = iif(key IS NULL, ?1, base), policy = iif(key NOT NULL"
               "    AND policy NOT NULL, policy, iif(keeps_both, ?2, ?3))"
-              "  WHERE copy = ?4 RETURNING key, base, policy, sends_shared_files",
+              "  WHERE copy = ?4 RETURNING key, base, policy, sends_shared_files, omission",
               SQL_TEXT(saveslot_base_for(&sending)), SQL_INT(SAVESLOT_KEEP_BOTH),
               SQL_INT(saveslot_policy_for(&sending, task->sync->options.on_conflict)), id);
     struct request request = {.copy = copy};
@@ -214,6 +216,7 @@ static struct request freeze(struct task *task, struct copy *copy)
     request.policy = (saveslot_policy)row->at[2].integer;
     request.stored = is_save(copy) ? saveslot_slot_delta_base(task, &slot) : NULL;
     request.sends_shared_files = row->at[3].integer;
+    request.omission = (enum omission)row->at[4].integer;
     for (; sides; sides = sides->next) {
         if (!sides->at[1].integer)
             request.resolves[request.resolve_count++] = sides->at[0].text;
@@ -225,7 +228,7 @@ static struct request freeze(struct task *task, struct copy *copy)
 static const saveslot_version *send_save(struct task *task, const struct request *request)
 {
     const struct copy *copy = request->copy;
-    const saveslot_version *version = &copy->version;
+    const saveslot_version sent = saveslot_omit(copy->version, request->omission), *version = &sent;
     struct content_reader reader = {.task = task}, previous_reader = {.task = task};
     saveslot_write write = {.files = describe_files(request, &reader, &previous_reader),
                             .file_count = version->file_count,

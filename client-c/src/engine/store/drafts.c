@@ -10,6 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A reply holds a meta a few levels down, and one that nests past 2,048 can't be read. */
+enum {
+    MAX_META_DEPTH = 2000
+};
+
 static void check_path(struct task *task, const saveslot_sync_file *sorted, size_t count, size_t i)
 {
     const char *path = sorted[i].path;
@@ -74,14 +79,19 @@ static saveslot_number take_number(struct task *task, const char *slot, const ch
     return is_valid && value > 0 ? saveslot_number_from_double(value) : (saveslot_number){0};
 }
 
-/* Of valid JSON. The server can't store that character. */
-static bool holds_nul(const char *json)
+/* Of valid JSON. The server can't store a NUL. */
+static bool is_storable(const char *json)
 {
-    for (const char *escape = json; (escape = strchr(escape, '\\')) != NULL; escape += 2) {
-        if (strncmp(escape + 1, "u0000", 5) == 0)
-            return true;
+    bool in_string = false;
+    for (int depth = 0; *json; json += *json == '\\' ? 2 : 1) {
+        if (*json == '"')
+            in_string = !in_string;
+        else if (!in_string)
+            depth += (*json == '[' || *json == '{') - (*json == ']' || *json == '}');
+        if (depth > MAX_META_DEPTH || strncmp(json, "\\u0000", 6) == 0)
+            return false;
     }
-    return false;
+    return true;
 }
 
 static const char *take_meta(struct task *task, const char *slot, const char *meta)
@@ -90,10 +100,11 @@ static const char *take_meta(struct task *task, const char *slot, const char *me
     if (!meta)
         return NULL;
     json_t *json = saveslot_task_parse(task, meta, SAVESLOT_META_MAX_BYTES);
-    bool is_valid = json_is_object(json) && !holds_nul(meta);
+    bool is_valid = json_is_object(json) && is_storable(meta);
     json_decref(json);
     if (!is_valid)
-        leave_out(task, slot, "meta", "a JSON object of up to 16 KiB, with no \\u0000");
+        leave_out(task, slot, "meta",
+                  "a JSON object of up to 16 KiB and 2,000 levels, with no \\u0000");
     return is_valid ? meta : NULL;
 }
 

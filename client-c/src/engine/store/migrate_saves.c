@@ -5,7 +5,8 @@ static const char new_tables[] =
     /* See changes.h. `base` and `policy` are fixed with the key, so that a repeat is the same. */
     "CREATE TABLE changes (copy INTEGER PRIMARY KEY, key TEXT, base TEXT, policy INTEGER,"
     "  attempts INTEGER NOT NULL DEFAULT 0, keeps_both INTEGER NOT NULL DEFAULT 0,"
-    "  sends_shared_files INTEGER NOT NULL DEFAULT 0, refusal TEXT);"
+    "  sends_shared_files INTEGER NOT NULL DEFAULT 0, refusal TEXT,"
+    "  omission INTEGER NOT NULL DEFAULT 0);"
     "CREATE TABLE settled (choice INTEGER NOT NULL, side INTEGER NOT NULL,"
     "  PRIMARY KEY (choice, side));"
     /* For a large save that was refused: its code, and the room that the player had then. */
