@@ -97,7 +97,9 @@ struct saveslot_sync {
     struct saveslot_monitor *store;
     struct database *database;
     int64_t account;
-    bool expects_empty_slots; /* the program takes a slot that it has not seen to be empty */
+    bool expects_empty_slots;    /* the program takes a slot that it has not seen to be empty */
+    const struct row *seen_rows; /* what the game had seen, until a repaired store has taken it */
+    struct task seen_memory;
     struct event_list staged_events;
     int64_t saves_leaving_queue, updates_leaving_queue;
 

@@ -62,14 +62,39 @@ static void check_owner(struct task *task, const char *game, const char *check)
     }
 }
 
+/* The table `seen` goes with its connection, and a repair may take several tries. */
+static void keep_seen(saveslot_sync *sync)
+{
+    if (sync->seen_rows)
+        return;
+    saveslot_task_end(&sync->seen_memory);
+    sync->seen_memory = (struct task){.sync = sync};
+    sync->seen_rows = QUERY(&sync->seen_memory, "SELECT slot, played, latest FROM seen");
+    sync->expects_empty_slots |= sync->seen_memory.fault.status == SAVESLOT_NO_MEMORY;
+}
+
+static void restore_seen(struct task *task)
+{
+    for (const struct row *row = task->sync->seen_rows; row; row = row->next) {
+        QUERY(task, "INSERT INTO seen (slot, played, latest) VALUES (?, ?, ?)",
+              SQL_TEXT(row->at[0].text), SQL_INT(row->at[1].integer), SQL_INT(row->at[2].integer));
+    }
+    if (!failed(task))
+        task->sync->seen_rows = NULL;
+}
+
 /* Everything in one transaction, so that a power cut leaves the same work for the next start. */
 static void open_database(struct task *task)
 {
     saveslot_sync *sync = task->sync;
+    bool is_salvage = saveslot_folder_has(task, "salvage.db");
+    /* The log of a database that was just set aside, which may hold its latest saves, follows it.
+     */
+    if (is_salvage && !saveslot_folder_has(task, "saves.db"))
+        saveslot_folder_rename(task, "saves.db-wal", "salvage.db-wal");
     saveslot_db_open(task, saveslot_folder_path(task, "saves.db"));
     saveslot_db_begin(task);
     bool is_new = QUERY_VALUE(task, "PRAGMA user_version").integer == 0;
-    bool is_salvage = saveslot_folder_has(task, "salvage.db");
     if (is_salvage && is_new)
         saveslot_salvage(task, saveslot_folder_path(task, "salvage.db"));
     if (is_salvage)
@@ -98,28 +123,23 @@ static void open_database(struct task *task)
     }
     saveslot_db_commit(task);
     if (is_salvage) {
-        saveslot_folder_rename(task, "salvage.db", "damaged.db");
         saveslot_folder_rename(task, "salvage.db-wal", "damaged.db-wal");
+        saveslot_folder_rename(task, "salvage.db", "damaged.db");
     }
+    restore_seen(task);
 }
 
 /* Sets a corrupt database aside, and starts a new one with all that can be read from it. */
 static void repair(struct task *task)
 {
-    struct task reading = {.sync = task->sync};
-    const struct row *played = QUERY(&reading, "SELECT slot, played, latest FROM seen");
+    keep_seen(task->sync);
     saveslot_db_close(task->sync);
     /* While a salvage is unfinished, the new database holds nothing of its own. */
     bool is_spare = saveslot_folder_has(task, "salvage.db");
-    saveslot_folder_rename(task, "saves.db-wal", is_spare ? "damaged.db-wal" : "salvage.db-wal");
+    if (is_spare)
+        saveslot_folder_rename(task, "saves.db-wal", "damaged.db-wal");
     saveslot_folder_rename(task, "saves.db", is_spare ? "damaged.db" : "salvage.db");
     open_database(task);
-    for (; played; played = played->next) {
-        QUERY(task, "INSERT INTO seen (slot, played, latest) VALUES (?, ?, ?)",
-              SQL_TEXT(played->at[0].text), SQL_INT(played->at[1].integer),
-              SQL_INT(played->at[2].integer));
-    }
-    saveslot_task_end(&reading);
 }
 
 void saveslot_store_begin(struct task *task)
@@ -242,6 +262,8 @@ bool saveslot_store_may_retry(struct task *task)
 void saveslot_store_close(saveslot_sync *sync)
 {
     saveslot_db_close(sync);
+    saveslot_task_end(&sync->seen_memory);
+    sync->seen_rows = NULL;
     saveslot_file_unlock(sync->folder_lock);
     sync->folder_lock = NULL;
 }
