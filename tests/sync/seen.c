@@ -201,3 +201,16 @@ TEST(a_plain_save_replaces_only_this_devices_own)
     ck_assert_str_eq(side_texts(b->sync, "a"), "by b,launch 2");
     ck_assert_str_eq(side_texts(b->sync, "run"), "blank,run");
 }
+
+TEST(a_failed_start_leaves_what_the_game_has_seen)
+{
+    struct device *a = device_new(0), *b = device_beside(a, "b");
+    sync_ok(a);
+    expect_load(a->sync, "a", "no_save");
+    ck_assert(saveslot_sync_start(a->sync, "a", "no such template", false) != SAVESLOT_OK);
+    ok(b->sync, write_text(b->sync, "a", "run", .permadeath = true));
+    flush_ok(b);
+    sync_ok(a);
+    expect_status(a->sync, saveslot_sync_delete(a->sync, "a"), SAVESLOT_NO_SAVE);
+    expect_load(a->sync, "a", "run");
+}

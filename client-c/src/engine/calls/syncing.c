@@ -96,7 +96,7 @@ void saveslot_call_start(struct call *call)
     if (saveslot_slot_save(task, &slot))
         saveslot_task_fail(task, SAVESLOT_CONFLICT, "Slot \"%s\" holds a save. Delete it first.",
                            name);
-    QUERY(task, "DELETE FROM seen WHERE slot = ?", SQL_TEXT(name));
+    QUERY(task, "UPDATE seen SET played = ? WHERE slot = ?", SQL_INT(NEVER), SQL_TEXT(name));
     saveslot_store_end(task);
 
     saveslot_write write = {.template_name = call->given.name,

@@ -18,9 +18,9 @@ struct call {
     struct limit limit;
     void *result;
     bool has_link;
-    int64_t next_account;  /* the one that it switches to as it finishes, or 0 */
-    int64_t first_account; /* the one in use as it began, once that may have changed; or 0. Inside
-                              `store` */
+    int64_t next_account; /* the one that it switches to as it finishes, or 0 */
+    /* Inside `store`: the account that it began in, or 0 if no change of account has come since. */
+    int64_t first_account;
 
     /* For a call that was begun. `next` and `state` are read and changed inside `shared`. */
     struct call *next;
