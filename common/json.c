@@ -8,7 +8,9 @@
 #include <string.h>
 
 enum {
-    MAX_DEPTH = 2048
+    MAX_DEPTH = 2048,
+    /* So that what a server accepts can still be read inside any reply. */
+    MAX_STRICT_DEPTH = MAX_DEPTH - 32
 };
 
 struct source {
@@ -267,7 +269,8 @@ static json_t *read_container(struct reader *reader, json_t *container, int dept
 {
     bool is_object = json_is_object(container);
     const char *closing = is_object ? "}" : "]";
-    bool ok = container && require(reader, depth <= MAX_DEPTH, "the nesting is too deep") &&
+    int max_depth = reader->reading->is_strict ? MAX_STRICT_DEPTH : MAX_DEPTH;
+    bool ok = container && require(reader, depth <= max_depth, "the nesting is too deep") &&
               count_within(reader, &reader->containers, reader->reading->max_containers);
     if (ok && take_token(reader, closing))
         return container;

@@ -24,7 +24,7 @@ struct saveslot_json_reading {
      * NUL is then held with one more.
      */
     bool numbers_as_text;
-    bool is_strict;     /* refuses a repeated key, and \u0000 */
+    bool is_strict;     /* refuses a repeated key and \u0000, and nests a little less deeply */
     bool keeps_sources; /* for saveslot_json_source(); it needs is_strict */
     /* 0 for no limit. The digits bound both a number's length and the value of its exponent. */
     size_t max_values, max_containers, max_number_digits;

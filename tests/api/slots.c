@@ -99,6 +99,19 @@ TEST_EACH(a_meta_that_cannot_be_kept_is_a_400_and_never_a_500, awkward_metas)
     expect(reply, reply.status == 200 ? 200 : 400);
 }
 
+TEST(a_meta_is_refused_before_it_makes_a_reply_too_deep_to_read)
+{
+    struct caller player = new_guest();
+    expect(put(player, "a", ""), 201);
+    const char *manifest = "{'from': {'slot': 'a', 'version': 1}, 'meta': {'k': ARRAYS}}";
+    for (size_t depth = 2010; depth < 2050; depth++) {
+        const char *arrays = textf("%s%s", text_repeat("[", depth), text_repeat("]", depth));
+        expect(post(player, textf("%zu", depth), text_replace(manifest, "ARRAYS", arrays)),
+               depth <= 2014 ? 201 : 400);
+    }
+    expect_json(call(player, "GET /v1/slots"), 200, "{}");
+}
+
 TEST(meta_holds_16_kib)
 {
     struct caller player = new_guest();
