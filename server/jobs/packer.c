@@ -42,6 +42,12 @@ static void take_step(struct db *db, void *context)
     buffer_append(&packer->plan, &step, sizeof step);
 }
 
+/* Sound frames may hold the wrong bytes, whose repair would ruin any delta against them. */
+static enum read_status confirm_base(const struct content *base, struct sha256 found)
+{
+    return sha256_equal(&found, &base->hash) ? READ_OK : READ_DAMAGED;
+}
+
 static enum read_status load_base(struct packer *packer, const struct content *base)
 {
     if (packer->base.bytes && sha256_equal(&packer->base_hash, &base->hash))
@@ -49,6 +55,8 @@ static enum read_status load_base(struct packer *packer, const struct content *b
     buffer_free(&packer->base);
     packer->base_hash = base->hash;
     enum read_status status = content_load(packer->db, packer->codec, *base, &packer->base);
+    if (status == READ_OK)
+        status = confirm_base(base, sha256_of(packer->base.bytes, packer->base.size));
     if (status != READ_OK)
         buffer_free(&packer->base);
     return status;
@@ -130,6 +138,10 @@ static bool pack_large(struct packer *packer, const struct step *step)
     struct spool plain = {0};
     enum read_status status =
         content_read(packer->db, packer->codec, reading_of(step->base, &base, NULL));
+    struct sha256 found;
+    if (status == READ_OK)
+        status = sha256_of_span(spool_span(&base), &found) ? confirm_base(&step->base, found)
+                                                           : READ_FAILED;
     if (status == READ_OK)
         status = content_read(packer->db, packer->codec, reading_of(step->content, &plain, NULL));
     bool succeeded =

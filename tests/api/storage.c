@@ -197,18 +197,45 @@ TEST(a_patch_whose_base_has_lost_a_piece_is_damaged)
     expect_body(load_file(player, "a", "1", "save"), 200, first);
 }
 
-/* Each frame is sound, so only the file's SHA-256 shows this damage. */
+/* Each frame stays sound, so only the file's SHA-256 shows this damage. */
+static void swap_two_pieces(struct caller player, struct bytes content)
+{
+    sql_about(player, textf("UPDATE pieces p SET frame = (SELECT frame FROM pieces"
+                            " WHERE sha256 = p.sha256 AND number = 1 - p.number)"
+                            " WHERE sha256 = '\\x%s' AND number < 2",
+                            sha256_hex(content)));
+}
+
+static void find_damage(void)
+{
+    expect_exit(run(built("saveslotd"), "check", "--database", shared_server()->database), 1);
+}
+
+static const size_t delta_and_patch_sizes[] = {3 * MIB, 17 * MIB};
+
+TEST_EACH(nothing_is_packed_against_a_file_that_has_the_wrong_bytes, delta_and_patch_sizes)
+{
+    use_own_database();
+    size_t size = delta_and_patch_sizes[row];
+    struct caller player = new_guest();
+    save_edition(player, size, 1);
+    save_edition(player, size, 2);
+    swap_two_pieces(player, edition(size, 2));
+    server_maintain(shared_server());
+    find_damage();
+
+    expect(put_bytes(player, "a?base=2", edition(size, 2)), 200);
+    expect_editions(player, size);
+}
+
 TEST(nothing_is_packed_against_a_file_that_is_known_to_be_damaged)
 {
     use_own_database();
     struct caller player = new_guest();
     save_edition(player, 3 * MIB, 1);
     save_edition(player, 3 * MIB, 2);
-    sql_about(player, textf("UPDATE pieces p SET frame = (SELECT frame FROM pieces"
-                            " WHERE sha256 = p.sha256 AND number = 1 - p.number)"
-                            " WHERE sha256 = '\\x%s' AND number < 2",
-                            sha256_hex(edition(3 * MIB, 2))));
-    expect_exit(run(built("saveslotd"), "check", "--database", shared_server()->database), 1);
+    swap_two_pieces(player, edition(3 * MIB, 2));
+    find_damage();
     server_maintain(shared_server());
 
     expect(put_bytes(player, "a?base=2", edition(3 * MIB, 2)), 200);
