@@ -4,6 +4,7 @@
 #include "server/bucket/cold.h"
 #include "server/content/patches.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +19,8 @@ struct reader {
     struct buffer piece; /* what a patch has rebuilt of the next piece */
     uint64_t position;   /* in the content, of the next piece */
     bool has_rows;
+    bool is_suspect; /* marked as damaged, so all of it comes, and is hashed */
+    crypto_hash_sha256_state hashing;
     /* References to cold frames that follow each other, and so wait to be fetched together. */
     struct buffer waiting;
     frame_taker *take_waiting;
@@ -39,6 +42,8 @@ static void deliver(struct reader *reader, const char *piece, size_t size)
         spool_append(reading->plain, piece + (start - reader->position), (size_t)(end - start));
     if (reader->loaded)
         buffer_append(reader->loaded, piece, size);
+    if (reader->is_suspect)
+        crypto_hash_sha256_update(&reader->hashing, (const unsigned char *)piece, size);
     reader->position += size;
 }
 
@@ -115,11 +120,18 @@ static enum read_status take_patch(struct reader *reader, const void *patch, siz
     return status_of_delta(status);
 }
 
+/* The frames of only a part can't be picked out when all of the content comes. */
+static enum read_status start_over(struct reader *reader)
+{
+    reader->position = 0;
+    return reader->reading.frames && reader->reading.size < reader->reading.content.size ? READ_GONE
+                                                                                         : READ_OK;
+}
+
 static enum read_status take_delta(struct reader *reader, const void *frame, size_t frame_size)
 {
-    if (reader->reading.frames && reader->reading.size < reader->reading.content.size)
+    if (start_over(reader) != READ_OK)
         return READ_GONE;
-    reader->position = 0;
     if (saveslot_patch_base(frame, frame_size))
         return take_patch(reader, frame, frame_size);
     struct buffer scratch = {0};
@@ -162,6 +174,12 @@ static void take_row(struct db *db, void *context)
     size_t size;
     const void *frame = db_get_bytes(db, "frame", &size);
     const char *role = db_get_text(db, "role");
+    if (strcmp(role, "suspect") == 0) {
+        reader->is_suspect = true;
+        crypto_hash_sha256_init(&reader->hashing);
+        reader->status = start_over(reader);
+        return;
+    }
     frame_taker *take = strcmp(role, "base") == 0    ? take_base
                         : strcmp(role, "delta") == 0 ? take_delta
                                                      : take_piece;
@@ -181,7 +199,7 @@ static void take_row(struct db *db, void *context)
                                          : READ_DAMAGED;
 }
 
-static enum read_status conclude(const struct reader *reader)
+static enum read_status conclude(struct reader *reader)
 {
     const struct reading *reading = &reader->reading;
     if (reader->status != READ_OK)
@@ -189,6 +207,11 @@ static enum read_status conclude(const struct reader *reader)
     if ((reading->plain && reading->plain->error) || (reading->frames && reading->frames->error) ||
         (reader->loaded && reader->loaded->failed))
         return READ_FAILED;
+    struct sha256 hash = reading->content.hash;
+    if (reader->is_suspect)
+        crypto_hash_sha256_final(&reader->hashing, hash.bytes);
+    if (!sha256_equal(&hash, &reading->content.hash))
+        return READ_DAMAGED;
     return reader->position < reading->offset + reading->size ? READ_DAMAGED : READ_OK;
 }
 

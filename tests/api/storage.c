@@ -242,6 +242,56 @@ TEST(nothing_is_packed_against_a_file_that_is_known_to_be_damaged)
     expect_editions(player, 3 * MIB);
 }
 
+TEST(no_patch_is_applied_to_a_file_that_is_known_to_be_damaged)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes base = edition(3 * MIB, 1);
+    save_edition(player, 3 * MIB, 1);
+    swap_two_pieces(player, base);
+    find_damage();
+
+    struct bytes header = bytes_join(bytes_copy("\x5f\x2a\x4d\x18\x20\0\0", 8), sha256_raw(base));
+    struct bytes first_two_mib = bytes_copy((const char[16]){[5] = 0x20}, 16);
+    struct bytes patch = bytes_join(header, zstd_pack(first_two_mib));
+    const char *line = "PUT /v1/slots/b", *coding = "Content-Encoding: save-patch";
+    expect_problem(call(player, line, .headers = {coding}, .body = patch), 409, "missing_content");
+
+    expect(put_bytes(player, "a?base=1", base), 200);
+    expect(call(player, line, .headers = {coding}, .body = patch), 201);
+    expect_body(load(player, "b"), 200, bytes_slice(base, 0, 2 * MIB));
+}
+
+TEST_EACH(a_file_that_is_known_to_have_the_wrong_bytes_is_not_served, sizes)
+{
+    use_own_database();
+    struct caller player = new_guest();
+    struct bytes save = edition(sizes[row], 2), other = random_bytes(1, sizes[row]);
+    save_edition(player, sizes[row], 1);
+    save_edition(player, sizes[row], 2);
+    expect(put_bytes(player, "b", other), 201);
+    const char *tables[] = {"contents", "pieces"};
+    for (size_t i = 0; i < COUNT(tables); i++)
+        sql_about(player, textf("UPDATE %s a SET frame = b.frame FROM %s b WHERE a.sha256 = '\\x%s'"
+                                " AND b.sha256 = '\\x%s' AND length(a.frame) = length(b.frame)",
+                                tables[i], tables[i], sha256_hex(save), sha256_hex(other)));
+    find_damage();
+
+    const char *problem = textf("{'code': 'content_damaged', 'sound_version': '%s'}",
+                                rev(describe(player, "a", "1")));
+    expect_json(load(player, "a"), 500, problem);
+    expect_json(call(player, "GET /v1/slots/a", .headers = {"Range: bytes=0-200"}), 500, problem);
+    expect_json(call(player, "POST /v1/slots/a/versions/2/download",
+                     .json = "{'files': [{'path': 'save'}]}"),
+                500, problem);
+    expect_problem(call(player, "PUT /v1/slots/c", .headers = {"Content-Encoding: dcz"},
+                        .body = delta_between(save, edition(sizes[row], 3))),
+                   409, "missing_content");
+
+    expect(put_bytes(player, "a?base=2", save), 200);
+    expect_editions(player, sizes[row]);
+}
+
 static const bool is_the_guests_damaged[] = {false, true};
 
 /* One player's `common` is a sound delta. The other's is whole and damaged, and the base of

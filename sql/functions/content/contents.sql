@@ -252,29 +252,36 @@ $$;
 -- The frames that rebuild pieces p_first to p_last of some content, in order, from one snapshot.
 -- For a delta those are all of its base's frames, and then the delta. No rows: it is gone.
 -- A piece that has been lost has a null frame, so that the next never takes its place. So does a base
--- that is not whole.
+-- that is not whole. If the content is marked, a row `suspect` comes first, and then all of its frames,
+-- so that the server can check its SHA-256. Nothing else hands out the frames of such content.
 CREATE FUNCTION content_frames(p_owner uuid, p_sha256 bytea, p_first integer, p_last integer)
 RETURNS TABLE (role text, frame bytea)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     v_base bytea;
     v_last integer;
+    v_is_suspect boolean;
 BEGIN
-    SELECT base, least(p_last, (size - 1) / piece_bytes()) INTO v_base, v_last FROM contents
+    SELECT base, (size - 1) / piece_bytes(), is_damaged(c) INTO v_base, v_last, v_is_suspect FROM contents c
     WHERE owner_id = p_owner AND sha256 = p_sha256 AND charge IS NOT NULL;
     -- Between the steps of an erasure or a merge, a delta's base may be gone, or be yet to arrive.
     IF NOT FOUND OR v_base IS NOT NULL AND NOT has_settled_counts(p_owner) THEN
         RETURN;
-    ELSIF v_base IS NOT NULL THEN
+    ELSIF v_is_suspect THEN
+        RETURN QUERY SELECT 'suspect', NULL::bytea;
+        p_first := 0;
+        p_last := v_last;
+    END IF;
+    IF v_base IS NOT NULL THEN
         RETURN QUERY SELECT 'base', CASE WHEN f.role = 'whole' THEN f.frame END
-                     FROM content_frames(p_owner, v_base, 0, 2147483647) f;
+                     FROM content_frames(p_owner, v_base, 0, 2147483647) f WHERE f.role <> 'suspect';
     END IF;
     RETURN QUERY SELECT CASE WHEN v_base IS NULL THEN 'whole' ELSE 'delta' END, c.frame FROM contents c
                  WHERE owner_id = p_owner AND sha256 = p_sha256 AND c.frame IS NOT NULL;
     IF NOT FOUND THEN
         RETURN QUERY SELECT 'whole', (SELECT p.frame FROM pieces p
                                       WHERE owner_id = p_owner AND sha256 = p_sha256 AND number = n)
-                     FROM generate_series(p_first, v_last) n;
+                     FROM generate_series(p_first, least(p_last, v_last)) n;
     END IF;
 END $$;
 
@@ -285,7 +292,7 @@ LANGUAGE sql STABLE AS $$
     SELECT number, frame FROM generate_subscripts(p_owners, 1) number, LATERAL (
         SELECT frame FROM contents
         WHERE owner_id = p_owners[number] AND sha256 = p_hashes[number] AND base IS NULL
-          AND frame IS NOT NULL OFFSET 0) content
+          AND frame IS NOT NULL AND NOT damaged OFFSET 0) content
 $$;
 
 -- Those of the caller's contents that take one frame, or two for a delta, in the order of their
@@ -302,9 +309,10 @@ BEGIN
         SELECT c.sha256, c.size, c.frame, c.base_frame
         FROM (SELECT DISTINCT unnest(p_hashes) ORDER BY 1) wanted (hash), LATERAL (
             SELECT c.*, (SELECT b.frame FROM contents b
-                         WHERE b.owner_id = v_owner AND b.sha256 = c.base AND b.base IS NULL) AS base_frame
+                         WHERE b.owner_id = v_owner AND b.sha256 = c.base AND b.base IS NULL AND NOT b.damaged) AS base_frame
             FROM contents c WHERE c.owner_id = v_owner AND c.sha256 = hash OFFSET 0) c
         WHERE c.frame IS NOT NULL AND c.size <= piece_bytes() AND (c.base IS NULL OR c.base_frame IS NOT NULL)
+          AND NOT c.damaged
     LOOP
         RETURN NEXT;
         v_bytes := v_bytes + length(frame) + coalesce(length(base_frame), 0);

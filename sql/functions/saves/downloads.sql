@@ -39,7 +39,7 @@ BEGIN
     END IF;
 
     SELECT v_version.rev, v_version.format, c.owner_id, c.sha256, c.size, c.charge,
-           CASE WHEN p_with_frame AND c.base IS NULL THEN c.frame END
+           CASE WHEN p_with_frame AND c.base IS NULL AND NOT c.damaged THEN c.frame END
     INTO rev, format, owner_id, sha256, size, charge, inline_frame FROM contents c
     WHERE c.owner_id = coalesce(v_template_owner, v_version.owner_id)
       AND c.sha256 = v_version.hashes[v_index];
@@ -63,7 +63,7 @@ LANGUAGE sql STABLE AS $$
                   OFFSET 0) head,
          LATERAL (SELECT sha256, size, frame FROM contents
                   WHERE owner_id = me.owner_id AND sha256 = hash AND base IS NULL AND frame IS NOT NULL
-                  OFFSET 0) content
+                    AND NOT damaged OFFSET 0) content
 $$;
 
 CREATE FUNCTION refuse_moved() RETURNS void
@@ -99,7 +99,7 @@ BEGIN
     FOREACH v_path IN ARRAY p_paths LOOP
         v_index := (v_indexes -> v_path)::integer;
         SELECT c.owner_id, c.sha256, c.size, c.charge,
-               CASE WHEN c.base IS NULL AND c.size <= 65536 THEN c.frame END
+               CASE WHEN c.base IS NULL AND c.size <= 65536 AND NOT c.damaged THEN c.frame END
         INTO owner_id, sha256, size, charge, inline_frame FROM contents c
         WHERE c.owner_id = coalesce(CASE WHEN v_shared[v_index] THEN v_template_owner END,
                                     v_version.owner_id) AND c.sha256 = v_hashes[v_index];
