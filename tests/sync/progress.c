@@ -636,6 +636,8 @@ TEST(a_total_and_a_default_follow_the_games_rules_offline)
     go_offline(a);
     ok(a->sync, saveslot_sync_update_stat(a->sync, "depth", "elf", SAVESLOT_ADD, 4));
     ok(a->sync, saveslot_sync_update_stat(a->sync, "depth", "monk", SAVESLOT_ADD, 5));
+    ck_assert(saveslot_sync_stat(a->sync, "potions", NULL) == 3);
+    ck_assert(saveslot_sync_stat(a->sync, "potions", "elf") == 3);
     ok(a->sync, saveslot_sync_update_stat(a->sync, "potions", "elf", SAVESLOT_ADD, -1));
     ck_assert(saveslot_sync_stat(a->sync, "depth", NULL) == 5);
     ck_assert(saveslot_sync_stat(a->sync, "potions", "elf") == 2);

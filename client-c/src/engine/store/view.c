@@ -43,10 +43,13 @@ static enum update_kind total_kind(const json_t *view, const char *name)
 double saveslot_view_stat(const json_t *view, const char *name, const char *scope)
 {
     json_t *scopes = saveslot_view_get(view, "stats", name, NULL), *value;
-    if (*scope)
-        return json_number_value(json_object_get(scopes, scope));
+    const json_t *initial = saveslot_view_get(view, "rules", name, "default");
+    if (*scope) {
+        value = json_object_get(scopes, scope);
+        return json_number_value(value ? value : initial);
+    }
     struct update joining = {.kind = total_kind(view, name)};
-    double total = json_number_value(saveslot_view_get(view, "rules", name, "default"));
+    double total = json_number_value(initial);
     const double *so_far = NULL;
     json_object_foreach (scopes, scope, value) {
         joining.value = json_number_value(value);
