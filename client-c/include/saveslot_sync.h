@@ -192,7 +192,7 @@ SAVESLOT_API saveslot_status saveslot_sync_choose(saveslot_sync *sync, int64_t i
 SAVESLOT_API saveslot_status saveslot_sync_update_stat(saveslot_sync *sync, const char *name,
                                                        const char *scope,
                                                        saveslot_operation operation, double value);
-/* [frame] A NULL scope gives the total. 0 for a stat with no value. */
+/* [frame] A NULL scope gives the total. A stat with no value gives its default, or 0. */
 SAVESLOT_API double saveslot_sync_stat(saveslot_sync *sync, const char *name, const char *scope);
 
 /* On disk when it returns. */

@@ -236,9 +236,10 @@ TEST_EACH(erasing_a_guest_spares_the_account_that_a_failed_sign_in_reached, gues
 }
 
 static const saveslot_call_type players_types[] = {
-    SAVESLOT_CALL_ERASE,    SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN,
-    SAVESLOT_CALL_REGISTER, SAVESLOT_CALL_UNLINK,   SAVESLOT_CALL_LINK,
-    SAVESLOT_CALL_RESTORE,  SAVESLOT_CALL_START,    SAVESLOT_CALL_SET_DISPLAY_NAME};
+    SAVESLOT_CALL_ERASE,       SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN,
+    SAVESLOT_CALL_REGISTER,    SAVESLOT_CALL_UNLINK,   SAVESLOT_CALL_LINK,
+    SAVESLOT_CALL_RESTORE,     SAVESLOT_CALL_START,    SAVESLOT_CALL_SET_DISPLAY_NAME,
+    SAVESLOT_CALL_PAIRING_CODE};
 
 /* A button that is pressed twice must not also erase whoever plays next. */
 TEST_EACH(a_call_that_changes_one_player_never_reaches_the_next, players_types)

@@ -19,7 +19,7 @@ static const struct call_kind kinds[] = {
     [SAVESLOT_CALL_LEADERBOARD] = {NEEDS_CLIENT, false, saveslot_call_leaderboard, NULL},
     [SAVESLOT_CALL_PROFILE] = {NEEDS_CLIENT, false, saveslot_call_profile, NULL},
     [SAVESLOT_CALL_SET_DISPLAY_NAME] = {NEEDS_CLIENT, true, saveslot_call_set_display_name, NULL},
-    [SAVESLOT_CALL_PAIRING_CODE] = {NEEDS_CLIENT, false, saveslot_call_pairing_code, NULL},
+    [SAVESLOT_CALL_PAIRING_CODE] = {NEEDS_CLIENT, true, saveslot_call_pairing_code, NULL},
     [SAVESLOT_CALL_SIGN_IN] = {NEEDS_LINK, true, saveslot_call_sign_in,
                                saveslot_call_finish_sign_in},
     [SAVESLOT_CALL_REGISTER] = {NEEDS_LINK, true, saveslot_call_register, NULL},
