@@ -12,7 +12,7 @@
 enum {
     LOOK_INTERVAL_MS = 30000, /* at the bucket's claim, and at whether a round is due */
     LEAST_WORK_MS = 10,
-    REST_FACTOR = 6,
+    REST_FACTOR = 11,
 };
 
 static _Atomic enum cold_state last_state;
