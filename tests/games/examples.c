@@ -2,6 +2,7 @@
 #include "tests/client/steps.h"
 #include "tests/games/terminal.h"
 
+#include <saveslot_sync.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -30,6 +31,18 @@ TEST(hello_counts_its_launches_online_or_not)
     ck_assert_str_eq(said, "Launch 1 is on the server.\n"
                            "Launch 2 is saved here.\n"
                            "Launch 3 is on the server.\n");
+}
+
+TEST(hello_starts_no_new_game_over_a_save_that_it_cannot_load)
+{
+    const char *folder = temp_folder();
+    saveslot_sync *sync;
+    saveslot_sync_options later_build = {.folder = textf("%s/saves", folder), .format = 1};
+    ck_assert_int_eq(saveslot_sync_open(&later_build, &sync), SAVESLOT_OK);
+    ck_assert_int_eq(saveslot_sync_save(sync, "quick", "7", 1), SAVESLOT_OK);
+    saveslot_sync_close(sync);
+    struct outcome outcome = run_command(.argv = {built("examples/hello")}, .folder = folder);
+    ck_assert_ptr_nonnull(strstr(expect_exit(outcome, 1).out.data, "format"));
 }
 
 static struct terminal *launch(const char *folder, const char *url)
