@@ -178,7 +178,7 @@ bool backup_is_behind(const char *url, const char *log_file)
 {
     return gives_row(url,
                      "SELECT ours FROM pg_walfile_name(pg_current_wal_insert_lsn()) ours"
-                     " WHERE left(ours, 8) = left($1, 8) AND ours <= $1 COLLATE \"C\"",
+                     " WHERE ours <= $1 COLLATE \"C\"",
                      log_file);
 }
 

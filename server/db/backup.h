@@ -15,7 +15,7 @@ pid_t backup_start(const char *url, int output);
  */
 bool backup_record(const char *url, const char *kind);
 bool backup_is_recorded(const char *url, const char *kind);
-/* Whether the database has yet to finish the file of its log that has this name. */
+/* Whether the database has yet to finish this file of its log, or is on an earlier timeline. */
 bool backup_is_behind(const char *url, const char *log_file);
 /* Whether the database has ever used a claim: see sql/functions/operators/live.sql. */
 bool backup_has_claim(const char *url);

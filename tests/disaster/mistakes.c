@@ -87,16 +87,19 @@ TEST(a_copy_that_is_behind_its_original_never_spoils_the_backup)
     }
     server_stop(server);
 
-    expect_exit(run(built("saveslotd"), "go-live", "--data", copy), 0);
-    struct server *behind = server_start(.data = copy);
-    eventually(strstr(server_log(behind), "an earlier copy"));
-    server_stop(behind);
-    recover(server, "latest");
-    expect_text(load(player, "slot5"), "since the copy");
-    await_shipping(server, "working");
+    /* The second time, the backup has moved on to the timeline that the recovery began. */
+    for (int round = 0; round < 2; round++) {
+        expect_exit(run(built("saveslotd"), "go-live", "--data", copy), 0);
+        struct server *behind = server_start(.data = copy);
+        eventually(strstr(server_log(behind), "an earlier copy"));
+        server_stop(behind);
+        recover(server, "latest");
+        expect_text(load(player, "slot5"), "since the copy");
+        await_shipping(server, "working");
+        server_stop(server);
+    }
 
     /* Nothing tells a disk's clone from the original, but the setting that was taken out. */
-    server_stop(server);
     const char *before = bucket_listing(bucket);
     unsetenv("SAVESLOT_SHIP_TO");
     struct server *clone = server_start(.data = server->options.data, .flags = {"--jobs", "off"});
