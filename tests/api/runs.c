@@ -421,4 +421,8 @@ TEST(an_age_dates_a_save_and_makes_it_no_other_save_or_request)
                 201, "{'played_at': '2020-01-02T03:04:05.000Z'}");
     expect_problem(call(player, "PUT /v1/slots/c", .text = "x", .headers = {"Save-Age-Ms: -1"}),
                    400, "bad_request");
+    /* The time that the body takes to arrive is added to an age, but not to a refused one. */
+    expect_problem(call(player, "PUT /v1/slots/c", .body = random_bytes(1, 4 * MIB),
+                        .headers = {"Save-Age-Ms: 9223372036854775807"}),
+                   400, "bad_request");
 }

@@ -137,10 +137,11 @@ struct db_value age_header(struct request *request)
     if (!age)
         return db_null(DB_INT8);
     size_t digits = strspn(age, "0123456789");
-    if (digits == 0 || digits > MAX_AGE_DIGITS || age[digits])
-        request_fail(request, "bad_request",
-                     "Save-Age-Ms must be a whole number of milliseconds, of up to 13 digits.");
-    return db_int8(strtoll(age, NULL, 10));
+    if (digits > 0 && digits <= MAX_AGE_DIGITS && !age[digits])
+        return db_int8(strtoll(age, NULL, 10));
+    request_fail(request, "bad_request",
+                 "Save-Age-Ms must be a whole number of milliseconds, of up to 13 digits.");
+    return db_null(DB_INT8);
 }
 
 struct db_value tags_header(struct request *request, const char *name)
