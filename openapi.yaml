@@ -1908,8 +1908,8 @@ paths:
         '409':
           $ref: '#/components/responses/Problem'
           description: >-
-            `shared_file_in_use`: a slot links to one of its files. Or `open_conflicts`, or
-            `stale_key`.
+            `shared_file_in_use`: a slot links to one of its files. Or `open_conflicts`,
+            `stale_key`, or `permadeath_fixed` (`ends` names no run).
         '410': {$ref: '#/components/responses/Gone'}
         '412': {$ref: '#/components/responses/StaleBase'}
         '422':
@@ -3505,7 +3505,7 @@ components:
         default: {$ref: '#/components/schemas/Value'}
         increment_only: {type: boolean}
         server_only: {type: boolean, description: Only an operator may change it.}
-        total: {type: string, enum: [sum, max, min], description: "By default, `sum`."}
+        total: {type: string, examples: [sum, max, min], description: "`sum` (the default), `max` or `min`, in any letter case."}
     AchievementRules:
       type: object
       description: With `when`, only the server unlocks it, once all of the conditions hold.
@@ -3524,7 +3524,7 @@ components:
         scope: {$ref: '#/components/schemas/Scope'}
         achievement: {$ref: '#/components/schemas/ProgressName'}
         journal: {$ref: '#/components/schemas/ProgressName'}
-        state: {$ref: '#/components/schemas/JournalState'}
+        state: {type: string, examples: [new, seen], description: "`new` or `seen`, in any letter case."}
         at_least: {$ref: '#/components/schemas/Value'}
         at_most: {$ref: '#/components/schemas/Value'}
     LeaderboardRules:
@@ -3535,8 +3535,11 @@ components:
         name: {type: string}
         stat: {$ref: '#/components/schemas/ProgressName'}
         scope: {$ref: '#/components/schemas/Scope'}
-        order: {type: string, enum: [desc, asc], description: "By default, `desc`."}
-        reset: {type: string, enum: [never, daily, weekly, monthly], description: "By default, `never`."}
+        order: {type: string, examples: [desc, asc], description: "`desc` (the default) or `asc`, in any letter case."}
+        reset:
+          type: string
+          examples: [never, daily, weekly, monthly]
+          description: "`never` (the default), `daily`, `weekly` or `monthly`, in any letter case."
 
     GameList:
       type: object

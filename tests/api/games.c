@@ -24,6 +24,17 @@ TEST(a_document_comes_back_as_sent_and_applies_to_existing_players)
     expect_json(call(player, "GET /v1/me"), 200, "{'limits': {'slots': 3, 'files': 10000}}");
 }
 
+/* The check of every reply then holds the spec to this. */
+TEST(a_document_s_choices_come_back_in_the_letter_case_they_were_sent_in)
+{
+    const char *document =
+        "{'stats': {'lap': {'total': 'MIN'}},"
+        " 'achievements': {'reader': {'when': [{'journal': 'lore', 'state': 'Seen', 'at_least': "
+        "1}]}},"
+        " 'leaderboards': {'laps': {'stat': 'lap', 'order': 'ASC', 'reset': 'Weekly'}}}";
+    expect_json(put_game(unique_name(), document), 201, document);
+}
+
 static const struct {
     const char *document, *pointer;
     int status;

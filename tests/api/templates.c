@@ -20,6 +20,18 @@ static struct caller islander(void)
     return player;
 }
 
+TEST(a_template_has_no_run_to_end)
+{
+    const char *game = new_game("{}");
+    struct reply made =
+        publish(game, "island", "{'playthrough': 'p', 'files': [{'path': 'map', 'part': 'm'}]}",
+                PARTS({"m", bytes_of("map")}));
+    expect(made, 201);
+    expect_problem(call(admin(shared_server()),
+                        textf("DELETE /v1/admin/games/%s/templates/island?ends=p", game)),
+                   409, "permadeath_fixed");
+}
+
 TEST(a_template_takes_no_progress)
 {
     expect_problem(publish(new_game("{}"), "island",

@@ -123,5 +123,5 @@ export function fitting(schema, name, known) {
   if (type === "integer") return known(name, "number") ?? schema.examples?.[0] ?? 1 + below(4);
   if (type === "number") return below(4000) / pick([1, 8]);
   if (schema.format === "date-time") return `20${10 + below(30)}-0${1 + below(9)}-15T12:30:00${pick(["Z", ".25+05:30"])}`;
-  return known(name, "string") ?? schema.examples?.[0] ?? hex(Math.max(schema.minLength ?? 0, 8));
+  return known(name, "string") ?? (schema.examples ? pick(schema.examples) : hex(Math.max(schema.minLength ?? 0, 8)));
 }
