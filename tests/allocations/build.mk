@@ -1,5 +1,5 @@
 # Fails the client's allocations one at a time. `make test` tries a few of each call's, and
-# `make test-allocations` tries them all, under ASan.
+# `make test-allocations` tries them in turn, under ASan.
 
 ALLOCATION_TEST_OBJECTS := $(call objects,$(wildcard tests/allocations/*.c))
 TEST_PROGRAMS += $(BUILD)/tests/allocations
@@ -11,6 +11,9 @@ $(BUILD)/tests/allocations: $(ALLOCATION_TEST_OBJECTS) $(TEST_SUPPORT) $(BUILD)/
 
 .PHONY: test-faults test-allocations
 test-faults: test-allocations
+# The quick pass builds it. Then the scenarios run side by side.
+ALLOCATION_SCENARIOS = $(shell sed -n 's/^TEST(\([a-z_]*\)).*/\1/p' tests/allocations/*.c)
 test-allocations:
-	@ALLOCATION_TRIALS=0 CK_TIMEOUT_MULTIPLIER=100 \
-	    $(MAKE) --no-print-directory test-sanitized PROGRAM=allocations
+	@$(MAKE) --no-print-directory test-sanitized PROGRAM=allocations
+	@printf '%s\n' $(or $(ONLY),$(ALLOCATION_SCENARIOS)) | \
+	    ALLOCATION_TRIALS=0 CK_TIMEOUT_MULTIPLIER=100 xargs -P 4 -n 1 $(BUILD)/asan/tests/allocations

@@ -19,6 +19,12 @@ __attribute__((weak)) void *__interceptor_realloc(void *block, size_t size);
 __attribute__((weak)) void __sanitizer_print_stack_trace(void);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+enum {
+    MAX_NOTED = 1 << 18
+};
+
+/* Where each allocation of the last run with no failure was called from. */
+static const void *_Atomic callers[MAX_NOTED];
 static atomic_long made, first_failure, last_failure;
 static atomic_bool is_watched, is_traced;
 static _Thread_local bool is_spared;
@@ -40,14 +46,24 @@ long heap_count(void)
     return made;
 }
 
+bool heap_caller_made_over(long number, long limit)
+{
+    long count = 0;
+    for (long i = 1; i < MAX_NOTED && callers[i] && count <= limit; i++)
+        count += number < MAX_NOTED && callers[i] == callers[number];
+    return count > limit;
+}
+
 void heap_trace(void)
 {
     is_traced = true;
 }
 
-UNCHECKED static bool fails(void)
+UNCHECKED static bool fails(const void *caller)
 {
     long number = is_watched && !is_spared ? ++made : 0;
+    if (!first_failure && number < MAX_NOTED)
+        callers[number] = caller;
     if (number == 0 || number < first_failure || number > last_failure)
         return false;
     if (is_traced && number == first_failure && __sanitizer_print_stack_trace)
@@ -60,20 +76,23 @@ UNCHECKED static bool fails(void)
 
 INTERPOSED void *calloc(size_t count, size_t size)
 {
-    return fails() ? NULL
-                   : (__interceptor_calloc ? __interceptor_calloc : __libc_calloc)(count, size);
+    return fails(__builtin_return_address(0))
+               ? NULL
+               : (__interceptor_calloc ? __interceptor_calloc : __libc_calloc)(count, size);
 }
 
 INTERPOSED void *realloc(void *block, size_t size)
 {
-    return fails() ? NULL
-                   : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(block, size);
+    return fails(__builtin_return_address(0))
+               ? NULL
+               : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(block, size);
 }
 
 INTERPOSED void *malloc(size_t size)
 {
-    return fails() ? NULL
-                   : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(NULL, size);
+    return fails(__builtin_return_address(0))
+               ? NULL
+               : (__interceptor_realloc ? __interceptor_realloc : __libc_realloc)(NULL, size);
 }
 
 /* ASan's own does not call malloc(). */

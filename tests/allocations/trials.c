@@ -8,6 +8,8 @@
 enum {
     REHEARSALS = 2, /* with no failure: the first fills caches, and the second is counted */
     QUICK_TRIALS = 8,
+    MAX_EXHAUSTED = 5000, /* allocations in a scenario */
+    SAMPLE = 1000,
     SPARE_DESCRIPTORS = 8, /* connections come and go */
 };
 
@@ -31,6 +33,21 @@ static int count_descriptors(void)
     return count;
 }
 
+/* SQLite allocates tens of thousands of times to make a store, and trying each would take hours. */
+static bool is_passed_over(long allocation)
+{
+    return allocations > MAX_EXHAUSTED && allocation % (allocations / SAMPLE) != 0 &&
+           heap_caller_made_over(allocation, SAMPLE);
+}
+
+static long allocation_after(long allocation)
+{
+    do
+        allocation++;
+    while (allocation < allocations && is_passed_over(allocation));
+    return allocation;
+}
+
 /* The next allocation to fail, or 0 when there is none left. */
 static long choose(void)
 {
@@ -41,7 +58,7 @@ static long choose(void)
         return done < wanted ? 1 + (long)random_below(&state, (uint64_t)allocations) : 0;
     }
     if (persists || failing < allocations || heap_count() >= failing)
-        return failing + !persists;
+        return persists ? failing : allocation_after(failing);
     printf("%s: %ld trials\n", tcase_name(), done);
     fflush(stdout);
     return 0;

@@ -8,8 +8,8 @@
  *     }
  *
  * ALLOCATION_TRIALS is how many to pick, by ALLOCATION_SEED, or 0 for all. Those start at
- * ALLOCATION_FIRST. ALLOCATION_TRACE=1 shows
- * each.
+ * ALLOCATION_FIRST, and in a long scenario only sample its busiest callers. ALLOCATION_TRACE=1
+ * shows each.
  */
 #ifndef SAVESLOT_TESTS_ALLOCATIONS_TRIALS_H
 #define SAVESLOT_TESTS_ALLOCATIONS_TRIALS_H
