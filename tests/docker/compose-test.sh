@@ -81,6 +81,7 @@ has_backups() {
 # As after nine nights, one of them cut short, and with tonight's still to come.
 keeps_a_week() {
     tonight=$(in_backups 'echo nightly-*.backup')
+    # shellcheck disable=SC2016 # the container expands it
     compose exec -T database sh -c 'touch -d "9 days ago" "$PGDATA/PG_VERSION"' &&
         in_backups "rm $tonight; touch mine.backup nightly-2001-01-09.backup.partial-abcdef" &&
         in_backups "touch $(seq -s ' ' -f nightly-2001-01-%02g.backup 1 8)" &&
