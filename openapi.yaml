@@ -3333,8 +3333,9 @@ components:
               targets:
                 type: object
                 description: >-
-                  The visible, locked achievements whose one condition is to reach a value, lowest
-                  first, by scope. The empty scope is the total.
+                  Each bound of the locked achievements' conditions, lowest first, by scope. The empty
+                  scope is the total. One has an `id` only if reaching it is all that a visible
+                  achievement asks.
                 additionalProperties:
                   type: array
                   items:
@@ -3342,6 +3343,7 @@ components:
                     properties:
                       id: {$ref: '#/components/schemas/ProgressName'}
                       at_least: {$ref: '#/components/schemas/Value'}
+                      at_most: {$ref: '#/components/schemas/Value'}
         defaults: {type: object, description: The settings that the player has not chosen., additionalProperties: {type: boolean}}
         unlocked: {type: object, description: Includes those that wait for a definition., additionalProperties: {type: boolean}}
         titles: {type: object, description: The names of visible achievements., additionalProperties: {type: string}}

@@ -628,6 +628,55 @@ TEST(a_target_reached_offline_is_announced_at_once_and_only_once)
     ck_assert(saveslot_sync_is_unlocked(a->sync, "rich"));
 }
 
+static const char *const brief_conditions[] = {
+    "'hidden': true, 'when': [{'stat': 'gold', 'at_least': 10}]",
+    "'hidden': true, 'when': [{'stat': 'gold', 'scope': 'elf', 'at_least': 10}]",
+    "'when': [{'stat': 'gold', 'at_least': 10, 'at_most': 20}]",
+    "'when': [{'stat': 'kills', 'at_least': 2}, {'stat': 'deaths', 'at_most': 0}]",
+    "'when': [{'stat': 'gold', 'at_least': 10}, {'stat': 'kills', 'at_least': 1}]"};
+
+TEST_EACH(conditions_that_held_for_a_moment_offline_earn_their_achievement, brief_conditions)
+{
+    struct device *a = dungeon();
+    define(a, textf("{'achievements': {'earned': {%s}, 'never': {'when': [{'stat': 'kills',"
+                    " 'at_least': 3}, {'stat': 'deaths', 'at_most': 0}]}}}",
+                    brief_conditions[row]));
+    sync_ok(a);
+    go_offline(a);
+    add(a, "deaths", 0);
+    add(a, "kills", 1);
+    ok(a->sync, saveslot_sync_update_stat(a->sync, "gold", "elf", SAVESLOT_ADD, 10));
+    ok(a->sync, saveslot_sync_update_stat(a->sync, "gold", "elf", SAVESLOT_ADD, -1));
+    add(a, "kills", 1);
+    add(a, "deaths", 1);
+    add(a, "kills", 1);
+    go_online(a);
+    sync_ok(a);
+    ck_assert_str_eq(events(a->sync, SAVESLOT_EVENT_UNLOCKED), "earned:");
+    expect_total(a, "kills", 3);
+}
+
+TEST(a_backlog_of_achievements_shares_one_request)
+{
+    struct device *a = dungeon();
+    const char *achievements = "";
+    for (int i = 1; i <= 20; i++)
+        achievements = textf("%s%s'a%d': {'when': [{'stat': 'gold', 'at_least': %d}]}",
+                             achievements, i > 1 ? ", " : "", i, i);
+    define(a, textf("{'achievements': {%s}}", achievements));
+    sync_ok(a);
+    go_offline(a);
+    for (int i = 1; i <= 20; i++)
+        add(a, "gold", 1);
+    ck_assert_int_eq(proxy_count(a->proxy, "/v1/progress "), 0);
+    go_online(a);
+    flush_ok(a);
+    ck_assert_int_eq(proxy_count(a->proxy, "/v1/progress "), 1);
+    json_t *listed = json_at(call(player_of(a), "GET /v1/achievements").json, "achievements");
+    for (size_t i = 0; i < 20; i++)
+        ck_assert(json_is_string(json_object_get(json_array_get(listed, i), "unlocked_at")));
+}
+
 TEST(a_total_and_a_default_follow_the_games_rules_offline)
 {
     struct device *a = dungeon();

@@ -42,7 +42,7 @@ struct update {
     int64_t times;      /* how many updates it stands for; 0 once the server has refused them */
     struct moment made; /* of an offer, wall_ms is the server's time when it gave the value */
     enum update_kind offered_kind; /* the only kind that had updated an offered stat; else ADD */
-    bool ends_request;             /* it earns an achievement, which a later update must not hide */
+    bool begins_request;           /* it ends a state that may have earned an achievement */
 };
 
 struct progress_request {

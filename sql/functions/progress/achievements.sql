@@ -73,19 +73,24 @@ BEGIN
     RETURN EXISTS (SELECT FROM unlocks WHERE player_id = p_player AND achievement = p_achievement);
 END $$;
 
--- The visible achievements that a player lacks, and would have once this stat reached a value.
-CREATE FUNCTION stat_targets(p_player uuid, p_game text, p_stat text) RETURNS json
+-- By stat and scope, each bound of the achievements that a player lacks, lowest first. It has an id only
+-- if reaching it is all that a visible achievement asks.
+CREATE FUNCTION stat_targets(p_player uuid, p_game text) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT json_object_agg(scope, targets) FROM (
-        SELECT scope, json_agg(json_build_object('id', achievement, 'at_least', bound) ORDER BY bound) AS targets
-        FROM thresholds t
-        WHERE game = p_game AND kind = 'stat' AND subject = p_stat
-          AND (SELECT NOT hidden FROM achievements WHERE game = p_game AND id = t.achievement)
-          AND (SELECT count(*) = 1 AND count(at_most) = 0 FROM (
-                   SELECT at_most FROM conditions WHERE game = p_game AND achievement = t.achievement LIMIT 2) c)
-          AND NOT has_unlocked(p_player, achievement)
-        GROUP BY scope) scopes);
+    RETURN (WITH bounds AS (
+                SELECT DISTINCT subject, scope, side, bound,
+                       (SELECT id FROM achievements WHERE game = p_game AND id = achievement
+                                                      AND is_alone AND at_most IS NULL AND NOT hidden) AS id
+                FROM (SELECT *, count(*) OVER (PARTITION BY achievement) = 1 AS is_alone
+                      FROM conditions WHERE game = p_game) c,
+                     LATERAL (VALUES ('at_least', at_least), ('at_most', at_most)) sides (side, bound)
+                WHERE kind = 'stat' AND bound IS NOT NULL AND NOT has_unlocked(p_player, achievement)),
+            scopes AS (
+                SELECT subject, scope, jsonb_agg(jsonb_build_object('id', id, side, bound) ORDER BY bound, id, side) AS list
+                FROM bounds GROUP BY subject, scope)
+            SELECT jsonb_object_agg(subject, lists)
+            FROM (SELECT subject, jsonb_object_agg(scope, list) AS lists FROM scopes GROUP BY subject) named);
 END $$;
 
 -- Returns those that the player didn't have, or null.

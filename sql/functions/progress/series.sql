@@ -141,6 +141,8 @@ END $$;
 -- choice that it shows, even if the server's clock has gone back.
 CREATE FUNCTION snapshot_json(p_player uuid, p_game text, p_series uuid[], p_now_ms bigint) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    v_targets jsonb := stat_targets(p_player, p_game);
 BEGIN
     RETURN json_build_object(
         'now_ms', greatest(p_now_ms, (SELECT max(set_ms) FROM stats WHERE player_id = p_player),
@@ -157,8 +159,7 @@ BEGIN
                   FROM (SELECT name, json_object_agg(scope, value) AS scopes FROM stats
                         WHERE player_id = p_player GROUP BY name) named),
         'rules', (SELECT coalesce(json_object_agg(name, json_strip_nulls(json_build_object(
-                             'total', total, 'default', standard, 'targets',
-                             CASE WHEN has_conditions THEN stat_targets(p_player, p_game, name) END))), '{}')
+                             'total', total, 'default', standard, 'targets', v_targets -> name))), '{}')
                   FROM stat_rules WHERE game = p_game),
         'unlocked', (SELECT coalesce(json_object_agg(achievement, true), '{}')
                      FROM (SELECT achievement FROM unlocks WHERE player_id = p_player UNION

@@ -90,9 +90,9 @@ static void next_request(struct task *task, struct series *series)
 static void add_all(struct task *task, struct series *series, const struct queued_update *queued)
 {
     for (; queued && !failed(task); queued = queued->next) {
-        while (!saveslot_request_add(&series->request, &queued->update))
+        if (queued->update.begins_request)
             next_request(task, series);
-        if (queued->update.ends_request)
+        while (!saveslot_request_add(&series->request, &queued->update))
             next_request(task, series);
     }
     store_request(task, series);

@@ -73,27 +73,44 @@ static void post_unlock(saveslot_sync *sync, const json_t *view, const char *id)
     saveslot_events_post(sync, SAVESLOT_EVENT_UNLOCKED, id, &title);
 }
 
-/* The update stands even if memory runs out here: the server will then tell of the unlock. */
-static bool reach_targets(saveslot_sync *sync, json_t *view, const char *name, const char *scope,
-                          bool tells_game)
+static json_t *targets_of(const json_t *view, const char *name, const char *scope)
 {
-    json_t *targets = json_object_get(saveslot_view_get(view, "rules", name, "targets"), scope);
-    double value = targets ? saveslot_view_stat(view, name, scope) : 0;
-    bool has_reached = false;
+    return json_object_get(saveslot_view_get(view, "rules", name, "targets"), scope);
+}
+
+/* A total costs a pass over the scopes, so it is worked out only if a target needs it. */
+static double value_for_targets(const json_t *view, const char *name, const char *scope)
+{
+    return targets_of(view, name, scope) ? saveslot_view_stat(view, name, scope) : 0;
+}
+
+/*
+ * Unlocks the named targets that the stat has reached. Returns whether it has crossed a bound the
+ * other way. The update stands even if memory runs out here: the server will then tell of the
+ * unlock.
+ */
+static bool pass_targets(saveslot_sync *sync, json_t *view, const char *name, const char *scope,
+                         double before, bool tells_game)
+{
+    json_t *targets = targets_of(view, name, scope), *target;
+    double after = value_for_targets(view, name, scope);
+    bool has_left = false;
     size_t index;
-    json_t *target;
     json_array_foreach (targets, index, target) {
-        const char *id = json_string_value(json_object_get(target, "id"));
-        if (!id || value < json_number_value(json_object_get(target, "at_least")))
+        const json_t *at_most = json_object_get(target, "at_most");
+        double bound = json_number_value(at_most ? at_most : json_object_get(target, "at_least"));
+        if (bound > before && bound > after)
             break;
-        if (saveslot_view_get(view, "unlocked", id, NULL) ||
-            json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) != 0)
-            continue;
-        has_reached = true;
-        if (tells_game)
+        const char *id = json_string_value(json_object_get(target, "id"));
+        const json_t *is_confirmed = id ? saveslot_view_get(view, "unlocked", id, NULL) : NULL;
+        if (at_most ? before <= bound && after > bound : before >= bound && after < bound)
+            has_left |= !json_is_true(is_confirmed);
+        else if (id && !is_confirmed &&
+                 json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) == 0 &&
+                 tells_game)
             post_unlock(sync, view, id);
     }
-    return has_reached;
+    return has_left;
 }
 
 static bool apply_to_stat(struct task *task, json_t *view, const struct update *update,
@@ -106,6 +123,8 @@ static bool apply_to_stat(struct task *task, json_t *view, const struct update *
         !json_object_get(view, "now_ms") && !saveslot_view_get(view, "rules", name, "total"))
         saveslot_view_put(task, view, "rules", name, "total",
                           json_string(update->kind == UPDATE_MAX ? "max" : "min"));
+    double before = value_for_targets(view, name, scope);
+    double total_before = value_for_targets(view, name, "");
     json_t *stored = saveslot_view_get(view, "stats", name, scope);
     const json_t *old = stored || update->kind == UPDATE_OFFER
                             ? stored
@@ -115,8 +134,8 @@ static bool apply_to_stat(struct task *task, json_t *view, const struct update *
         saveslot_view_put(task, view, "stats", name, scope, json_real(value));
     if (failed(task))
         return false;
-    bool by_scope = *scope && reach_targets(task->sync, view, name, scope, tells_game);
-    return reach_targets(task->sync, view, name, "", tells_game) || by_scope;
+    bool by_scope = *scope && pass_targets(task->sync, view, name, scope, before, tells_game);
+    return pass_targets(task->sync, view, name, "", total_before, tells_game) || by_scope;
 }
 
 static bool apply(struct task *task, json_t *view, const struct update *update, bool tells_game)

@@ -26,8 +26,9 @@ void saveslot_view_put(struct task *task, json_t *view, const char *section, con
 double saveslot_view_stat(const json_t *view, const char *name, const char *scope);
 void saveslot_view_apply(struct task *task, json_t *view, const struct update *update);
 /*
- * Inside `shared`. Applies a new update to the handle's view. If that reaches an achievement's
- * target, tells the game and returns true.
+ * Inside `shared`. Applies a new update to the handle's view, and tells the game of any achievement
+ * that it foresees. Returns whether a locked achievement's condition has stopped holding. The
+ * server judges only what a request leaves behind, so such an update must begin a new one.
  */
 bool saveslot_view_show(struct task *task, const struct update *update);
 

@@ -78,7 +78,7 @@ void saveslot_queue_update(struct task *task, struct update update)
     saveslot_monitor_enter(task->sync->shared);
     refuse_if_full(task, queue->update_count, MAX_QUEUED_UPDATES);
     if (!failed(task))
-        queued->update.ends_request = saveslot_view_show(task, &update);
+        queued->update.begins_request = saveslot_view_show(task, &update);
     if (failed(task)) {
         free(queued);
     } else {
