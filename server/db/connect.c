@@ -38,6 +38,11 @@ static const char drop_unused_functions[] =
     "  EXCEPT SELECT application_name FROM pg_stat_activity WHERE datname = current_database()"
     " LOOP EXECUTE format('DROP SCHEMA %I CASCADE', name); END LOOP; END $$";
 
+/* An older server's functions don't fit the new tables. Its next connections are refused. */
+static const char disconnect_older_servers[] =
+    "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+    " WHERE datname = current_database() AND application_name LIKE 'saveslot\\_code\\_%'";
+
 struct link {
     const char *url;
     PGconn *connection;
@@ -101,8 +106,8 @@ static bool migrate(struct link link)
         return false;
     }
     for (; applied < known; applied++)
-        if (!run(link, NULL, "%s; INSERT INTO schema_version VALUES (%ld)",
-                 embedded_migrations[applied], applied + 1))
+        if (!run(link, NULL, "%s; %s; INSERT INTO schema_version VALUES (%ld)",
+                 disconnect_older_servers, embedded_migrations[applied], applied + 1))
             return false;
     return true;
 }

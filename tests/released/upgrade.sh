@@ -12,10 +12,10 @@ server=
 trap 'touch enough; [ -z "$server" ] || stop; wait; rm -rf "$work"' EXIT
 export SAVESLOT_ADMIN_TOKEN=ssa_only-for-tests-0123456789abcdef SAVESLOT_HOME=$work/home SAVESLOT_GAME=dungeon
 
-# Usage: start BUILD ADDRESS
+# Usage: start BUILD ADDRESS [FOLDER]
 start() {
     : >announced
-    "$1/saveslotd" --data "$work/data" --listen "$2" >announced 2>>server.log &
+    "$1/saveslotd" --data "$work/${3:-data}" --listen "$2" >announced 2>>server.log &
     server=$!
     until SAVESLOT_SERVER=$(sed -n 's/.*listening on //p' announced | grep .); do
         kill -0 "$server" || { cat server.log >&2 && exit 1; }
@@ -50,6 +50,13 @@ expect() {
     printf 'After %s turns, %s shows:\n%s\n' "$(cat turns)" "$1" "$shown" >&2
     exit 1
 }
+
+# A server that is left running must not work on tables that it doesn't know.
+start "$old" 127.0.0.1:0 shared
+"$new/saveslotd" check --data "$work/shared" >/dev/null
+[ "$(curl -so /dev/null -w '%{http_code}' -d '{"device_key": "0123456789abcdef0123456789abcdef"}' \
+    "$SAVESLOT_SERVER/v1/sessions")" = 503 ]
+stop
 
 start "$old" 127.0.0.1:0
 "$old/saveslot" admin game apply "$document" >/dev/null
