@@ -656,6 +656,23 @@ TEST_EACH(conditions_that_held_for_a_moment_offline_earn_their_achievement, brie
     expect_total(a, "kills", 3);
 }
 
+TEST(an_achievement_is_earned_though_the_server_stops_the_stat_at_its_bound)
+{
+    struct device *a = dungeon();
+    define(a, "{'stats': {'fame': {'max': 10}},"
+              " 'achievements': {'famous': {'when': [{'stat': 'fame', 'at_least': 10}]}}}");
+    sync_ok(a);
+    go_offline(a);
+    for (int i = 0; i < 15; i++)
+        add(a, "fame", 1);
+    device_restart(a);
+    add(a, "fame", -3);
+    go_online(a);
+    sync_ok(a);
+    expect_total(a, "fame", 7);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "famous"));
+}
+
 TEST(a_backlog_of_achievements_shares_one_request)
 {
     struct device *a = dungeon();

@@ -73,8 +73,8 @@ BEGIN
     RETURN EXISTS (SELECT FROM unlocks WHERE player_id = p_player AND achievement = p_achievement);
 END $$;
 
--- By stat and scope, each bound of the achievements that a player lacks, lowest first. It has an id only
--- if reaching it is all that a visible achievement asks.
+-- By stat and scope, the bounds of the achievements that a player lacks: each at_most, then each at_least,
+-- lowest first. One has an id only if reaching it is all that a visible achievement asks.
 CREATE FUNCTION stat_targets(p_player uuid, p_game text) RETURNS jsonb
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -87,7 +87,7 @@ BEGIN
                      LATERAL (VALUES ('at_least', at_least), ('at_most', at_most)) sides (side, bound)
                 WHERE kind = 'stat' AND bound IS NOT NULL AND NOT has_unlocked(p_player, achievement)),
             scopes AS (
-                SELECT subject, scope, jsonb_agg(jsonb_build_object('id', id, side, bound) ORDER BY bound, id, side) AS list
+                SELECT subject, scope, jsonb_agg(jsonb_build_object('id', id, side, bound) ORDER BY side DESC, bound, id) AS list
                 FROM bounds GROUP BY subject, scope)
             SELECT jsonb_object_agg(subject, lists)
             FROM (SELECT subject, jsonb_object_agg(scope, list) AS lists FROM scopes GROUP BY subject) named);

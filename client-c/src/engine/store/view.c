@@ -85,9 +85,20 @@ static double value_for_targets(const json_t *view, const char *name, const char
 }
 
 /*
- * Unlocks the named targets that the stat has reached. Returns whether it has crossed a bound the
- * other way. The update stands even if memory runs out here: the server will then tell of the
- * unlock.
+ * Whether a move may take the stat out of a target's bound. The first move back after reaching one
+ * always may, since the server's value is nearer the bound if it has refused an update.
+ */
+static bool may_leave(json_t *target, double margin_before, double margin_after)
+{
+    if (margin_before < 0 && margin_after >= 0)
+        json_object_set_new_nocheck(target, "just_reached", json_true());
+    return margin_before >= 0 && margin_after < margin_before &&
+           (json_object_del(target, "just_reached") == 0 || margin_after < 0);
+}
+
+/*
+ * Unlocks the named targets that the stat has reached, and returns whether it may have left any.
+ * The update stands even if memory runs out here: the server will then tell of the unlock.
  */
 static bool pass_targets(saveslot_sync *sync, json_t *view, const char *name, const char *scope,
                          double before, bool tells_game)
@@ -99,15 +110,16 @@ static bool pass_targets(saveslot_sync *sync, json_t *view, const char *name, co
     json_array_foreach (targets, index, target) {
         const json_t *at_most = json_object_get(target, "at_most");
         double bound = json_number_value(at_most ? at_most : json_object_get(target, "at_least"));
-        if (bound > before && bound > after)
+        if (!at_most && bound > before && bound > after)
             break;
+        double sign = at_most ? -1 : 1;
         const char *id = json_string_value(json_object_get(target, "id"));
         const json_t *is_confirmed = id ? saveslot_view_get(view, "unlocked", id, NULL) : NULL;
-        if (at_most ? before <= bound && after > bound : before >= bound && after < bound)
-            has_left |= !json_is_true(is_confirmed);
-        else if (id && !is_confirmed &&
-                 json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) == 0 &&
-                 tells_game)
+        has_left |= may_leave(target, sign * (before - bound), sign * (after - bound)) &&
+                    !json_is_true(is_confirmed);
+        if (id && !is_confirmed && after >= bound &&
+            json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) == 0 &&
+            tells_game)
             post_unlock(sync, view, id);
     }
     return has_left;

@@ -5,8 +5,8 @@
  *     "journals": {NAME: {ENTRY: a saveslot_entry_state}}
  *     "settings": {NAME: JSON as a string}, and likewise "device" for this device's own
  *     "unlocked": {ID: true, or false if it is only foreseen}
- *     "seen_ms": {NAME: {SCOPE: the server's time}}, for stats that a reply has given since
- * "now_ms"
+ *     "seen_ms": {NAME: {SCOPE: the server's time}}, for stats that a later reply has given
+ *     "just_reached", in a target: the stat has not moved back since it reached that
  *
  * The store keeps what the server last said in this form. The handle's view is that, with every
  * waiting update applied. Any thread.
@@ -27,7 +27,7 @@ double saveslot_view_stat(const json_t *view, const char *name, const char *scop
 void saveslot_view_apply(struct task *task, json_t *view, const struct update *update);
 /*
  * Inside `shared`. Applies a new update to the handle's view, and tells the game of any achievement
- * that it foresees. Returns whether a locked achievement's condition has stopped holding. The
+ * that it foresees. Returns whether a locked achievement's condition may have stopped holding. The
  * server judges only what a request leaves behind, so such an update must begin a new one.
  */
 bool saveslot_view_show(struct task *task, const struct update *update);
