@@ -2575,6 +2575,7 @@ components:
           description: The slot's head or tombstone, or null if the slot doesn't exist.
           oneOf: [{$ref: '#/components/schemas/VersionSummary'}, {type: 'null'}]
         ended: {type: boolean, const: true, description: The version is of a dead run.}
+        account: {type: string, format: uuid, description: 'The player whom a signed-out device had, unless that is a guest.'}
         missing: {type: array, items: {$ref: '#/components/schemas/Sha256'}}
         conflicts: {type: array, items: {$ref: '#/components/schemas/Rev'}}
         pointer: {type: string, description: A JSON Pointer into the request.}
@@ -3333,9 +3334,9 @@ components:
               targets:
                 type: object
                 description: >-
-                  Each bound of the locked achievements' conditions, lowest first, by scope. The empty
-                  scope is the total. One has an `id` only if reaching it is all that a visible
-                  achievement asks.
+                  The bounds of the locked achievements' conditions, by scope: each `at_most`, then each
+                  `at_least`, lowest first. The empty scope is the total. One has an `id` only if reaching
+                  it is all that a visible achievement asks.
                 additionalProperties:
                   type: array
                   items:

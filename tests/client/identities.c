@@ -116,6 +116,23 @@ TEST(after_a_restore_the_tool_does_not_turn_back_into_the_guest_unasked)
     ck_assert_str_eq(cli(deck, 0, "get", "a"), "the guest's");
 }
 
+TEST(after_a_restore_from_before_a_registration_the_tool_keeps_the_guests_key)
+{
+    const char *game = new_game("{}"), *name = unique_name();
+    struct relay *relay = relay_start(shared_server());
+    struct device pc = guest_device(relay->url, game);
+    cli_with_input(pc, "the guest's", 0, "put", "a", "-");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    cli_with_input(pc, "open sesame\n", 0, "register", unique_name());
+
+    relay->server_port = restored->port;
+    const char *other = unique_name();
+    cli_with_input(guest_device(relay->url, game), "open sesame\n", 0, "register", other);
+    assert_has(cli_with_input(pc, "open sesame\n", 1, "login", other), "--merge");
+    cli_with_input(pc, "open sesame\n", 0, "register", name);
+    ck_assert_str_eq(cli(pc, 0, "get", "a"), "the guest's");
+}
+
 TEST(signing_in_again_by_ticket_leaves_no_spare_device_in_the_list)
 {
     const char *game = new_game("{}"), *ann = textf("%s\n", steam_ticket(STEAM_ANN));

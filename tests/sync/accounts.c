@@ -153,6 +153,56 @@ TEST(a_device_that_was_signed_out_elsewhere_keeps_its_saves_until_it_signs_in)
     ck_assert_str_eq(history(a, "a"), "two,one");
 }
 
+static const bool joins_an_account[] = {false, true};
+
+TEST_EACH(a_signed_out_guests_saves_go_only_to_the_account_that_it_became, joins_an_account)
+{
+    struct device *phone = device_new(0), *pc = device_beside(phone, "pc");
+    const char *bob = enrol(device_new(0)), *ann;
+    play(pc, "a", "sent");
+    go_offline(pc);
+    save(pc->sync, "a", "unsent");
+    if (joins_an_account[row]) {
+        ann = enrol(device_new(0));
+        ok(phone->sync, sign_in(phone, ann, SAVESLOT_GUEST_MERGE));
+    } else {
+        ann = enrol(phone);
+        expect(call(player_of(phone), "PUT /v1/me/credentials",
+                    .json = "{'password': '" PASSWORD "'}"),
+               200);
+        ok(phone->sync, sign_in(phone, ann, SAVESLOT_GUEST_ASK));
+    }
+    go_online(pc);
+
+    ok(pc->sync, sign_in(pc, bob, SAVESLOT_GUEST_MERGE));
+    sync_ok(pc);
+    ck_assert_str_eq(slot_names(pc->sync), "");
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    ok(pc->sync, sign_in(pc, ann, SAVESLOT_GUEST_MERGE));
+    sync_ok(pc);
+    sync_ok(phone);
+    expect_load(phone->sync, "a", "unsent");
+}
+
+static const bool tries_to_sign_out[] = {false, true};
+
+TEST_EACH(a_restore_from_before_a_registration_leaves_a_guest_who_can_register, tries_to_sign_out)
+{
+    struct device *a = device_new(0);
+    play(a, "a", "mine");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    const char *username = enrol(a);
+    move_to(a, restored);
+    if (tries_to_sign_out[row])
+        expect_status(a->sync, saveslot_sync_sign_out(a->sync), SAVESLOT_INVALID);
+    ok(a->sync, saveslot_sync_register(a->sync, username, PASSWORD, NULL));
+
+    struct device *b = device_new_on(restored, (saveslot_sync_options){.game = a->options.game});
+    ok(b->sync, sign_in(b, username, SAVESLOT_GUEST_ASK));
+    sync_ok(b);
+    expect_load(b->sync, "a", "mine");
+}
+
 static void erase(struct device *device)
 {
     saveslot_client *client;

@@ -62,17 +62,18 @@ static void adopt(struct session *session, const saveslot_account *account)
     print_recovery_codes(account);
 }
 
-/* Only the server can say, since another device may have registered or linked the guest. */
+/* Only the server can say: another device may have registered the guest, or a restore undone that.
+ */
 static bool has_guests_key(struct session *session)
 {
-    if (!session->device_key || session->username)
+    if (!session->device_key)
         return false;
     const saveslot_account *account = session_present_key(session);
     if (account)
         return account->player.guest;
     /* A server that has lost a guest may yet be restored, and the key would then matter. */
     if (session_failed_with(session, "unknown_device"))
-        return true;
+        return !session->username;
     if (!session_failed_with(session, "device_revoked"))
         session_fail(session);
     return false;
@@ -148,7 +149,7 @@ void run_login(struct session *session, char **words)
 void run_register(struct session *session, char **words)
 {
     const char *password = ask_new_password();
-    if (!session->token || session->username) {
+    if (!session->token || (session->username && !has_guests_key(session))) {
         sign_in_with(session, saveslot_register,
                      (saveslot_credentials){.username = words[0], .password = password});
         return;

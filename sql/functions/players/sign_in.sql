@@ -63,7 +63,9 @@ BEGIN
     v_session := device_claim(p_game, p_device.key_hash, NULL);
     IF coalesce(v_session.revoked, EXISTS (SELECT FROM players WHERE id = p_player AND game = v_game.id)) THEN
         PERFORM refuse('device_revoked',
-                       'This device was signed out. Sign in with a password or a pairing code.');
+                       'This device was signed out. Sign in with a password or a pairing code.',
+                       (SELECT json_build_object('account', id) FROM players p
+                        WHERE id = coalesce(v_session.player_id, p_player) AND NOT is_guest(p)));
     ELSIF v_session.id IS NOT NULL THEN
         RETURN session_admit(v_game, v_session, p_device, false);
     ELSIF NOT p_create THEN

@@ -35,9 +35,9 @@ void saveslot_call_register(struct call *call)
     struct task *task = &call->task;
     saveslot_sync *sync = task->sync;
     const saveslot_credentials *given = &call->given.credentials;
+    saveslot_session_verify(task);
     if (saveslot_session_identity(task).username)
         saveslot_task_fail(task, SAVESLOT_INVALID, "This player has a username. Sign out first.");
-    saveslot_session_verify(task);
     saveslot_account *account = NULL;
     if (!CALL(task, saveslot_set_credentials, given->username, given->password, NULL, &account))
         return;
@@ -69,7 +69,7 @@ static int64_t other_guest(struct task *task)
         .integer;
 }
 
-void saveslot_call_end_session(const struct task *task, const char *token)
+bool saveslot_call_end_session(const struct task *task, const char *token)
 {
     struct task telling = saveslot_task_begin_step(task);
     saveslot_options quickly = {.token = token,
@@ -78,9 +78,10 @@ void saveslot_call_end_session(const struct task *task, const char *token)
                                 .on_progress = saveslot_link_may_continue,
                                 .user = task->sync};
     saveslot_client *client = token ? saveslot_session_open_client(&telling, quickly) : NULL;
-    if (client)
-        saveslot_sign_out(client, NULL, false);
+    bool is_refused = client && saveslot_sign_out(client, NULL, false) != SAVESLOT_OK &&
+                      saveslot_same_text(saveslot_last_problem(client)->code, "last_device");
     saveslot_close(client);
+    return !is_refused;
 }
 
 void saveslot_call_sign_out(struct call *call)
@@ -92,9 +93,12 @@ void saveslot_call_sign_out(struct call *call)
     saveslot_store_begin(task);
     call->next_account = other_guest(task);
     saveslot_store_end(task);
+    if (!identity.is_guest && saveslot_call_end_session(task, identity.token))
+        return;
+    /* A restore has made the account a guest again, whose key must stay. */
     if (!identity.is_guest)
-        saveslot_call_end_session(task, identity.token);
-    else if (!call->next_account && !state.sign_in_needed)
+        saveslot_session_verify(task);
+    if (!call->next_account && !state.sign_in_needed)
         saveslot_task_fail(task, SAVESLOT_INVALID,
                            "A guest could not sign in again. Register a username first.");
 }

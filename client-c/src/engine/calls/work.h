@@ -44,8 +44,11 @@ struct call_kind {
 
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
 void saveslot_call_with_client(struct call *call, call_function *request);
-/* Holding the link: signs a token out, if the server can be reached soon. It never fails. */
-void saveslot_call_end_session(const struct task *task, const char *token);
+/*
+ * Holding the link: signs a token out, if the server can be reached soon. False only if the server
+ * says that this is a guest's last device.
+ */
+bool saveslot_call_end_session(const struct task *task, const char *token);
 
 call_function saveslot_call_refresh, saveslot_call_fetch, saveslot_call_flush, saveslot_call_start,
     saveslot_call_restore;
