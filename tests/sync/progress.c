@@ -673,6 +673,24 @@ TEST(an_achievement_is_earned_though_the_server_stops_the_stat_at_its_bound)
     ck_assert(saveslot_sync_is_unlocked(a->sync, "famous"));
 }
 
+TEST(a_peak_that_no_device_saw_is_not_announced)
+{
+    struct device *a = dungeon(), *b = device_beside(a, "b");
+    define(a, "{'achievements': {'rich': {'when': [{'stat': 'gold', 'at_least': 100}]}}}");
+    sync_ok(b);
+    go_offline(b);
+    device_restart(b);
+    add(b, "gold", 60);
+    add(b, "gold", -60);
+    expect_flush(b, SAVESLOT_OFFLINE);
+    add(a, "gold", 50);
+    flush_ok(a);
+    go_online(b);
+    sync_ok(b);
+    expect_total(b, "gold", 50);
+    ck_assert_str_eq(events(b->sync, SAVESLOT_EVENT_UNLOCKED), "");
+}
+
 TEST(a_backlog_of_achievements_shares_one_request)
 {
     struct device *a = dungeon();

@@ -219,6 +219,7 @@ static bool confirm(struct task *task, const struct sending *sending, const json
         stat_count += note_operation(task, confirmed, &sending->request.items[i]);
         saveslot_view_apply(task, confirmed, &sending->request.items[i]);
     }
+    saveslot_view_foresee(confirmed, &sending->request);
     const json_t *stats = json_object_get(reply, "stats");
     bool is_foreseen = take_values(task, confirmed, stats, server_ms);
     json_array_foreach (json_object_get(reply, "unlocked"), index, entry) {

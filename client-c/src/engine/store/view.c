@@ -96,12 +96,7 @@ static bool may_leave(json_t *target, double margin_before, double margin_after)
            (json_object_del(target, "just_reached") == 0 || margin_after < 0);
 }
 
-/*
- * Unlocks the named targets that the stat has reached, and returns whether it may have left any.
- * The update stands even if memory runs out here: the server will then tell of the unlock.
- */
-static bool pass_targets(saveslot_sync *sync, json_t *view, const char *name, const char *scope,
-                         double before, bool tells_game)
+static bool may_leave_any(json_t *view, const char *name, const char *scope, double before)
 {
     json_t *targets = targets_of(view, name, scope), *target;
     double after = value_for_targets(view, name, scope);
@@ -113,20 +108,42 @@ static bool pass_targets(saveslot_sync *sync, json_t *view, const char *name, co
         if (!at_most && bound > before && bound > after)
             break;
         double sign = at_most ? -1 : 1;
+        if (!may_leave(target, sign * (before - bound), sign * (after - bound)))
+            continue;
         const char *id = json_string_value(json_object_get(target, "id"));
-        const json_t *is_confirmed = id ? saveslot_view_get(view, "unlocked", id, NULL) : NULL;
-        has_left |= may_leave(target, sign * (before - bound), sign * (after - bound)) &&
-                    !json_is_true(is_confirmed);
-        if (id && !is_confirmed && after >= bound &&
-            json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) == 0 &&
-            tells_game)
-            post_unlock(sync, view, id);
+        has_left |= !id || !json_is_true(saveslot_view_get(view, "unlocked", id, NULL));
     }
     return has_left;
 }
 
-static bool apply_to_stat(struct task *task, json_t *view, const struct update *update,
-                          bool tells_game)
+/* The update stands even if memory runs out here: the server will then tell of the unlock. */
+static void reach_targets(saveslot_sync *told, json_t *view, const char *name, const char *scope)
+{
+    json_t *targets = targets_of(view, name, scope), *target;
+    double value = value_for_targets(view, name, scope);
+    size_t index;
+    json_array_foreach (targets, index, target) {
+        const json_t *at_least = json_object_get(target, "at_least");
+        if (at_least && value < json_number_value(at_least))
+            break;
+        const char *id = json_string_value(json_object_get(target, "id"));
+        if (id && !saveslot_view_get(view, "unlocked", id, NULL) &&
+            json_object_set_new_nocheck(member(view, "unlocked"), id, json_false()) == 0 && told)
+            post_unlock(told, view, id);
+    }
+}
+
+/* Unlocks what the update's stat has reached, and tells the game of `told` unless that is NULL. */
+static void foresee(saveslot_sync *told, json_t *view, const struct update *update)
+{
+    if (!is_stat(update->kind) || update->times == 0)
+        return;
+    if (*update->part)
+        reach_targets(told, view, update->name, update->part);
+    reach_targets(told, view, update->name, "");
+}
+
+static bool apply_to_stat(struct task *task, json_t *view, const struct update *update)
 {
     const char *name = update->name, *scope = update->part;
     /* Until the server has given the game's rules, the operation suggests how scopes are totalled.
@@ -146,17 +163,17 @@ static bool apply_to_stat(struct task *task, json_t *view, const struct update *
         saveslot_view_put(task, view, "stats", name, scope, json_real(value));
     if (failed(task))
         return false;
-    bool by_scope = *scope && pass_targets(task->sync, view, name, scope, before, tells_game);
-    return pass_targets(task->sync, view, name, "", total_before, tells_game) || by_scope;
+    bool by_scope = *scope && may_leave_any(view, name, scope, before);
+    return may_leave_any(view, name, "", total_before) || by_scope;
 }
 
-static bool apply(struct task *task, json_t *view, const struct update *update, bool tells_game)
+bool saveslot_view_apply(struct task *task, json_t *view, const struct update *update)
 {
     const char *name = update->name, *part = update->part;
     if (update->times == 0)
         return false;
     if (is_stat(update->kind))
-        return apply_to_stat(task, view, update, tells_game);
+        return apply_to_stat(task, view, update);
     if (update->kind == UPDATE_UNLOCK) {
         saveslot_view_put(task, view, "unlocked", name, NULL, json_true());
     } else if (update->kind == UPDATE_NOTE) {
@@ -171,14 +188,18 @@ static bool apply(struct task *task, json_t *view, const struct update *update, 
     return false;
 }
 
-void saveslot_view_apply(struct task *task, json_t *view, const struct update *update)
+void saveslot_view_foresee(json_t *view, const struct progress_request *request)
 {
-    apply(task, view, update, false);
+    for (size_t i = 0; i < request->count; i++)
+        foresee(NULL, view, &request->items[i]);
 }
 
 bool saveslot_view_show(struct task *task, const struct update *update)
 {
-    return apply(task, task->sync->view, update, true);
+    bool begins_request = saveslot_view_apply(task, task->sync->view, update);
+    if (!failed(task))
+        foresee(task->sync, task->sync->view, update);
+    return begins_request;
 }
 
 json_t *saveslot_view_read_confirmed(struct task *task, int64_t account)
@@ -212,6 +233,8 @@ static void apply_waiting(struct task *task, json_t *view)
         saveslot_updates_read(&step, row->at[0].integer, request);
         for (size_t i = 0; i < request->count; i++)
             saveslot_view_apply(&step, view, &request->items[i]);
+        if (!failed(&step))
+            saveslot_view_foresee(view, request);
         saveslot_task_end_step(&step, task);
     }
 }
@@ -252,9 +275,10 @@ bool saveslot_view_rebuild(struct task *task)
 
     json_t *spare = view;
     saveslot_monitor_enter(sync->shared);
-    for (const struct queued_update *queued = sync->queue.first_update; queued;
-         queued = queued->next)
-        saveslot_view_apply(task, view, &queued->update);
+    for (struct queued_update *queued = sync->queue.first_update; queued; queued = queued->next) {
+        queued->update.begins_request |= saveslot_view_apply(task, view, &queued->update);
+        foresee(NULL, view, &queued->update);
+    }
     bool changed = !failed(task) && compare_with_old(sync, view);
     if (!failed(task)) {
         spare = sync->view;

@@ -24,12 +24,14 @@ void saveslot_view_put(struct task *task, json_t *view, const char *section, con
                        const char *part, json_t *value);
 /* A scope's value, or for "" the total; 0 if there is none. */
 double saveslot_view_stat(const json_t *view, const char *name, const char *scope);
-void saveslot_view_apply(struct task *task, json_t *view, const struct update *update);
 /*
- * Inside `shared`. Applies a new update to the handle's view, and tells the game of any achievement
- * that it foresees. Returns whether a locked achievement's condition may have stopped holding. The
- * server judges only what a request leaves behind, so such an update must begin a new one.
+ * Returns whether a locked achievement's condition may have stopped holding. The server judges only
+ * what a request leaves behind, so such an update must begin a new one.
  */
+bool saveslot_view_apply(struct task *task, json_t *view, const struct update *update);
+/* Once a request has been applied: unlocks what the server will award for it. */
+void saveslot_view_foresee(json_t *view, const struct progress_request *request);
+/* Inside `shared`. Both, for a new update and the handle's view. It tells the game of an unlock. */
 bool saveslot_view_show(struct task *task, const struct update *update);
 
 /* The rest run inside a transaction. The caller of the first owns its result; the second takes it.
