@@ -174,10 +174,12 @@ TEST_EACH(a_signed_out_guests_saves_go_only_to_the_account_that_it_became, joins
     }
     go_online(pc);
 
+    expect_status(pc->sync, saveslot_sync_sign_in(pc->sync, NULL, 0), SAVESLOT_SIGN_IN_NEEDED);
     ok(pc->sync, sign_in(pc, bob, SAVESLOT_GUEST_MERGE));
     sync_ok(pc);
     ck_assert_str_eq(slot_names(pc->sync), "");
     ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    ck_assert_str_eq(slot_names(pc->sync), "");
     ok(pc->sync, sign_in(pc, ann, SAVESLOT_GUEST_MERGE));
     sync_ok(pc);
     sync_ok(phone);
@@ -194,7 +196,7 @@ TEST_EACH(a_restore_from_before_a_registration_leaves_a_guest_who_can_register, 
     const char *username = enrol(a);
     move_to(a, restored);
     if (tries_to_sign_out[row])
-        expect_status(a->sync, saveslot_sync_sign_out(a->sync), SAVESLOT_INVALID);
+        expect_status(a->sync, saveslot_sync_sign_out(a->sync), SAVESLOT_REFUSED);
     ok(a->sync, saveslot_sync_register(a->sync, username, PASSWORD, NULL));
 
     struct device *b = device_new_on(restored, (saveslot_sync_options){.game = a->options.game});

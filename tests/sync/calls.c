@@ -235,6 +235,20 @@ TEST_EACH(erasing_a_guest_spares_the_account_that_a_failed_sign_in_reached, gues
     ck_assert_str_eq(history(pc, "a"), "Ann's");
 }
 
+TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
+{
+    struct device *pc = device_new(0), *deck = device_new(.no_threads = true);
+    play(pc, "a", "the guest's");
+    saveslot_credentials pairing = {
+        .pairing_code = field(call(player_of(pc), "POST /v1/pairing-codes"), "pairing_code")};
+    proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
+    expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &pairing, SAVESLOT_GUEST_ASK),
+                  SAVESLOT_OFFLINE);
+
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    ck_assert_str_eq(history(pc, "a"), "the guest's");
+}
+
 static const saveslot_call_type players_types[] = {
     SAVESLOT_CALL_ERASE,       SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN,
     SAVESLOT_CALL_REGISTER,    SAVESLOT_CALL_UNLINK,   SAVESLOT_CALL_LINK,

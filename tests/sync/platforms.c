@@ -135,6 +135,18 @@ TEST(a_guest_who_has_linked_steam_elsewhere_is_not_merged_into_another_account)
     ck_assert_str_eq(slot_names(pc->sync), "");
 }
 
+TEST(signing_out_keeps_the_key_of_a_player_whom_a_restore_has_made_a_guest_again)
+{
+    struct device *pc = device_new(.game = steam_game(), .no_threads = true);
+    play(pc, "a", "mine");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    move_to(pc, restored);
+    expect_status(pc->sync, saveslot_sync_sign_out(pc->sync), SAVESLOT_REFUSED);
+    play(pc, "a", "still mine");
+    ck_assert_str_eq(history(pc, "a"), "still mine,mine");
+}
+
 TEST(a_demos_player_carries_on_in_the_full_game)
 {
     const char *game = steam_game();

@@ -35,8 +35,9 @@ void saveslot_call_register(struct call *call)
     struct task *task = &call->task;
     saveslot_sync *sync = task->sync;
     const saveslot_credentials *given = &call->given.credentials;
-    saveslot_session_verify(task);
-    if (saveslot_session_identity(task).username)
+    bool had_username = saveslot_session_identity(task).username;
+    saveslot_session_verify(task); /* a restore may have taken it away */
+    if (had_username && saveslot_session_identity(task).username)
         saveslot_task_fail(task, SAVESLOT_INVALID, "This player has a username. Sign out first.");
     saveslot_account *account = NULL;
     if (!CALL(task, saveslot_set_credentials, given->username, given->password, NULL, &account))
@@ -78,10 +79,24 @@ bool saveslot_call_end_session(const struct task *task, const char *token)
                                 .on_progress = saveslot_link_may_continue,
                                 .user = task->sync};
     saveslot_client *client = token ? saveslot_session_open_client(&telling, quickly) : NULL;
-    bool is_refused = client && saveslot_sign_out(client, NULL, false) != SAVESLOT_OK &&
-                      saveslot_same_text(saveslot_last_problem(client)->code, "last_device");
+    saveslot_status status = client ? saveslot_sign_out(client, NULL, false) : SAVESLOT_OK;
+    bool is_refused = status == SAVESLOT_SIGN_IN_NEEDED ||
+                      (status != SAVESLOT_OK &&
+                       saveslot_same_text(saveslot_last_problem(client)->code, "last_device"));
     saveslot_close(client);
     return !is_refused;
+}
+
+/* Returns false if a restore has made the account a guest again, whose key must stay. */
+static bool end_accounts_session(struct task *task, const char *token)
+{
+    if (saveslot_call_end_session(task, token))
+        return true;
+    saveslot_session_check(task);
+    struct identity now = saveslot_session_identity(task);
+    if (!now.is_guest)
+        saveslot_call_end_session(task, now.token);
+    return !now.is_guest;
 }
 
 void saveslot_call_sign_out(struct call *call)
@@ -90,17 +105,16 @@ void saveslot_call_sign_out(struct call *call)
     struct identity identity = saveslot_session_identity(task);
     saveslot_sync_state state;
     saveslot_sync_get_state(task->sync, &state);
+    bool has_ended = !identity.is_guest && end_accounts_session(task, identity.token);
     saveslot_store_begin(task);
     call->next_account = other_guest(task);
     saveslot_store_end(task);
-    if (!identity.is_guest && saveslot_call_end_session(task, identity.token))
+    if (has_ended || call->next_account || state.sign_in_needed || failed(task))
         return;
-    /* A restore has made the account a guest again, whose key must stay. */
+    saveslot_task_fail(task, identity.is_guest ? SAVESLOT_INVALID : SAVESLOT_REFUSED,
+                       "A guest could not sign in again. Register a username first.");
     if (!identity.is_guest)
-        saveslot_session_verify(task);
-    if (!call->next_account && !state.sign_in_needed)
-        saveslot_task_fail(task, SAVESLOT_INVALID,
-                           "A guest could not sign in again. Register a username first.");
+        PUT_TEXT(task->fault.code, "last_device");
 }
 
 void saveslot_call_finish_sign_out(struct call *call)
@@ -112,24 +126,23 @@ void saveslot_call_finish_sign_out(struct call *call)
     end_switch(task, call->next_account ? call->next_account : saveslot_store_add_account(task));
 }
 
-/* A restore can lose a device's key and keep its player, who must then sign in to be erased. */
-static void require_player_gone(struct task *task)
+/* It fails if a restore has lost the key and kept its player, who must sign in to be erased. */
+static bool server_knows_device(struct task *task)
 {
     struct identity identity = saveslot_session_identity(task);
     const char *body = saveslot_task_dump(
         task, json_pack("{ss?ss?ss?sb}", "game", task->sync->options.game, "device_key",
                         identity.device_key, "player_id", identity.player_id, "create", false));
-    if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
-        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
+    bool is_known = CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL);
     saveslot_task_ignore(task, "unknown_device");
+    return is_known;
 }
 
 /* The key leads to another player after a sign-in whose answer was lost, or after a restore. */
 static void require_same_player(struct task *task, struct identity before)
 {
     struct identity now = saveslot_session_identity(task);
-    bool is_new_guest = !before.player_id && now.is_guest;
-    if (failed(task) || is_new_guest || saveslot_same_text(now.player_id, before.player_id))
+    if (failed(task) || saveslot_same_text(now.player_id, before.player_id))
         return;
     saveslot_task_fail(task, SAVESLOT_REFUSED,
                        "This device turned out to be signed in as another player, so nothing was "
@@ -141,12 +154,14 @@ void saveslot_call_erase(struct call *call)
 {
     struct task *task = &call->task;
     struct identity before = saveslot_session_identity(task);
+    if (!before.player_id && !server_knows_device(task))
+        return;
     saveslot_session_verify(task);
     require_same_player(task, before);
-    if (saveslot_task_ignore(task, "unknown_device"))
-        require_player_gone(task);
-    else if (!failed(task))
+    if (!failed(task))
         saveslot_task_heard(task, task->sync->client, saveslot_erase_player(task->sync->client));
+    else if (saveslot_task_ignore(task, "unknown_device") && server_knows_device(task))
+        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
 }
 
 void saveslot_call_finish_erase(struct call *call)

@@ -1,7 +1,5 @@
 /* Signing in, and what becomes of the data that the device holds. It holds the link. */
-#include "client-c/src/base/json.h"
 #include "client-c/src/engine/calls/work.h"
-#include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/exchange/round.h"
 #include "client-c/src/engine/exchange/session.h"
 #include "client-c/src/engine/store/backup.h"
@@ -43,6 +41,8 @@ static void send_what_waits(struct task *task)
 /* A device that the server has lost, or a guest's that it has signed out, becomes a new guest. */
 static void start_afresh(struct task *task)
 {
+    if (saveslot_session_check(task))
+        return;
     bool is_guest = saveslot_session_identity(task).is_guest;
     saveslot_session_verify(task);
     if (!saveslot_task_ignore(task, "unknown_device") &&
@@ -58,32 +58,6 @@ static void start_afresh(struct task *task)
     saveslot_backup_accounts(task);
     saveslot_store_end(task);
     saveslot_session_ensure(task);
-}
-
-struct standing {
-    bool is_signed_in;
-    const char *owner; /* the account that has signed this device out, or NULL */
-};
-
-/*
- * Asks the server who the device is. The store must know of an account that is lost, or is a guest
- * no longer, before it leaves that behind.
- */
-static struct standing check_account(struct task *task)
-{
-    if (!saveslot_session_identity(task).player_id)
-        return (struct standing){0};
-    saveslot_session_verify(task);
-    struct standing standing = {.is_signed_in = !failed(task)};
-    if (saveslot_task_ignore(task, "device_revoked")) {
-        json_t *problem =
-            saveslot_progress_parse(task, saveslot_last_problem(task->sync->client)->json);
-        standing.owner = saveslot_task_text(task, saveslot_json_text(problem, "account"));
-        json_decref(problem);
-    }
-    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
-        saveslot_task_recover(task);
-    return standing;
 }
 
 /* A token ties no device in, so it is exchanged for a code that does. NULL if it is `player_id`'s.
@@ -153,8 +127,7 @@ static void join_account(struct call *call)
     struct task *task = &call->task;
     saveslot_credentials credentials = call->given.credentials;
     saveslot_guest_data guest_data = call->given.guest_data;
-    struct standing standing = check_account(task);
-    bool is_signed_in = standing.is_signed_in;
+    bool is_signed_in = saveslot_session_check(task);
     struct identity identity = saveslot_session_identity(task);
     bool is_automatic = credentials.provider || credentials.token;
     if (credentials.token) {
@@ -165,7 +138,7 @@ static void join_account(struct call *call)
     }
 
     enum ticket_match match = TICKET_OF_ANOTHER;
-    if (credentials.provider && (!identity.is_guest || standing.owner))
+    if (credentials.provider && !identity.is_guest)
         match = is_signed_in ? match_ticket(task, &credentials) : NO_IDENTITY_TO_MATCH;
     if (match == TICKET_OF_THIS_PLAYER)
         return;
@@ -178,11 +151,9 @@ static void join_account(struct call *call)
     else if (carries && identity.player_id)
         send_what_waits(task);
 
-    /* A guest who has become an account on another device goes to that account alone. */
-    bool keeps_key = carries && !standing.owner;
     credentials.device = task->sync->options.device;
-    credentials.device_key = keeps_key ? identity.device_key : new_device_key(task);
-    credentials.merge = keeps_key && guest_data == SAVESLOT_GUEST_MERGE;
+    credentials.device_key = carries ? identity.device_key : new_device_key(task);
+    credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;
     credentials.must_exist =
         credentials.provider && (must_be_same || match == NO_IDENTITY_TO_MATCH);
     saveslot_account *account;
@@ -195,7 +166,6 @@ static void join_account(struct call *call)
         saveslot_call_end_session(task, account->token);
         refuse_to_replace_lost_player(task);
     } else {
-        carries &= keeps_key || saveslot_same_text(account->player.id, standing.owner);
         call->next_account =
             saveslot_session_record_sign_in(task, account, credentials.device_key, carries);
     }

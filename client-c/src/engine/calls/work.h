@@ -46,7 +46,7 @@ struct call_kind {
 void saveslot_call_with_client(struct call *call, call_function *request);
 /*
  * Holding the link: signs a token out, if the server can be reached soon. False only if the server
- * says that this is a guest's last device.
+ * doesn't know the token, or says that this is a guest's last device.
  */
 bool saveslot_call_end_session(const struct task *task, const char *token);
 

@@ -1,5 +1,7 @@
 #include "client-c/src/engine/exchange/session.h"
 
+#include "client-c/src/base/json.h"
+#include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/ownership.h"
 #include "client-c/src/engine/store/progress_offer.h"
@@ -48,6 +50,21 @@ static void note_lost(saveslot_sync *sync)
     saveslot_task_end(&task);
 }
 
+/* A guest may have become an account on another device. What is here is then that account's. */
+static void note_owner(struct task *refused, const char *device_key)
+{
+    struct task task = {.sync = refused->sync};
+    json_t *problem =
+        saveslot_progress_parse(&task, saveslot_last_problem(task.sync->client)->json);
+    saveslot_account owner = {.player.id = saveslot_json_text(problem, "account")};
+    if (owner.player.id)
+        saveslot_session_record_sign_in(&task, &owner, device_key, true);
+    json_decref(problem);
+    if (failed(&task))
+        refused->fault = task.fault;
+    saveslot_task_end(&task);
+}
+
 void saveslot_session_ensure(struct task *task)
 {
     struct identity identity = saveslot_session_identity(task);
@@ -71,6 +88,8 @@ void saveslot_session_ensure(struct task *task)
         saveslot_session_record_sign_in(task, account, identity.device_key, true);
     else if (strcmp(task->fault.code, "unknown_device") == 0)
         note_lost(task->sync);
+    else if (identity.is_guest && strcmp(task->fault.code, "device_revoked") == 0)
+        note_owner(task, identity.device_key);
 }
 
 bool saveslot_session_drop_refused_token(struct task *task)
@@ -99,6 +118,17 @@ void saveslot_session_verify(struct task *task)
               SQL_TEXT(player->username), SQL_INT(!player->guest), SQL_TEXT(player->id)))
         saveslot_backup_accounts(task);
     saveslot_store_end(task);
+}
+
+bool saveslot_session_check(struct task *task)
+{
+    if (!saveslot_session_identity(task).player_id)
+        return false;
+    saveslot_session_verify(task);
+    bool is_signed_in = !failed(task);
+    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
+        saveslot_task_recover(task);
+    return is_signed_in;
 }
 
 /*

@@ -21,6 +21,11 @@ void saveslot_session_ensure(struct task *task);
 /* The same, with a token that the server has just accepted. Notes what it says of the player. */
 void saveslot_session_verify(struct task *task);
 /*
+ * The same, before the device leaves a player behind: the store must know if that one is lost, or
+ * is or is not a guest. Being signed out is no failure. Returns whether the device is signed in.
+ */
+bool saveslot_session_check(struct task *task);
+/*
  * If the task failed because the token has expired, clears the failure and the token. Returns
  * whether it did.
  */
