@@ -134,7 +134,7 @@ CREATE TYPE series_request AS (
     not_before_ms bigint,
     as_of_ms bigint,
     unless_key text,
-    offer offer_request, -- null if no item is an offer
+    offer offer_request, -- null without `offer_of`
     stat_times integer[],
     stat_ages_ms bigint[],
     settings text,

@@ -334,6 +334,29 @@ static struct server *boss_server(void)
     return server;
 }
 
+TEST(starting_afresh_keeps_an_achievement_whose_stat_has_fallen_since)
+{
+    struct device *a = dungeon();
+    define(a, "{'stats': {'rank': {'server_only': true}}, 'achievements': {"
+              " 'rich': {'when': [{'stat': 'gold', 'at_least': 100}]},"
+              " 'ranked': {'when': [{'stat': 'rank', 'at_least': 1}]}}}");
+    sync_ok(a);
+    add(a, "gold", 100);
+    add(a, "gold", -60);
+    expect(
+        call(player_of(a), "POST /v1/progress", .json = "{'stats': [{'name': 'rank', 'set': 1}]}"),
+        200);
+    sync_ok(a);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "ranked"));
+    expect(call(player_of(a), "DELETE /v1/me"), 204);
+
+    ok(a->sync, saveslot_sync_sign_in(a->sync, NULL, 0));
+    sync_ok(a);
+    expect_total(a, "gold", 40);
+    ck_assert(saveslot_sync_is_unlocked(a->sync, "rich"));
+    ck_assert(!saveslot_sync_is_unlocked(a->sync, "ranked"));
+}
+
 static const bool both_ways[] = {false, true};
 
 TEST_EACH(what_a_restore_lost_is_sent_again_but_not_what_an_operator_reset, both_ways)

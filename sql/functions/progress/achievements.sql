@@ -129,8 +129,19 @@ BEGIN
     RETURN v_unlocked;
 END $$;
 
--- An update's `unlock`. `unlocked` has those that are new.
-CREATE FUNCTION achievements_claim(p_me caller, p_ids text[], p_place text,
+-- Whether a player's own updates could meet each of an achievement's conditions.
+CREATE FUNCTION is_in_players_hands(p_game text, p_achievement text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN NOT EXISTS (
+        SELECT FROM conditions WHERE game = p_game AND achievement = p_achievement
+        AND CASE kind WHEN 'stat' THEN (SELECT server_only FROM stat_rules WHERE game = p_game AND name = subject)
+                      ELSE kind = 'achievement' END);
+END $$;
+
+-- An update's `unlock`. `unlocked` has those that are new. An offer may name one whose conditions held
+-- once, since the device could as well offer the values that meet them.
+CREATE FUNCTION achievements_claim(p_me caller, p_ids text[], p_place text, p_is_offer boolean,
                                    OUT unlocked text[], OUT refusals text[])
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -140,7 +151,8 @@ BEGIN
                ELSE update_defer(p_me, claimed, ROW(n, '', 'unlock', 0, 1, now_ms(), NULL)::stat_item, p_place) END)
            FILTER (WHERE is_automatic IS NOT FALSE)
     INTO unlocked, refusals
-    FROM (SELECT claimed, n, (SELECT is_automatic FROM achievements WHERE game = p_me.game AND id = claimed)
+    FROM (SELECT claimed, n, (SELECT is_automatic AND NOT (p_is_offer AND is_in_players_hands(game, id))
+                              FROM achievements WHERE game = p_me.game AND id = claimed) AS is_automatic
           FROM unnest(p_ids) WITH ORDINALITY c (claimed, n) OFFSET 0) claims;
     unlocked := unlocks_add(p_me.owner_id, p_me.game, unlocked);
 END $$;

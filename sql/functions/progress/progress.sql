@@ -76,9 +76,10 @@ LANGUAGE sql STABLE AS $$
         || coalesce(',"refused":[' || array_to_string(p_refusals, ',') || ']', '') || '}'
 $$;
 
--- Returns the reply's JSON. For p_place see item_refuse(). The last three are for a series' stats.
+-- Returns the reply's JSON. For p_place see item_refuse(). The last four are for a series.
 CREATE FUNCTION progress_apply(p_me caller, p_updates updates, p_place text, p_times integer[] DEFAULT NULL,
-                               p_made_ms bigint[] DEFAULT NULL, p_offers jsonb[] DEFAULT NULL) RETURNS text
+                               p_made_ms bigint[] DEFAULT NULL, p_offers jsonb[] DEFAULT NULL,
+                               p_is_offer boolean DEFAULT false) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
     v_step stat_outcome;
@@ -101,7 +102,7 @@ BEGIN
     END IF;
     IF p_updates.unlocks IS NOT NULL THEN
         SELECT unlocked, v_step.refusals || refusals INTO v_unlocked, v_step.refusals
-        FROM achievements_claim(p_me, p_updates.unlocks, p_place);
+        FROM achievements_claim(p_me, p_updates.unlocks, p_place, p_is_offer);
         v_step.candidates := v_step.candidates || achievements_about(p_me.game, 'achievement', v_unlocked);
     END IF;
     IF v_step.candidates <> '{}' THEN

@@ -49,7 +49,8 @@ BEGIN
                              ELSE made_ms(p_request, p_now_ms, p_request.stat_ages_ms[i]) END;
         latest_ms := greatest(latest_ms, v_made_ms[i]);
     END LOOP;
-    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers), -1);
+    body := left(progress_apply(p_me, p_updates, NULL, v_times, v_made_ms, v_offers,
+                                (p_request.offer).player IS NOT NULL), -1);
 
     IF p_request.settings IS NOT NULL THEN
         latest_ms := greatest(latest_ms, made_ms(p_request, p_now_ms, p_request.settings_age_ms));
