@@ -186,6 +186,44 @@ TEST_EACH(a_signed_out_guests_saves_go_only_to_the_account_that_it_became, joins
     expect_load(phone->sync, "a", "unsent");
 }
 
+TEST(a_signed_out_guests_saves_can_be_merged_after_the_server_has_lost_its_account)
+{
+    struct device *phone = device_new(0), *pc = device_beside(phone, "pc");
+    const char *ann = enrol(device_new(0));
+    play(phone, "b", "the guest's");
+    ok(phone->sync, sign_in(phone, ann, SAVESLOT_GUEST_MERGE));
+    save(pc->sync, "a", "unsent");
+    expect_flush(pc, SAVESLOT_SIGN_IN_NEEDED);
+    expect(call(player_of(phone), "DELETE /v1/me"), 204);
+    struct device *again = device_new(0);
+    ok(again->sync, saveslot_sync_register(again->sync, ann, PASSWORD, NULL));
+
+    expect_status(pc->sync, sign_in(pc, ann, SAVESLOT_GUEST_ASK), SAVESLOT_REFUSED);
+    ok(pc->sync, sign_in(pc, ann, SAVESLOT_GUEST_MERGE));
+    flush_ok(pc);
+    ck_assert_str_eq(history(again, "a"), "unsent");
+}
+
+TEST(signing_out_reaches_each_guest_that_the_device_has_kept)
+{
+    struct device *device = device_new(0);
+    const char *const texts[] = {"first", "second", "third"};
+    play(device, "a", texts[0]);
+    for (int i = 1; i < 3; i++) {
+        struct device *other = device_new(0);
+        play(other, "a", texts[i]);
+        saveslot_credentials pairing = {
+            .pairing_code =
+                field(call(player_of(other), "POST /v1/pairing-codes"), "pairing_code")};
+        ok(device->sync, saveslot_sync_sign_in(device->sync, &pairing, SAVESLOT_GUEST_KEEP));
+        sync_ok(device);
+    }
+    for (int i = 0; i < 3; i++) {
+        ok(device->sync, saveslot_sync_sign_out(device->sync));
+        expect_load(device->sync, "a", texts[i]);
+    }
+}
+
 static const bool tries_to_sign_out[] = {false, true};
 
 TEST_EACH(a_restore_from_before_a_registration_leaves_a_guest_who_can_register, tries_to_sign_out)

@@ -244,9 +244,11 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
     proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
     expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &pairing, SAVESLOT_GUEST_ASK),
                   SAVESLOT_OFFLINE);
+    sync_ok(deck);
 
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
     ck_assert_str_eq(history(pc, "a"), "the guest's");
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
 }
 
 static const saveslot_call_type players_types[] = {

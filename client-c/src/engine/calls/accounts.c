@@ -20,8 +20,10 @@ static void begin_switch(struct task *task)
 static void end_switch(struct task *task, int64_t account)
 {
     saveslot_session_switch(task, account);
-    if (!failed(task))
-        saveslot_rounds_start_over(task->sync);
+    if (failed(task))
+        return;
+    task->sync->player_changed_unasked = false;
+    saveslot_rounds_start_over(task->sync);
 }
 
 void saveslot_call_finish_sign_in(struct call *call)
@@ -63,10 +65,11 @@ void saveslot_call_link(struct call *call)
         saveslot_session_verify(task); /* which notes that the player is a guest no longer */
 }
 
-/* Inside a transaction. 0 if there is none. */
+/* Inside a transaction. The store's guests come in turn; 0 if there is no other. */
 static int64_t other_guest(struct task *task)
 {
-    return QUERY_VALUE(task, "SELECT min(id) FROM accounts WHERE " IS_GUEST " AND id <> account()")
+    return QUERY_VALUE(task, "SELECT id FROM accounts WHERE " IS_GUEST " AND id <> account()"
+                             "  ORDER BY id < account(), id LIMIT 1")
         .integer;
 }
 
@@ -126,24 +129,24 @@ void saveslot_call_finish_sign_out(struct call *call)
     end_switch(task, call->next_account ? call->next_account : saveslot_store_add_account(task));
 }
 
-/* It fails if a restore has lost the key and kept its player, who must sign in to be erased. */
-static bool server_knows_device(struct task *task)
+/* A restore can lose a device's key and keep its player, who must then sign in to be erased. */
+static void require_player_gone(struct task *task)
 {
     struct identity identity = saveslot_session_identity(task);
     const char *body = saveslot_task_dump(
         task, json_pack("{ss?ss?ss?sb}", "game", task->sync->options.game, "device_key",
                         identity.device_key, "player_id", identity.player_id, "create", false));
-    bool is_known = CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL);
+    if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
+        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
     saveslot_task_ignore(task, "unknown_device");
-    return is_known;
 }
 
 /* The key leads to another player after a sign-in whose answer was lost, or after a restore. */
-static void require_same_player(struct task *task, struct identity before)
+static void require_same_player(struct task *task)
 {
-    struct identity now = saveslot_session_identity(task);
-    if (failed(task) || saveslot_same_text(now.player_id, before.player_id))
+    if (failed(task) || !task->sync->player_changed_unasked)
         return;
+    task->sync->player_changed_unasked = false;
     saveslot_task_fail(task, SAVESLOT_REFUSED,
                        "This device turned out to be signed in as another player, so nothing was "
                        "erased. Show the player who that is before asking again.");
@@ -153,15 +156,12 @@ static void require_same_player(struct task *task, struct identity before)
 void saveslot_call_erase(struct call *call)
 {
     struct task *task = &call->task;
-    struct identity before = saveslot_session_identity(task);
-    if (!before.player_id && !server_knows_device(task))
-        return;
     saveslot_session_verify(task);
-    require_same_player(task, before);
-    if (!failed(task))
+    require_same_player(task);
+    if (saveslot_task_ignore(task, "unknown_device"))
+        require_player_gone(task);
+    else if (!failed(task))
         saveslot_task_heard(task, task->sync->client, saveslot_erase_player(task->sync->client));
-    else if (saveslot_task_ignore(task, "unknown_device") && server_knows_device(task))
-        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
 }
 
 void saveslot_call_finish_erase(struct call *call)

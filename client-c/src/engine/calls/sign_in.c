@@ -122,14 +122,25 @@ static void refuse_to_start_empty_player(struct task *task)
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
+/* No name can lead back to a lost player who has none here, so the saves are as a guest's. */
+static void demote_if_lost_and_nameless(struct task *task)
+{
+    saveslot_store_begin(task);
+    QUERY(task, "UPDATE accounts SET registered = 0"
+                "  WHERE id = account() AND lost AND username IS NULL");
+    saveslot_store_end(task);
+}
+
 static void join_account(struct call *call)
 {
     struct task *task = &call->task;
     saveslot_credentials credentials = call->given.credentials;
     saveslot_guest_data guest_data = call->given.guest_data;
     bool is_signed_in = saveslot_session_check(task);
-    struct identity identity = saveslot_session_identity(task);
     bool is_automatic = credentials.provider || credentials.token;
+    if (!is_automatic)
+        demote_if_lost_and_nameless(task);
+    struct identity identity = saveslot_session_identity(task);
     if (credentials.token) {
         credentials.pairing_code =
             code_for_token(task, credentials.token, is_signed_in ? identity.player_id : NULL);

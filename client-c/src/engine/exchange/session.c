@@ -84,12 +84,16 @@ void saveslot_session_ensure(struct task *task)
                                         .while_banned = true};
     saveslot_account *account;
     /* If the key now leads to another player, a merge has gone through whose answer was lost. */
-    if (CALL(task, saveslot_sign_in, &credentials, &account) && saveslot_task_adopt(task, account))
+    if (CALL(task, saveslot_sign_in, &credentials, &account) &&
+        saveslot_task_adopt(task, account)) {
+        task->sync->player_changed_unasked |=
+            !account->created && !saveslot_same_text(account->player.id, identity.player_id);
         saveslot_session_record_sign_in(task, account, identity.device_key, true);
-    else if (strcmp(task->fault.code, "unknown_device") == 0)
+    } else if (strcmp(task->fault.code, "unknown_device") == 0) {
         note_lost(task->sync);
-    else if (identity.is_guest && strcmp(task->fault.code, "device_revoked") == 0)
+    } else if (identity.is_guest && strcmp(task->fault.code, "device_revoked") == 0) {
         note_owner(task, identity.device_key);
+    }
 }
 
 bool saveslot_session_drop_refused_token(struct task *task)
