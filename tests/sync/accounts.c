@@ -230,6 +230,7 @@ TEST_EACH(a_restore_from_before_a_registration_leaves_a_guest_who_can_register, 
 {
     struct device *a = device_new(0);
     play(a, "a", "mine");
+    device_shut(device_beside(a, "since wiped"));
     struct server *restored = server_start(.database = database_copy(shared_server()));
     const char *username = enrol(a);
     move_to(a, restored);

@@ -245,6 +245,7 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
     expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &pairing, SAVESLOT_GUEST_ASK),
                   SAVESLOT_OFFLINE);
     sync_ok(deck);
+    device_restart(deck);
 
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
     ck_assert_str_eq(history(pc, "a"), "the guest's");

@@ -147,6 +147,28 @@ TEST(signing_out_keeps_the_key_of_a_player_whom_a_restore_has_made_a_guest_again
     ck_assert_str_eq(history(pc, "a"), "still mine,mine");
 }
 
+TEST(a_player_whose_key_alone_is_lost_is_not_merged_into_another_account)
+{
+    struct device *pc = device_new(.game = steam_game());
+    struct device *bobs = device_new(.game = pc->options.game);
+    saveslot_credentials bob = {.username = unique_name(), .password = "correct horse"};
+    ok(bobs->sync, saveslot_sync_register(bobs->sync, bob.username, bob.password, NULL));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    const char *id = textf("%s", state_of(pc->sync).player_id);
+    sql(pc->server, textf("DELETE FROM tokens WHERE player_id = '%s';"
+                          "DELETE FROM sessions WHERE player_id = '%s'",
+                          id, id));
+    save(pc->sync, "a", "Ann's");
+
+    ok(pc->sync, saveslot_sync_sign_in(pc->sync, &bob, SAVESLOT_GUEST_MERGE));
+    sync_ok(pc);
+    ck_assert_str_eq(slot_names(pc->sync), "");
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    flush_ok(pc);
+    ck_assert_str_eq(history(pc, "a"), "Ann's");
+}
+
 TEST(a_demos_player_carries_on_in_the_full_game)
 {
     const char *game = steam_game();

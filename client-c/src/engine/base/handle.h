@@ -91,9 +91,8 @@ struct saveslot_sync {
     /*
      * The link is the right to use this client. A round holds it, or a call that has borrowed it.
      */
-    saveslot_client *client;     /* NULL with no server */
-    saveslot_traffic counted;    /* how much of its traffic is in `state` */
-    bool player_changed_unasked; /* the key has led to a player whom the program didn't expect */
+    saveslot_client *client;  /* NULL with no server */
+    saveslot_traffic counted; /* how much of its traffic is in `state` */
 
     struct saveslot_monitor *store;
     struct database *database;

@@ -20,10 +20,8 @@ static void begin_switch(struct task *task)
 static void end_switch(struct task *task, int64_t account)
 {
     saveslot_session_switch(task, account);
-    if (failed(task))
-        return;
-    task->sync->player_changed_unasked = false;
-    saveslot_rounds_start_over(task->sync);
+    if (!failed(task))
+        saveslot_rounds_start_over(task->sync);
 }
 
 void saveslot_call_finish_sign_in(struct call *call)
@@ -82,12 +80,14 @@ bool saveslot_call_end_session(const struct task *task, const char *token)
                                 .on_progress = saveslot_link_may_continue,
                                 .user = task->sync};
     saveslot_client *client = token ? saveslot_session_open_client(&telling, quickly) : NULL;
-    saveslot_status status = client ? saveslot_sign_out(client, NULL, false) : SAVESLOT_OK;
-    bool is_refused = status == SAVESLOT_SIGN_IN_NEEDED ||
-                      (status != SAVESLOT_OK &&
-                       saveslot_same_text(saveslot_last_problem(client)->code, "last_device"));
+    saveslot_player *player = NULL;
+    saveslot_status status = client ? saveslot_get_player(client, &player) : SAVESLOT_OFFLINE;
+    bool is_as_expected = player ? !player->guest : status != SAVESLOT_SIGN_IN_NEEDED;
+    if (is_as_expected && status != SAVESLOT_OFFLINE)
+        saveslot_sign_out(client, NULL, false);
+    saveslot_free(player);
     saveslot_close(client);
-    return !is_refused;
+    return is_as_expected;
 }
 
 /* Returns false if a restore has made the account a guest again, whose key must stay. */
@@ -129,24 +129,15 @@ void saveslot_call_finish_sign_out(struct call *call)
     end_switch(task, call->next_account ? call->next_account : saveslot_store_add_account(task));
 }
 
-/* A restore can lose a device's key and keep its player, who must then sign in to be erased. */
-static void require_player_gone(struct task *task)
-{
-    struct identity identity = saveslot_session_identity(task);
-    const char *body = saveslot_task_dump(
-        task, json_pack("{ss?ss?ss?sb}", "game", task->sync->options.game, "device_key",
-                        identity.device_key, "player_id", identity.player_id, "create", false));
-    if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
-        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
-    saveslot_task_ignore(task, "unknown_device");
-}
-
 /* The key leads to another player after a sign-in whose answer was lost, or after a restore. */
 static void require_same_player(struct task *task)
 {
-    if (failed(task) || !task->sync->player_changed_unasked)
+    saveslot_store_begin(task);
+    bool is_unexpected = QUERY(task, "UPDATE accounts SET unexpected = 0"
+                                     "  WHERE id = account() AND unexpected RETURNING 1");
+    saveslot_store_end(task);
+    if (failed(task) || !is_unexpected)
         return;
-    task->sync->player_changed_unasked = false;
     saveslot_task_fail(task, SAVESLOT_REFUSED,
                        "This device turned out to be signed in as another player, so nothing was "
                        "erased. Show the player who that is before asking again.");
@@ -159,7 +150,7 @@ void saveslot_call_erase(struct call *call)
     saveslot_session_verify(task);
     require_same_player(task);
     if (saveslot_task_ignore(task, "unknown_device"))
-        require_player_gone(task);
+        saveslot_session_require_player_gone(task);
     else if (!failed(task))
         saveslot_task_heard(task, task->sync->client, saveslot_erase_player(task->sync->client));
 }

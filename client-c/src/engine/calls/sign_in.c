@@ -125,9 +125,14 @@ static void refuse_to_start_empty_player(struct task *task)
 /* No name can lead back to a lost player who has none here, so the saves are as a guest's. */
 static void demote_if_lost_and_nameless(struct task *task)
 {
+    struct identity identity = saveslot_session_identity(task);
+    if (!identity.is_lost || identity.username || identity.is_guest)
+        return;
+    saveslot_session_require_player_gone(task);
+    if (saveslot_task_ignore(task, "device_revoked"))
+        return;
     saveslot_store_begin(task);
-    QUERY(task, "UPDATE accounts SET registered = 0"
-                "  WHERE id = account() AND lost AND username IS NULL");
+    QUERY(task, "UPDATE accounts SET registered = 0 WHERE id = account()");
     saveslot_store_end(task);
 }
 
@@ -177,8 +182,8 @@ static void join_account(struct call *call)
         saveslot_call_end_session(task, account->token);
         refuse_to_replace_lost_player(task);
     } else {
-        call->next_account =
-            saveslot_session_record_sign_in(task, account, credentials.device_key, carries);
+        call->next_account = saveslot_session_record_sign_in(
+            task, account, credentials.device_key, carries ? ASKED_WITH_DATA : ASKED_APART);
     }
 }
 

@@ -58,7 +58,7 @@ static void note_owner(struct task *refused, const char *device_key)
         saveslot_progress_parse(&task, saveslot_last_problem(task.sync->client)->json);
     saveslot_account owner = {.player.id = saveslot_json_text(problem, "account")};
     if (owner.player.id)
-        saveslot_session_record_sign_in(&task, &owner, device_key, true);
+        saveslot_session_record_sign_in(&task, &owner, device_key, FOUND_BY_KEY);
     json_decref(problem);
     if (failed(&task))
         refused->fault = task.fault;
@@ -86,9 +86,7 @@ void saveslot_session_ensure(struct task *task)
     /* If the key now leads to another player, a merge has gone through whose answer was lost. */
     if (CALL(task, saveslot_sign_in, &credentials, &account) &&
         saveslot_task_adopt(task, account)) {
-        task->sync->player_changed_unasked |=
-            !account->created && !saveslot_same_text(account->player.id, identity.player_id);
-        saveslot_session_record_sign_in(task, account, identity.device_key, true);
+        saveslot_session_record_sign_in(task, account, identity.device_key, FOUND_BY_KEY);
     } else if (strcmp(task->fault.code, "unknown_device") == 0) {
         note_lost(task->sync);
     } else if (identity.is_guest && strcmp(task->fault.code, "device_revoked") == 0) {
@@ -133,6 +131,17 @@ bool saveslot_session_check(struct task *task)
     if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
         saveslot_task_recover(task);
     return is_signed_in;
+}
+
+void saveslot_session_require_player_gone(struct task *task)
+{
+    struct identity identity = saveslot_session_identity(task);
+    const char *body = saveslot_task_dump(
+        task, json_pack("{ss?ss?ss?sb}", "game", task->sync->options.game, "device_key",
+                        identity.device_key, "player_id", identity.player_id, "create", false));
+    if (CALL(task, saveslot_call, "POST", "/v1/sessions", body, NULL, NULL))
+        saveslot_task_fail(task, SAVESLOT_RETRY_LATER, "The server knows this device after all.");
+    saveslot_task_ignore(task, "unknown_device");
 }
 
 /*
@@ -201,8 +210,9 @@ void saveslot_session_switch(struct task *task, int64_t account)
 }
 
 int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_account *account,
-                                        const char *device_key, bool keeps_data)
+                                        const char *device_key, enum arrival arrival)
 {
+    bool keeps_data = arrival != ASKED_APART;
     const saveslot_player *player = &account->player;
     saveslot_store_begin(task);
     int64_t known =
@@ -222,10 +232,11 @@ int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_accoun
         forget_server(task, id);
     QUERY(task,
           "UPDATE accounts SET player_id = ?, username = ?, registered = ?, device_key = ?,"
-          " token = ?, lost = 0"
-          "  WHERE id = ?",
+          " token = ?, lost = 0,"
+          "  unexpected = ? AND (unexpected OR player_id IS NOT ?1) WHERE id = ?",
           SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_INT(!player->guest),
-          SQL_TEXT(device_key), SQL_TEXT(account->token), SQL_INT(id));
+          SQL_TEXT(device_key), SQL_TEXT(account->token),
+          SQL_INT(arrival == FOUND_BY_KEY && !account->created), SQL_INT(id));
     saveslot_session_switch(task, task->sync->account);
     return id;
 }

@@ -25,19 +25,26 @@ void saveslot_session_verify(struct task *task);
  * is or is not a guest. Being signed out is no failure. Returns whether the device is signed in.
  */
 bool saveslot_session_check(struct task *task);
+/* A restore can lose a device's key and keep its player. This then fails with "device_revoked". */
+void saveslot_session_require_player_gone(struct task *task);
 /*
  * If the task failed because the token has expired, clears the failure and the token. Returns
  * whether it did.
  */
 bool saveslot_session_drop_refused_token(struct task *task);
 
+enum arrival {
+    FOUND_BY_KEY,    /* the program didn't ask; what the device holds is that player's */
+    ASKED_WITH_DATA, /* the guest's data goes along */
+    ASKED_APART
+};
+
 /*
- * Records a sign-in, and returns the player's account. If `keeps_data`, that is the one in use,
- * since what the device now holds belongs to that player. Otherwise the caller has yet to switch to
- * it.
+ * Records a sign-in, and returns the player's account. That is the one in use, unless ASKED_APART:
+ * then the caller has yet to switch to it.
  */
 int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_account *account,
-                                        const char *device_key, bool keeps_data);
+                                        const char *device_key, enum arrival arrival);
 /*
  * Inside a transaction. Gives the account all that this device holds of any that had the player's
  * username until the server lost it, and sends those saves again.
