@@ -169,6 +169,22 @@ TEST(a_player_whose_key_alone_is_lost_is_not_merged_into_another_account)
     ck_assert_str_eq(history(pc, "a"), "Ann's");
 }
 
+TEST(signing_out_of_a_lost_player_who_has_no_username_keeps_a_way_back)
+{
+    struct device *pc = device_new(.game = steam_game());
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    play(pc, "a", "the only copy");
+    expect(call(player_of(pc), "DELETE /v1/me"), 204);
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    ok(pc->sync, saveslot_sync_sign_in(pc->sync, NULL, SAVESLOT_GUEST_MERGE));
+    ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
+    sync_ok(pc);
+    ck_assert_str_eq(history(pc, "a"), "the only copy");
+}
+
 TEST(a_demos_player_carries_on_in_the_full_game)
 {
     const char *game = steam_game();

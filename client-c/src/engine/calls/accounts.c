@@ -90,7 +90,7 @@ bool saveslot_call_end_session(const struct task *task, const char *token)
     return is_as_expected;
 }
 
-/* Returns false if a restore has made the account a guest again, whose key must stay. */
+/* Returns false if a restore has made the account a guest again, who is still there. */
 static bool end_accounts_session(struct task *task, const char *token)
 {
     if (saveslot_call_end_session(task, token))
@@ -99,7 +99,7 @@ static bool end_accounts_session(struct task *task, const char *token)
     struct identity now = saveslot_session_identity(task);
     if (!now.is_guest)
         saveslot_call_end_session(task, now.token);
-    return !now.is_guest;
+    return !now.is_guest || now.is_lost;
 }
 
 void saveslot_call_sign_out(struct call *call)

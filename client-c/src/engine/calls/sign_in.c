@@ -122,20 +122,6 @@ static void refuse_to_start_empty_player(struct task *task)
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
-/* No name can lead back to a lost player who has none here, so the saves are as a guest's. */
-static void demote_if_lost_and_nameless(struct task *task)
-{
-    struct identity identity = saveslot_session_identity(task);
-    if (!identity.is_lost || identity.username || identity.is_guest)
-        return;
-    saveslot_session_require_player_gone(task);
-    if (saveslot_task_ignore(task, "device_revoked"))
-        return;
-    saveslot_store_begin(task);
-    QUERY(task, "UPDATE accounts SET registered = 0 WHERE id = account()");
-    saveslot_store_end(task);
-}
-
 static void join_account(struct call *call)
 {
     struct task *task = &call->task;
@@ -143,8 +129,6 @@ static void join_account(struct call *call)
     saveslot_guest_data guest_data = call->given.guest_data;
     bool is_signed_in = saveslot_session_check(task);
     bool is_automatic = credentials.provider || credentials.token;
-    if (!is_automatic)
-        demote_if_lost_and_nameless(task);
     struct identity identity = saveslot_session_identity(task);
     if (credentials.token) {
         credentials.pairing_code =

@@ -41,11 +41,20 @@ struct identity saveslot_session_identity(struct task *task)
                              row->at[3].text, row->at[4].integer, row->at[5].integer};
 }
 
-static void note_lost(saveslot_sync *sync)
+/* Nothing leads back to a player who is gone and had no username, so that one is a guest again. */
+static void note_lost(const struct task *refused, struct identity identity)
 {
-    struct task task = {.sync = sync};
+    struct task task = {.sync = refused->sync, .limit = refused->limit};
+    bool is_nameless = !identity.is_guest && !identity.username;
+    if (is_nameless)
+        saveslot_session_require_player_gone(&task);
+    bool becomes_guest = is_nameless && !failed(&task);
+    saveslot_task_recover(&task);
     saveslot_store_begin(&task);
-    QUERY(&task, "UPDATE accounts SET lost = 1 WHERE id = account() AND NOT lost");
+    QUERY(&task,
+          "UPDATE accounts SET lost = 1, registered = registered AND NOT ?1"
+          "  WHERE id = account() AND (NOT lost OR ?1)",
+          SQL_INT(becomes_guest));
     saveslot_store_end(&task);
     saveslot_task_end(&task);
 }
@@ -88,7 +97,7 @@ void saveslot_session_ensure(struct task *task)
         saveslot_task_adopt(task, account)) {
         saveslot_session_record_sign_in(task, account, identity.device_key, FOUND_BY_KEY);
     } else if (strcmp(task->fault.code, "unknown_device") == 0) {
-        note_lost(task->sync);
+        note_lost(task, identity);
     } else if (identity.is_guest && strcmp(task->fault.code, "device_revoked") == 0) {
         note_owner(task, identity.device_key);
     }
