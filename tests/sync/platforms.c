@@ -171,10 +171,13 @@ TEST(a_player_whose_key_alone_is_lost_is_not_merged_into_another_account)
 
 TEST(signing_out_of_a_lost_player_who_has_no_username_keeps_a_way_back)
 {
-    struct device *pc = device_new(.game = steam_game());
+    struct device *pc = device_new(.game = steam_game(), .no_threads = true);
     ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
     play(pc, "a", "the only copy");
     expect(call(player_of(pc), "DELETE /v1/me"), 204);
+    proxy_set(pc->proxy, .mishap = LOSE_REQUEST, .only = "/v1/sessions", .after = 1);
+    expect_status(pc->sync, saveslot_sync_sign_out(pc->sync), SAVESLOT_OFFLINE);
+    go_online(pc);
     ok(pc->sync, saveslot_sync_sign_out(pc->sync));
     ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_ANN)));
 

@@ -91,9 +91,11 @@ bool saveslot_call_end_session(const struct task *task, const char *token)
 }
 
 /* Returns false if a restore has made the account a guest again, who is still there. */
-static bool end_accounts_session(struct task *task, const char *token)
+static bool end_accounts_session(struct task *task, struct identity identity)
 {
-    if (saveslot_call_end_session(task, token))
+    /* The server has refused the token of a player whom no name leads back to. */
+    bool must_ask = !identity.token && !identity.username;
+    if (!must_ask && saveslot_call_end_session(task, identity.token))
         return true;
     saveslot_session_check(task);
     struct identity now = saveslot_session_identity(task);
@@ -108,7 +110,7 @@ void saveslot_call_sign_out(struct call *call)
     struct identity identity = saveslot_session_identity(task);
     saveslot_sync_state state;
     saveslot_sync_get_state(task->sync, &state);
-    bool has_ended = !identity.is_guest && end_accounts_session(task, identity.token);
+    bool has_ended = !identity.is_guest && end_accounts_session(task, identity);
     saveslot_store_begin(task);
     call->next_account = other_guest(task);
     saveslot_store_end(task);

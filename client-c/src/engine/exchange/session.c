@@ -42,14 +42,16 @@ struct identity saveslot_session_identity(struct task *task)
 }
 
 /* Nothing leads back to a player who is gone and had no username, so that one is a guest again. */
-static void note_lost(const struct task *refused, struct identity identity)
+static void note_lost(struct task *refused, struct identity identity)
 {
     struct task task = {.sync = refused->sync, .limit = refused->limit};
     bool is_nameless = !identity.is_guest && !identity.username;
     if (is_nameless)
         saveslot_session_require_player_gone(&task);
     bool becomes_guest = is_nameless && !failed(&task);
-    saveslot_task_recover(&task);
+    saveslot_task_ignore(&task, "device_revoked");
+    if (failed(&task))
+        refused->fault = task.fault;
     saveslot_store_begin(&task);
     QUERY(&task,
           "UPDATE accounts SET lost = 1, registered = registered AND NOT ?1"
