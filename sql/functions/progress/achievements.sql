@@ -87,7 +87,8 @@ BEGIN
                      LATERAL (VALUES ('at_least', at_least), ('at_most', at_most)) sides (side, bound)
                 WHERE kind = 'stat' AND bound IS NOT NULL AND NOT has_unlocked(p_player, achievement)),
             scopes AS (
-                SELECT subject, scope, jsonb_agg(jsonb_build_object('id', id, side, bound) ORDER BY side DESC, bound, id) AS list
+                SELECT subject, scope,
+                       jsonb_agg(jsonb_build_object('id', id, side, bound) ORDER BY side DESC, bound, id) AS list
                 FROM bounds GROUP BY subject, scope)
             SELECT jsonb_object_agg(subject, lists)
             FROM (SELECT subject, jsonb_object_agg(scope, list) AS lists FROM scopes GROUP BY subject) named);
