@@ -252,6 +252,17 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
 }
 
+TEST(a_guest_whose_first_answer_was_lost_is_erased_at_once)
+{
+    struct device *deck = device_new(.no_threads = true);
+    proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
+    expect_status(deck->sync, saveslot_sync_refresh(deck->sync, PATIENCE_MS), SAVESLOT_OFFLINE);
+    saveslot_credentials wrong = {.username = "nobody", .password = "correct horse"};
+    expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &wrong, SAVESLOT_GUEST_ASK),
+                  SAVESLOT_SIGN_IN_NEEDED);
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+}
+
 static const saveslot_call_type players_types[] = {
     SAVESLOT_CALL_ERASE,       SAVESLOT_CALL_SIGN_OUT, SAVESLOT_CALL_SIGN_IN,
     SAVESLOT_CALL_REGISTER,    SAVESLOT_CALL_UNLINK,   SAVESLOT_CALL_LINK,

@@ -122,6 +122,36 @@ static void refuse_to_start_empty_player(struct task *task)
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
+/*
+ * With no player yet, the device couldn't tell a guest whom an unanswered sign-in has reached from
+ * its own. Returns whether that changed the mark.
+ */
+static bool mark_new_device(struct task *task, bool is_unexpected)
+{
+    saveslot_store_begin(task);
+    bool has_changed = QUERY(task,
+                             "UPDATE accounts SET unexpected = ?1 WHERE id = account()"
+                             "  AND player_id IS NULL AND unexpected <> ?1 RETURNING 1",
+                             SQL_INT(is_unexpected));
+    saveslot_store_end(task);
+    return has_changed;
+}
+
+static bool sign_in(struct task *task, const saveslot_credentials *credentials, bool carries,
+                    saveslot_account **account)
+{
+    bool has_marked = carries && mark_new_device(task, true);
+    if (CALL(task, (credentials->recovery_code ? saveslot_reset_password : saveslot_sign_in),
+             credentials, account))
+        return saveslot_task_adopt(task, *account);
+    if (has_marked && task->fault.http_status / 100 == 4) {
+        struct task noting = {.sync = task->sync};
+        mark_new_device(&noting, false);
+        saveslot_task_end(&noting);
+    }
+    return false;
+}
+
 static void join_account(struct call *call)
 {
     struct task *task = &call->task;
@@ -157,9 +187,7 @@ static void join_account(struct call *call)
     credentials.must_exist =
         credentials.provider && (must_be_same || match == NO_IDENTITY_TO_MATCH);
     saveslot_account *account;
-    if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
-              &credentials, &account) ||
-        !saveslot_task_adopt(task, account)) {
+    if (!sign_in(task, &credentials, carries, &account)) {
         if (saveslot_task_ignore(task, "unknown_identity"))
             (must_be_same ? refuse_to_replace_lost_player : refuse_to_start_empty_player)(task);
     } else if (must_be_same && !saveslot_same_text(account->player.id, identity.player_id)) {

@@ -244,7 +244,7 @@ int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_accoun
     QUERY(task,
           "UPDATE accounts SET player_id = ?, username = ?, registered = ?, device_key = ?,"
           " token = ?, lost = 0,"
-          "  unexpected = ? AND (unexpected OR player_id IS NOT ?1) WHERE id = ?",
+          "  unexpected = ? AND (unexpected OR coalesce(player_id <> ?1, ?3)) WHERE id = ?",
           SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_INT(!player->guest),
           SQL_TEXT(device_key), SQL_TEXT(account->token),
           SQL_INT(arrival == FOUND_BY_KEY && !account->created), SQL_INT(id));

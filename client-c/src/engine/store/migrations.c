@@ -62,7 +62,7 @@ static void migrate_to_second(struct task *task)
 {
     /* The server has said that the player is no guest, though they may have no username. */
     saveslot_db_script(task, "ALTER TABLE accounts ADD registered INTEGER NOT NULL DEFAULT 0");
-    /* The key led to this player without the program asking, so it may take them for another. */
+    /* The key may have led to another player than the program takes this one for. */
     saveslot_db_script(task, "ALTER TABLE accounts ADD unexpected INTEGER NOT NULL DEFAULT 0");
     saveslot_migrate_saves(task);
     saveslot_migrate_progress(task);
