@@ -122,34 +122,12 @@ static void refuse_to_start_empty_player(struct task *task)
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
-/*
- * With no player yet, the device couldn't tell a guest whom an unanswered sign-in has reached from
- * its own. Returns whether that changed the mark.
- */
-static bool mark_new_device(struct task *task, bool is_unexpected)
+/* If the answer is lost, a device with no player yet can't tell that guest from one of its own. */
+static void note_pairing(struct task *task)
 {
     saveslot_store_begin(task);
-    bool has_changed = QUERY(task,
-                             "UPDATE accounts SET unexpected = ?1 WHERE id = account()"
-                             "  AND player_id IS NULL AND unexpected <> ?1 RETURNING 1",
-                             SQL_INT(is_unexpected));
+    QUERY(task, "UPDATE accounts SET unexpected = 1 WHERE id = account() AND player_id IS NULL");
     saveslot_store_end(task);
-    return has_changed;
-}
-
-static bool sign_in(struct task *task, const saveslot_credentials *credentials, bool carries,
-                    saveslot_account **account)
-{
-    bool has_marked = carries && mark_new_device(task, true);
-    if (CALL(task, (credentials->recovery_code ? saveslot_reset_password : saveslot_sign_in),
-             credentials, account))
-        return saveslot_task_adopt(task, *account);
-    if (has_marked && task->fault.http_status / 100 == 4) {
-        struct task noting = {.sync = task->sync};
-        mark_new_device(&noting, false);
-        saveslot_task_end(&noting);
-    }
-    return false;
 }
 
 static void join_account(struct call *call)
@@ -181,13 +159,17 @@ static void join_account(struct call *call)
     else if (carries && identity.player_id)
         send_what_waits(task);
 
+    if (carries && credentials.pairing_code)
+        note_pairing(task);
     credentials.device = task->sync->options.device;
     credentials.device_key = carries ? identity.device_key : new_device_key(task);
     credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;
     credentials.must_exist =
         credentials.provider && (must_be_same || match == NO_IDENTITY_TO_MATCH);
     saveslot_account *account;
-    if (!sign_in(task, &credentials, carries, &account)) {
+    if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
+              &credentials, &account) ||
+        !saveslot_task_adopt(task, account)) {
         if (saveslot_task_ignore(task, "unknown_identity"))
             (must_be_same ? refuse_to_replace_lost_player : refuse_to_start_empty_player)(task);
     } else if (must_be_same && !saveslot_same_text(account->player.id, identity.player_id)) {
