@@ -56,7 +56,8 @@ export async function startServer() {
 export function browserOptions() {
   const search = "command -v chromium-headless-shell || command -v chromium";
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
-  return { executablePath, args: ["--disable-gpu", "--disable-quic"] };
+  // Chromium reads the names of files in its locale, and a clean system has none.
+  return { executablePath, args: ["--disable-gpu", "--disable-quic"], env: { ...process.env, LC_ALL: "C.UTF-8" } };
 }
 
 export const launchBrowser = () => chromium.launch(browserOptions());

@@ -59,8 +59,9 @@ TEST(a_large_download_holds_up_no_small_one_and_no_upload)
     expect_load(a->sync, "empty", "no_save");
 
     saveslot_sync_transfer transfer;
-    ck_assert(saveslot_sync_get_transfer(a->sync, NULL, &transfer) && !transfer.is_upload);
-    ck_assert(strcmp(transfer.slot, "world") == 0 && transfer.total_bytes == LARGE);
+    eventually(saveslot_sync_get_transfer(a->sync, NULL, &transfer) &&
+               strcmp(transfer.slot, "world") == 0);
+    ck_assert(!transfer.is_upload && transfer.total_bytes == LARGE);
     stalled = NULL;
     sync_ok(a);
     ck_assert(!saveslot_sync_get_transfer(a->sync, "world", &transfer));
