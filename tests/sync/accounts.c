@@ -212,9 +212,7 @@ TEST(signing_out_reaches_each_guest_that_the_device_has_kept)
     for (int i = 1; i < 3; i++) {
         struct device *other = device_new(0);
         play(other, "a", texts[i]);
-        saveslot_credentials pairing = {
-            .pairing_code =
-                field(call(player_of(other), "POST /v1/pairing-codes"), "pairing_code")};
+        saveslot_credentials pairing = {.pairing_code = pairing_code_of(other)};
         ok(device->sync, saveslot_sync_sign_in(device->sync, &pairing, SAVESLOT_GUEST_KEEP));
         sync_ok(device);
     }

@@ -239,8 +239,7 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
 {
     struct device *pc = device_new(0), *deck = device_new(.no_threads = true);
     play(pc, "a", "the guest's");
-    saveslot_credentials pairing = {
-        .pairing_code = field(call(player_of(pc), "POST /v1/pairing-codes"), "pairing_code")};
+    saveslot_credentials pairing = {.pairing_code = pairing_code_of(pc)};
     proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
     expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &pairing, SAVESLOT_GUEST_ASK),
                   SAVESLOT_OFFLINE);

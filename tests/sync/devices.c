@@ -42,14 +42,18 @@ struct device *device_new_on(const struct server *server, saveslot_sync_options 
     return devices = device;
 }
 
+const char *pairing_code_of(struct device *device)
+{
+    return field(expect(call(player_of(device), "POST /v1/pairing-codes"), 201), "pairing_code");
+}
+
 struct device *device_beside(struct device *first, const char *name)
 {
-    struct reply reply = expect(call(player_of(first), "POST /v1/pairing-codes"), 201);
+    saveslot_credentials credentials = {.pairing_code = pairing_code_of(first)};
     saveslot_sync_options options = first->options;
     options.device = name;
     struct device *device = device_new_on(first->server, options);
     proxy_set(device->proxy, .mishap = LOSE_REQUEST, .only = "/v1/slots");
-    saveslot_credentials credentials = {.pairing_code = field(reply, "pairing_code")};
     ok(device->sync, saveslot_sync_sign_in(device->sync, &credentials, SAVESLOT_GUEST_ASK));
     device_restart(device);
     go_online(device);

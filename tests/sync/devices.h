@@ -37,6 +37,7 @@ void move_to(struct device *device, const struct server *server);
 
 /* An operator acting as the device's player, straight at the server. */
 struct caller player_of(struct device *device);
+const char *pairing_code_of(struct device *device);
 /* The texts of the slot's versions on the server, newest first, joined by commas. */
 const char *history(struct device *device, const char *slot);
 

@@ -246,7 +246,7 @@ TEST(a_launch_leaves_the_players_pairing_codes_alone)
 {
     struct device *pc = device_new(.game = steam_game());
     expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
-    const char *code = field(call(player_of(pc), "POST /v1/pairing-codes"), "pairing_code");
+    const char *code = pairing_code_of(pc);
     expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
     saveslot_sync *phone = device_new(.game = pc->options.game)->sync;
     ok(phone, saveslot_sync_sign_in(phone, &(saveslot_credentials){.pairing_code = code},
@@ -311,4 +311,18 @@ TEST(a_banned_player_does_not_keep_another_from_signing_in)
            200);
     ok(pc->sync, sign_in_with(pc, steam_ticket(STEAM_BOB)));
     ck_assert_str_eq(slot_names(pc->sync), "");
+}
+
+TEST(a_token_that_may_not_replace_a_lost_player_leaves_no_session_behind)
+{
+    struct device *pc = device_new(0);
+    play(pc, "a", "kept here");
+    expect(call(player_of(pc), "DELETE /v1/me"), 204);
+    struct caller guest = new_guest_of(shared_server(), pc->options.game);
+    saveslot_credentials credentials = {.token = guest.token};
+    expect_status(pc->sync, saveslot_sync_sign_in(pc->sync, &credentials, SAVESLOT_GUEST_MERGE),
+                  SAVESLOT_SIGN_IN_NEEDED);
+    struct reply left = expect(call(guest, "GET /v1/sessions"), 200);
+    ck_assert_uint_eq(json_array_size(json_at(left.json, "sessions")), 1);
+    expect_load(pc->sync, "a", "kept here");
 }

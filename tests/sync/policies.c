@@ -74,7 +74,7 @@ TEST(a_merged_guests_game_does_not_overwrite_the_accounts)
     struct device *a = device_new(0), *b = device_new(.on_conflict = SAVESLOT_OVERWRITE);
     play(a, "a", "real");
     play(b, "a", "blank");
-    const char *code = field(call(player_of(a), "POST /v1/pairing-codes"), "pairing_code");
+    const char *code = pairing_code_of(a);
     proxy_set(b->proxy, .mishap = LOSE_REQUEST, .only = "GET /v1/slots");
     ok(b->sync, saveslot_sync_sign_in(b->sync, &(saveslot_credentials){.pairing_code = code},
                                       SAVESLOT_GUEST_MERGE));

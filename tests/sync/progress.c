@@ -405,8 +405,7 @@ TEST(a_guest_whom_the_server_lost_gets_their_progress_back_once_and_only_by_choi
     expect_everything(a, 501);
 
     restore(b, second_backup);
-    saveslot_credentials pairing = {
-        .pairing_code = field(call(player_of(a), "POST /v1/pairing-codes"), "pairing_code")};
+    saveslot_credentials pairing = {.pairing_code = pairing_code_of(a)};
     ok(b->sync, saveslot_sync_sign_in(b->sync, &pairing, SAVESLOT_GUEST_MERGE));
     sync_ok(b);
     expect_everything(b, 501);
@@ -420,8 +419,7 @@ static void start_afresh(struct device *device)
 
 static void join(struct device *device, struct device *other)
 {
-    saveslot_credentials pairing = {
-        .pairing_code = field(call(player_of(other), "POST /v1/pairing-codes"), "pairing_code")};
+    saveslot_credentials pairing = {.pairing_code = pairing_code_of(other)};
     ok(device->sync, saveslot_sync_sign_in(device->sync, &pairing, SAVESLOT_GUEST_MERGE));
     sync_ok(device);
     sync_ok(other);

@@ -71,7 +71,8 @@ static int64_t other_guest(struct task *task)
         .integer;
 }
 
-bool saveslot_call_end_session(const struct task *task, const char *token)
+/* NULL if there is no token, or no memory: signing out goes on without the server's knowing. */
+static saveslot_client *open_impatient_client(const struct task *task, const char *token)
 {
     struct task telling = saveslot_task_begin_step(task);
     saveslot_options quickly = {.token = token,
@@ -79,7 +80,21 @@ bool saveslot_call_end_session(const struct task *task, const char *token)
                                 .stall_timeout_ms = 2000,
                                 .on_progress = saveslot_link_may_continue,
                                 .user = task->sync};
-    saveslot_client *client = token ? saveslot_session_open_client(&telling, quickly) : NULL;
+    return token ? saveslot_session_open_client(&telling, quickly) : NULL;
+}
+
+void saveslot_call_end_session(const struct task *task, const char *token)
+{
+    saveslot_client *client = open_impatient_client(task, token);
+    if (client)
+        saveslot_sign_out(client, NULL, false);
+    saveslot_close(client);
+}
+
+/* False only if the server doesn't know the token, or says that it is a guest's. */
+static bool end_session_unless_guests(const struct task *task, const char *token)
+{
+    saveslot_client *client = open_impatient_client(task, token);
     saveslot_player *player = NULL;
     saveslot_status status = client ? saveslot_get_player(client, &player) : SAVESLOT_OFFLINE;
     bool is_as_expected = player ? !player->guest : status != SAVESLOT_SIGN_IN_NEEDED;
@@ -95,12 +110,12 @@ static bool end_accounts_session(struct task *task, struct identity identity)
 {
     /* The server has refused the token of a player whom no name leads back to. */
     bool must_ask = !identity.token && !identity.username;
-    if (!must_ask && saveslot_call_end_session(task, identity.token))
+    if (!must_ask && end_session_unless_guests(task, identity.token))
         return true;
     saveslot_session_check(task);
     struct identity now = saveslot_session_identity(task);
     if (!now.is_guest)
-        saveslot_call_end_session(task, now.token);
+        end_session_unless_guests(task, now.token);
     return !now.is_guest || now.is_lost;
 }
 

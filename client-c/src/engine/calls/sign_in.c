@@ -43,6 +43,7 @@ static void start_afresh(struct task *task)
 {
     if (saveslot_session_check(task))
         return;
+    /* That refusal may have shown that the guest has become an account, whose data must stay. */
     bool is_guest = saveslot_session_identity(task).is_guest;
     saveslot_session_verify(task);
     if (!saveslot_task_ignore(task, "unknown_device") &&
@@ -60,8 +61,7 @@ static void start_afresh(struct task *task)
     saveslot_session_ensure(task);
 }
 
-/* A token ties no device in, so it is exchanged for a code that does. NULL if it is `player_id`'s.
- */
+/* Swaps a token, which ties no device in, for a code that does. NULL if it is `player_id`'s. */
 static const char *code_for_token(struct task *task, const char *token, const char *player_id)
 {
     saveslot_player *player;

@@ -44,11 +44,8 @@ struct call_kind {
 
 /* Runs `request` with a signed-in client, if it can beside the round in progress. */
 void saveslot_call_with_client(struct call *call, call_function *request);
-/*
- * Holding the link: signs an account's token out, if the server can be reached soon. False only if
- * the server doesn't know the token, or says that it is a guest's, which stays signed in.
- */
-bool saveslot_call_end_session(const struct task *task, const char *token);
+/* Holding the link: signs a token out, if the server can be reached soon. */
+void saveslot_call_end_session(const struct task *task, const char *token);
 
 call_function saveslot_call_refresh, saveslot_call_fetch, saveslot_call_flush, saveslot_call_start,
     saveslot_call_restore;

@@ -1,7 +1,6 @@
 #include "client-c/src/engine/exchange/session.h"
 
 #include "client-c/src/base/json.h"
-#include "client-c/src/engine/exchange/progress.h"
 #include "client-c/src/engine/store/backup.h"
 #include "client-c/src/engine/store/ownership.h"
 #include "client-c/src/engine/store/progress_offer.h"
@@ -65,8 +64,8 @@ static void note_lost(struct task *refused, struct identity identity)
 static void note_owner(struct task *refused, const char *device_key)
 {
     struct task task = {.sync = refused->sync};
-    json_t *problem =
-        saveslot_progress_parse(&task, saveslot_last_problem(task.sync->client)->json);
+    const char *reply = saveslot_last_problem(task.sync->client)->json;
+    json_t *problem = reply ? saveslot_task_parse(&task, reply, SIZE_MAX) : NULL;
     saveslot_account owner = {.player.id = saveslot_json_text(problem, "account")};
     if (owner.player.id)
         saveslot_session_record_sign_in(&task, &owner, device_key, FOUND_BY_KEY);
