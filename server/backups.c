@@ -31,7 +31,8 @@ struct shipping shipping_of(const struct config *config)
                              .spare_bytes = 2 * reserve_bytes, .cluster = -1};
 }
 
-/* For a PostgreSQL that is set up as docker/database.sh does, with its folder in --database-disk.
+/*
+ * For a PostgreSQL that is set up as docker/database.sh does, with its folder in --database-disk.
  */
 static bool start_shipping(struct shipper *shipper, const struct config *config)
 {

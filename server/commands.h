@@ -1,4 +1,5 @@
-/* What saveslotd can be asked to do. Each runs on the main thread, and says whether it succeeded.
+/*
+ * What saveslotd can be asked to do. Each runs on the main thread, and says whether it succeeded.
  */
 #ifndef SERVER_COMMANDS_H
 #define SERVER_COMMANDS_H

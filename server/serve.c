@@ -164,7 +164,8 @@ static bool share_a_disk(const char *one, const char *other)
            first.f_blocks == second.f_blocks;
 }
 
-/* With --ship-to and --jobs off, a copy never starts to ship, and the live database doesn't stop.
+/*
+ * With --ship-to and --jobs off, a copy never starts to ship, and the live database doesn't stop.
  */
 static bool open_cluster(struct service *service)
 {

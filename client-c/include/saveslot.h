@@ -522,7 +522,8 @@ typedef struct saveslot_content {
     size_t size;
     const char *file;
     const char *sha256; /* optional beside bytes */
-    /* Copies part of the `size` bytes, in any order and more than once; or sets errno, and fails.
+    /*
+     * Copies part of the `size` bytes, in any order and more than once; or sets errno, and fails.
      */
     bool (*read)(void *user, uint64_t offset, void *bytes, size_t size);
     void *user;

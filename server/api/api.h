@@ -10,7 +10,8 @@ extern const size_t api_route_count;
 
 /* Borrows the settings. */
 struct http_application api_application(const struct api_settings *settings);
-/* Runs the handlers of routed requests, whose last calls share a transaction if there are several.
+/*
+ * Runs the handlers of routed requests, whose last calls share a transaction if there are several.
  */
 void api_handle(struct request *const *requests, size_t count, struct worker *worker);
 /* The handler that makes requests of its own, and passes them to api_handle(). */

@@ -59,10 +59,12 @@ bool cold_decrypt(const struct cold_reference *reference, char *bytes);
 /* Replaces `bytes` by frames that follow each other, decrypted, each in its cold_size() bytes. */
 enum cold_status cold_fetch(const struct cold_reference *references, size_t count,
                             struct buffer *bytes);
-/* This thread's own buffer to fetch into, which spares fresh pages each time. NULL for no memory.
+/*
+ * This thread's own buffer to fetch into, which spares fresh pages each time. NULL for no memory.
  */
 struct buffer *cold_scratch(void);
-/* Frees that, and the whole objects that a thread keeps once it has fetched many of their frames.
+/*
+ * Frees that, and the whole objects that a thread keeps once it has fetched many of their frames.
  */
 void cold_forget(void);
 

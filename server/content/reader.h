@@ -37,7 +37,8 @@ struct content content_of_row(const struct db *db);
 /* A reading of all of some content. */
 struct reading reading_of(struct content content, struct spool *plain, struct spool *frames);
 
-/* Damage is logged, and marked in the database so that a client that has the file sends it again.
+/*
+ * Damage is logged, and marked in the database so that a client that has the file sends it again.
  */
 enum read_status content_read(struct db *db, struct codec *codec, struct reading reading);
 /* For content of one piece whose frame is at hand. If it fails, content_read() will say why. */

@@ -146,7 +146,8 @@ bool backup_write(const char *url, int output)
     return is_written;
 }
 
-/* Whether a statement gives a row. It must not migrate: this may be the backup before an upgrade.
+/*
+ * Whether a statement gives a row. It must not migrate: this may be the backup before an upgrade.
  */
 static bool gives_row(const char *url, const char *statement, const char *kind)
 {

@@ -1,4 +1,5 @@
-/* One cluster within a data folder, and its PostgreSQL. For db/ only. Main thread. Logs failures.
+/*
+ * One cluster within a data folder, and its PostgreSQL. For db/ only. Main thread. Logs failures.
  */
 #ifndef SERVER_DB_POSTMASTER_H
 #define SERVER_DB_POSTMASTER_H

@@ -52,7 +52,8 @@ static void remember(const PGconn *connection)
     pthread_mutex_unlock(&lock);
 }
 
-/* Returns whether the URL is well formed. libpq's own complaint would quote it, password and all.
+/*
+ * Returns whether the URL is well formed. libpq's own complaint would quote it, password and all.
  */
 static bool read_url(const char *url, bool *has_several_hosts)
 {

@@ -304,7 +304,8 @@ static bool confirm_place(struct shipping *shipping, const struct claim *claim)
     return is_ours;
 }
 
-/* On the database's own disk it would fill that, and be lost with it. A mount may also be missing.
+/*
+ * On the database's own disk it would fill that, and be lost with it. A mount may also be missing.
  */
 static bool prepare_folder(const struct shipping *shipping)
 {

@@ -1,4 +1,5 @@
-/* libmicrohttpd 0.9.75 accepts framing that a proxy may read differently, which smuggles requests.
+/*
+ * libmicrohttpd 0.9.75 accepts framing that a proxy may read differently, which smuggles requests.
  */
 #include "server/http/framing.h"
 

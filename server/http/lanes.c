@@ -11,7 +11,8 @@
 
 enum {
     MAX_GROUP_BYTES = 4 * QUICK_BODY_BYTES, /* of bodies: some ten milliseconds of work */
-    /* Two requests this close that were too slow for the quick lane keep a player off it this long.
+    /*
+     * Two requests this close that were too slow for the quick lane keep a player off it this long.
      */
     SLOW_PLAYER_MS = 10000,
     SLOW_PLAYER_PLACES = 4096,

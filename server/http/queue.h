@@ -23,10 +23,12 @@ void exchange_list_add(struct exchange_list *list, struct exchange *exchange);
 /* The first, or NULL. */
 struct exchange *exchange_list_take(struct exchange_list *list);
 
-/* False if there is no room. The second half of `max_count` is kept for players with few waiting.
+/*
+ * False if there is no room. The second half of `max_count` is kept for players with few waiting.
  */
 bool queue_add(struct queue *queue, struct exchange *exchange, size_t max_count);
-/* The first that is ready, which there must be. It is its player's turn until one of the next two.
+/*
+ * The first that is ready, which there must be. It is its player's turn until one of the next two.
  */
 struct exchange *queue_take(struct queue *queue);
 /* Makes the player's next exchange ready, if there is one. */

@@ -247,7 +247,8 @@ static void end_body(struct exchange *exchange)
 static enum MHD_Result hand_over(struct receiver *receiver, struct exchange *exchange)
 {
     struct request *request = &exchange->request;
-    /* A middling body is on disk only in a flood of them, which small saves must not wait behind.
+    /*
+     * A middling body is on disk only in a flood of them, which small saves must not wait behind.
      */
     uint64_t quick_bytes = request->body.on_disk && request->route->body != BODY_SMALL
                                ? QUICK_BODY_BYTES / 8

@@ -1,4 +1,5 @@
-/* Thins idle slots and repacks their older content as deltas. Safe beside writes and other nodes.
+/*
+ * Thins idle slots and repacks their older content as deltas. Safe beside writes and other nodes.
  */
 #ifndef SERVER_JOBS_PACKER_H
 #define SERVER_JOBS_PACKER_H

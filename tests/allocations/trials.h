@@ -24,7 +24,8 @@ bool next_trial(void);
 /* Counts from 1, so that each trial can save something new. */
 int trial_number(void);
 
-/* Makes the call short of memory. True if it gave `wanted`, false if it said that memory ran out.
+/*
+ * Makes the call short of memory. True if it gave `wanted`, false if it said that memory ran out.
  */
 #define survives(call, wanted) (heap_watch(true), judge_at(__FILE__, __LINE__, call, wanted, true))
 /* Makes it with memory to spare. */

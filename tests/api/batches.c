@@ -1,4 +1,5 @@
-/* Reads that wait together share one statement, and each gets the very reply that it would alone.
+/*
+ * Reads that wait together share one statement, and each gets the very reply that it would alone.
  */
 #include "tests/api/jam.h"
 

@@ -1,4 +1,5 @@
-/* The same operations on Nakama's HTTP API. A slot is a storage object, whose value must be JSON.
+/*
+ * The same operations on Nakama's HTTP API. A slot is a storage object, whose value must be JSON.
  */
 #include "tests/bench/operations.h"
 

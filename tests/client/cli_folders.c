@@ -102,7 +102,8 @@ TEST(names_that_differ_in_case_are_kept_apart_or_refused)
 
 static const char *const renamed_contents[] = {"1", "2"};
 
-/* A copy with the same time stands in for the spelling that a disk which ignores case answers to.
+/*
+ * A copy with the same time stands in for the spelling that a disk which ignores case answers to.
  */
 TEST_EACH(a_file_whose_name_changes_case_is_written_afresh, renamed_contents)
 {

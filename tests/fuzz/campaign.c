@@ -1,4 +1,5 @@
-/* libFuzzer's entry points. FUZZ_TARGET names the target, and FUZZ_CORPUS a folder for its seeds.
+/*
+ * libFuzzer's entry points. FUZZ_TARGET names the target, and FUZZ_CORPUS a folder for its seeds.
  */
 #include "tests/fuzz/fuzz.h"
 

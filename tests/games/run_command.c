@@ -8,7 +8,8 @@
 #define run_game(device, exit_code, script) \
     cli(device, exit_code, "run", "a", "game", "--", "sh", "-c", script)
 
-/* A game's script. What it saves is dated in the past, so the tool need not wait for it to settle.
+/*
+ * A game's script. What it saves is dated in the past, so the tool need not wait for it to settle.
  */
 static const char *saving(const char *hero, const char *then)
 {

@@ -174,7 +174,8 @@ static bool grows_too_fast(struct figures figures)
     return figures.full_ms > MAX_GROWTH * fmax(figures.tenth_ms, 1);
 }
 
-/* Each time is the best of its samples. A long request gets one, so a miss gets up to three more.
+/*
+ * Each time is the best of its samples. A long request gets one, so a miss gets up to three more.
  */
 static void measure_growth(const struct costly_request *costly, struct subject *full,
                            struct subject *tenth, struct figures *figures)

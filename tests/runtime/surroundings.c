@@ -1,4 +1,5 @@
-/* What operators put around the server: poolers, proxies, replication, and a database's own disk.
+/*
+ * What operators put around the server: poolers, proxies, replication, and a database's own disk.
  */
 #include "tests/runtime/runtime.h"
 

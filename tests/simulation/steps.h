@@ -1,4 +1,5 @@
-/* What a step can do. Each returns whether it did, since a step may not apply when its turn comes.
+/*
+ * What a step can do. Each returns whether it did, since a step may not apply when its turn comes.
  */
 #ifndef SAVESLOT_TESTS_SIMULATION_STEPS_H
 #define SAVESLOT_TESTS_SIMULATION_STEPS_H
@@ -38,7 +39,8 @@ step_function step_back_up, step_restore, step_set_limit, step_define_expansion,
 saveslot_client *operator_for(enum person person);
 /* Fails the run unless a call of that client succeeded. */
 void operator_check(saveslot_client *client, saveslot_status status);
-/* An earlier version of Ann's slot that may be restored, or NULL. It counts the head as given up.
+/*
+ * An earlier version of Ann's slot that may be restored, or NULL. It counts the head as given up.
  */
 const saveslot_version *operator_pick_old_version(struct turn *turn);
 const char *operator_pairing_code(enum person person);

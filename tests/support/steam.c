@@ -1,4 +1,5 @@
-/* A ticket is the hex of "STEAM_ID APP_ID IDENTITY". Every game is borrowed from a family member.
+/*
+ * A ticket is the hex of "STEAM_ID APP_ID IDENTITY". Every game is borrowed from a family member.
  */
 #include "tests/support/steam.h"
 

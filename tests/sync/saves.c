@@ -279,7 +279,8 @@ static void publish(const char *game, const char *map)
            201);
 }
 
-/* Loads the slot, and saves it with a new hero, and a new map if one is given. Returns the old map.
+/*
+ * Loads the slot, and saves it with a new hero, and a new map if one is given. Returns the old map.
  */
 static const char *play_world(struct device *device, const char *hero, const char *map)
 {

@@ -81,7 +81,8 @@ void options_check(const char *command, const char *names);
 /* Lists those options, or the common ones for NULL. */
 void options_print_help(const char *names);
 
-/* The last value given, or else the environment's if it is common. "" for a flag; NULL if absent.
+/*
+ * The last value given, or else the environment's if it is common. "" for a flag; NULL if absent.
  */
 const char *option(enum option_id id);
 /* 0 if absent. Fails unless it is a whole number from 0 to INT_MAX. */

@@ -1,4 +1,5 @@
-/* Operators: what a player cannot do for themselves. The rest is the player's commands with --as.
+/*
+ * Operators: what a player cannot do for themselves. The rest is the player's commands with --as.
  */
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/options.h"

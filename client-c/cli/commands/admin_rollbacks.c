@@ -1,4 +1,5 @@
-/* Operators: undoing a bad release. The work is the server's, and goes on if the tool is stopped.
+/*
+ * Operators: undoing a bad release. The work is the server's, and goes on if the tool is stopped.
  */
 #include "client-c/cli/base/memory.h"
 #include "client-c/cli/base/meter.h"

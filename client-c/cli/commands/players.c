@@ -62,8 +62,7 @@ static void adopt(struct session *session, const saveslot_account *account)
     print_recovery_codes(account);
 }
 
-/* Only the server can say: another device may have registered the guest, or a restore undone that.
- */
+/* Asks the server: another device may have registered the guest, or a restore undone that. */
 static bool has_guests_key(struct session *session)
 {
     if (!session->device_key)

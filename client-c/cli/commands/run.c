@@ -49,7 +49,8 @@ static void sync_before(const struct sync_job *job)
         exit(code);
 }
 
-/* Sends what is saved until all that the command started has ended. False if a signal came first.
+/*
+ * Sends what is saved until all that the command started has ended. False if a signal came first.
  */
 static bool sync_until_all_end(struct sync_job *job)
 {

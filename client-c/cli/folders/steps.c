@@ -18,7 +18,8 @@ enum opening {
     CREATE_AND_FLUSH,
 };
 
-/* Makes a read-only folder writable. Returns the mode for restore_mode(), or 0 if it was already.
+/*
+ * Makes a read-only folder writable. Returns the mode for restore_mode(), or 0 if it was already.
  */
 static mode_t allow_changes(int folder)
 {

@@ -44,7 +44,8 @@ struct saveslot_client {
     void *earlier_storage; /* the last call's, which this call's arguments may point into */
 };
 
-/* Starts a public call: forgets the last problem, and sets the pointer at `out`, if any, to NULL.
+/*
+ * Starts a public call: forgets the last problem, and sets the pointer at `out`, if any, to NULL.
  */
 void saveslot_begin(saveslot_client *client, void *out);
 void saveslot_clear_problem(saveslot_client *client);

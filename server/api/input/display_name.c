@@ -11,7 +11,8 @@ enum {
     MAX_STACKED_MARKS = 6 /* Tibetan needs the most */
 };
 
-/* Of the format characters, scripts need the joiners and Mongolian's separator, and flags the tags.
+/*
+ * Of the format characters, scripts need the joiners and Mongolian's separator, and flags the tags.
  */
 static bool is_dropped(utf8proc_int32_t code)
 {

@@ -1,4 +1,5 @@
-/* Sending long content while its later pieces are still being read. No worker waits for a reader.
+/*
+ * Sending long content while its later pieces are still being read. No worker waits for a reader.
  */
 #ifndef SERVER_API_TRANSFER_STREAMING_H
 #define SERVER_API_TRANSFER_STREAMING_H

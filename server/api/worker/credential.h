@@ -15,7 +15,8 @@ struct credential {
 
 /* Notes whom the request claims to be for, in its player_id. Any thread. */
 void credential_identify(struct request *request);
-/* Returns SQL's `credential`, which points into `storage`; or records a problem and returns null.
+/*
+ * Returns SQL's `credential`, which points into `storage`; or records a problem and returns null.
  */
 struct db_value credential_read(struct request *request, struct credential *storage);
 

@@ -150,7 +150,8 @@ struct db_value ticket_check(const struct fields *body, struct worker *worker, c
     if (!request_ok(request))
         return db_null(DB_RECORD);
 
-    /* The usual sign-in with an ID token costs one call: SQL confirms the revision as it signs in.
+    /*
+     * The usual sign-in with an ID token costs one call: SQL confirms the revision as it signs in.
      */
     if (!check && game && !request->is_rerun) {
         const struct jwt *jwt = parse(request, ticket, &(struct verdict){0});

@@ -1,4 +1,5 @@
-/* Checks the ticket that a sign-in or a link brings, going by way of the outbound lane if need be.
+/*
+ * Checks the ticket that a sign-in or a link brings, going by way of the outbound lane if need be.
  */
 #ifndef SERVER_API_WORKER_TICKET_H
 #define SERVER_API_WORKER_TICKET_H

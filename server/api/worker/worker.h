@@ -87,7 +87,8 @@ handler answer_with_row;
 /* Calls a function that returns a `reply`, and answers with that. Returns request_ok(). */
 bool answer(struct request *request, struct worker *worker, const char *function,
             struct db_value arguments);
-/* Passes a read's status on. READ_FAILED says nothing about the content, so it fails the request.
+/*
+ * Passes a read's status on. READ_FAILED says nothing about the content, so it fails the request.
  */
 enum read_status checked_read(struct request *request, enum read_status status);
 /* Calls a function whatever the request's state, when its failure would change no answer. */

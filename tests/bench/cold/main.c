@@ -1,4 +1,5 @@
-/* Cold content: the room that it frees, the time of a load, and the cost to other players' saves.
+/*
+ * Cold content: the room that it frees, the time of a load, and the cost to other players' saves.
  */
 #include "server/base/clock.h"
 #include "tests/bench/cold/history.h"

@@ -1,4 +1,5 @@
-/* Deltas and zstd frames, as sent and as stored. The input is a size limit on a line, then bytes.
+/*
+ * Deltas and zstd frames, as sent and as stored. The input is a size limit on a line, then bytes.
  */
 #include "common/delta.h"
 #include "server/content/reader.h"

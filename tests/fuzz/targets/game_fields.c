@@ -1,4 +1,5 @@
-/* The client's exact JSON, and the reading of a save into a game's struct. The input is the save.
+/*
+ * The client's exact JSON, and the reading of a save into a game's struct. The input is the save.
  */
 #include "client-c/src/base/json.h"
 #include "saveslot_fields.h"

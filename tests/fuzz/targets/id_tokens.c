@@ -1,4 +1,5 @@
-/* ID tokens and key sets. The input is a line each of a header, claims, a signature and a JWK set.
+/*
+ * ID tokens and key sets. The input is a line each of a header, claims, a signature and a JWK set.
  */
 #include "server/providers/jwt.h"
 #include "tests/fuzz/fuzz.h"

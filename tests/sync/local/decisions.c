@@ -16,11 +16,13 @@ static const saveslot_version *const helds[] = {
     VERSION("5", "12:00", OURS, .parent = "4-0", .deleted = true),
 };
 
-/* Ask, Keep, Download, delete (X), Resend, resend Over; Send, to own side (B), Conflict, drop (Z).
+/*
+ * Ask, Keep, Download, delete (X), Resend, resend Over; Send, to own side (B), Conflict, drop (Z).
  */
 static const char letters[] = "AKDXROSBCZ";
 
-/* For each of those, the action when unasked, past, open and lost; then those for a changed save.
+/*
+ * For each of those, the action when unasked, past, open and lost; then those for a changed save.
  */
 static const struct {
     const saveslot_version *head;

@@ -32,7 +32,8 @@ static int64_t write_now(struct task *task, const struct copy *save,
     begin_edit(task);
     int64_t id = saveslot_edit_save(task, save, draft);
     saveslot_store_commit(task);
-    /* The game will ask whether to replace this save, unless it was only an autosave gone astray.
+    /*
+     * The game will ask whether to replace this save, unless it was only an autosave gone astray.
      */
     bool will_ask = draft->new_game || !task->sync->expects_empty_slots;
     if (task->fault.status == SAVESLOT_CONFLICT && !draft->resolve && will_ask)

@@ -88,7 +88,8 @@ void saveslot_task_end_step(struct task *step, struct task *task);
 saveslot_status saveslot_task_answer(struct task *task);
 /* Before any allocation: makes a result that owns all that the task allocates. */
 void *saveslot_task_begin_result(struct task *task, size_t size);
-/* Answers, and gives that result to the game through `out` (NULL after a failure), if it wants it.
+/*
+ * Answers, and gives that result to the game through `out` (NULL after a failure), if it wants it.
  */
 saveslot_status saveslot_task_deliver(struct task *task, void *out);
 

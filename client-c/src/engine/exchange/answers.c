@@ -88,7 +88,8 @@ static bool amend(struct task *task, const struct copy *copy, enum remedy remedy
                      "  WHERE copy = ? AND NOT sends_shared_files RETURNING 1",
                      id);
     case REMEDY_OMIT_FIELDS:
-        /* If no omission helps, the cause lies elsewhere, and the save waits with all its fields.
+        /*
+         * If no omission helps, the cause lies elsewhere, and the save waits with all its fields.
          */
         return is_save(copy) && QUERY_VALUE(task,
                                             "UPDATE changes SET omission = (omission + 1) % ?"

@@ -37,7 +37,8 @@ static void run_pass(struct task *task, struct saveslot_batch *batch, struct job
         jobs[i].is_done = was_done[i];
 }
 
-/* A proxy may cut or refuse a batch for its size or for one of its parts; an old server has none.
+/*
+ * A proxy may cut or refuse a batch for its size or for one of its parts; an old server has none.
  */
 static bool may_succeed_alone(const struct fault *fault)
 {

@@ -18,7 +18,8 @@ static bool can_tell_sides(struct task *task, const struct slot *slot)
                   SQL_INT(slot->id));
 }
 
-/* The open conflicts and the head, except this device's own; then their ancestor. Returns how many.
+/*
+ * The open conflicts and the head, except this device's own; then their ancestor. Returns how many.
  */
 static size_t list_sides(struct visit *visit, const char *own_rev, struct found_side *sides)
 {

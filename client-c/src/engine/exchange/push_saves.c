@@ -258,7 +258,8 @@ static const saveslot_version *send_save(struct task *task, const struct request
     return is_stored ? saveslot_task_adopt(task, stored) : NULL;
 }
 
-/* A run from store 1 may have no id yet, and is then named by the version that the death follows.
+/*
+ * A run from store 1 may have no id yet, and is then named by the version that the death follows.
  */
 static const char *name_run(const struct request *request)
 {
@@ -277,7 +278,8 @@ static const saveslot_version *send_deletion(struct task *task, const struct req
                                   .idempotency_key = request->key};
     saveslot_version *stored = saveslot_task_allocate(task, 1, sizeof *stored);
     saveslot_tombstone *tombstone;
-    /* With no base, what it deletes never reached the server. A copy of the store may send a run.
+    /*
+     * With no base, what it deletes never reached the server. A copy of the store may send a run.
      */
     if (stored && (deletion.base || (is_death(copy) && deletion.ends)) &&
         CALL(task, saveslot_delete, copy->version.slot, &deletion, &tombstone) &&

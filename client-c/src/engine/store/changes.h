@@ -25,7 +25,8 @@ struct copy *saveslot_change_add_death(struct task *task, struct slot *slot,
 bool saveslot_change_cancel_death(struct task *task, const struct copy *death, const char *code);
 /* Sends a save that the server has lost again, after `parent`, which may be NULL. */
 void saveslot_change_resend(struct task *task, const struct copy *save, const struct copy *parent);
-/* The same with its own rev as the base, which after a merge of players is a version's former rev.
+/*
+ * The same with its own rev as the base, which after a merge of players is a version's former rev.
  */
 void saveslot_change_resend_as_is(struct task *task, struct slot *slot, const struct copy *save);
 

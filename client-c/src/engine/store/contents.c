@@ -57,7 +57,8 @@ static struct value read_piece(struct task *task, const saveslot_file *file, uin
                                                                                    : SQL_NULL;
 }
 
-/* Checks the pieces from `offset` on, and copies them to their places in `whole`, if there is one.
+/*
+ * Checks the pieces from `offset` on, and copies them to their places in `whole`, if there is one.
  */
 static bool read_pieces(struct task *task, const saveslot_file *file, uint64_t offset, char *whole)
 {

@@ -29,7 +29,8 @@ static const char new_tables[] =
     "ALTER TABLE copies RENAME COLUMN base TO parent_rev;"
     "UPDATE copies SET made_ms = made_ms * 1000;";
 
-/* A slot's head was a row of the server's list, and is now a copy. A tombstone can be listed again.
+/*
+ * A slot's head was a row of the server's list, and is now a copy. A tombstone can be listed again.
  */
 static const char heads[] =
     "UPDATE slots SET remote = NULL WHERE NOT json_valid(remote);"

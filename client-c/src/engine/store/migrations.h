@@ -16,7 +16,8 @@ void saveslot_migrate(struct task *task, int version);
 /* A table that stores of this version were the first to have. */
 const char *saveslot_migration_table(int version);
 
-/* The parts of migration 2. They must accept a salvaged store, from which any row may be missing.
+/*
+ * The parts of migration 2. They must accept a salvaged store, from which any row may be missing.
  */
 void saveslot_migrate_saves(struct task *task);
 void saveslot_migrate_progress(struct task *task);

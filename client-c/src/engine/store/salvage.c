@@ -31,7 +31,8 @@ static const char repairs[] =
     "INSERT INTO sqlite_sequence SELECT 'copies', max(coalesce(max(id), 0), unixepoch() * 1000)"
     "  FROM copies;";
 
-/* Damage is expected of the old file. A fault that may pass must stop the salvage, not shorten it.
+/*
+ * Damage is expected of the old file. A fault that may pass must stop the salvage, not shorten it.
  */
 static int from_old(struct task *task, int result)
 {

@@ -32,7 +32,8 @@ void saveslot_seen_look(struct task *task, const struct slot *slot);
 /* The game has been told what the slot holds, downloaded or not, and of its conflict. */
 void saveslot_seen_note(struct task *task, const struct slot *slot);
 void saveslot_seen_note_sides(struct task *task, const struct slot *slot);
-/* It has been given the sides to choose from. It can settle only those, and none that came later.
+/*
+ * It has been given the sides to choose from. It can settle only those, and none that came later.
  */
 void saveslot_seen_show_sides(struct task *task, const struct slot *slot);
 /* From now on, the game takes every slot for empty until it is told otherwise. */

@@ -88,7 +88,8 @@ static void open_database(struct task *task)
 {
     saveslot_sync *sync = task->sync;
     bool is_salvage = saveslot_folder_has(task, "salvage.db");
-    /* The log of a database that was just set aside, which may hold its latest saves, follows it.
+    /*
+     * The log of a database that was just set aside, which may hold its latest saves, follows it.
      */
     if (is_salvage && !saveslot_folder_has(task, "saves.db"))
         saveslot_folder_rename(task, "saves.db-wal", "salvage.db-wal");

@@ -24,7 +24,8 @@ struct queued_update {
 
 /* Adds a list of the current account's updates to its series. */
 void saveslot_updates_store(struct task *task, const struct queued_update *first);
-/* Adds an offer, in a series of its own. `offer` is JSON with the members that it adds to "series".
+/*
+ * Adds an offer, in a series of its own. `offer` is JSON with the members that it adds to "series".
  */
 void saveslot_updates_store_offer(struct task *task, int64_t account, const char *offer,
                                   const struct queued_update *first);

@@ -146,7 +146,8 @@ static void foresee(saveslot_sync *told, json_t *view, const struct update *upda
 static bool apply_to_stat(struct task *task, json_t *view, const struct update *update)
 {
     const char *name = update->name, *scope = update->part;
-    /* Until the server has given the game's rules, the operation suggests how scopes are totalled.
+    /*
+     * Until the server has given the game's rules, the operation suggests how scopes are totalled.
      */
     if ((update->kind == UPDATE_MAX || update->kind == UPDATE_MIN) && *scope &&
         !json_object_get(view, "now_ms") && !saveslot_view_get(view, "rules", name, "total"))

@@ -34,16 +34,19 @@ void saveslot_view_foresee(json_t *view, const struct progress_request *request)
 /* Inside `shared`. Both, for a new update and the handle's view. It tells the game of an unlock. */
 bool saveslot_view_show(struct task *task, const struct update *update);
 
-/* The rest run inside a transaction. The caller of the first owns its result; the second takes it.
+/*
+ * The rest run inside a transaction. The caller of the first owns its result; the second takes it.
  */
 json_t *saveslot_view_read_confirmed(struct task *task, int64_t account);
 void saveslot_view_write_confirmed(struct task *task, int64_t account, json_t *confirmed);
 /* Tells the game of an achievement, unless the handle's view has it already. */
 void saveslot_view_announce_unlock(struct task *task, const char *id);
-/* Makes the handle's view anew from the store and the queue. Returns whether the game could tell.
+/*
+ * Makes the handle's view anew from the store and the queue. Returns whether the game could tell.
  */
 bool saveslot_view_rebuild(struct task *task);
-/* On the game's thread. Takes `view`, which may be NULL, and hands over the one that it replaces.
+/*
+ * On the game's thread. Takes `view`, which may be NULL, and hands over the one that it replaces.
  */
 json_t *saveslot_view_swap(saveslot_sync *sync, json_t *view);
 

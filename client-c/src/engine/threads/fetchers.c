@@ -141,7 +141,8 @@ static bool may_join_batch(const struct fetch *fetch, uint64_t batch_bytes)
            saveslot_batch_has_room(batch_bytes, fetch->transfer.total_bytes);
 }
 
-/* Inside `shared`. Starts the next slot, and up to `most` that may go in a batch. Returns how many.
+/*
+ * Inside `shared`. Starts the next slot, and up to `most` that may go in a batch. Returns how many.
  */
 static size_t take_slots(saveslot_sync *sync, enum lane lane, struct pull *pulls, size_t most)
 {

@@ -1,4 +1,5 @@
-/* Who does a handle's background work: its threads, or the game's own calls of the step function.
+/*
+ * Who does a handle's background work: its threads, or the game's own calls of the step function.
  */
 #ifndef SAVESLOT_ENGINE_THREADS_WORKERS_H
 #define SAVESLOT_ENGINE_THREADS_WORKERS_H

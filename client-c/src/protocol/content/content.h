@@ -58,7 +58,8 @@ struct saveslot_seekable {
 bool saveslot_seekable_open(struct saveslot_seekable *seekable, saveslot_client *client,
                             const saveslot_content *content);
 void saveslot_seekable_close(struct saveslot_seekable *seekable);
-/* The content's stated hash, or else that of its bytes. False, and no problem, if it has neither.
+/*
+ * The content's stated hash, or else that of its bytes. False, and no problem, if it has neither.
  */
 bool saveslot_content_hash(saveslot_client *client, const saveslot_content *content,
                            char sha256[SAVESLOT_HASH_BYTES]);

@@ -128,7 +128,8 @@ static bool pack_patch(struct saveslot_packed_files *files, struct saveslot_pack
     return packed;
 }
 
-/* Returns the size of what it put in `packed`, which has room for `size`; or 0 if it doesn't pay.
+/*
+ * Returns the size of what it put in `packed`, which has room for `size`; or 0 if it doesn't pay.
  */
 static size_t compress_within(struct saveslot_packed_files *files, const char *plain, size_t size,
                               char *packed)

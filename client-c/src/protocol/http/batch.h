@@ -23,7 +23,8 @@ struct saveslot_batch {
 
 /* Stands in for the host's HTTP function. */
 saveslot_http_result saveslot_batch_answer(saveslot_client *client, saveslot_http *http);
-/* Sends the requests that wait, and keeps their replies. The client must have no batch meanwhile.
+/*
+ * Sends the requests that wait, and keeps their replies. The client must have no batch meanwhile.
  */
 saveslot_status saveslot_batch_send(saveslot_client *client, struct saveslot_batch *batch);
 void saveslot_batch_free(struct saveslot_batch *batch);
