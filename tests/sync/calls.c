@@ -251,6 +251,22 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
 }
 
+TEST(erasing_again_spares_the_guest_who_was_kept_apart)
+{
+    struct device *pc = device_new(0), *deck = device_new(0);
+    saveslot_credentials ann = {.username = unique_name(), .password = "correct horse"};
+    ok(pc->sync, saveslot_sync_register(pc->sync, ann.username, ann.password, NULL));
+    play(deck, "a", "the guest's");
+    ok(deck->sync, saveslot_sync_sign_in(deck->sync, &ann, SAVESLOT_GUEST_KEEP));
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+    device_restart(deck);
+
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    expect_load(deck->sync, "a", "the guest's");
+    ck_assert_str_eq(history(deck, "a"), "the guest's");
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+}
+
 TEST(a_guest_whose_first_answer_was_lost_is_erased_at_once)
 {
     struct device *deck = device_new(.no_threads = true);

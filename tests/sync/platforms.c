@@ -269,6 +269,36 @@ TEST(a_launch_does_not_swap_an_account_for_an_empty_one)
     expect_load(pc->sync, "a", "from before Steam");
 }
 
+static const char *const joined_by[] = {"password", "ticket"};
+
+TEST_EACH(a_launch_after_a_restore_gives_an_accounts_saves_to_no_other_player, joined_by)
+{
+    struct device *pc = device_new(.game = steam_game());
+    struct device *bobs = device_new(.game = pc->options.game);
+    saveslot_credentials bob = {.username = unique_name(), .password = "correct horse"};
+    if (row == 1)
+        expect_launch(bobs, STEAM_ANN, SAVESLOT_OK);
+    ok(bobs->sync, saveslot_sync_register(bobs->sync, bob.username, bob.password, NULL));
+    sync_ok(pc);
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    if (row == 1)
+        expect_launch(pc, STEAM_ANN, SAVESLOT_OK);
+    else
+        ok(pc->sync, saveslot_sync_sign_in(pc->sync, &bob, SAVESLOT_GUEST_MERGE));
+    play(pc, "a", "Bob's");
+
+    move_to(pc, restored);
+    move_to(bobs, restored);
+    expect_launch(pc, STEAM_ANN, row == 1 ? SAVESLOT_OK : SAVESLOT_REFUSED);
+    if (row == 0) {
+        ck_assert_str_eq(saveslot_sync_problem(pc->sync)->code, "not_linked");
+        ok(pc->sync, saveslot_sync_sign_in(pc->sync, &bob, SAVESLOT_GUEST_MERGE));
+    }
+    sync_ok(pc);
+    sync_ok(bobs);
+    expect_load(bobs->sync, "a", "Bob's");
+}
+
 TEST(a_launch_keeps_an_account_whose_device_was_signed_out_from_elsewhere)
 {
     struct device *pc = device_new(.game = steam_game());
@@ -315,7 +345,7 @@ TEST(a_banned_player_does_not_keep_another_from_signing_in)
 
 TEST(a_token_that_may_not_replace_a_lost_player_leaves_no_session_behind)
 {
-    struct device *pc = device_new(0);
+    struct device *pc = device_new(.game = new_game("{}"));
     play(pc, "a", "kept here");
     expect(call(player_of(pc), "DELETE /v1/me"), 204);
     struct caller guest = new_guest_of(shared_server(), pc->options.game);

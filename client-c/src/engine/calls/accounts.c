@@ -184,6 +184,8 @@ void saveslot_call_finish_erase(struct call *call)
     QUERY(task, "DELETE FROM series WHERE account = account()");
     QUERY(task, "DELETE FROM streams WHERE account = account()");
     QUERY(task, "DELETE FROM accounts WHERE id = account()");
+    /* A program that missed the answer may ask again. */
+    QUERY(task, "UPDATE accounts SET unexpected = 1 WHERE id = ?", SQL_INT(guest));
     end_switch(task, next);
     saveslot_store_remove_traces(task);
 }

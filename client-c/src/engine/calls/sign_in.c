@@ -164,8 +164,10 @@ static void join_account(struct call *call)
     credentials.device = task->sync->options.device;
     credentials.device_key = carries ? identity.device_key : new_device_key(task);
     credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;
+    /* A restore can leave a guest with the saves of an account that is not the ticket's. */
+    bool may_hold_account = carries && identity.player_id && identity.is_unexpected;
     credentials.must_exist =
-        credentials.provider && (must_be_same || match == NO_IDENTITY_TO_MATCH);
+        credentials.provider && (must_be_same || may_hold_account || match == NO_IDENTITY_TO_MATCH);
     saveslot_account *account;
     if (!CALL(task, (credentials.recovery_code ? saveslot_reset_password : saveslot_sign_in),
               &credentials, &account) ||

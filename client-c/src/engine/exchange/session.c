@@ -32,12 +32,13 @@ struct identity saveslot_session_identity(struct task *task)
 {
     saveslot_store_begin(task);
     const struct row *row = QUERY(task, "SELECT player_id, username, device_key, token, " IS_GUEST
-                                        ", lost FROM accounts WHERE id = account()");
+                                        ", lost, unexpected FROM accounts WHERE id = account()");
     saveslot_store_end(task);
     if (!row)
         return (struct identity){0};
-    return (struct identity){row->at[0].text, row->at[1].text,    row->at[2].text,
-                             row->at[3].text, row->at[4].integer, row->at[5].integer};
+    return (struct identity){row->at[0].text,   row->at[1].text,    row->at[2].text,
+                             row->at[3].text,   row->at[4].integer, row->at[5].integer,
+                             row->at[6].integer};
 }
 
 /* Nothing leads back to a player who is gone and had no username, so that one is a guest again. */
@@ -241,9 +242,9 @@ int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_accoun
     if (id != known)
         forget_server(task, id);
     QUERY(task,
-          "UPDATE accounts SET player_id = ?, username = ?, registered = ?, device_key = ?,"
-          " token = ?, lost = 0,"
-          "  unexpected = ? AND (unexpected OR coalesce(player_id <> ?1, ?3)) WHERE id = ?",
+          "UPDATE accounts SET player_id = ?1, username = ?2, registered = ?3, device_key = ?4,"
+          "  token = ?5, lost = 0,"
+          "  unexpected = ?6 AND (unexpected OR coalesce(player_id <> ?1, ?3)) WHERE id = ?7",
           SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_INT(!player->guest),
           SQL_TEXT(device_key), SQL_TEXT(account->token),
           SQL_INT(arrival == FOUND_BY_KEY && !account->created), SQL_INT(id));

@@ -35,11 +35,11 @@ void saveslot_backup_restore(struct task *task)
         "  json_extract(?1, '$.game'), json_extract(?1, '$.seal'), json_extract(?1, '$.account'))",
         SQL_TEXT(json));
     QUERY(task,
-          "INSERT OR IGNORE INTO accounts (id, player_id, username, device_key, registered, "
-          "unexpected)"
+          "INSERT OR IGNORE INTO accounts"
+          "    (id, player_id, username, device_key, registered, unexpected)"
           "  SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),"
           "    json_extract(value, '$[2]'), json_extract(value, '$[3]'),"
-          " json_extract(value, '$[4]') IS 1, json_extract(value, '$[1]') IS NULL"
+          "    json_extract(value, '$[4]') IS 1, json_extract(value, '$[1]') IS NULL"
           "  FROM json_each(?, '$.accounts')",
           SQL_TEXT(json));
 }
