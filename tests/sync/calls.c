@@ -261,10 +261,10 @@ TEST(erasing_again_spares_the_guest_who_was_kept_apart)
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
     device_restart(deck);
 
-    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
+    ok(deck->sync, saveslot_sync_sign_out(deck->sync));
     expect_load(deck->sync, "a", "the guest's");
     ck_assert_str_eq(history(deck, "a"), "the guest's");
-    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
 }
 
 TEST(a_guest_whose_first_answer_was_lost_is_erased_at_once)

@@ -176,7 +176,8 @@ void saveslot_call_finish_erase(struct call *call)
 {
     struct task *task = &call->task;
     begin_switch(task);
-    int64_t guest = other_guest(task), next = guest ? guest : saveslot_store_add_account(task);
+    /* Never a kept guest, since a program that missed the answer may ask again. */
+    int64_t next = saveslot_store_add_account(task);
     saveslot_slots_erase(task, task->sync->account);
     QUERY(task, "DELETE FROM updates WHERE request IN"
                 "  (SELECT id FROM requests WHERE account = account())");
@@ -184,8 +185,6 @@ void saveslot_call_finish_erase(struct call *call)
     QUERY(task, "DELETE FROM series WHERE account = account()");
     QUERY(task, "DELETE FROM streams WHERE account = account()");
     QUERY(task, "DELETE FROM accounts WHERE id = account()");
-    /* A program that missed the answer may ask again. */
-    QUERY(task, "UPDATE accounts SET unexpected = 1 WHERE id = ?", SQL_INT(guest));
     end_switch(task, next);
     saveslot_store_remove_traces(task);
 }

@@ -117,8 +117,8 @@ static void refuse_to_start_empty_player(struct task *task)
 {
     saveslot_task_fail(
         task, SAVESLOT_REFUSED,
-        "This device holds an account that the ticket's is not linked to. Sign in to it "
-        "and link the two, or sign out to start a new player.");
+        "This device holds saves of a player whom the ticket is not linked to. Link the "
+        "two if they are the same person. Otherwise sign out, or sign in keeping a guest apart.");
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
