@@ -247,6 +247,8 @@ TEST(erasing_a_new_device_spares_the_guest_that_a_failed_pairing_reached)
     device_restart(deck);
 
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    device_restart(deck);
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
     ck_assert_str_eq(history(pc, "a"), "the guest's");
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_OK);
 }

@@ -299,6 +299,27 @@ TEST_EACH(a_launch_after_a_restore_gives_an_accounts_saves_to_no_other_player, j
     expect_load(bobs->sync, "a", "Bob's");
 }
 
+static const char *const tokens[] = {"is in the backup", "is not"};
+
+TEST_EACH(a_launch_does_not_link_a_player_whose_username_a_restore_took, tokens)
+{
+    struct device *pc = device_new(.game = steam_game());
+    play(pc, "a", "Bob's");
+    struct server *restored = server_start(.database = database_copy(shared_server()));
+    if (row == 1)
+        sql(restored, "DELETE FROM tokens");
+    ok(pc->sync, saveslot_sync_register(pc->sync, unique_name(), "a long password", NULL));
+
+    move_to(pc, restored);
+    expect_launch(pc, STEAM_ANN, SAVESLOT_REFUSED);
+    ck_assert_str_eq(saveslot_sync_problem(pc->sync)->code, "not_linked");
+    saveslot_credentials ann = {.provider = "steam", .ticket = steam_ticket(STEAM_ANN)};
+    ok(pc->sync, saveslot_sync_sign_in(pc->sync, &ann, SAVESLOT_GUEST_KEEP));
+    ck_assert_str_eq(slot_names(pc->sync), "");
+    ok(pc->sync, saveslot_sync_sign_out(pc->sync));
+    expect_load(pc->sync, "a", "Bob's");
+}
+
 TEST(a_launch_keeps_an_account_whose_device_was_signed_out_from_elsewhere)
 {
     struct device *pc = device_new(.game = steam_game());

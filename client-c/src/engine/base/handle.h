@@ -93,6 +93,7 @@ struct saveslot_sync {
      */
     saveslot_client *client;  /* NULL with no server */
     saveslot_traffic counted; /* how much of its traffic is in `state` */
+    char warned_of[sizeof((saveslot_sync_state *)0)->player_id]; /* whom an erasure last spared */
 
     struct saveslot_monitor *store;
     struct database *database;

@@ -146,15 +146,17 @@ void saveslot_call_finish_sign_out(struct call *call)
     end_switch(task, call->next_account ? call->next_account : saveslot_store_add_account(task));
 }
 
-/* The key leads to another player after a sign-in whose answer was lost, or after a restore. */
+/*
+ * The key leads to another player after a sign-in whose answer was lost, or after a restore. Each
+ * handle is warned anew, since the last one may have closed before the program saw its answer.
+ */
 static void require_same_player(struct task *task)
 {
-    saveslot_store_begin(task);
-    bool is_unexpected = QUERY(task, "UPDATE accounts SET unexpected = 0"
-                                     "  WHERE id = account() AND unexpected RETURNING 1");
-    saveslot_store_end(task);
-    if (failed(task) || !is_unexpected)
+    struct identity identity = saveslot_session_identity(task);
+    if (failed(task) || !identity.is_unexpected ||
+        saveslot_same_text(identity.player_id, task->sync->warned_of))
         return;
+    PUT_TEXT(task->sync->warned_of, identity.player_id);
     saveslot_task_fail(task, SAVESLOT_REFUSED,
                        "This device turned out to be signed in as another player, so nothing was "
                        "erased. Show the player who that is before asking again.");

@@ -126,7 +126,8 @@ void saveslot_session_verify(struct task *task)
         return;
     saveslot_store_begin(task);
     if (QUERY(task,
-              "UPDATE accounts SET username = ?1, registered = ?2 WHERE id = account()"
+              "UPDATE accounts SET username = ?1, registered = ?2,"
+              "  unexpected = unexpected OR (username NOT NULL AND NOT ?2) WHERE id = account()"
               "  AND player_id = ?3 AND (username, registered) IS NOT (?1, ?2) RETURNING 1",
               SQL_TEXT(player->username), SQL_INT(!player->guest), SQL_TEXT(player->id)))
         saveslot_backup_accounts(task);
@@ -243,8 +244,8 @@ int64_t saveslot_session_record_sign_in(struct task *task, const saveslot_accoun
         forget_server(task, id);
     QUERY(task,
           "UPDATE accounts SET player_id = ?1, username = ?2, registered = ?3, device_key = ?4,"
-          "  token = ?5, lost = 0,"
-          "  unexpected = ?6 AND (unexpected OR coalesce(player_id <> ?1, ?3)) WHERE id = ?7",
+          "  token = ?5, lost = 0, unexpected = ?6 AND (unexpected OR"
+          "    (username NOT NULL AND NOT ?3) OR coalesce(player_id <> ?1, ?3)) WHERE id = ?7",
           SQL_TEXT(player->id), SQL_TEXT(player->username), SQL_INT(!player->guest),
           SQL_TEXT(device_key), SQL_TEXT(account->token),
           SQL_INT(arrival == FOUND_BY_KEY && !account->created), SQL_INT(id));

@@ -10,7 +10,7 @@
 struct identity {
     const char *player_id, *username, *device_key, *token; /* each may be NULL */
     bool is_guest, is_lost;
-    bool is_unexpected; /* the device came to this player without the program asking for them */
+    bool is_unexpected; /* unasked, the key has led to another player, or to a guest again */
 };
 
 /* Opens a blocking client with the handle's settings. */
