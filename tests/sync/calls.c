@@ -232,6 +232,12 @@ TEST_EACH(erasing_a_guest_spares_the_account_that_a_failed_sign_in_reached, gues
 
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
     ck_assert_str_eq(state_of(deck->sync).username, ann.username);
+
+    ok(deck->sync, saveslot_sync_sign_out(deck->sync));
+    proxy_set(deck->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
+    expect_status(deck->sync, saveslot_sync_sign_in(deck->sync, &ann, SAVESLOT_GUEST_ASK),
+                  SAVESLOT_OFFLINE);
+    expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
     ck_assert_str_eq(history(pc, "a"), "Ann's");
 }
 

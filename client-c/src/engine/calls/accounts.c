@@ -19,6 +19,7 @@ static void begin_switch(struct task *task)
 
 static void end_switch(struct task *task, int64_t account)
 {
+    task->sync->warned_of[0] = '\0';
     saveslot_session_switch(task, account);
     if (!failed(task))
         saveslot_rounds_start_over(task->sync);
@@ -157,9 +158,10 @@ static void require_same_player(struct task *task)
         saveslot_same_text(identity.player_id, task->sync->warned_of))
         return;
     PUT_TEXT(task->sync->warned_of, identity.player_id);
-    saveslot_task_fail(task, SAVESLOT_REFUSED,
-                       "This device turned out to be signed in as another player, so nothing was "
-                       "erased. Show the player who that is before asking again.");
+    saveslot_task_fail(
+        task, SAVESLOT_REFUSED,
+        "This device's player has changed without the program asking, so nothing was "
+        "erased. Show the player who it is now before asking again.");
     PUT_TEXT(task->fault.code, "player_changed");
 }
 
