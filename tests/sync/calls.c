@@ -231,6 +231,7 @@ TEST_EACH(erasing_a_guest_spares_the_account_that_a_failed_sign_in_reached, gues
     ck_assert(state_of(deck->sync).guest);
 
     expect_end(deck->sync, begin(deck->sync, SAVESLOT_CALL_ERASE), SAVESLOT_REFUSED);
+    ck_assert_str_eq(saveslot_sync_problem(deck->sync)->code, "player_changed");
     ck_assert_str_eq(state_of(deck->sync).username, ann.username);
 
     ok(deck->sync, saveslot_sync_sign_out(deck->sync));

@@ -64,12 +64,15 @@ void saveslot_call_link(struct call *call)
         saveslot_session_verify(task); /* which notes that the player is a guest no longer */
 }
 
-/* Inside a transaction. The store's guests come in turn; 0 if there is no other. */
+/* The store's guests come in turn; 0 if there is no other. */
 static int64_t other_guest(struct task *task)
 {
-    return QUERY_VALUE(task, "SELECT id FROM accounts WHERE " IS_GUEST " AND id <> account()"
-                             "  ORDER BY id < account(), id LIMIT 1")
-        .integer;
+    saveslot_store_begin(task);
+    struct value id =
+        QUERY_VALUE(task, "SELECT id FROM accounts WHERE " IS_GUEST
+                          "  AND id <> account() ORDER BY id < account(), id LIMIT 1");
+    saveslot_store_end(task);
+    return id.integer;
 }
 
 /* NULL if there is no token, or no memory: signing out goes on without the server's knowing. */
@@ -120,16 +123,26 @@ static bool end_accounts_session(struct task *task, struct identity identity)
     return !now.is_guest || now.is_lost;
 }
 
+/* A guest's key is kept for whoever plays next, so it must not lead to an account by now. */
+static void ask_about_guests_key(struct task *task)
+{
+    struct identity identity = saveslot_session_identity(task);
+    if (!identity.is_guest || identity.token || identity.is_lost)
+        return;
+    saveslot_session_ensure(task);
+    saveslot_session_forgive_refusal(task);
+}
+
 void saveslot_call_sign_out(struct call *call)
 {
     struct task *task = &call->task;
+    if (other_guest(task))
+        ask_about_guests_key(task);
     struct identity identity = saveslot_session_identity(task);
     saveslot_sync_state state;
     saveslot_sync_get_state(task->sync, &state);
     bool has_ended = !identity.is_guest && end_accounts_session(task, identity);
-    saveslot_store_begin(task);
     call->next_account = other_guest(task);
-    saveslot_store_end(task);
     if (has_ended || call->next_account || state.sign_in_needed || failed(task))
         return;
     saveslot_task_fail(task, identity.is_guest ? SAVESLOT_INVALID : SAVESLOT_REFUSED,

@@ -117,16 +117,22 @@ static void refuse_to_start_empty_player(struct task *task)
 {
     saveslot_task_fail(
         task, SAVESLOT_REFUSED,
-        "This device holds saves of a player whom the ticket is not linked to. Link the "
-        "two if they are the same person. Otherwise sign out, or sign in keeping a guest apart.");
+        "This device holds saves of an account that the ticket is not linked to. Sign in to it, "
+        "and then link the two, or sign out to start a new player.");
     PUT_TEXT(task->fault.code, "not_linked");
 }
 
-/* If the answer is lost, a device with no player yet can't tell that guest from one of its own. */
-static void note_pairing(struct task *task)
+/*
+ * If the answer is lost, only the server can say where the guest's key leads, so the token goes. A
+ * device with no player yet then can't tell a guest that it paired with from one of its own.
+ */
+static void note_joining(struct task *task, bool is_pairing)
 {
     saveslot_store_begin(task);
-    QUERY(task, "UPDATE accounts SET unexpected = 1 WHERE id = account() AND player_id IS NULL");
+    QUERY(task,
+          "UPDATE accounts SET token = NULL, unexpected = unexpected OR (? AND player_id IS NULL)"
+          "  WHERE id = account()",
+          SQL_INT(is_pairing));
     saveslot_store_end(task);
 }
 
@@ -159,8 +165,8 @@ static void join_account(struct call *call)
     else if (carries && identity.player_id)
         send_what_waits(task);
 
-    if (carries && credentials.pairing_code)
-        note_pairing(task);
+    if (carries)
+        note_joining(task, credentials.pairing_code != NULL);
     credentials.device = task->sync->options.device;
     credentials.device_key = carries ? identity.device_key : new_device_key(task);
     credentials.merge = carries && guest_data == SAVESLOT_GUEST_MERGE;

@@ -134,14 +134,19 @@ void saveslot_session_verify(struct task *task)
     saveslot_store_end(task);
 }
 
+void saveslot_session_forgive_refusal(struct task *task)
+{
+    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
+        saveslot_task_recover(task);
+}
+
 bool saveslot_session_check(struct task *task)
 {
     if (!saveslot_session_identity(task).player_id)
         return false;
     saveslot_session_verify(task);
     bool is_signed_in = !failed(task);
-    if (task->fault.status == SAVESLOT_SIGN_IN_NEEDED || task->fault.status == SAVESLOT_REFUSED)
-        saveslot_task_recover(task);
+    saveslot_session_forgive_refusal(task);
     return is_signed_in;
 }
 

@@ -19,6 +19,8 @@ saveslot_client *saveslot_session_open_client(struct task *task, saveslot_option
 struct identity saveslot_session_identity(struct task *task);
 /* Gives the client the account's token, signing the device in if there is none. */
 void saveslot_session_ensure(struct task *task);
+/* Lets a task go on after the server has refused the device, though not if it gave no answer. */
+void saveslot_session_forgive_refusal(struct task *task);
 /* The same, with a token that the server has just accepted. Notes what it says of the player. */
 void saveslot_session_verify(struct task *task);
 /*
