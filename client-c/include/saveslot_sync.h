@@ -349,7 +349,7 @@ SAVESLOT_API saveslot_status saveslot_sync_sign_in(saveslot_sync *sync,
 SAVESLOT_API saveslot_status saveslot_sync_register(saveslot_sync *sync, const char *username,
                                                     const char *password,
                                                     saveslot_account **account);
-/* [network] Works offline too. What is unsent waits for the player's return. */
+/* [network] An account can sign out offline too. What is unsent waits for the player's return. */
 SAVESLOT_API saveslot_status saveslot_sync_sign_out(saveslot_sync *sync);
 /*
  * [network] A blocking client of the caller's own, signed in as the player: for pairing codes,

@@ -77,23 +77,28 @@ TEST_EACH(merging_keeps_both_sets_of_saves, merge_mishaps)
     expect_load(a->sync, "deck", "only here");
 }
 
-TEST(signing_out_after_an_unanswered_sign_in_leaves_nobody_a_way_into_the_account)
+static const char *const ways_to_an_account[] = {"an unanswered sign-in", "registering elsewhere"};
+
+TEST_EACH(leaving_a_guest_who_has_become_an_account_leaves_no_way_into_it, ways_to_an_account)
 {
-    struct device *bobs = device_new(0), *shared = device_new(.no_threads = true);
-    play(bobs, "a", "Bob's");
-    const char *username = enrol(bobs);
+    struct device *phone = device_new(0), *shared = device_new(.no_threads = true);
     play(shared, "a", "the first guest's");
-    struct device *phone = device_new(0);
     sync_ok(phone);
     saveslot_credentials pairing = {.pairing_code = pairing_code_of(phone)};
     ok(shared->sync, saveslot_sync_sign_in(shared->sync, &pairing, SAVESLOT_GUEST_KEEP));
     sync_ok(shared);
-    proxy_set(shared->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
-    expect_status(shared->sync, sign_in(shared, username, SAVESLOT_GUEST_MERGE), SAVESLOT_OFFLINE);
+    if (row == 0) {
+        const char *username = enrol(device_new(0));
+        proxy_set(shared->proxy, .mishap = LOSE_REPLY, .only = "/v1/sessions", .times = 1);
+        expect_status(shared->sync, sign_in(shared, username, SAVESLOT_GUEST_MERGE),
+                      SAVESLOT_OFFLINE);
+        go_offline(shared);
+        expect_status(shared->sync, saveslot_sync_sign_out(shared->sync), SAVESLOT_OFFLINE);
+        go_online(shared);
+    } else {
+        enrol(phone);
+    }
 
-    go_offline(shared);
-    expect_status(shared->sync, saveslot_sync_sign_out(shared->sync), SAVESLOT_OFFLINE);
-    go_online(shared);
     ok(shared->sync, saveslot_sync_sign_out(shared->sync));
     expect_load(shared->sync, "a", "the first guest's");
     expect_status(shared->sync, saveslot_sync_sign_out(shared->sync), SAVESLOT_INVALID);

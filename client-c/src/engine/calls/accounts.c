@@ -123,24 +123,30 @@ static bool end_accounts_session(struct task *task, struct identity identity)
     return !now.is_guest || now.is_lost;
 }
 
-/* A guest's key is kept for whoever plays next, so it must not lead to an account by now. */
-static void ask_about_guests_key(struct task *task)
+/*
+ * A guest's key is kept for whoever plays next, so it should not lead to an account by now. Being
+ * offline is no obstacle, unless the token went with a sign-in that may have gone through.
+ */
+static void ask_about_guests_key(struct task *task, bool is_refused)
 {
     struct identity identity = saveslot_session_identity(task);
-    if (!identity.is_guest || identity.token || identity.is_lost)
+    if (!identity.is_guest)
         return;
-    saveslot_session_ensure(task);
+    saveslot_session_verify(task);
     saveslot_session_forgive_refusal(task);
+    if (task->fault.status == SAVESLOT_OFFLINE &&
+        (identity.token || identity.is_lost || is_refused))
+        saveslot_task_recover(task);
 }
 
 void saveslot_call_sign_out(struct call *call)
 {
     struct task *task = &call->task;
-    if (other_guest(task))
-        ask_about_guests_key(task);
-    struct identity identity = saveslot_session_identity(task);
     saveslot_sync_state state;
     saveslot_sync_get_state(task->sync, &state);
+    if (state.sign_in_needed || other_guest(task))
+        ask_about_guests_key(task, state.sign_in_needed);
+    struct identity identity = saveslot_session_identity(task);
     bool has_ended = !identity.is_guest && end_accounts_session(task, identity);
     call->next_account = other_guest(task);
     if (has_ended || call->next_account || state.sign_in_needed || failed(task))
