@@ -10,9 +10,11 @@ const editor = () => page.getByRole("textbox", { name: "Game document" });
 export default function () {
   test("a chart reads out each day by keyboard", async (game, open) => {
     await (await game.player()).save("quick", "x");
-    server.sql(`INSERT INTO surveys VALUES ('${game.id}', current_date - 1, now(), 0, 0, 0, 3145728, 0, '{}')`);
+    // Today's first survey may come at any moment, and replaces yesterday's.
+    server.sql(`INSERT INTO surveys SELECT '${game.id}', current_date - ago, now(), 0, 0, 0, 3145728, 0, '{}' FROM generate_series(1, 2) ago`);
     await open("");
     const chart = page.getByRole("slider", { name: "Storage" });
+    await chart.press("ArrowLeft");
     await chart.press("ArrowLeft");
     assert.match(await chart.getAttribute("aria-valuetext"), /: 3 MiB$/);
     assert.match(await page.getByRole("slider", { name: "New saves" }).getAttribute("aria-valuetext"), /: 1$/);
