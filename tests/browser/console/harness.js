@@ -75,6 +75,8 @@ export async function downloaded(control) {
 export async function hold(pattern, tab = page) {
   let resolve;
   const route = new Promise((each) => (resolve = each));
-  await tab.route(pattern, resolve, { times: 1 });
+  let seen = 0;
+  // Not `times: 1`, which ends the interception just as the page makes its next request.
+  await tab.route(pattern, (each) => (seen++ === 0 ? resolve(each) : each.fallback()));
   return () => route;
 }
