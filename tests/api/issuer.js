@@ -42,7 +42,8 @@ async function signIn({ client, player }) {
     const reply = await fetch(new URL(address, issuer), {
       redirect: "manual", headers: { cookie: [...cookies.values()].join("; ") }, ...(form && { method: "POST", body: new URLSearchParams(form) }),
     });
-    for (const cookie of reply.headers.getSetCookie()) cookies.set(cookie.split("=")[0], cookie.split(";")[0]);
+    // Debian 12's Node.js has no working getSetCookie().
+    for (const cookie of reply.headers.get("set-cookie")?.split(/, (?=[\w.]+=)/) ?? []) cookies.set(cookie.split("=")[0], cookie.split(";")[0]);
     return reply.headers.get("location");
   }
   let next = await visit(`/auth?${new URLSearchParams({ client_id: client, response_type: "code", scope: "openid", redirect_uri: REDIRECT })}`);
